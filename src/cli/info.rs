@@ -1,0 +1,113 @@
+//! The flags that print something and touch no Python file.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use clap::CommandFactory;
+
+use super::args::Args;
+use crate::config::{Error, Resolver, Settings, unknown};
+use crate::files::absolute;
+use crate::report::printable;
+use crate::rules::RULES;
+
+/// The text to print, if such a flag was given.
+pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<String>, Error> {
+    let settings = || {
+        let path = absolute(
+            cwd,
+            args.stdin_filename
+                .as_deref()
+                .or(args.paths.first().map(AsRef::as_ref))
+                .unwrap_or(cwd),
+        );
+        resolver.settings_in(if path.is_dir() {
+            &path
+        } else {
+            path.parent().unwrap_or(cwd)
+        })
+    };
+    let text = if let Some(shell) = args.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Args::command(), "pathfix", &mut script);
+        String::from_utf8_lossy(&script).into_owned()
+    } else if let Some(name) = &args.explain {
+        match RULES.iter().find(|rule| rule.name == name) {
+            Some(rule) => rule.page.to_owned(),
+            None => explain_project_rule(&*settings()?, name)?,
+        }
+    } else if args.list_rules {
+        list_rules(&*settings()?)
+    } else if args.show_settings {
+        let settings = settings()?;
+        check_rule_names(args, &[&settings])?;
+        settings.to_string()
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(
+        text.lines()
+            .map(|line| format!("{}\n", printable(line)))
+            .collect(),
+    ))
+}
+
+/// A name on the command line must be a rule under at least one of the settings in use.
+pub fn check_rule_names(args: &Args, settings: &[&Settings]) -> Result<(), Error> {
+    let known = || settings.iter().flat_map(|settings| settings.rule_names());
+    match args
+        .rule_names()
+        .find(|name| !known().any(|other| other == *name))
+    {
+        Some(name) => Err(unknown_rule(name, known())),
+        None => Ok(()),
+    }
+}
+
+fn unknown_rule<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    match RULES.iter().find(|rule| rule.ruff_codes.contains(&name)) {
+        Some(rule) => Error(format!(
+            "unknown rule `{name}`; did you mean `{}`?",
+            rule.name
+        )),
+        None => Error(format!(
+            "{} (--list-rules shows them all)",
+            unknown("rule", name, known.chain(["ALL"]))
+        )),
+    }
+}
+
+/// Each rule's name and one line about it.
+pub fn rule_summaries(settings: &Settings) -> impl Iterator<Item = (String, String)> {
+    let built_in = RULES.iter().map(|rule| rule.summary().to_owned());
+    settings
+        .rule_names()
+        .map(str::to_owned)
+        .zip(built_in.chain(settings.project_rules().iter().map(|rule| rule.message())))
+}
+
+fn list_rules(settings: &Settings) -> String {
+    let width = settings.rule_names().map(str::len).max().unwrap_or(0);
+    rule_summaries(settings)
+        .enumerate()
+        .fold(String::new(), |mut out, (id, (name, summary))| {
+            let kind = RULES.get(id).map_or("project", |rule| {
+                if rule.is_default { "default" } else { "opt-in" }
+            });
+            _ = writeln!(out, "{name:width$}  {kind:7}  {summary}");
+            out
+        })
+}
+
+fn explain_project_rule(settings: &Settings, name: &str) -> Result<String, Error> {
+    let rule = settings
+        .project_rules()
+        .iter()
+        .find(|rule| rule.spec.name == name)
+        .ok_or_else(|| unknown_rule(name, settings.rule_names()))?;
+    let safety = if rule.spec.safe { "safe" } else { "unsafe" };
+    let (message, pattern, replace) = (rule.message(), &rule.spec.pattern, &rule.spec.replace);
+    Ok(format!(
+        "# {name}\n\n{message}\n\nA rule of this project. Its fix is {safety}.\n\n    {pattern}\n\nbecomes\n\n    {replace}\n"
+    ))
+}

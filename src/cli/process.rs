@@ -1,0 +1,369 @@
+//! One file, from its bytes to its part of the output.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::Mode;
+use crate::config::Format;
+use crate::engine::{self, Document, Failure, Finding, Job, Rewritten, fingerprint};
+use crate::files::{self, Baseline, Entry, Target, describe};
+use crate::fix::Verdict;
+use crate::report::{self, Diagnostic, Palette, Tally};
+use crate::rules::RULES;
+use crate::semantic::{Callers, Module};
+use crate::syntax::Parsing;
+use crate::text::{Fault, Span};
+
+/// What is the same for every file of a run.
+#[derive(Clone, Copy)]
+pub struct Plan<'a> {
+    pub mode: Mode,
+    pub cwd: &'a Path,
+    /// `None` if findings are only counted.
+    pub format: Option<Format>,
+    pub palette: Palette,
+    pub parsing: Parsing,
+    pub baselines: &'a [Baseline],
+    /// The content of the one target, if it came from standard input.
+    pub stdin: Option<&'a [u8]>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub output: Vec<u8>,
+    pub tally: Tally,
+    pub fault: Option<Fault>,
+    /// A project rule does not settle, so no file may be written.
+    pub is_unsettled: bool,
+    /// The fixed content of standard input.
+    pub fixed_input: Option<Vec<u8>>,
+    /// For `--write-baseline`.
+    pub entries: Vec<Entry>,
+}
+
+impl Outcome {
+    pub fn failed(fault: Fault) -> Self {
+        let mut outcome = Self {
+            fault: Some(fault),
+            ..Self::default()
+        };
+        outcome.tally.failed = 1;
+        outcome
+    }
+}
+
+/// A file that has been read and examined.
+pub struct Examined<'a> {
+    pub plan: &'a Plan<'a>,
+    pub target: &'a Target,
+    pub bytes: &'a [u8],
+    pub document: &'a Document,
+    pub job: &'a Job<'a>,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn shown<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(self.cwd)
+            .ok()
+            .filter(|relative| !relative.as_os_str().is_empty())
+            .unwrap_or(path)
+    }
+
+    pub fn read(&self, target: &Target) -> Result<Cow<'a, [u8]>, Fault> {
+        match self.stdin {
+            Some(bytes) => Ok(bytes.into()),
+            None => files::read(&target.path, target.size)
+                .map(Cow::from)
+                .map_err(|error| Fault::new(describe(&error))),
+        }
+    }
+
+    /// Reads a file, finds its sites and hands them to `finish`. Whatever goes wrong fails this file only.
+    pub fn examine(
+        &self,
+        target: &Target,
+        callers: &Callers,
+        finish: impl FnOnce(Examined) -> Result<Outcome, Failure>,
+    ) -> Outcome {
+        let work = || {
+            let bytes = self.read(target)?;
+            let document = Document::open(&bytes, files::is_notebook(&target.path), self.parsing)?;
+            let settings = &target.settings;
+            let job = Job {
+                settings: &settings.rules,
+                project_rules: settings.project_rules(),
+                selected: &settings.selected_for(&target.path),
+                keeps_imports: target.path.ends_with("__init__.py")
+                    || target
+                        .path
+                        .extension()
+                        .is_some_and(|extension| extension == "pyi"),
+                callers,
+            };
+            let examined = |findings| Examined {
+                plan: self,
+                target,
+                bytes: &bytes,
+                document: &document,
+                job: &job,
+                findings,
+            };
+            Ok(engine::find(&document.source, &job)
+                .map(examined)
+                .and_then(finish)
+                .unwrap_or_else(|failure| {
+                    let is_unsettled = matches!(failure, Failure::Unsettled(_));
+                    Outcome {
+                        is_unsettled,
+                        ..Outcome::failed(document.explain(failure))
+                    }
+                }))
+        };
+        engine::contain(work)
+            .map_err(Fault::from)
+            .and_then(|outcome| outcome)
+            .unwrap_or_else(Outcome::failed)
+    }
+
+    pub fn process(&self, target: &Target, callers: &Callers) -> Outcome {
+        self.examine(target, callers, |file| file.finish())
+    }
+}
+
+impl Examined<'_> {
+    fn finish(&self) -> Result<Outcome, Failure> {
+        let mode = self.plan.mode;
+        let wants_text =
+            matches!(mode, Mode::Diff | Mode::Fix) || self.plan.format == Some(Format::Lintrunner);
+        let is_wanted = |_, finding: &Finding| {
+            matches!(finding.site.verdict, Verdict::Safe(_)) || self.job.settings.unsafe_fixes
+        };
+        if self.job.callers.has_unanswered() {
+            // It will be examined again once the project has been searched.
+            return Ok(Outcome::default());
+        } else if self
+            .findings
+            .iter()
+            .any(|finding| finding.rule >= RULES.len())
+        {
+            // Every mode refuses a rule that never settles, and only applying it can tell.
+            engine::rewrite(
+                &self.document.source,
+                &self.findings,
+                self.job,
+                |_, finding| finding.rule >= RULES.len(),
+            )?;
+        }
+        let as_found = || Rewritten::unchanged(&self.findings);
+        let rewritten = match mode {
+            Mode::Check if wants_text => {
+                let hidden = self.baselined(&as_found(), &mut Tally::default());
+                engine::rewrite(
+                    &self.document.source,
+                    &self.findings,
+                    self.job,
+                    |origin, finding| {
+                        is_wanted(origin, finding) && !origin.is_some_and(|index| hidden[index])
+                    },
+                )?
+            }
+            _ if wants_text => {
+                engine::rewrite(&self.document.source, &self.findings, self.job, is_wanted)?
+            }
+            _ => as_found(),
+        };
+        Ok(self.conclude(&rewritten))
+    }
+
+    /// Saves or prints the new text, and reports what remains.
+    pub fn conclude(&self, rewritten: &Rewritten) -> Outcome {
+        let new_bytes = match rewritten
+            .source
+            .as_ref()
+            .map(|source| self.document.bytes_with(source.text()))
+            .transpose()
+        {
+            Ok(new_bytes) => new_bytes,
+            Err(fault) => return Outcome::failed(fault),
+        };
+        let mut outcome = Outcome::default();
+        match (self.plan.mode, &new_bytes) {
+            _ if self.job.callers.has_unanswered() => return outcome,
+            (Mode::Diff, Some(new)) => {
+                // git cannot patch through a symlink.
+                let real =
+                    self.target.path.canonicalize().ok().filter(|real| {
+                        real.starts_with(self.plan.cwd) && self.plan.stdin.is_none()
+                    });
+                outcome.output = report::patch(
+                    self.plan.shown(real.as_ref().unwrap_or(&self.target.path)),
+                    self.bytes,
+                    new,
+                    self.plan.palette,
+                );
+            }
+            (Mode::Fix, Some(new)) if self.plan.stdin.is_some() => {
+                outcome.fixed_input = Some(new.clone())
+            }
+            (Mode::Fix | Mode::Review, Some(new)) => {
+                if let Err(error) = files::replace(&self.target.path, self.bytes, new) {
+                    return Outcome::failed(Fault::new(format!(
+                        "not written: {}",
+                        describe(&error)
+                    )));
+                }
+            }
+            (Mode::WriteBaseline, _) => {
+                outcome.entries = self
+                    .entries(&self.plan.baselines[0], rewritten)
+                    .into_iter()
+                    .map(|(_, entry)| entry)
+                    .collect()
+            }
+            _ => {}
+        }
+        let tally = &mut outcome.tally;
+        tally.files = 1;
+        let hidden = self.baselined(rewritten, tally);
+        let source = rewritten.source.as_ref().unwrap_or(&self.document.source);
+        let visible = rewritten
+            .remaining
+            .iter()
+            .zip(hidden)
+            .filter(|((finding, _), is_hidden)| !is_hidden && self.is_shown(finding));
+        let mut remaining: Vec<_> = visible
+            .map(|((finding, span), _)| Diagnostic {
+                source,
+                ..self.diagnostic(finding, *span)
+            })
+            .collect();
+        remaining.sort_by_key(|diagnostic| (diagnostic.span.start, diagnostic.finding.rule));
+        remaining
+            .iter()
+            .for_each(|diagnostic| tally.report(diagnostic.rule, &diagnostic.finding.site.verdict));
+        let mut fixed: Vec<_> = rewritten
+            .fixed
+            .iter()
+            .map(|&index| self.diagnostic(&self.findings[index], self.findings[index].site.span))
+            .collect();
+        fixed.sort_by_key(|diagnostic| diagnostic.span.start);
+        if self.plan.mode == Mode::Check {
+            fixed.iter().for_each(|diagnostic| {
+                tally.report(diagnostic.rule, &diagnostic.finding.site.verdict)
+            });
+        } else {
+            (tally.fixed, tally.changed_files) = (fixed.len(), usize::from(new_bytes.is_some()));
+            fixed.clear();
+        }
+        match self.plan.format {
+            Some(Format::Lintrunner) => {
+                outcome.output = report::lintrunner_messages(
+                    &self.target.path,
+                    &fixed,
+                    &remaining,
+                    self.bytes,
+                    new_bytes.as_deref(),
+                )
+                .into()
+            }
+            Some(format) => {
+                outcome.output = report::render(format, &remaining, self.plan.palette).into()
+            }
+            None => {}
+        }
+        outcome
+    }
+
+    pub fn diagnostic<'d>(&'d self, finding: &'d Finding, span: Span) -> Diagnostic<'d> {
+        Diagnostic {
+            path: self.plan.shown(&self.target.path),
+            rule: self.job.rule_name(finding.rule),
+            finding,
+            document: self.document,
+            span,
+            source: &self.document.source,
+            line_length: self.job.settings.line_length,
+        }
+    }
+
+    pub fn is_shown(&self, finding: &Finding) -> bool {
+        match finding.site.verdict {
+            Verdict::Safe(_) => true,
+            Verdict::Unsafe(..) => !self.target.settings.is_on(|layer| layer.safe_only),
+            Verdict::Skipped(_) => self.target.settings.is_on(|layer| layer.show_skipped),
+        }
+    }
+
+    /// A baseline entry for each remaining finding that has a fix, with its index.
+    fn entries(&self, baseline: &Baseline, rewritten: &Rewritten) -> Vec<(usize, Entry)> {
+        let source = rewritten.source.as_ref().unwrap_or(&self.document.source);
+        let module = Module::new(source, self.job.settings.target, &[]);
+        let path = std::cell::LazyCell::new(|| baseline.key(&self.target.path));
+        let entry = |finding: &Finding| {
+            let own = source
+                .statement_before(finding.site.span.start)
+                .and_then(|id| source[id].scope);
+            let mut scopes: Vec<_> = std::iter::successors(own, |&id| source[id].scope)
+                .filter_map(|id| module.defined_name(id))
+                .collect();
+            scopes.reverse();
+            let (rule, code) = (
+                self.job.rule_name(finding.rule).to_owned(),
+                fingerprint(source, finding.site.span),
+            );
+            Entry {
+                path: path.clone(),
+                rule,
+                fingerprint: format!("{code:016x}"),
+                scope: scopes.join("."),
+            }
+        };
+        let fixable = rewritten
+            .remaining
+            .iter()
+            .enumerate()
+            .filter(|(_, (finding, _))| finding.site.verdict.fix().is_some());
+        fixable
+            .map(|(index, (finding, _))| (index, entry(finding)))
+            .collect()
+    }
+
+    /// Which of the remaining findings the baseline hides. A review is there to work through them.
+    fn baselined(&self, rewritten: &Rewritten, tally: &mut Tally) -> Vec<bool> {
+        let mut hidden = vec![false; rewritten.remaining.len()];
+        let own = self
+            .target
+            .settings
+            .baseline()
+            .filter(|_| !matches!(self.plan.mode, Mode::Review | Mode::WriteBaseline));
+        if let Some(baseline) = self
+            .plan
+            .baselines
+            .iter()
+            .find(|baseline| Some(baseline.path.as_path()) == own)
+        {
+            let (indices, entries): (Vec<_>, Vec<_>) =
+                self.entries(baseline, rewritten).into_iter().unzip();
+            let (is_recorded, unmatched) =
+                baseline.compare(&baseline.key(&self.target.path), &entries);
+            indices
+                .into_iter()
+                .zip(is_recorded)
+                .for_each(|(index, is_recorded)| hidden[index] = is_recorded);
+            let was_left_out = |rule: &str| {
+                self.target
+                    .settings
+                    .rule_names()
+                    .zip(self.job.selected)
+                    .any(|(name, selected)| name == rule && !selected)
+            };
+            tally.baselined = hidden.iter().filter(|&&is_hidden| is_hidden).count();
+            tally.stale = unmatched
+                .iter()
+                .filter(|entry| !was_left_out(&entry.rule))
+                .count();
+        }
+        hidden
+    }
+}

@@ -1,0 +1,139 @@
+//! Text in; findings and new text out. Check, diff, fix and review all use this one result.
+
+mod document;
+mod fingerprint;
+mod rewrite;
+mod suppression;
+
+use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub use document::Document;
+pub use fingerprint::fingerprint;
+pub use rewrite::{Rewritten, edits_of, rewrite};
+pub use suppression::suppression_fix;
+
+use crate::fix::{Layout, Site, Verdict};
+use crate::rules::{self, Context, ProjectRule, RULES, RuleId, RuleSettings};
+use crate::semantic::{Callers, Module};
+use crate::syntax::{Source, StatementKind, SyntaxError};
+use crate::text::Span;
+use suppression::Suppressions;
+
+/// Everything that decides what happens to one text.
+pub struct Job<'a> {
+    pub settings: &'a RuleSettings,
+    pub project_rules: &'a [ProjectRule],
+    /// By [`RuleId`].
+    pub selected: &'a [bool],
+    /// An `__init__.py` or a stub, where any import may be a re-export.
+    pub keeps_imports: bool,
+    pub callers: &'a Callers<'a>,
+}
+
+impl Job<'_> {
+    pub fn rule_name(&self, rule: RuleId) -> &str {
+        RULES.get(rule).map_or_else(
+            || self.project_rules[rule - RULES.len()].spec.name.as_str(),
+            |rule| rule.name,
+        )
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: RuleId,
+    pub site: Site,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The offset is in the original text.
+    Syntax(SyntaxError),
+    /// The names of the rules that kept finding work.
+    Unsettled(Vec<String>),
+    /// Our fault.
+    Bug(String),
+}
+
+/// Runs `work`, and turns a panic into a failure of this one file.
+pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Failure::Bug(message.unwrap_or("a panic").to_owned())
+    })
+}
+
+/// Every site in the text, skipped ones included, in the order of the rules.
+pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
+    let module = Module::new(source, job.settings.target, &job.settings.skip_decorators);
+    let suppressions = OnceCell::new();
+    let applies = |rule: RuleId, span: Span| {
+        let codes = RULES.get(rule).map_or(&[][..], |rule| rule.ruff_codes);
+        !suppressions
+            .get_or_init(|| Suppressions::read(source))
+            .covers(source, span, job.rule_name(rule), codes)
+    };
+    let context = Context {
+        module: &module,
+        source,
+        settings: job.settings,
+        callers: job.callers,
+        applies: &applies,
+    };
+    let mut sites = rules::find_sites(&context, |rule| job.selected[rule]);
+    for (rule, own) in (RULES.len()..)
+        .zip(job.project_rules)
+        .filter(|(rule, _)| job.selected[*rule])
+    {
+        sites.extend(own.check(&context).into_iter().map(|site| (rule, site)));
+    }
+    let mut findings = Vec::with_capacity(sites.len());
+    for (rule, mut site) in sites {
+        let statement = source.statement_before(site.span.start).unwrap_or(0);
+        let is_signature = source[statement].kind == StatementKind::Def;
+        let removed = site
+            .verdict
+            .fix()
+            .into_iter()
+            .flat_map(|fix| &fix.changes)
+            .filter(|change| change.layout == Layout::Verbatim);
+        let mut places = removed
+            .map(|change| change.edit.span)
+            .chain([if is_signature {
+                source[statement].span
+            } else {
+                site.span
+            }]);
+        if !places.all(|span| applies(rule, span)) {
+            continue;
+        } else if module.is_compiled(statement) {
+            site.verdict = Verdict::Skipped(
+                "the function is compiled from its source (see `skip-decorators`)".into(),
+            );
+        }
+        findings.push(Finding { rule, site });
+    }
+    match source.error() {
+        Some(error) if !suppression::is_skipped_file(source.text()) => {
+            Err(Failure::Syntax(error.clone()))
+        }
+        _ => Ok(findings),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_bug_report() {
+        let outcome = contain(|| -> u8 { panic!("index {} is out of range", 7) });
+        assert!(
+            matches!(outcome, Err(Failure::Bug(message)) if message == "index 7 is out of range")
+        );
+    }
+}

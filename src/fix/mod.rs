@@ -1,0 +1,133 @@
+//! What a rule hands back, and the parts of a fix that all rules share: imports and layout.
+
+mod add_import;
+mod drop_import;
+mod layout;
+mod removal;
+mod stdlib;
+
+pub use add_import::{Import, import_edits};
+pub use drop_import::unused_import_edits;
+pub use layout::{lay_out, on_one_line};
+pub use removal::remove_line;
+
+use crate::text::{Edit, Span};
+
+/// What the layout may do with the text of an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Nothing: it adds or removes whole lines.
+    Verbatim,
+    /// Wrap it. Any line breaks in it are laid out afresh.
+    Code,
+    /// Wrap it, and split or join its string literals.
+    Strings { reindent: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub edit: Edit,
+    pub layout: Layout,
+}
+
+/// Lands whole or not at all.
+#[derive(Clone, Debug, Default)]
+pub struct Fix {
+    pub changes: Vec<Change>,
+    pub imports: Vec<Import>,
+    /// Names whose imports may be unused afterwards.
+    pub released: Vec<String>,
+}
+
+impl Fix {
+    pub fn new(edits: impl IntoIterator<Item = Edit>, layout: Layout) -> Self {
+        Self {
+            changes: edits
+                .into_iter()
+                .map(|edit| Change { edit, layout })
+                .collect(),
+            ..Self::default()
+        }
+    }
+}
+
+/// A piece of code that a rule looked at, and what it decided.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub span: Span,
+    pub message: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Safe(Fix),
+    /// With the fact that could not be proved.
+    Unsafe(Fix, Reason),
+    Skipped(Reason),
+}
+
+impl Verdict {
+    /// Rules return `Err` to skip, and a doubt beside the fix if it is unsafe.
+    pub fn of(outcome: Result<(Fix, Option<Reason>), Reason>) -> Self {
+        match outcome {
+            Ok((fix, None)) => Self::Safe(fix),
+            Ok((fix, Some(doubt))) => Self::Unsafe(fix, doubt),
+            Err(reason) => Self::Skipped(reason),
+        }
+    }
+
+    pub fn fix(&self) -> Option<&Fix> {
+        match self {
+            Self::Safe(fix) | Self::Unsafe(fix, _) => Some(fix),
+            Self::Skipped(_) => None,
+        }
+    }
+
+    pub fn reason(&self) -> Option<&Reason> {
+        match self {
+            Self::Safe(_) => None,
+            Self::Unsafe(_, reason) | Self::Skipped(reason) => Some(reason),
+        }
+    }
+}
+
+/// Why a site is unsafe or skipped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    /// The same for all sites with this kind of reason; `{}` stands for the subject.
+    pub kind: &'static str,
+    pub text: String,
+}
+
+impl Reason {
+    const LONGEST_SUBJECT: usize = 40;
+
+    pub fn about(kind: &'static str, subject: &str) -> Self {
+        let words = subject
+            .split_ascii_whitespace()
+            .flat_map(|word| word.chars().chain([' ']));
+        let mut shown: String = words.take(Self::LONGEST_SUBJECT + 2).collect();
+        shown.pop();
+        if shown.chars().count() > Self::LONGEST_SUBJECT {
+            shown = shown
+                .chars()
+                .take(Self::LONGEST_SUBJECT - 3)
+                .chain("...".chars())
+                .collect();
+        }
+        Self {
+            kind,
+            text: kind.replacen("{}", &shown, 1),
+        }
+    }
+}
+
+impl From<&'static str> for Reason {
+    fn from(kind: &'static str) -> Self {
+        Self {
+            kind,
+            text: kind.to_owned(),
+        }
+    }
+}

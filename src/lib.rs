@@ -1,0 +1,15 @@
+//! pathfix is a command. This library lets the binary and the fuzz targets share its code, and
+//! promises nothing but [`run`]. docs/architecture.md describes the layers.
+
+mod cli;
+mod config;
+mod engine;
+mod files;
+mod fix;
+mod report;
+mod rules;
+mod semantic;
+mod syntax;
+mod text;
+
+pub use cli::run;

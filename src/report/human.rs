@@ -1,0 +1,138 @@
+//! The formats that people read.
+
+use std::fmt::{Display, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+
+use super::preview::{LONGEST_LINE, changed_lines, clipped};
+use super::{Diagnostic, printable};
+use crate::files::path_text;
+use crate::text::{Fault, Position, Span, width};
+
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const RED: Style = AnsiColor::Red.on_default();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default();
+pub(super) const CYAN: Style = AnsiColor::Cyan.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+/// Whether output is coloured, and whether a person is looking at it.
+#[derive(Clone, Copy, Default)]
+pub struct Palette {
+    pub has_colour: bool,
+    pub is_terminal: bool,
+}
+
+impl Palette {
+    pub(super) fn paint(self, style: Style, text: impl Display) -> String {
+        if self.has_colour {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_string()
+        }
+    }
+
+    pub fn bold(self, text: impl Display) -> String {
+        self.paint(BOLD, text)
+    }
+
+    pub fn error(self, message: &str) -> String {
+        format!(
+            "{} {}\n",
+            self.paint(RED.bold(), "error:"),
+            printable(message)
+        )
+    }
+
+    pub fn note(self, message: &str) -> String {
+        format!(
+            "{} {}\n",
+            self.paint(YELLOW.bold(), "note:"),
+            printable(message)
+        )
+    }
+}
+
+pub fn location(path: &Path, position: Option<Position>) -> String {
+    let path = path_text(path);
+    match position {
+        Some(Position {
+            cell: Some(cell),
+            line,
+            column,
+        }) => format!("{path}:cell {cell}:{line}:{column}"),
+        Some(Position { line, column, .. }) => format!("{path}:{line}:{column}"),
+        None => path,
+    }
+}
+
+pub fn describe_fault(path: &Path, fault: &Fault) -> String {
+    format!("{}: {}", location(path, fault.position), fault.message)
+}
+
+fn heading(diagnostic: &Diagnostic, message: &str, palette: Palette) -> String {
+    let place = location(diagnostic.path, Some(diagnostic.start()));
+    format!(
+        "{}: {} {}\n",
+        palette.bold(printable(&place)),
+        palette.paint(RED.bold(), diagnostic.rule),
+        printable(message)
+    )
+}
+
+pub(super) fn concise(diagnostic: &Diagnostic, palette: Palette) -> String {
+    heading(diagnostic, &diagnostic.description(), palette)
+}
+
+/// The source line with a caret, the rewrite as a diff, and the reason.
+pub fn full(diagnostic: &Diagnostic, palette: Palette) -> String {
+    let mut out = heading(diagnostic, &diagnostic.finding.site.message, palette);
+    let (source, span) = (&diagnostic.document.source, diagnostic.span);
+    let line = source.line(span.start);
+    let start = source
+        .text()
+        .ceil_char_boundary(line.start.max(span.start.saturating_sub(LONGEST_LINE / 2)));
+    let shown = |span: Span| printable(clipped(&source.text()[span])).replace('\t', "    ");
+    let number = diagnostic.start().line.to_string();
+    let margin = " ".repeat(number.len());
+    let carets = "^".repeat(
+        width(&shown(Span::new(
+            span.start,
+            span.end.min(line.end).max(span.start),
+        )))
+        .max(1),
+    );
+    let indent = " ".repeat(width(&shown(Span::new(start, span.start))));
+    _ = writeln!(
+        out,
+        " {} {}",
+        palette.paint(CYAN, format!("{number} |")),
+        shown(Span::new(start, line.end.max(start)))
+    );
+    _ = writeln!(
+        out,
+        " {margin} {} {indent}{}",
+        palette.paint(CYAN, '|'),
+        palette.paint(RED.bold(), carets)
+    );
+    for (is_added, text) in changed_lines(diagnostic.source, &diagnostic.edits()) {
+        let (style, sign) = if is_added { (GREEN, '+') } else { (RED, '-') };
+        _ = writeln!(
+            out,
+            " {margin} {}",
+            palette.paint(
+                style,
+                format!("{sign} {}", printable(&text).replace('\t', "    ")).trim_end()
+            )
+        );
+    }
+    if let Some(reason) = diagnostic.reason() {
+        _ = writeln!(
+            out,
+            " {margin} {} {}",
+            palette.paint(YELLOW.bold(), format!("= {}:", diagnostic.safety())),
+            printable(reason)
+        );
+    }
+    out + "\n"
+}

@@ -1,0 +1,140 @@
+//! JSON, GitHub annotations and GitLab code quality. These formats are promises: only add to them.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::{Diagnostic, printable};
+use crate::engine::fingerprint;
+use crate::files::path_text;
+use crate::fix::Layout;
+use crate::text::{Edit, Position};
+
+pub(super) fn json(diagnostic: &Diagnostic) -> Value {
+    let (start, end) = (diagnostic.start(), diagnostic.end());
+    let edit = |edit: &Edit| {
+        let (start, end) = (
+            diagnostic.edit_position(edit.span.start),
+            diagnostic.edit_position(edit.span.end),
+        );
+        json!({"cell": start.cell, "line": start.line, "column": start.column, "end_line": end.line, "end_column": end.column, "text": edit.text})
+    };
+    json!({
+        "path": path_text(diagnostic.path),
+        "cell": start.cell,
+        "line": start.line,
+        "column": start.column,
+        "end_line": end.line,
+        "end_column": end.column,
+        "rule": diagnostic.rule,
+        "message": diagnostic.finding.site.message,
+        "safety": diagnostic.safety(),
+        "reason": diagnostic.reason(),
+        "replacement": replacement(diagnostic),
+        "edits": diagnostic.edits().iter().map(edit).collect::<Vec<_>>(),
+    })
+}
+
+/// The new code for the site itself, before wrapping and without imports or edits elsewhere.
+fn replacement(diagnostic: &Diagnostic) -> Option<String> {
+    let site = diagnostic.finding.site.span;
+    let changes = diagnostic
+        .finding
+        .site
+        .verdict
+        .fix()?
+        .changes
+        .iter()
+        .filter(|change| change.layout != Layout::Verbatim);
+    let edits: Vec<_> = changes
+        .map(|change| &change.edit)
+        .filter(|edit| edit.span.start <= site.end && site.start <= edit.span.end)
+        .collect();
+    let region = edits
+        .iter()
+        .fold(site, |region, edit| region.join(edit.span));
+    Some(crate::text::apply(diagnostic.source.text(), region, edits))
+}
+
+/// A notebook's lines mean nothing to a tool that shows its JSON, so the cell goes in the text.
+pub(super) fn flattened(diagnostic: &Diagnostic) -> (Position, Position, String) {
+    let (start, end) = (diagnostic.start(), diagnostic.end());
+    let top = Position {
+        cell: None,
+        line: 1,
+        column: 1,
+    };
+    match start.cell {
+        Some(cell) => (
+            top,
+            top,
+            format!(
+                "cell {cell}, line {}: {}",
+                start.line,
+                diagnostic.description()
+            ),
+        ),
+        None => (start, end, diagnostic.description()),
+    }
+}
+
+pub(super) fn github(diagnostic: &Diagnostic) -> String {
+    let data = |text: &str| {
+        printable(
+            &text
+                .replace('%', "%25")
+                .replace('\r', "%0D")
+                .replace('\n', "%0A"),
+        )
+        .into_owned()
+    };
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let (start, end, message) = flattened(diagnostic);
+    let level = if diagnostic.safety() == "skipped" {
+        "notice"
+    } else {
+        "error"
+    };
+    // GitHub rejects columns on an annotation that spans lines.
+    let columns = if start.line == end.line {
+        format!(",col={},endColumn={}", start.column, end.column)
+    } else {
+        String::new()
+    };
+    let (title, file) = (
+        property(&format!("pathfix ({})", diagnostic.rule)),
+        property(&path_text(diagnostic.path)),
+    );
+    format!(
+        "::{level} title={title},file={file},line={},endLine={}{columns}::{}\n",
+        start.line,
+        end.line,
+        data(&message)
+    )
+}
+
+pub(super) fn gitlab(diagnostics: &[Diagnostic]) -> Vec<Value> {
+    let mut copies = FxHashMap::<_, usize>::default();
+    let item = |diagnostic: &Diagnostic| {
+        let (start, end, message) = flattened(diagnostic);
+        let (path, code) = (
+            path_text(diagnostic.path),
+            fingerprint(diagnostic.source, diagnostic.finding.site.span),
+        );
+        // GitLab tracks a finding by this, so it is unique and does not depend on the line.
+        let place = rustc_hash::FxBuildHasher.hash_one((&path, diagnostic.rule));
+        let copy = copies
+            .entry((place, code))
+            .and_modify(|count| *count += 1)
+            .or_default();
+        json!({
+            "description": message,
+            "check_name": diagnostic.rule,
+            "fingerprint": format!("{place:016x}{code:016x}{copy:x}"),
+            "severity": if diagnostic.safety() == "skipped" { "info" } else { "minor" },
+            "location": {"path": path, "lines": {"begin": start.line, "end": end.line}},
+        })
+    };
+    diagnostics.iter().map(item).collect()
+}

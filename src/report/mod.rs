@@ -1,0 +1,179 @@
+//! Output formats. Each file is rendered on its own thread; the pieces are joined in path order.
+
+mod human;
+mod lintrunner;
+mod machine;
+mod patch;
+mod preview;
+mod sarif;
+mod summary;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+pub use human::{Palette, describe_fault, full};
+pub use lintrunner::{lintrunner_fault, lintrunner_messages};
+pub use patch::patch;
+pub use summary::{Summary, Tally, count};
+
+use crate::config::Format;
+use crate::engine::{Document, Finding, edits_of};
+use crate::fix::Verdict;
+use crate::syntax::Source;
+use crate::text::{Edit, Position, Span};
+
+/// A finding with all that a format may want to show.
+pub struct Diagnostic<'a> {
+    /// From the working directory, where that is possible.
+    pub path: &'a Path,
+    pub rule: &'a str,
+    pub finding: &'a Finding,
+    pub document: &'a Document,
+    /// Its place in the original text.
+    pub span: Span,
+    /// The text that the finding's own offsets refer to: after `--fix`, the new one.
+    pub source: &'a Source,
+    pub line_length: usize,
+}
+
+impl Diagnostic<'_> {
+    fn start(&self) -> Position {
+        self.document.position(self.span.start)
+    }
+
+    fn end(&self) -> Position {
+        self.document.position(self.span.end)
+    }
+
+    fn safety(&self) -> &'static str {
+        safety(&self.finding.site.verdict)
+    }
+
+    fn reason(&self) -> Option<&str> {
+        self.finding
+            .site
+            .verdict
+            .reason()
+            .map(|reason| reason.text.as_str())
+    }
+
+    /// The message with any reason, for formats that have one field for both.
+    fn description(&self) -> String {
+        let message = &self.finding.site.message;
+        self.reason().map_or_else(
+            || message.clone(),
+            |reason| format!("{message} ({}: {reason})", self.safety()),
+        )
+    }
+
+    /// The edits of this fix alone, in [`Self::source`].
+    fn edits(&self) -> Vec<Edit> {
+        // Laying out a huge statement again for each of its sites would take quadratic time.
+        const LARGEST_LAID_OUT: usize = 8_000;
+        let Some(fix) = self.finding.site.verdict.fix() else {
+            return Vec::new();
+        };
+        match self.source.statement_at(self.finding.site.span.start) {
+            Some(id) if self.source[id].span.len() > LARGEST_LAID_OUT && fix.imports.is_empty() => {
+                fix.changes
+                    .iter()
+                    .map(|change| change.edit.clone())
+                    .collect()
+            }
+            _ => edits_of(self.source, &[fix], self.line_length),
+        }
+    }
+
+    /// Positions in the text that [`Self::edits`] refers to.
+    fn edit_position(&self, offset: usize) -> Position {
+        if std::ptr::eq(self.source, &self.document.source) {
+            self.document.position(offset)
+        } else {
+            self.source.position(offset)
+        }
+    }
+}
+
+fn safety(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Safe(_) => "safe",
+        Verdict::Unsafe(..) => "unsafe",
+        Verdict::Skipped(_) => "skipped",
+    }
+}
+
+/// One file's findings. For the JSON formats, array items joined by commas.
+pub fn render(format: Format, diagnostics: &[Diagnostic], palette: Palette) -> String {
+    let items = |items: Vec<serde_json::Value>| {
+        items
+            .iter()
+            .map(|item| format!("  {}", json_text(item)))
+            .collect::<Vec<_>>()
+            .join(",\n")
+    };
+    let each = diagnostics.iter();
+    match format {
+        Format::Full => each.map(|diagnostic| full(diagnostic, palette)).collect(),
+        Format::Concise | Format::Lintrunner => each
+            .map(|diagnostic| human::concise(diagnostic, palette))
+            .collect(),
+        Format::Github => each.map(machine::github).collect(),
+        Format::Json => items(each.map(machine::json).collect()),
+        Format::Gitlab => items(machine::gitlab(diagnostics)),
+        Format::Sarif => items(each.map(sarif::result).collect()),
+    }
+}
+
+/// What goes before, between and after the rendered files. `rules` pairs names with descriptions.
+pub fn frame(
+    format: Format,
+    rules: impl FnOnce() -> Vec<(String, String)>,
+    is_empty: bool,
+) -> [String; 3] {
+    let (open, close) = if is_empty { ("[", "]") } else { ("[\n", "\n]") };
+    match format {
+        Format::Json | Format::Gitlab => [open.to_owned(), ",\n".to_owned(), format!("{close}\n")],
+        Format::Sarif => [
+            sarif::opening(&rules()) + open,
+            ",\n".to_owned(),
+            format!("{close}{}\n", sarif::CLOSING),
+        ],
+        _ => Default::default(),
+    }
+}
+
+/// Characters that could move the cursor, recolour or reorder text in a terminal.
+fn is_dangerous(c: char) -> bool {
+    (c.is_control() && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// One line of text with its control characters spelt out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_dangerous) {
+        return text.into();
+    }
+    let spell = |c: char| match u32::from(c) {
+        _ if !is_dangerous(c) => c.to_string(),
+        code @ ..0x100 => format!("\\x{code:02x}"),
+        code => format!("\\u{code:04x}"),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// JSON on one line. `serde_json` leaves DEL and the C1 controls raw.
+fn json_text(value: &serde_json::Value) -> String {
+    let text = value.to_string();
+    if !text.contains(is_dangerous) {
+        return text;
+    }
+    text.chars()
+        .map(|c| {
+            if is_dangerous(c) {
+                format!("\\u{:04x}", u32::from(c))
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
+}

@@ -1,0 +1,290 @@
+//! `out = []` and a loop that only fills it, to `out = [...]`; also sets and dicts.
+
+use super::{Collection, FillingLoop};
+use crate::fix::{Change, Fix, Layout, Reason, Site, Verdict, remove_line};
+use crate::rules::Context;
+use crate::semantic::Answer;
+use crate::syntax::{Flags, Kind, Node, Precedence, StatementKind};
+use crate::text::{CELL_MARKER, Edit};
+
+/// How far above its loop the empty collection may be made.
+const MOST_STATEMENTS_BETWEEN: usize = 100;
+
+pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
+    let site = |found: FillingLoop<'a>| {
+        let creation = found.creation(context)?;
+        let noun = match found.collection {
+            Collection::List => "list",
+            Collection::Set => "set",
+            Collection::Dict => "dict",
+        };
+        let verdict = Verdict::of(found.rewrite_as_comprehension(context, creation, noun));
+        Some(Site {
+            span: found.span,
+            message: format!("use a {noun} comprehension instead of this loop"),
+            verdict,
+        })
+    };
+    FillingLoop::find(context)
+        .into_iter()
+        .filter_map(site)
+        .collect()
+}
+
+impl<'a> FillingLoop<'a> {
+    /// The statement beside the loop that makes the accumulator, empty, if nothing between names it.
+    pub(super) fn creation(&self, context: &Context<'a>) -> Option<Node<'a>> {
+        let source = context.source;
+        let word = self
+            .accumulator
+            .subtree()
+            .filter(|node| matches!(node.kind(), Kind::Name | Kind::Label));
+        let word = if self.accumulator.is(Kind::Attribute) {
+            word.last()
+        } else {
+            word.min_by_key(|node| node.span())
+        }?
+        .text();
+        let first = source
+            .inside(source[self.header].parent)
+            .start
+            .max(self.header.saturating_sub(MOST_STATEMENTS_BETWEEN));
+        let mentions = source.mentions(word, first..self.header);
+        let mut statements = mentions
+            .iter()
+            .rev()
+            .filter_map(|mention| source.parse(mention.statement));
+        let creation = statements.find(|root| {
+            root.subtree()
+                .any(|node| self.names_accumulator(context.module, node))
+        })?;
+        let (target, value) = creation.as_assignment()?;
+        let is_empty = match (value.bare().as_call(), self.collection) {
+            (Some((function, arguments)), collection) => {
+                let made = context.module.resolve(function)?.path;
+                arguments.is_empty()
+                    && matches!(
+                        (made.as_str(), collection),
+                        ("builtins.list", Collection::List)
+                            | ("builtins.set", Collection::Set)
+                            | ("builtins.dict", Collection::Dict)
+                    )
+            }
+            (None, Collection::List) => {
+                value.bare().is(Kind::List) && value.bare().child(0).is_none()
+            }
+            (None, Collection::Dict) => {
+                value.bare().is(Kind::Dict) && value.bare().child(0).is_none()
+            }
+            (None, Collection::Set) => false,
+        };
+        let is_same_cell = (creation.statement()..self.header)
+            .all(|id| &source.text()[source[id].span] != CELL_MARKER);
+        let is_beside =
+            source[creation.statement()].parent == source[self.header].parent && is_same_cell;
+        (is_empty && is_beside && target.text() == self.accumulator.text()).then_some(creation)
+    }
+
+    fn rewrite_as_comprehension(
+        &self,
+        context: &Context<'a>,
+        creation: Node<'a>,
+        noun: &str,
+    ) -> Result<(Fix, Option<Reason>), Reason> {
+        let (source, id) = (context.source, creation.statement());
+        let doubt = self.check_new_scope(context)?;
+        let doubt = self
+            .check_unseen(context, creation)?
+            .or(doubt)
+            .or_else(|| self.order_doubt(context));
+        let value = creation.last_child().unwrap_or(creation);
+        let constructor = value
+            .bare()
+            .as_call()
+            .map(|(function, _)| function)
+            .filter(|&function| context.module.builtin(function).is_none());
+        let doubt = doubt.or(constructor.map(|function| {
+            Reason::about(
+                "`{}` may have been replaced by a star import or a patch",
+                function.text(),
+            )
+        }));
+        if source[id].flags.contains(Flags::SHARES_LINE) || creation.text().contains('#') {
+            return Err("the empty collection shares its line, or holds a comment".into());
+        }
+        let newline = source.newline(self.span.start);
+        let own_comment = source.trailing_comment(id).map(|comment| comment.text);
+        let (open, close) = if self.collection == Collection::List {
+            ("[", "]")
+        } else {
+            ("{", "}")
+        };
+        let value_text = match own_comment {
+            _ if self.is_plain_copy()
+                && !self.has_comments(context)
+                && context.module.has_builtin(noun, creation) =>
+            {
+                let comment = own_comment
+                    .map(|comment| format!("  {comment}"))
+                    .unwrap_or_default();
+                format!(
+                    "{noun}({}){comment}",
+                    self.first_iterable().text_for(Precedence::Lambda)
+                )
+            }
+            None => format!("{open}{}{close}", self.comprehension(context)),
+            // A type comment is only read at the end of its statement.
+            Some(comment) if comment.starts_with("# type:") && !comment.contains("ignore") => {
+                format!("{open}{}{close}  {comment}", self.comprehension(context))
+            }
+            Some(comment) => format!(
+                "{open}  {comment}{newline}{}{close}",
+                self.comprehension(context).trim_start_matches(['\r', '\n'])
+            ),
+        };
+        let assignment = format!(
+            "{}{value_text}",
+            &source.text()[creation.span().start..value.span().start]
+        );
+        let mut fix = Fix::new(
+            [Edit::replace(self.span_with_comment(context), assignment)],
+            Layout::Code,
+        );
+        let mut removal = remove_line(source, id);
+        // The blank lines that stood between the two halves go with the first.
+        let loop_line = source.whole_line(self.span.start).start;
+        if source.text()[source.whole_lines(creation.span()).end..loop_line]
+            .trim()
+            .is_empty()
+        {
+            removal.span =
+                crate::text::Span::new(source.whole_line(creation.span().start).start, loop_line);
+        }
+        fix.changes.insert(
+            0,
+            Change {
+                edit: removal,
+                layout: Layout::Verbatim,
+            },
+        );
+        Ok((fix, doubt))
+    }
+
+    /// The name is now bound only once the collection is full, so nothing may look at it sooner.
+    fn check_unseen(
+        &self,
+        context: &Context<'a>,
+        creation: Node<'a>,
+    ) -> Result<Option<Reason>, Reason> {
+        let (source, module) = (context.source, context.module);
+        let mut between = creation.statement() + 1..self.header;
+        let is_adjacent = between.is_empty();
+        let seen = || {
+            Reason::about(
+                "other code may see `{}` half filled",
+                self.accumulator.text(),
+            )
+        };
+        if !self.accumulator.is(Kind::Name) {
+            return if is_adjacent {
+                Ok(Some(seen()))
+            } else {
+                Err(seen())
+            };
+        }
+        let variable = module.variable(self.accumulator);
+        let scope = source[self.header].scope;
+        let jumps = between.any(|id| {
+            matches!(
+                source[id].kind,
+                StatementKind::Break | StatementKind::Continue
+            )
+        });
+        if !module.is_local(&variable, self.header) {
+            return if is_adjacent {
+                Ok(Some(seen()))
+            } else {
+                Err(seen())
+            };
+        } else if jumps && module.is_read_after_jump(&variable, self.header) {
+            return Err(Reason::about(
+                "`{}` is read on a path that skips the loop",
+                self.accumulator.text(),
+            ));
+        }
+        let is_guarded = source
+            .enclosing(self.header)
+            .take_while(|&id| Some(id) != scope)
+            .any(|id| {
+                !matches!(
+                    source[id].kind,
+                    StatementKind::If
+                        | StatementKind::Elif
+                        | StatementKind::For
+                        | StatementKind::While
+                )
+            });
+        if is_guarded && module.is_read_on_error(&variable, self.header) {
+            return Ok(Some(Reason::about(
+                "`{}` may be read after an exception has left it half filled",
+                self.accumulator.text(),
+            )));
+        }
+        // At module level an exception ends the import, so only code that the loop runs could look.
+        let is_out_of_reach =
+            || scope.is_none() && !is_guarded && is_adjacent && self.runs_no_unknown_code(context);
+        Ok((module.is_captured_around(&variable, self.header) && !is_out_of_reach()).then(seen))
+    }
+
+    fn runs_no_unknown_code(&self, context: &Context<'a>) -> bool {
+        context.module.has_effects(self.first_iterable()) == Answer::No
+            && context.module.iteration_has_effects(self.first_iterable()) == Answer::No
+            && self.first_with_effects(context).is_none()
+    }
+
+    /// `d[k] = v` evaluates the value first, and a comprehension the key.
+    fn order_doubt(&self, context: &Context<'a>) -> Option<Reason> {
+        let module = context.module;
+        let keys = Some(self.key_parts()).filter(|keys| !keys.is_empty())?;
+        let has_walrus = keys
+            .iter()
+            .chain([&self.element])
+            .any(|part| part.subtree().any(|node| node.is(Kind::Walrus)));
+        let is_fixed = |part: Node<'a>| {
+            part.subtree().all(|node| match node.kind() {
+                Kind::Name => {
+                    module.may_be_rebound(&module.variable(node), self.header) == Answer::No
+                }
+                Kind::String => node
+                    .children()
+                    .all(|field| module.type_of(field).is_immutable()),
+                Kind::Int
+                | Kind::Float
+                | Kind::Bool
+                | Kind::None
+                | Kind::Tuple
+                | Kind::List
+                | Kind::Dict
+                | Kind::Pair
+                | Kind::Parenthesized => true,
+                // The rest counts only if it computes with immutable values.
+                Kind::Attribute | Kind::Label => node.called_by().is_some() || node.is(Kind::Label),
+                Kind::Call | Kind::Binary | Kind::Unary => {
+                    module.has_effects(node) == Answer::No
+                        && node
+                            .subtree()
+                            .filter(|inner| inner.is(Kind::Name) && inner.called_by().is_none())
+                            .all(|name| module.type_of(name).is_immutable())
+                }
+                _ => false,
+            })
+        };
+        let is_quiet = |part: &Node<'a>| module.has_effects(*part) == Answer::No;
+        let cannot_matter = keys.iter().all(|&key| is_fixed(key))
+            || is_fixed(self.element)
+            || (keys.iter().all(is_quiet) && is_quiet(&self.element));
+        (has_walrus || !cannot_matter).then(|| {
+            "the key would be evaluated before the value, and one may affect the other".into()
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! A loop that only appends to a list that already exists, to `out.extend(...)`.
+
+use super::{Clause, Collection, FillingLoop};
+use crate::fix::{Fix, Layout, Reason, Site, Verdict};
+use crate::rules::Context;
+use crate::semantic::{Answer, Type};
+use crate::syntax::{Kind, Node, Precedence};
+use crate::text::Edit;
+
+pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
+    let mut loops = FillingLoop::find(context);
+    loops.retain(|found| found.collection == Collection::List && found.creation(context).is_none());
+    let site = |found: FillingLoop<'a>| Site {
+        span: found.span,
+        message: "use `extend` instead of this loop".to_owned(),
+        verdict: Verdict::of(found.rewrite_as_extend(context)),
+    };
+    loops.into_iter().map(site).collect()
+}
+
+impl<'a> FillingLoop<'a> {
+    fn rewrite_as_extend(&self, context: &Context<'a>) -> Result<(Fix, Option<Reason>), Reason> {
+        let module = context.module;
+        let doubt = self.check_new_scope(context)?;
+        let list = self.accumulator;
+        let awaits = self
+            .inner_expressions()
+            .into_iter()
+            .flat_map(Node::subtree)
+            .any(|node| node.is(Kind::Await) || node.text().starts_with("async "));
+        if self.is_async() || awaits {
+            return Err("`extend` cannot take an asynchronous generator".into());
+        } else if list.subtree().any(|node| node.is(Kind::Call)) {
+            return Err(Reason::about(
+                "`{}` is not the same object on every turn",
+                list.text(),
+            ));
+        }
+        let is_stable = || {
+            list.is(Kind::Name)
+                && module.may_be_rebound(&module.variable(list), self.header) == Answer::No
+        };
+        let own_doubt = match module.type_of(list) {
+            Type::LIST if !is_stable() => Some(Reason::about(
+                "`{}` may be rebound while the loop runs",
+                list.text(),
+            )),
+            Type::LIST => self.first_with_effects(context).map(|node| {
+                Reason::about(
+                    "`{}` may raise StopIteration, which a generator turns into RuntimeError",
+                    node.text(),
+                )
+            }),
+            _ => Some(Reason::about("`{}` may not be a plain list", list.text())),
+        };
+        let is_copy = self.is_plain_copy() && !self.has_comments(context);
+        let argument = if is_copy {
+            self.first_iterable()
+                .text_for(Precedence::Lambda)
+                .into_owned()
+        } else {
+            self.comprehension(context)
+        };
+        let text = format!("{}.extend({argument})", list.text_for(Precedence::Atom));
+        Ok((
+            Fix::new(
+                [Edit::replace(self.span_with_comment(context), text)],
+                Layout::Code,
+            ),
+            own_doubt.or(doubt),
+        ))
+    }
+
+    /// The first expression of the body that may run code that we cannot see.
+    pub(super) fn first_with_effects(&self, context: &Context<'a>) -> Option<Node<'a>> {
+        let module = context.module;
+        let by_use = self.clauses.iter().skip(1).find(|clause| {
+            let answer = match clause {
+                Clause::For { iterable, .. } => module.iteration_has_effects(*iterable),
+                Clause::If { test, .. } => module.test_has_effects(*test),
+            };
+            answer != Answer::No
+        });
+        self.inner_expressions()
+            .into_iter()
+            .find(|&node| module.has_effects(node) != Answer::No)
+            .or(by_use.map(|clause| clause.value()))
+    }
+}

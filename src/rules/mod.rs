@@ -1,0 +1,112 @@
+//! The rules, in the order in which they run. A rule reads the shared analysis and returns data.
+
+mod loops;
+mod paths;
+mod percent_format;
+mod positional_only;
+mod project;
+
+pub use project::{ProjectRule, ProjectRuleSpec};
+
+use crate::fix::Site;
+use crate::semantic::{Callers, Module};
+use crate::syntax::{Source, Version};
+use crate::text::Span;
+
+pub struct Rule {
+    pub name: &'static str,
+    /// False for a rule that must be selected by name or with `ALL`.
+    pub is_default: bool,
+    /// Ruff's codes for the same findings, which `# noqa` may name.
+    pub ruff_codes: &'static [&'static str],
+    /// The oldest Python that can run its results.
+    pub since: Version,
+    /// The page in rules/.
+    pub page: &'static str,
+    pass: Pass,
+}
+
+enum Pass {
+    Sites(fn(&Context) -> Vec<Site>),
+    /// Rewrites a path expression, which then goes to the next such rule.
+    Path(paths::Rewrite),
+}
+
+macro_rules! rule {
+    ($name:literal, $is_default:expr, $codes:expr, $since:literal, $pass:expr) => {
+        Rule {
+            name: $name,
+            is_default: $is_default,
+            ruff_codes: &$codes,
+            since: Version($since),
+            page: include_str!(concat!("../../rules/", $name, ".md")),
+            pass: $pass,
+        }
+    };
+}
+
+const DEFAULT: bool = true;
+const OPT_IN: bool = false;
+
+#[rustfmt::skip]
+pub static RULES: &[Rule] = &[
+    rule!("pardir-to-dirname", DEFAULT, [], 0, Pass::Path(paths::pardir_to_dirname::rewrite)),
+    rule!("nested-dirname", DEFAULT, [], 6, Pass::Path(paths::nested_dirname::rewrite)),
+    rule!("abspath-to-absolute", OPT_IN, [], 6, Pass::Path(paths::abspath_to_absolute::rewrite)),
+    rule!("absolute-before-parent", DEFAULT, [], 4, Pass::Path(paths::absolute_before_parent::rewrite)),
+    rule!("parent-chain", DEFAULT, [], 4, Pass::Path(paths::parent_chain::rewrite)),
+    rule!("percent-format", DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
+    rule!("loop-to-comprehension", DEFAULT, ["PERF401", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
+    rule!("loop-to-extend", OPT_IN, ["PERF401"], 0, Pass::Sites(loops::to_extend::check)),
+    rule!("positional-only", DEFAULT, ["PYI063"], 8, Pass::Sites(positional_only::check)),
+];
+
+impl Rule {
+    /// The first paragraph of its page.
+    pub fn summary(&self) -> &'static str {
+        self.page
+            .lines()
+            .skip(1)
+            .find(|line| !line.is_empty())
+            .unwrap_or_default()
+    }
+}
+
+/// A position in [`RULES`], or past its end in the project's own rules.
+pub type RuleId = usize;
+
+/// The settings that rules read.
+#[derive(Clone, Debug)]
+pub struct RuleSettings {
+    pub target: Version,
+    pub line_length: usize,
+    pub unsafe_fixes: bool,
+    /// Offer a path's final form even if only its first steps are safe.
+    pub finishes_chains: bool,
+    pub plain_fields: Option<bool>,
+    pub min_parent_chain: usize,
+    pub skip_decorators: Vec<String>,
+}
+
+pub struct Context<'a> {
+    pub module: &'a Module<'a>,
+    pub source: &'a Source,
+    pub settings: &'a RuleSettings,
+    pub callers: &'a Callers<'a>,
+    /// Whether a rule is selected and not suppressed on the lines of a span.
+    pub applies: &'a dyn Fn(RuleId, Span) -> bool,
+}
+
+/// The sites of the `selected` built-in rules, in the order of the rules.
+pub fn find_sites(context: &Context, selected: impl Fn(RuleId) -> bool) -> Vec<(RuleId, Site)> {
+    let (mut sites, mut rewrites) = (Vec::new(), Vec::new());
+    for (id, rule) in RULES.iter().enumerate().filter(|&(id, _)| selected(id)) {
+        match rule.pass {
+            Pass::Sites(check) => sites.extend(check(context).into_iter().map(|site| (id, site))),
+            Pass::Path(rewrite) => rewrites.push((id, rewrite)),
+        }
+    }
+    sites.extend(paths::check(context, &rewrites));
+    sites.sort_by_key(|(id, site)| (*id, site.span.start));
+    sites
+}

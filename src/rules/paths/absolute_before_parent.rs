@@ -1,0 +1,29 @@
+//! `p.parent.absolute()` to `p.absolute().parent`.
+
+use super::{MAY_BE_SHORT, Proposal, Subject};
+use crate::semantic::PathOp;
+
+pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
+    let mut climbs = (from..subject.len()).map(|start| subject.climb_from(start).0);
+    let climb = climbs
+        .find(|climb| !climb.is_empty() && subject.op(climb.end) == Some(&PathOp::Absolute))?;
+    let is_absolute_already = climb.start > 0
+        && matches!(
+            subject.op(climb.start - 1),
+            Some(PathOp::Absolute | PathOp::Resolve)
+        );
+    let climbing = climb.clone().filter_map(|index| subject.op(index).cloned());
+    let with = (!is_absolute_already)
+        .then_some(PathOp::Absolute)
+        .into_iter()
+        .chain(climbing)
+        .collect();
+    let facts = subject.facts_before(climb.start);
+    let doubt = (!(facts.climbs_alike() && facts.is_object)).then(|| subject.doubt(MAY_BE_SHORT));
+    Some(Proposal {
+        steps: climb.start..climb.end + 1,
+        with,
+        message: "call `.absolute()` before `.parent`".to_owned(),
+        doubt,
+    })
+}

@@ -1,0 +1,35 @@
+//! `dirname(dirname(p))` to `str(Path(p).parent.parent)`.
+
+use super::{Proposal, Subject};
+use crate::semantic::PathOp;
+
+pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
+    let is_dirname = |index: usize| subject.op(index) == Some(&PathOp::Dirname);
+    let first = (from..subject.len()).find(|&index| is_dirname(index) && is_dirname(index + 1))?;
+    let levels = (first..).take_while(|&index| is_dirname(index)).count();
+    let (mut start, mut end, mut with) = (first, first + levels, Vec::new());
+    let is_real = first > 0 && subject.op(first - 1) == Some(&PathOp::Realpath);
+    start -= usize::from(is_real);
+    if start > 0
+        && subject.op(start - 1) == Some(&PathOp::ToStr)
+        && subject.facts_before(start - 1).is_object
+    {
+        start -= 1;
+    }
+    with.extend((!subject.facts_before(start).is_object).then_some(PathOp::ToPath));
+    with.extend(is_real.then_some(PathOp::Resolve));
+    with.extend(std::iter::repeat_n(PathOp::Parent, levels));
+    match subject.op(end) {
+        Some(PathOp::ToPath) => end += 1,
+        Some(PathOp::ToStr) => {}
+        _ => with.push(PathOp::ToStr),
+    }
+    let doubt = (!subject.facts_before(first).climbs_alike())
+        .then(|| subject.doubt("`{}` may be a short or relative path, or end in a slash"));
+    Some(Proposal {
+        steps: start..end,
+        with,
+        message: "use `Path` instead of nested `dirname` calls".to_owned(),
+        doubt,
+    })
+}

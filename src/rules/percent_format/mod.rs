@@ -1,0 +1,75 @@
+//! `"%s of %r" % (a, b)` to `f"{a} of {b!r}"`.
+
+mod arguments;
+mod assemble;
+mod field;
+mod quoting;
+mod template;
+
+use super::Context;
+use crate::fix::{Fix, Reason, Site, Verdict};
+use crate::syntax::{Flags, Kind, Literal, Node};
+use template::Template;
+
+pub fn check(context: &Context) -> Vec<Site> {
+    let source = context.source;
+    let flagged = source
+        .all()
+        .filter(|&id| source[id].flags.contains(Flags::PERCENT_AFTER_STRING));
+    let site = |node| {
+        let (template, operand) = operands(node).filter(|_| !node.is_in_field())?;
+        let verdict = Verdict::of(rewrite(context, node, template, operand));
+        Some(Site {
+            span: node.span(),
+            message: "use an f-string instead of `%` formatting".to_owned(),
+            verdict,
+        })
+    };
+    source
+        .candidates(flagged)
+        .flat_map(Node::subtree)
+        .filter_map(site)
+        .collect()
+}
+
+/// The template and the right operand, if `node` formats a plain `str` literal.
+fn operands(node: Node) -> Option<(Node, Node)> {
+    let left = node
+        .child(0)
+        .filter(|left| node.is(Kind::Binary) && left.bare().is(Kind::String))?;
+    let (_, _, right) = node
+        .as_binary()
+        .filter(|(_, operator, _)| *operator == "%")?;
+    let mut literals = left
+        .bare()
+        .string_tokens()
+        .into_iter()
+        .map(|token| Literal::new(token.text));
+    literals
+        .all(|literal| !literal.is_bytes() && !literal.has_fields())
+        .then_some((left.bare(), right))
+}
+
+fn rewrite<'a>(
+    context: &Context<'a>,
+    site: Node<'a>,
+    string: Node<'a>,
+    operand: Node<'a>,
+) -> Result<(Fix, Option<Reason>), Reason> {
+    let template = Template::parse(string)?;
+    let (arguments, mut doubt) = arguments::match_up(context, &template, operand)?;
+    let mut fields = Vec::with_capacity(arguments.len());
+    for (placeholder, argument) in template.placeholders().zip(&arguments) {
+        let (field, own_doubt) = field::convert(context, placeholder, argument)?;
+        doubt = doubt.or(own_doubt);
+        fields.push(field);
+    }
+    let is_plain = context
+        .settings
+        .plain_fields
+        .unwrap_or(context.settings.unsafe_fixes || doubt.is_some());
+    Ok((
+        assemble::fix(context, site, &template, &fields, is_plain)?,
+        doubt,
+    ))
+}

@@ -1,0 +1,230 @@
+//! `def f(__x, y)` to `def f(x, /, y)`.
+
+use super::Context;
+use crate::fix::{Fix, Layout, Reason, Site, Verdict};
+use crate::semantic::{Answer, NameUse};
+use crate::syntax::{
+    Kind, Node, ParameterKind, StatementKind, TokenKind, is_keyword, is_word_char, tokens,
+};
+use crate::text::{Edit, Span};
+
+pub fn check(context: &Context) -> Vec<Site> {
+    let source = context.source;
+    let has_private_word = |&id: &usize| {
+        let signature = source.text()[source[id].span]
+            .split_once('(')
+            .map_or("", |(_, rest)| rest);
+        signature.contains("__") && signature.split(|c| !is_word_char(c)).any(is_private)
+    };
+    let headers = source.candidates(
+        source
+            .all()
+            .filter(|&id| source[id].kind == StatementKind::Def)
+            .filter(has_private_word),
+    );
+    let site = |function| {
+        let signature = Signature::read(context, function)?;
+        let span = signature
+            .private
+            .first()?
+            .span()
+            .join(signature.private.last()?.span());
+        let message =
+            "use `/` instead of the `__` prefix for positional-only parameters".to_owned();
+        Some(Site {
+            span,
+            message,
+            verdict: Verdict::of(signature.rewrite(context)),
+        })
+    };
+    headers.filter_map(site).collect()
+}
+
+fn is_private(name: &str) -> bool {
+    name.starts_with("__") && !name.ends_with("__")
+}
+
+struct Signature<'a> {
+    function: Node<'a>,
+    /// The name of a `self` or `cls` that has no prefix itself.
+    receiver: Option<Node<'a>>,
+    /// The names of the leading run of `__x` parameters.
+    private: Vec<Node<'a>>,
+}
+
+impl<'a> Signature<'a> {
+    fn read(context: &Context<'a>, function: Node<'a>) -> Option<Self> {
+        if !function.is(Kind::Def)
+            || function
+                .parameters()
+                .any(|parameter| parameter.parameter_kind() == ParameterKind::Slash)
+        {
+            return None;
+        }
+        let named = function
+            .parameters()
+            .take_while(|parameter| parameter.parameter_kind() == ParameterKind::Named);
+        let mut names = named.filter_map(|parameter| parameter.child(0)).peekable();
+        let receiver = names.next_if(|name| {
+            !is_private(name.text()) && context.module.has_receiver(function.statement())
+        });
+        Some(Self {
+            function,
+            receiver,
+            private: names.take_while(|name| is_private(name.text())).collect(),
+        })
+    }
+
+    fn rewrite(&self, context: &Context<'a>) -> Result<(Fix, Option<Reason>), Reason> {
+        let module = context.module;
+        let doubt = self.check_callers(context)?;
+        let decorator = context
+            .source
+            .decorators(self.function.statement())
+            .find(|&decorator| !module.is_harmless_decorator(decorator));
+        let doubt = doubt.or(decorator.map(|decorator| {
+            Reason::about(
+                "the decorator `{}` may depend on the signature",
+                decorator.text(),
+            )
+        }));
+        let mut edits: Vec<_> = self
+            .private
+            .iter()
+            .flat_map(|&name| self.renaming(context, name))
+            .collect();
+        edits.extend(self.slash(context));
+        edits.sort();
+        Ok((Fix::new(edits, Layout::Code), doubt))
+    }
+
+    fn check_callers(&self, context: &Context<'a>) -> Result<Option<Reason>, Reason> {
+        let (module, id) = (context.module, self.function.statement());
+        let own_name = module.defined_name(id).unwrap_or_default();
+        let class = context.source[id]
+            .scope
+            .filter(|_| matches!(own_name, "__init__" | "__new__" | "__call__"));
+        let mut uses = Vec::new();
+        for name in &self.private {
+            for spelling in [
+                name.text().to_owned(),
+                module.mangle(name.text(), Some(id)).into_owned(),
+            ] {
+                uses.extend([
+                    NameUse::Keyword(spelling.clone()),
+                    NameUse::Quoted(spelling),
+                ]);
+            }
+        }
+        uses.extend(self.receiver.map(|name| NameUse::KeywordOf {
+            name: name.text().to_owned(),
+            function: own_name.to_owned(),
+        }));
+        uses.push(NameUse::Inspected(
+            class
+                .and_then(|class| module.defined_name(class))
+                .unwrap_or(own_name)
+                .to_owned(),
+        ));
+        // Ask about all of them before deciding, so that one search of the project is enough.
+        uses.retain(|name_use| context.callers.occurs(name_use.clone()) != Answer::No);
+        let mut doubt = None;
+        for name_use in &uses {
+            doubt = doubt.or(Some(match name_use {
+                NameUse::Keyword(name) | NameUse::KeywordOf { name, .. } => {
+                    return Err(Reason::about(
+                        "a call in the project passes `{}` by keyword",
+                        name,
+                    ));
+                }
+                NameUse::Quoted(name) => Reason::about(
+                    "`{}` appears in a string, and may be passed through `**`",
+                    name,
+                ),
+                NameUse::Inspected(name) => {
+                    Reason::about("the project may inspect the signature of `{}`", name)
+                }
+            }));
+        }
+        Ok(doubt)
+    }
+
+    /// The edits that drop the prefix; none where the new name would collide, be invalid or be seen.
+    fn renaming(&self, context: &Context<'a>, name: Node<'a>) -> Vec<Edit> {
+        let (source, module, id) = (context.source, context.module, self.function.statement());
+        let new_name = name.text().trim_start_matches('_');
+        let variable = module.variable(name);
+        let uses = module.occurrences(&variable);
+        let is_valid = new_name.starts_with(char::is_alphabetic) && !is_keyword(new_name);
+        let is_seen = || {
+            uses.iter().any(|name| name.is_source_shown())
+                || module.is_read_by_name_within(id) != Answer::No
+        };
+        // `def __x()` and `import __x` give the name to something else as well.
+        let is_only_a_variable = |name: &Node| {
+            name.parent().is_none_or(|parent| {
+                !matches!(parent.kind(), Kind::Def | Kind::Class | Kind::Alias)
+            })
+        };
+        // Any other variable that has, or may be given, the new name.
+        let collides = || {
+            let spellings = ["", "__", "___", "____"].map(|prefix| format!("{prefix}{new_name}"));
+            let mentions = spellings
+                .iter()
+                .flat_map(|spelling| source.mentions(spelling, module.statements_of(id)));
+            let names = mentions.filter_map(|mention| source.node_at(mention, Kind::Name));
+            let mut in_body = names.filter(|&other| {
+                module.scope_of(other) != source[id].scope || other.statement() != id
+            });
+            in_body.any(|other| other.text() != name.text() && module.variable(other) != variable)
+        };
+        if !is_valid || !uses.iter().all(is_only_a_variable) || collides() || is_seen() {
+            return Vec::new();
+        }
+        uses.iter()
+            .map(|name| Edit::replace(name.span(), new_name))
+            .collect()
+    }
+
+    /// In a signature with one parameter a line, the `/` gets its own line and comments stay put.
+    fn slash(&self, context: &Context<'a>) -> Vec<Edit> {
+        let source = context.source;
+        let Some(last) = self.private.last().and_then(|name| name.parent()) else {
+            return Vec::new();
+        };
+        let end = last.span().end;
+        let following =
+            tokens(source.text(), Span::new(end, self.function.span().end)).unwrap_or_default();
+        let has_comma = following.first().is_some_and(|token| token.text == ",");
+        let line = source.line(end);
+        let ends_line = following
+            .get(usize::from(has_comma))
+            .is_some_and(|next| next.kind == TokenKind::Comment || next.start > line.end);
+        let starts_line = source.text()
+            [Span::new(source.line(last.span().start).start, last.span().start)]
+        .trim()
+        .is_empty();
+        let is_comma_on_line = following
+            .iter()
+            .find(|token| token.kind != TokenKind::Comment)
+            .is_none_or(|next| next.text != "," || next.start < line.end);
+        let is_alone =
+            starts_line && ends_line && is_comma_on_line && !source.text()[line].ends_with('\\');
+        let has_comment = following
+            .get(usize::from(has_comma))
+            .is_some_and(|next| next.kind == TokenKind::Comment);
+        if !is_alone || !(has_comma || has_comment || self.function.parameters().count() > 1) {
+            return vec![Edit::insert(end, ", /")];
+        }
+        let own_line = format!(
+            "{}{}/,",
+            source.newline(end),
+            source.indentation(last.span().start)
+        );
+        match has_comma {
+            true => vec![Edit::insert(line.end, own_line)],
+            false if line.end == end => vec![Edit::insert(end, format!(",{own_line}"))],
+            false => vec![Edit::insert(end, ","), Edit::insert(line.end, own_line)],
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! The classes and decorators of this file: receivers, annotated members and instances.
+
+use super::{Module, Type, library};
+use crate::syntax::{Access, Kind, Node, ParameterKind, StatementId, StatementKind};
+
+const LONGEST_BASE_CHAIN: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(super) enum Member<'a> {
+    /// The annotation of a field, or the return annotation of a property.
+    Field(Node<'a>),
+    Method(Node<'a>),
+}
+
+impl<'a> Module<'a> {
+    /// The path of a decorator, with or without arguments.
+    pub fn decorator_path(&self, decorator: Node<'a>) -> Option<String> {
+        self.certain_path(
+            decorator
+                .as_call()
+                .map_or(decorator, |(function, _)| function),
+        )
+    }
+
+    /// Whether a decorator is known not to depend on the names or kinds of the parameters.
+    pub fn is_harmless_decorator(&self, decorator: Node<'a>) -> bool {
+        let is_property = |write: &Node<'a>| {
+            write.root().is(Kind::Def) && self.has_decorator(write.statement(), "builtins.property")
+        };
+        match decorator.as_attribute() {
+            Some((owner, "setter" | "deleter")) if owner.is(Kind::Name) => self
+                .writes(&self.variable(owner))
+                .first()
+                .is_some_and(is_property),
+            _ => self
+                .decorator_path(decorator)
+                .is_some_and(|path| library::is_harmless_decorator(&path)),
+        }
+    }
+
+    fn has_decorator(&self, definition: StatementId, path: &str) -> bool {
+        self.source.decorators(definition).any(|decorator| {
+            self.resolve(decorator)
+                .is_some_and(|found| found.path == path)
+        })
+    }
+
+    /// Whether the first parameter of a function is its `self` or `cls`.
+    pub fn has_receiver(&self, function: StatementId) -> bool {
+        self.is_class(self.source[function].scope)
+            && !self.has_decorator(function, "builtins.staticmethod")
+    }
+
+    /// The class of this file that a name refers to.
+    fn class_named(&self, name: Node<'a>) -> Option<StatementId> {
+        let spelling = if name.is(Kind::Name) {
+            name.text().to_owned()
+        } else {
+            name.as_text()?
+        };
+        let variable = self.lookup(Some(&spelling).filter(|word| !word.is_empty())?, name);
+        match self.writes(&variable) {
+            [write] if write.parent()?.is(Kind::Class) => Some(write.statement()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn annotated_class(&self, annotation: Node<'a>) -> Option<StatementId> {
+        self.class_named(self.unqualified(annotation))
+    }
+
+    /// The class of this file that `node` is, or is an instance of.
+    fn class_of(&self, node: Node<'a>) -> Option<StatementId> {
+        let node = Some(node.bare()).filter(|_| self.spend_step())?;
+        if let Some((function, _)) = node
+            .as_call()
+            .filter(|(function, _)| self.builds_plain_instance(*function))
+        {
+            return self.class_named(function);
+        }
+        let by_write = || {
+            let parent = self.only_write(node)?.parent()?;
+            let (function, id) = (parent.root(), parent.statement());
+            match parent.kind() {
+                Kind::Class => Some(id),
+                Kind::Parameter
+                    if function.parameters().next() == Some(parent)
+                        && parent.parameter_kind() == ParameterKind::Named =>
+                {
+                    self.source[id].scope.filter(|_| self.has_receiver(id))
+                }
+                _ => self.class_of(parent.as_assignment()?.1),
+            }
+        };
+        self.declared(node)
+            .and_then(|annotation| self.annotated_class(annotation))
+            .or_else(by_write)
+    }
+
+    fn bases(&self, class: StatementId) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        self.source
+            .parse(class)
+            .into_iter()
+            .flat_map(|header| header.children().skip(1))
+            .filter(|base| !base.is(Kind::TypeParameters))
+    }
+
+    /// The class and, while each has a single base in this file, its ancestors.
+    fn lineage(&self, class: StatementId) -> impl Iterator<Item = StatementId> {
+        let only_base = |&class: &StatementId| {
+            self.bases(class)
+                .next()
+                .filter(|_| self.bases(class).count() == 1)
+                .and_then(|base| self.class_named(base))
+        };
+        std::iter::successors(Some(class), only_base).take(LONGEST_BASE_CHAIN)
+    }
+
+    fn member(&self, attribute: Node<'a>) -> Option<Member<'a>> {
+        let (object, name) = attribute.as_attribute()?;
+        self.lineage(self.class_of(object)?).find_map(|class| {
+            self.members
+                .get((class, name), || self.own_member(class, name))
+        })
+    }
+
+    fn own_member(&self, class: StatementId, name: &str) -> Option<Member<'a>> {
+        let mentions = self.source.mentions(name, self.source.inside(Some(class)));
+        mentions
+            .into_iter()
+            .filter(|&mention| self.source.may_bind(mention))
+            .find_map(|mention| {
+                let (id, scope) = (mention.statement, self.source[mention.statement].scope);
+                let root = self.source.parse(id)?;
+                let target = root
+                    .child(0)
+                    .filter(|target| target.span().end == mention.offset + name.len())?;
+                match root.kind() {
+                    Kind::AnnotatedAssign if scope == Some(class) && target.is(Kind::Name) => {
+                        root.annotation().map(Member::Field)
+                    }
+                    Kind::AnnotatedAssign if self.source[scope?].scope == Some(class) => {
+                        let receiver = self.source.parse(scope?)?.parameters().next()?.child(0)?;
+                        root.annotation()
+                            .filter(|_| {
+                                target
+                                    .child(0)
+                                    .is_some_and(|object| object.text() == receiver.text())
+                            })
+                            .map(Member::Field)
+                    }
+                    Kind::Def if scope == Some(class) => {
+                        let is_property = ["builtins.property", "functools.cached_property"]
+                            .iter()
+                            .any(|path| self.has_decorator(id, path));
+                        match is_property {
+                            true => root
+                                .annotation()
+                                .filter(|_| self.source.decorators(id).count() == 1)
+                                .map(Member::Field),
+                            false => (!self.has_decorator(id, "typing.overload"))
+                                .then_some(Member::Method(root)),
+                        }
+                    }
+                    _ => None,
+                }
+            })
+    }
+
+    pub(super) fn attribute_annotation(&self, attribute: Node<'a>) -> Option<Node<'a>> {
+        match self.member(attribute)? {
+            Member::Field(annotation) => Some(annotation),
+            Member::Method(_) => None,
+        }
+    }
+
+    /// The `def` that an attribute refers to. An override must keep to its annotations.
+    pub(super) fn method(&self, attribute: Node<'a>) -> Option<Node<'a>> {
+        match self.member(attribute)? {
+            Member::Method(definition) => Some(definition),
+            Member::Field(_) => None,
+        }
+    }
+
+    /// Instances of a class, subclasses included, are no tuples if a builtin base rules it out.
+    pub(super) fn instance_type(&self, class: StatementId) -> Type {
+        let excludes_tuple = |base| {
+            let kinds = self
+                .certain_path(base)
+                .map_or(Type::UNKNOWN, |path| library::annotated(&path));
+            !kinds.intersects(Type::UNKNOWN | Type::TUPLE)
+        };
+        if self
+            .lineage(class)
+            .flat_map(|class| self.bases(class))
+            .any(excludes_tuple)
+        {
+            Type::OBJECT
+        } else {
+            Type::UNKNOWN
+        }
+    }
+
+    /// Whether calling `function` makes an instance of a class of this file that is no tuple.
+    pub(super) fn builds_plain_instance(&self, function: Node<'a>) -> bool {
+        let Some(class) = Some(function)
+            .filter(|name| name.is(Kind::Name))
+            .and_then(|name| self.class_named(name))
+        else {
+            return false;
+        };
+        let is_plain = |class: StatementId| {
+            self.source
+                .mentions("__new__", self.source.inside(Some(class)))
+                .is_empty()
+                && self.source.decorators(class).all(|decorator| {
+                    self.decorator_path(decorator).as_deref() == Some("dataclasses.dataclass")
+                })
+        };
+        let is_root = |base| {
+            self.certain_path(base)
+                .is_some_and(|path| path == "builtins.object" || library::is_exception(&path))
+        };
+        self.lineage(class).all(is_plain)
+            && self
+                .lineage(class)
+                .last()
+                .is_some_and(|root| self.bases(root).all(is_root))
+    }
+
+    /// Whether any class of this file defines a special method.
+    pub(super) fn defines_method(&self, name: &'static str) -> bool {
+        self.special_methods.get(name, || {
+            let mut mentions = self.source.mentions(name, self.source.all()).into_iter();
+            mentions.any(|mention| {
+                self.source.may_bind(mention)
+                    && self
+                        .source
+                        .node_at(mention, Kind::Name)
+                        .is_some_and(|node| node.access() == Access::Write)
+            })
+        })
+    }
+
+    /// Whether this file gives a special attribute such as `__name__` a value of its own making.
+    pub(super) fn assigns_attribute(&self, name: &'a str) -> bool {
+        self.patched.get(name.to_owned(), || {
+            let mut mentions = self.source.mentions(name, self.source.all()).into_iter();
+            mentions.any(|mention| {
+                let statement = &self.source[mention.statement];
+                let is_keyword = self.source.text()[mention.offset + name.len()..].strip_prefix('=').is_some_and(|rest| !rest.starts_with('='));
+                let is_target = matches!(statement.kind, StatementKind::Simple if mention.offset < statement.targets_end)
+                    || (statement.kind == StatementKind::Def && self.defined_name(mention.statement) == Some(name));
+                is_keyword || is_target
+            })
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! Code that reaches variables by name at run time: `locals()`, `globals()`, `eval` and the like.
+
+use rustc_hash::FxHashSet;
+
+use super::{Answer, Module, Scope, Variable};
+use crate::syntax::{Flags, Kind, Node, StatementId};
+
+#[derive(Default)]
+pub(super) struct Reflection {
+    /// The scopes whose variables may be listed or read by name.
+    read: FxHashSet<Scope>,
+    globals_may_be_written: bool,
+    /// The names in strings of statements about `__all__`.
+    exports: FxHashSet<String>,
+    /// Python folds some spellings of a name together (NFKC), and we do not.
+    has_folded_names: bool,
+}
+
+/// What a call of a builtin lets code do with variables.
+enum Reach {
+    ReadsLocals,
+    Globals,
+    RunsCode,
+}
+
+impl<'a> Module<'a> {
+    fn reach(&self, name: Node<'a>) -> Option<Reach> {
+        let count = name
+            .called_by()
+            .and_then(Node::as_call)
+            .map(|(_, arguments)| arguments.len());
+        let reach = match (name.text(), count) {
+            ("locals", _) | ("vars" | "dir", Some(0)) => Reach::ReadsLocals,
+            ("globals", _) => Reach::Globals,
+            ("eval" | "exec", Some(1)) => Reach::RunsCode,
+            _ => return None,
+        };
+        self.writes(&self.variable(name))
+            .is_empty()
+            .then_some(reach)
+    }
+
+    /// Whether `node` names a builtin that sees the local variables of the scope that calls it.
+    pub fn sees_locals(&self, node: Node<'a>) -> bool {
+        node.is(Kind::Name)
+            && matches!(self.reach(node), Some(Reach::ReadsLocals | Reach::RunsCode))
+    }
+
+    fn reflection(&self) -> &Reflection {
+        self.reflective_scopes.get_or_init(|| {
+            let source = self.source;
+            let mut found = Reflection::default();
+            let names = |word| {
+                source
+                    .mentions(word, source.all())
+                    .into_iter()
+                    .filter(|mention| !source.text()[..mention.offset].ends_with('.'))
+            };
+            let calls = ["locals", "vars", "dir", "globals", "eval", "exec"]
+                .into_iter()
+                .flat_map(names);
+            for name in calls.filter_map(|mention| source.node_at(mention, Kind::Name)) {
+                let scope = source[name.statement()].scope;
+                let (read, may_write): (&[Scope], _) = match self.reach(name) {
+                    Some(Reach::ReadsLocals) => (&[scope], scope.is_none() && !is_only_read(name)),
+                    Some(Reach::Globals) => (&[None], !is_only_read(name)),
+                    Some(Reach::RunsCode) => (&[scope, None], name.text() == "exec"),
+                    None => continue,
+                };
+                found.read.extend(read);
+                found.globals_may_be_written |= may_write;
+            }
+            if source
+                .containing("modules[__name__]")
+                .chain(source.containing("import __main__"))
+                .next()
+                .is_some()
+            {
+                found.read.insert(None);
+                found.globals_may_be_written = true;
+            }
+            let about_exports =
+                names("__all__").filter_map(|mention| source.parse(mention.statement));
+            found.exports = about_exports
+                .flat_map(Node::subtree)
+                .flat_map(Node::string_tokens)
+                .flat_map(|token| words(token.text))
+                .collect();
+            let unusual = source
+                .all()
+                .filter(|&id| source[id].flags.contains(Flags::NON_ASCII_CODE));
+            let mut nodes = unusual
+                .filter_map(|id| source.parse(id))
+                .flat_map(Node::subtree);
+            found.has_folded_names = nodes
+                .any(|node| node.is(Kind::Name) && !unicode_normalization::is_nfkc(node.text()));
+            found
+        })
+    }
+
+    /// Whether code may list or read the variables of `scope` without naming them in the source.
+    pub fn is_read_by_name(&self, scope: Scope) -> Answer {
+        let reflection = self.reflection();
+        if reflection.read.contains(&scope) || reflection.has_folded_names {
+            Answer::Unknown
+        } else {
+            Answer::No
+        }
+    }
+
+    /// Like [`Self::is_read_by_name`], for a function and all that is nested in it.
+    pub fn is_read_by_name_within(&self, function: StatementId) -> Answer {
+        let mut scopes = self
+            .statements_of(function)
+            .filter(|&id| self.source[id].kind.is_header());
+        if scopes.any(|id| self.is_read_by_name(Some(id)) != Answer::No) {
+            Answer::Unknown
+        } else {
+            Answer::No
+        }
+    }
+
+    /// Whether a write that is not in the source may give the variable another value.
+    pub(super) fn may_be_written_unseen(&self, variable: &Variable<'a>) -> bool {
+        let is_global = variable.home == super::Home::Scope(None);
+        (is_global && self.reflection().globals_may_be_written)
+            || (is_global
+                && self
+                    .writes(variable)
+                    .first()
+                    .is_some_and(|first| self.last_star_import() > Some(first.statement())))
+            || (!self.source.has_only_ascii_code() && self.reflection().has_folded_names)
+    }
+
+    /// Whether `__all__` may list a global.
+    pub fn is_exported(&self, name: &str) -> bool {
+        self.reflection().exports.contains(name)
+    }
+}
+
+/// Whether the mapping that a call such as `globals()` returns is only looked into.
+fn is_only_read(function: Node) -> bool {
+    function
+        .called_by()
+        .and_then(Node::parent)
+        .is_some_and(|user| match user.kind() {
+            Kind::Subscript => !user.access().writes(),
+            Kind::Attribute => user.as_attribute().is_some_and(|(_, method)| {
+                matches!(method, "get" | "keys" | "items" | "values" | "copy")
+            }),
+            Kind::Comparison | Kind::Binary | Kind::DoubleStarred | Kind::For | Kind::ForClause => {
+                true
+            }
+            _ => false,
+        })
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c| !crate::syntax::is_word_char(c))
+        .map(str::to_owned)
+}

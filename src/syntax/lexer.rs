@@ -1,0 +1,181 @@
+//! Splits part of a text into tokens.
+
+use super::{SyntaxError, is_keyword, strings};
+use crate::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    /// A name or a keyword.
+    Word,
+    Number,
+    /// One literal, with its prefix and any f-string fields.
+    String,
+    Open,
+    Close,
+    Operator,
+    Comment,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: TokenKind,
+    pub start: usize,
+    pub text: &'a str,
+}
+
+impl Token<'_> {
+    pub fn span(&self) -> Span {
+        Span::new(self.start, self.end())
+    }
+
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn is_name(&self) -> bool {
+        self.kind == TokenKind::Word && !is_keyword(self.text)
+    }
+
+    /// Whether an operand can end here, so that a bracket after it is a call or a subscript.
+    pub fn ends_operand(&self) -> bool {
+        match self.kind {
+            TokenKind::Word => !is_keyword(self.text) || super::keywords::is_constant(self.text),
+            TokenKind::Number | TokenKind::String | TokenKind::Close => true,
+            TokenKind::Operator => self.text == "...",
+            TokenKind::Open | TokenKind::Comment => false,
+        }
+    }
+}
+
+pub(super) const fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+pub fn is_word_char(c: char) -> bool {
+    u8::try_from(c).map_or(true, is_word_byte)
+}
+
+pub(super) fn word_end(bytes: &[u8], start: usize) -> usize {
+    start
+        + bytes[start..]
+            .iter()
+            .take_while(|&&byte| is_word_byte(byte))
+            .count()
+}
+
+pub(super) fn word_start(bytes: &[u8], end: usize) -> usize {
+    end - bytes[..end]
+        .iter()
+        .rev()
+        .take_while(|&&byte| is_word_byte(byte))
+        .count()
+}
+
+/// The offset of the next line end, or of the end of the text.
+pub(super) fn line_end(bytes: &[u8], from: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |at| from + at)
+}
+
+/// The tokens of `span`, which starts and ends between tokens.
+pub fn tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
+    let bytes = &text.as_bytes()[..span.end];
+    let mut found = Vec::with_capacity((span.len() / 4).min(256));
+    let mut at = span.start;
+    while let Some(&byte) = bytes.get(at) {
+        let (kind, end) = match byte {
+            b' ' | b'\t' | b'\n' | b'\r' | b'\x0c' | b'\\' => {
+                at += 1;
+                continue;
+            }
+            b'#' => (TokenKind::Comment, line_end(bytes, at)),
+            b'(' | b'[' | b'{' => (TokenKind::Open, at + 1),
+            b')' | b']' | b'}' => (TokenKind::Close, at + 1),
+            b'"' | b'\'' => (TokenKind::String, strings::scan(bytes, at)?),
+            b'0'..=b'9' => (TokenKind::Number, number_end(bytes, at)),
+            b'.' if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => {
+                (TokenKind::Number, number_end(bytes, at))
+            }
+            _ if is_word_byte(byte) => {
+                let end = word_end(bytes, at);
+                if matches!(bytes.get(end), Some(b'"' | b'\''))
+                    && strings::is_prefix(&bytes[at..end])
+                {
+                    (TokenKind::String, strings::scan(bytes, end)?)
+                } else {
+                    (TokenKind::Word, end)
+                }
+            }
+            _ => (TokenKind::Operator, at + operator_length(&bytes[at..])),
+        };
+        found.push(Token {
+            kind,
+            start: at,
+            text: &text[at..end],
+        });
+        at = end;
+    }
+    Ok(found)
+}
+
+/// Like [`tokens`], without comments.
+pub(super) fn code_tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
+    let mut found = tokens(text, span)?;
+    found.retain(|token| token.kind != TokenKind::Comment);
+    Ok(found)
+}
+
+/// Stops before a keyword that touches the number, as in `1if x else 2`.
+fn number_end(bytes: &[u8], start: usize) -> usize {
+    let run = |from: usize, is_digit: fn(&u8) -> bool| {
+        from + bytes[from..]
+            .iter()
+            .take_while(|byte| is_digit(byte) || **byte == b'_')
+            .count()
+    };
+    match &bytes[start..] {
+        [b'0', b'x' | b'X', ..] => return run(start + 2, u8::is_ascii_hexdigit),
+        [b'0', b'o' | b'O' | b'b' | b'B', ..] => return run(start + 2, u8::is_ascii_digit),
+        _ => {}
+    }
+    let mut end = run(start, u8::is_ascii_digit);
+    if bytes.get(end) == Some(&b'.') {
+        end = run(end + 1, u8::is_ascii_digit);
+    }
+    if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] =
+        &bytes[end..]
+    {
+        end = run(end + 2, u8::is_ascii_digit);
+    }
+    end + usize::from(matches!(bytes.get(end), Some(b'j' | b'J')))
+}
+
+fn operator_length(rest: &[u8]) -> usize {
+    match rest {
+        [b'.', b'.', b'.', ..] => 3,
+        [a @ (b'*' | b'/' | b'<' | b'>'), b, more @ ..] if a == b => {
+            2 + usize::from(more.first() == Some(&b'='))
+        }
+        [b'-', b'>', ..] => 2,
+        [first, b'=', ..] if b"+-*/%&|^@<>=!:".contains(first) => 2,
+        _ => 1,
+    }
+}
+
+/// The indices of the tokens that are outside all brackets and lambda parameter lists.
+/// The outermost brackets themselves count as outside.
+pub(super) fn top_level<'a>(tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
+    let (mut depth, mut lambdas) = (0usize, 0usize);
+    tokens.iter().enumerate().filter_map(move |(index, token)| {
+        if token.kind == TokenKind::Close {
+            depth = depth.saturating_sub(1);
+        }
+        let outside = depth == 0 && lambdas == 0;
+        match token.text {
+            _ if token.kind == TokenKind::Open => depth += 1,
+            "lambda" if depth == 0 => lambdas += 1,
+            ":" if depth == 0 => lambdas = lambdas.saturating_sub(1),
+            _ => {}
+        }
+        outside.then_some(index)
+    })
+}

@@ -1,0 +1,55 @@
+//! Python's syntax: the outline of a file, and trees for the statements that are asked for.
+
+mod grammar;
+mod keywords;
+mod lexer;
+mod magics;
+mod outline;
+mod pattern;
+mod precedence;
+mod shape;
+mod source;
+mod statement;
+mod strings;
+mod template;
+mod tree;
+mod views;
+
+pub use grammar::use_allocator;
+pub use keywords::is_keyword;
+pub use lexer::{Token, TokenKind, is_word_char, tokens};
+pub use magics::find_magics;
+pub use outline::{Flags, Statement, StatementId, StatementKind};
+pub use pattern::{Capture, Pattern};
+pub use precedence::Precedence;
+pub use source::{Mention, Parsing, Source};
+pub use strings::{Literal, Part};
+pub use template::Template;
+pub use tree::{Access, Kind, Node};
+pub use views::ParameterKind;
+
+/// Limits on what is read. Each is well above what CPython accepts or people write.
+pub mod limits {
+    pub const FILE_BYTES: usize = 64 << 20;
+    pub const INDENTATION_LEVELS: usize = 200;
+    pub const BRACKET_LEVELS: usize = 500;
+    pub const EXPRESSION_DEPTH: usize = 10_000;
+    pub const EXPRESSION_TOKENS: usize = 1_000_000;
+}
+
+/// A minor version of Python 3.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub u8);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub offset: usize,
+    pub message: String,
+}
+
+fn error<T>(offset: usize, message: impl Into<String>) -> Result<T, SyntaxError> {
+    Err(SyntaxError {
+        offset,
+        message: message.into(),
+    })
+}

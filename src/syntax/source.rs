@@ -1,0 +1,348 @@
+//! A file's text and outline. Statements are parsed when first asked for.
+
+use std::cell::{Cell, OnceCell};
+use std::ops::Range;
+
+use memchr::memmem;
+use rustc_hash::FxHashMap;
+
+use super::lexer::{is_word_byte, word_end};
+use super::tree::Tree;
+use super::{
+    Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind,
+    outline, statement, tokens,
+};
+use crate::text::{Lines, Position, Span};
+
+/// Searching may read the text this many times over before an index of its words is cheaper.
+const SEARCHES_BEFORE_INDEXING: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parsing {
+    OnDemand,
+    /// Parse and examine every statement. Slower, and must give the same answers.
+    Everything,
+}
+
+/// A whole word in a statement's text. It may be inside a string or a comment.
+#[derive(Clone, Copy)]
+pub struct Mention {
+    pub statement: StatementId,
+    pub offset: usize,
+}
+
+pub struct Source {
+    text: String,
+    statements: Vec<Statement>,
+    parsing: Parsing,
+    has_only_ascii_code: OnceCell<bool>,
+    trees: OnceCell<Vec<OnceCell<Option<Box<Tree>>>>>,
+    first_error: OnceCell<SyntaxError>,
+    lines: OnceCell<Lines>,
+    bytes_searched: Cell<usize>,
+    words: OnceCell<FxHashMap<Box<[u8]>, Vec<usize>>>,
+}
+
+impl Source {
+    /// Scans `text`. If the outline is broken, there are no statements and [`Self::error`] says why.
+    pub fn new(text: String, parsing: Parsing) -> Self {
+        let (statements, first_error) = match outline::scan(&text) {
+            Ok(statements) => (statements, OnceCell::new()),
+            Err(error) => (Vec::new(), error.into()),
+        };
+        let source = Self {
+            text,
+            statements,
+            parsing,
+            first_error,
+            has_only_ascii_code: OnceCell::new(),
+            trees: OnceCell::new(),
+            lines: OnceCell::new(),
+            bytes_searched: Cell::new(0),
+            words: OnceCell::new(),
+        };
+        if parsing == Parsing::Everything {
+            source.all().for_each(|id| _ = source.parse(id));
+        }
+        source
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn whole(&self) -> Span {
+        Span::new(0, self.text.len())
+    }
+
+    pub fn parsing(&self) -> Parsing {
+        self.parsing
+    }
+
+    /// Whether everything outside strings and comments is ASCII.
+    pub fn has_only_ascii_code(&self) -> bool {
+        *self.has_only_ascii_code.get_or_init(|| {
+            !self
+                .statements
+                .iter()
+                .any(|statement| statement.flags.contains(Flags::NON_ASCII_CODE))
+        })
+    }
+
+    /// The first failure so far. Answers given since may rest on a statement that was not read.
+    pub fn error(&self) -> Option<&SyntaxError> {
+        self.first_error.get()
+    }
+
+    /// The tree of a statement, or `None` if it does not parse.
+    pub fn parse(&self, id: StatementId) -> Option<Node<'_>> {
+        let trees = self
+            .trees
+            .get_or_init(|| self.all().map(|_| OnceCell::new()).collect());
+        let tree = trees[id].get_or_init(|| {
+            let parsed = statement::parse(&self.text, id, &self[id]);
+            parsed
+                .map(Box::new)
+                .map_err(|error| self.first_error.set(error))
+                .ok()
+        });
+        Some(Node::root_of(self, tree.as_deref()?))
+    }
+
+    /// The trees of the statements that the scan found worth a look, or of all of them.
+    pub fn candidates(
+        &self,
+        found: impl IntoIterator<Item = StatementId>,
+    ) -> impl Iterator<Item = Node<'_>> {
+        let mut ids: Vec<_> = match self.parsing {
+            Parsing::OnDemand => found.into_iter().collect(),
+            Parsing::Everything => self.all().collect(),
+        };
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into_iter().filter_map(|id| self.parse(id))
+    }
+
+    pub fn all(&self) -> Range<StatementId> {
+        0..self.statements.len()
+    }
+
+    /// The statements at any depth in a header's block, or in the file.
+    pub fn inside(&self, header: Option<StatementId>) -> Range<StatementId> {
+        header.map_or(self.all(), |id| id + 1..self[id].end)
+    }
+
+    /// The statements directly in a header's block, or at the top level.
+    pub fn block(&self, header: Option<StatementId>) -> impl Iterator<Item = StatementId> + Clone {
+        let range = self.inside(header);
+        let within = move |id: StatementId| (id < range.end).then_some(id);
+        std::iter::successors(within(range.start), move |&id| within(self[id].end))
+    }
+
+    pub fn next_sibling(&self, id: StatementId) -> Option<StatementId> {
+        let next = self[id].end;
+        self.statements
+            .get(next)
+            .filter(|other| other.parent == self[id].parent)
+            .map(|_| next)
+    }
+
+    /// The `elif`, `else`, `except` or `finally` that comes next in the same compound statement.
+    pub fn next_clause(&self, id: StatementId) -> Option<StatementId> {
+        self.next_sibling(id)
+            .filter(|&next| self[next].kind.is_clause())
+    }
+
+    /// The headers around a statement, innermost first.
+    pub fn enclosing(&self, id: StatementId) -> impl Iterator<Item = StatementId> {
+        std::iter::successors(self[id].parent, |&header| self[header].parent)
+    }
+
+    /// The decorator expressions of a `def` or `class`.
+    pub fn decorators(&self, id: StatementId) -> impl Iterator<Item = Node<'_>> {
+        let above = (0..id)
+            .rev()
+            .take_while(|&other| self[other].kind == StatementKind::Decorator);
+        above.filter_map(|decorator| self.parse(decorator)?.child(0))
+    }
+
+    /// A statement with its block.
+    pub fn extent(&self, id: StatementId) -> Span {
+        self[id].span.join(self[self[id].end - 1].span)
+    }
+
+    /// The last statement that starts at or before `offset`.
+    pub fn statement_before(&self, offset: usize) -> Option<StatementId> {
+        self.statements
+            .partition_point(|statement| statement.span.start <= offset)
+            .checked_sub(1)
+    }
+
+    pub fn statement_at(&self, offset: usize) -> Option<StatementId> {
+        self.statement_before(offset)
+            .filter(|&id| offset < self[id].span.end)
+    }
+
+    /// The statements whose text contains `needle`, once for each occurrence.
+    pub fn containing<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = StatementId> + 'a {
+        memmem::find_iter(self.text.as_bytes(), needle)
+            .filter_map(|offset| self.statement_at(offset))
+    }
+
+    /// Every occurrence of `word` in a range of statements, in order.
+    pub fn mentions(&self, word: &str, within: Range<StatementId>) -> Vec<Mention> {
+        if within.is_empty() {
+            return Vec::new();
+        }
+        let (start, end) = (self[within.start].span.start, self[within.end - 1].span.end);
+        let mention = |offset: usize| {
+            Some(Mention {
+                statement: self.statement_at(offset)?,
+                offset,
+            })
+        };
+        self.bytes_searched
+            .set(self.bytes_searched.get() + (end - start));
+        if self.bytes_searched.get() > SEARCHES_BEFORE_INDEXING * self.text.len() {
+            let offsets = self
+                .word_index()
+                .get(word.as_bytes())
+                .map_or(&[][..], Vec::as_slice);
+            let from = offsets.partition_point(|&offset| offset < start);
+            return offsets[from..]
+                .iter()
+                .copied()
+                .take_while(|&offset| offset < end)
+                .filter_map(mention)
+                .collect();
+        }
+        let bytes = self.text.as_bytes();
+        let is_boundary = |at: usize| !bytes.get(at).copied().is_some_and(is_word_byte);
+        memmem::find_iter(&bytes[start..end], word)
+            .map(|offset| start + offset)
+            .filter(|&offset| {
+                is_boundary(offset.wrapping_sub(1)) && is_boundary(offset + word.len())
+            })
+            .filter_map(mention)
+            .collect()
+    }
+
+    fn word_index(&self) -> &FxHashMap<Box<[u8]>, Vec<usize>> {
+        self.words.get_or_init(|| {
+            let (bytes, mut index, mut at) = (
+                self.text.as_bytes(),
+                FxHashMap::<Box<[u8]>, Vec<usize>>::default(),
+                0,
+            );
+            while at < bytes.len() {
+                let end = word_end(bytes, at);
+                match index.get_mut(&bytes[at..end]) {
+                    _ if end == at => {}
+                    Some(offsets) => offsets.push(at),
+                    None => _ = index.insert(bytes[at..end].into(), vec![at]),
+                }
+                at = end + 1;
+            }
+            index
+        })
+    }
+
+    /// Whether a mention could be a target other than a parameter, judged without parsing.
+    pub fn may_bind(&self, mention: Mention) -> bool {
+        use StatementKind::*;
+        let statement = &self[mention.statement];
+        self.parsing == Parsing::Everything
+            || statement.flags.contains(Flags::WALRUS)
+            || match statement.kind {
+                Simple => mention.offset < statement.targets_end,
+                Def | Class => !self.text[statement.span.start..mention.offset].contains('('),
+                If | Elif | While | Match | Decorator | Return | Raise | Assert => false,
+                _ => true,
+            }
+    }
+
+    /// The `Name` or `Label` that a mention is, if it is one.
+    pub fn node_at(&self, mention: Mention, kind: Kind) -> Option<Node<'_>> {
+        self.parse(mention.statement)?
+            .starting_at(mention.offset, kind)
+    }
+
+    /// The comments in `span`, which starts and ends between tokens.
+    pub fn comments(&self, span: Span) -> Vec<Token<'_>> {
+        if !self.text()[span].contains('#') {
+            return Vec::new();
+        }
+        let mut found = tokens(&self.text, span).unwrap_or_default();
+        found.retain(|token| token.kind == TokenKind::Comment);
+        found
+    }
+
+    /// The comment that ends the line of a statement.
+    pub fn trailing_comment(&self, id: StatementId) -> Option<Token<'_>> {
+        let end = self[id].span.end;
+        let next = self
+            .statements
+            .get(id + 1)
+            .map_or(self.text.len(), |next| next.span.start);
+        self.comments(Span::new(end, self.line(end).end.min(next)))
+            .pop()
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::new(&self.text))
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        self.lines().position(&self.text, offset)
+    }
+
+    /// The line that holds `offset`, with its line end.
+    pub fn whole_line(&self, offset: usize) -> Span {
+        self.lines().whole_line(&self.text, offset)
+    }
+
+    /// The line that holds `offset`, without its line end.
+    pub fn line(&self, offset: usize) -> Span {
+        let line = self.whole_line(offset);
+        Span::new(
+            line.start,
+            line.start + self.text()[line].trim_end_matches(['\r', '\n']).len(),
+        )
+    }
+
+    /// The lines that `span` touches, with the last line end.
+    pub fn whole_lines(&self, span: Span) -> Span {
+        self.whole_line(span.start)
+            .join(self.whole_line(span.end.saturating_sub(1).max(span.start)))
+    }
+
+    /// The whitespace that starts the line of `offset`.
+    pub fn indentation(&self, offset: usize) -> &str {
+        let line = &self.text()[self.line(offset)];
+        let indentation = &line[..line.len() - line.trim_ascii_start().len()];
+        indentation.rsplit('\x0c').next().unwrap_or_default()
+    }
+
+    /// The line end in use at `offset`: that line's, or else the one before it.
+    pub fn newline(&self, offset: usize) -> &'static str {
+        let line = self.whole_line(offset);
+        let end = if self.text()[line].ends_with('\n') {
+            line.end
+        } else {
+            line.start
+        };
+        if self.text[..end].ends_with("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        }
+    }
+}
+
+impl std::ops::Index<StatementId> for Source {
+    type Output = Statement;
+
+    fn index(&self, id: StatementId) -> &Statement {
+        &self.statements[id]
+    }
+}

@@ -1,0 +1,249 @@
+//! Typed ways to read a node. Each returns `None` for a node of another kind.
+
+use super::lexer::code_tokens;
+use super::{Kind, Literal, Node, Token, TokenKind};
+use crate::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParameterKind {
+    Named,
+    /// `/`
+    Slash,
+    /// `*` or `*args`
+    Star,
+    DoubleStar,
+}
+
+impl<'a> Node<'a> {
+    fn only_if(self, kind: Kind) -> Option<Self> {
+        self.is(kind).then_some(self)
+    }
+
+    /// The first two children.
+    pub fn pair(self) -> Option<(Self, Self)> {
+        let mut children = self.children();
+        Some((children.next()?, children.next()?))
+    }
+
+    /// The expression inside any parentheses.
+    pub fn bare(mut self) -> Self {
+        while let Some(inner) = self
+            .only_if(Kind::Parenthesized)
+            .and_then(|node| node.child(0))
+        {
+            self = inner;
+        }
+        self
+    }
+
+    /// The expression with all the parentheses around it.
+    pub fn with_parentheses(self) -> Self {
+        self.ancestors()
+            .take_while(|node| node.is(Kind::Parenthesized))
+            .last()
+            .unwrap_or(self)
+    }
+
+    /// The object and the attribute's name.
+    pub fn as_attribute(self) -> Option<(Self, &'a str)> {
+        let (object, label) = self.only_if(Kind::Attribute)?.pair()?;
+        Some((object, label.text()))
+    }
+
+    /// The function and the arguments.
+    pub fn as_call(self) -> Option<(Self, Vec<Self>)> {
+        let mut children = self.only_if(Kind::Call)?.children();
+        Some((children.next()?.bare(), children.collect()))
+    }
+
+    /// The receiver, the method's name and the arguments.
+    pub fn as_method_call(self) -> Option<(Self, &'a str, Vec<Self>)> {
+        let (function, arguments) = self.as_call()?;
+        let (receiver, method) = function.as_attribute()?;
+        Some((receiver, method, arguments))
+    }
+
+    /// The call that has this node as its function.
+    pub fn called_by(self) -> Option<Self> {
+        let function = self.with_parentheses();
+        function
+            .parent()?
+            .only_if(Kind::Call)
+            .filter(|call| call.child(0) == Some(function))
+    }
+
+    /// The left operand, the operator and the right operand; also of `x += y`.
+    pub fn as_binary(self) -> Option<(Self, &'a str, Self)> {
+        let (left, right) = self
+            .only_if(Kind::Binary)
+            .or(self.only_if(Kind::AugmentedAssign))?
+            .pair()?;
+        let text = self.source().text();
+        let gap = Span::new(left.span().end, right.span().start);
+        let operator = match text[gap].trim_ascii() {
+            plain if !plain.contains(['#', '\\']) => plain,
+            _ => code_tokens(text, gap).ok()?.first()?.text,
+        };
+        Some((left, operator.trim_end_matches('='), right))
+    }
+
+    /// Each operator of a comparison, such as `<` or `not in`, and its place.
+    pub fn comparison_operators(self) -> Vec<(String, Span)> {
+        let operator = |(left, right): (Self, Self)| {
+            let words = code_tokens(
+                self.source().text(),
+                Span::new(left.span().end, right.span().start),
+            )
+            .ok()?;
+            let spelling = words
+                .iter()
+                .map(|token| token.text)
+                .collect::<Vec<_>>()
+                .join(" ");
+            Some((
+                spelling,
+                Span::new(words.first()?.start, words.last()?.end()),
+            ))
+        };
+        self.children()
+            .zip(self.children().skip(1))
+            .filter_map(operator)
+            .collect()
+    }
+
+    /// The target and the value of an assignment that has one of each.
+    pub fn as_assignment(self) -> Option<(Self, Self)> {
+        match self.kind() {
+            Kind::Assign if self.child(2).is_none() => self.pair(),
+            Kind::AnnotatedAssign => Some((self.child(0)?, self.child(2)?)),
+            _ => None,
+        }
+    }
+
+    /// The tokens of a string made of adjacent literals.
+    pub fn string_tokens(self) -> Vec<Token<'a>> {
+        let tokens = self
+            .only_if(Kind::String)
+            .and_then(|node| code_tokens(self.source().text(), node.span()).ok());
+        tokens
+            .into_iter()
+            .flatten()
+            .filter(|token| token.kind == TokenKind::String)
+            .collect()
+    }
+
+    /// A string that is one literal.
+    pub fn as_literal(self) -> Option<Literal<'a>> {
+        match self.bare().string_tokens()[..] {
+            [token] => Some(Literal::new(token.text)),
+            _ => None,
+        }
+    }
+
+    /// The value of a single `str` literal without fields.
+    pub fn as_text(self) -> Option<String> {
+        self.as_literal()
+            .filter(|literal| !literal.is_bytes() && !literal.is_template())?
+            .value()
+    }
+
+    /// The value of a decimal literal.
+    pub fn as_index(self) -> Option<usize> {
+        self.bare()
+            .only_if(Kind::Int)?
+            .text()
+            .parse::<u32>()
+            .ok()
+            .map(|index| index as usize)
+    }
+
+    /// Whether an argument is neither unpacked nor a keyword.
+    pub fn is_plain_argument(self) -> bool {
+        !matches!(
+            self.kind(),
+            Kind::Starred | Kind::DoubleStarred | Kind::Keyword
+        )
+    }
+
+    pub fn is_comprehension(self) -> bool {
+        use Kind::*;
+        matches!(
+            self.kind(),
+            ListComprehension | SetComprehension | DictComprehension | Generator
+        )
+    }
+
+    /// The iterable that a comprehension evaluates at once, in the scope around it.
+    pub fn first_iterable(self) -> Option<Self> {
+        self.child(1)?.only_if(Kind::ForClause)?.child(1)
+    }
+
+    /// Whether this is inside a field of an f-string.
+    pub fn is_in_field(self) -> bool {
+        self.ancestors().any(|node| node.is(Kind::String))
+    }
+
+    /// Whether a `{x=}` field prints the source text of this node.
+    pub fn is_source_shown(self) -> bool {
+        self.ancestors().any(|node| node.is(Kind::ShownField))
+    }
+
+    /// Whether a line may break here without a backslash.
+    pub fn is_in_brackets(self) -> bool {
+        use Kind::*;
+        let encloses = |outer: Self| match outer.kind() {
+            Parenthesized | List | Set | Dict | Parameter | Class => true,
+            Tuple => outer.has_own_parentheses(),
+            Call | Subscript => outer.child(0).is_some_and(|head| !head.holds(self)),
+            _ => outer.is_comprehension(),
+        };
+        self.ancestors().any(encloses)
+    }
+
+    /// Tells `(a, b)` from `a, b` and from `(a), (b)`.
+    pub fn has_own_parentheses(self) -> bool {
+        self.child(0)
+            .is_none_or(|first| first.span().start > self.span().start)
+    }
+
+    /// The parameters of a `def`, with `/` and a bare `*`.
+    pub fn parameters(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| child.is(Kind::Parameter))
+    }
+
+    pub fn parameter_kind(self) -> ParameterKind {
+        match self.text().as_bytes() {
+            [b'/', ..] => ParameterKind::Slash,
+            [b'*', b'*', ..] => ParameterKind::DoubleStar,
+            [b'*', ..] => ParameterKind::Star,
+            _ => ParameterKind::Named,
+        }
+    }
+
+    pub fn default_value(self) -> Option<Self> {
+        self.children()
+            .skip(1)
+            .find(|child| !child.is(Kind::Annotation))
+    }
+
+    /// The annotation of a parameter or a variable, or the return annotation of a `def`.
+    pub fn annotation(self) -> Option<Self> {
+        self.children()
+            .find(|child| child.is(Kind::Annotation))?
+            .child(0)
+    }
+
+    /// The module of a `from` import.
+    pub fn imported_module(self) -> Option<&'a str> {
+        Some(
+            self.only_if(Kind::Import)?
+                .child(0)?
+                .only_if(Kind::Label)?
+                .text(),
+        )
+    }
+
+    pub fn aliases(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| child.is(Kind::Alias))
+    }
+}

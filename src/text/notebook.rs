@@ -1,0 +1,205 @@
+//! A Jupyter notebook seen as one Python module, and the way back to its JSON.
+//!
+//! Each code cell follows a marker line and keeps its line count. A magic becomes a statement
+//! that reads, and may rebind, every name in it.
+
+use std::fmt::Write;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Edit, Fault, Position, Span, apply};
+
+/// The statement that starts each cell.
+pub const CELL_MARKER: &str = "_pathfix_cell_";
+/// The function that a magic's stand-in calls.
+pub const MAGIC_MARKER: &str = "_pathfix_magic_";
+
+#[derive(Deserialize)]
+struct RawNotebook<'a> {
+    #[serde(borrow)]
+    cells: Vec<RawCell<'a>>,
+    #[serde(default)]
+    metadata: serde_json::Value,
+}
+
+#[derive(Deserialize)]
+struct RawCell<'a> {
+    cell_type: String,
+    #[serde(borrow)]
+    source: Option<&'a RawValue>,
+}
+
+struct Cell {
+    /// Counted from 1 over cells of every type.
+    number: usize,
+    /// Where the `source` value is in the JSON.
+    json: Span,
+    source: String,
+    /// The line of the cell's marker in the module.
+    marker_line: usize,
+    /// Each hidden line: its stand-in and its real text.
+    hidden: Vec<(String, String)>,
+}
+
+pub struct Notebook {
+    json: String,
+    cells: Vec<Cell>,
+}
+
+/// Finds the lines of a cell that are not Python; `syntax` knows where statements start.
+pub type MagicFinder = fn(&str) -> Vec<(Span, String)>;
+
+impl Notebook {
+    /// Returns the notebook and the module that its code cells make.
+    pub fn parse(json: String, find_magics: MagicFinder) -> Result<(Self, String), Fault> {
+        let raw: RawNotebook = serde_json::from_str(&json).map_err(invalid)?;
+        let language = ["/kernelspec/language", "/language_info/name"]
+            .iter()
+            .find_map(|pointer| raw.metadata.pointer(pointer)?.as_str());
+        let is_python = language.is_none_or(|name| name.to_lowercase().contains("python"));
+        let (mut cells, mut module, mut marker_line) = (Vec::new(), String::new(), 1);
+        for (index, cell) in raw.cells.iter().enumerate() {
+            let Some(value) = cell
+                .source
+                .filter(|_| is_python && cell.cell_type == "code")
+            else {
+                continue;
+            };
+            let source = serde_json::from_str::<String>(value.get())
+                .or_else(|_| {
+                    serde_json::from_str::<Vec<String>>(value.get()).map(|lines| lines.concat())
+                })
+                .map_err(|_| {
+                    Fault::new(format!(
+                        "not a valid notebook: the source of cell {} is not text",
+                        index + 1
+                    ))
+                })?;
+            let stand_ins: Vec<_> = find_magics(&source)
+                .into_iter()
+                .map(|(span, text)| Edit::replace(span, text))
+                .collect();
+            let code = apply(&source, Span::new(0, source.len()), &stand_ins);
+            let _ = write!(module, "{CELL_MARKER}\n{code}\n");
+            let hidden = stand_ins
+                .into_iter()
+                .map(|edit| (edit.text, source.as_str()[edit.span].to_owned()))
+                .collect();
+            cells.push(Cell {
+                number: index + 1,
+                json: span_in(&json, value.get()),
+                source,
+                marker_line,
+                hidden,
+            });
+            marker_line += 2 + code.matches('\n').count();
+        }
+        Ok((Self { json, cells }, module))
+    }
+
+    /// Turns a place in the module into a place in a cell.
+    pub fn locate(&self, position: Position) -> Position {
+        let earlier = self
+            .cells
+            .partition_point(|cell| cell.marker_line <= position.line);
+        self.cells[..earlier]
+            .last()
+            .map_or(position, |cell| Position {
+                cell: Some(cell.number),
+                line: (position.line - cell.marker_line).max(1),
+                ..position
+            })
+    }
+
+    /// The notebook's JSON with the cells of `module`; only changed source lines differ.
+    pub fn rebuild(&self, module: &str) -> Result<String, Fault> {
+        let lost = || Fault::new("a fix would disturb a magic or a cell boundary");
+        let separator = format!("{CELL_MARKER}\n");
+        let codes: Vec<_> = module.split(&separator).skip(1).collect();
+        if codes.len() != self.cells.len() || !module.starts_with(&separator) {
+            return Err(lost());
+        }
+        let mut edits = Vec::new();
+        for (cell, code) in self.cells.iter().zip(codes) {
+            let (mut source, mut rest) = (String::new(), code.strip_suffix('\n').unwrap_or(code));
+            for (stand_in, real) in &cell.hidden {
+                let (before, after) = rest.split_once(stand_in).ok_or_else(lost)?;
+                source.extend([before, real]);
+                rest = after;
+            }
+            source.push_str(rest);
+            if source != cell.source {
+                edits.push(Edit::replace(
+                    cell.json,
+                    self.encode_source(cell.json, &source),
+                ));
+            }
+        }
+        Ok(apply(&self.json, Span::new(0, self.json.len()), &edits))
+    }
+
+    /// Spells `source` the way the value at `old` is spelt.
+    fn encode_source(&self, old: Span, source: &str) -> String {
+        let old = &self.json.as_str()[old];
+        let quote = |text: &str| json_string(text, old.is_ascii() && self.json.is_ascii());
+        let items: Vec<&RawValue> = serde_json::from_str(old).unwrap_or_default();
+        let (Some(first), Some(last)) = (items.first(), items.last()) else {
+            return quote(source);
+        };
+        let (first, last) = (span_in(old, first.get()), span_in(old, last.get()));
+        let separator = match items.get(1) {
+            Some(second) => old[first.end..span_in(old, second.get()).start].to_owned(),
+            None => format!(",{}", &old[1..first.start]),
+        };
+        let spellings: rustc_hash::FxHashMap<String, &str> = items
+            .iter()
+            .filter_map(|item| Some((serde_json::from_str(item.get()).ok()?, item.get())))
+            .collect();
+        let lines: Vec<_> = source
+            .split_inclusive('\n')
+            .map(|line| {
+                spellings
+                    .get(line)
+                    .map_or_else(|| quote(line), |&raw| raw.to_owned())
+            })
+            .collect();
+        format!(
+            "{}{}{}",
+            &old[..first.start],
+            lines.join(&separator),
+            &old[last.end..]
+        )
+    }
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+fn span_in(whole: &str, part: &str) -> Span {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    Span::new(start, start + part.len())
+}
+
+fn json_string(text: &str, ascii_only: bool) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    if !ascii_only {
+        return quoted;
+    }
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    quoted.encode_utf16().map(escape).collect()
+}
+
+fn invalid(error: serde_json::Error) -> Fault {
+    let position = Position {
+        cell: None,
+        line: error.line().max(1),
+        column: error.column().max(1),
+    };
+    let message = error.to_string();
+    let cause = message
+        .rsplit_once(" at line ")
+        .map_or(message.as_str(), |(cause, _)| cause);
+    Fault::at(position, format!("not a valid notebook: {cause}"))
+}
