@@ -53,28 +53,13 @@ pub struct Args {
     no_unsafe_fixes: bool,
 
     /// Run only these rules (names or ALL, separated by commas)
-    #[arg(
-        long,
-        value_name = "RULES",
-        value_delimiter = ',',
-        help_heading = "Choosing rules"
-    )]
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Choosing rules")]
     select: Option<Vec<String>>,
     /// Run these rules as well
-    #[arg(
-        long,
-        value_name = "RULES",
-        value_delimiter = ',',
-        help_heading = "Choosing rules"
-    )]
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Choosing rules")]
     extend_select: Vec<String>,
     /// Do not run these rules
-    #[arg(
-        long,
-        value_name = "RULES",
-        value_delimiter = ',',
-        help_heading = "Choosing rules"
-    )]
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Choosing rules")]
     ignore: Vec<String>,
     /// The oldest Python that results must run on, py38 to py315 [default: requires-python, else py311]
     #[arg(long, value_name = "VERSION", value_parser = parse_target, help_heading = "Choosing rules")]
@@ -84,27 +69,13 @@ pub struct Args {
     line_length: Option<usize>,
 
     /// Leave out these files and folders, instead of those in the settings
-    #[arg(
-        long,
-        value_name = "GLOBS",
-        value_delimiter = ',',
-        help_heading = "Choosing files"
-    )]
+    #[arg(long, value_name = "GLOBS", value_delimiter = ',', help_heading = "Choosing files")]
     exclude: Option<Vec<String>>,
     /// Leave out these as well
-    #[arg(
-        long,
-        value_name = "GLOBS",
-        value_delimiter = ',',
-        help_heading = "Choosing files"
-    )]
+    #[arg(long, value_name = "GLOBS", value_delimiter = ',', help_heading = "Choosing files")]
     extend_exclude: Option<Vec<String>>,
     /// Apply exclusions to paths named on the command line too
-    #[arg(
-        long,
-        overrides_with = "no_force_exclude",
-        help_heading = "Choosing files"
-    )]
+    #[arg(long, overrides_with = "no_force_exclude", help_heading = "Choosing files")]
     force_exclude: bool,
     /// Process named paths, whatever the settings say
     #[arg(long, help_heading = "Choosing files")]
@@ -140,12 +111,7 @@ pub struct Args {
     pub write_baseline: Option<PathBuf>,
 
     /// Read this settings file instead of the nearest
-    #[arg(
-        long,
-        value_name = "FILE",
-        conflicts_with = "isolated",
-        help_heading = "Settings"
-    )]
+    #[arg(long, value_name = "FILE", conflicts_with = "isolated", help_heading = "Settings")]
     config: Option<PathBuf>,
     /// Read no settings file
     #[arg(long, help_heading = "Settings")]
@@ -179,10 +145,7 @@ pub struct Args {
 impl Args {
     pub fn options(&self, cwd: &Path) -> Result<Options, Error> {
         let globs = |patterns: &Option<Vec<String>>| {
-            patterns
-                .clone()
-                .map(|patterns| Globs::new(patterns, cwd).map_err(Error))
-                .transpose()
+            patterns.clone().map(|patterns| Globs::new(patterns, cwd).map_err(Error)).transpose()
         };
         let names = |names: &[String]| {
             names
@@ -224,15 +187,8 @@ impl Args {
 
     /// Every rule name that a flag mentions.
     pub fn rule_names(&self) -> impl Iterator<Item = &str> {
-        let names = self
-            .select
-            .iter()
-            .flatten()
-            .chain(&self.extend_select)
-            .chain(&self.ignore);
-        names
-            .map(|name| name.trim())
-            .filter(|name| !matches!(*name, "" | "ALL"))
+        let names = self.select.iter().flatten().chain(&self.extend_select).chain(&self.ignore);
+        names.map(|name| name.trim()).filter(|name| !matches!(*name, "" | "ALL"))
     }
 
     pub fn reads_stdin(&self) -> bool {
@@ -259,10 +215,8 @@ pub fn expand_argument_files(
         let path = PathBuf::from(os_string(name));
         let content = std::fs::read(&path)
             .map_err(|error| Error(format!("{}: {}", path.display(), describe(&error))))?;
-        let lines = content
-            .strip_prefix(b"\xef\xbb\xbf")
-            .unwrap_or(&content)
-            .split(|&byte| byte == b'\n');
+        let lines =
+            content.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&content).split(|&byte| byte == b'\n');
         let before = expanded.len();
         expanded.extend(
             lines

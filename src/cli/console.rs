@@ -15,10 +15,8 @@ pub struct Console {
 
 impl Console {
     pub fn new() -> Self {
-        let palette = |choice, is_terminal| Palette {
-            has_colour: choice != ColorChoice::Never,
-            is_terminal,
-        };
+        let palette =
+            |choice, is_terminal| Palette { has_colour: choice != ColorChoice::Never, is_terminal };
         let (out, err) = (io::stdout(), io::stderr());
         Self {
             out: palette(AutoStream::choice(&out), out.is_terminal()),
@@ -29,11 +27,8 @@ impl Console {
     /// A reader that has gone away is no error: the exit status still tells the truth.
     pub fn print<'a>(&self, pieces: impl IntoIterator<Item = &'a [u8]>) -> Result<(), Error> {
         // Only a terminal's output may be adapted; a patch must pass byte for byte.
-        let choice = if self.out.is_terminal {
-            ColorChoice::Always
-        } else {
-            ColorChoice::AlwaysAnsi
-        };
+        let choice =
+            if self.out.is_terminal { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
         let mut out =
             BufWriter::with_capacity(1 << 16, AutoStream::new(io::stdout().lock(), choice));
         match pieces
@@ -41,10 +36,9 @@ impl Console {
             .try_for_each(|piece| out.write_all(piece))
             .and_then(|()| out.flush())
         {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error(format!(
-                "cannot write the output: {}",
-                describe(&error)
-            ))),
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error(format!("cannot write the output: {}", describe(&error))))
+            }
             _ => Ok(()),
         }
     }

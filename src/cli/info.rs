@@ -16,16 +16,9 @@ pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<Str
     let settings = || {
         let path = absolute(
             cwd,
-            args.stdin_filename
-                .as_deref()
-                .or(args.paths.first().map(AsRef::as_ref))
-                .unwrap_or(cwd),
+            args.stdin_filename.as_deref().or(args.paths.first().map(AsRef::as_ref)).unwrap_or(cwd),
         );
-        resolver.settings_in(if path.is_dir() {
-            &path
-        } else {
-            path.parent().unwrap_or(cwd)
-        })
+        resolver.settings_in(if path.is_dir() { &path } else { path.parent().unwrap_or(cwd) })
     };
     let text = if let Some(shell) = args.completions {
         let mut script = Vec::new();
@@ -45,20 +38,13 @@ pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<Str
     } else {
         return Ok(None);
     };
-    Ok(Some(
-        text.lines()
-            .map(|line| format!("{}\n", printable(line)))
-            .collect(),
-    ))
+    Ok(Some(text.lines().map(|line| format!("{}\n", printable(line))).collect()))
 }
 
 /// A name on the command line must be a rule under at least one of the settings in use.
 pub fn check_rule_names(args: &Args, settings: &[&Settings]) -> Result<(), Error> {
     let known = || settings.iter().flat_map(|settings| settings.rule_names());
-    match args
-        .rule_names()
-        .find(|name| !known().any(|other| other == *name))
-    {
+    match args.rule_names().find(|name| !known().any(|other| other == *name)) {
         Some(name) => Err(unknown_rule(name, known())),
         None => Ok(()),
     }
@@ -66,10 +52,7 @@ pub fn check_rule_names(args: &Args, settings: &[&Settings]) -> Result<(), Error
 
 fn unknown_rule<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
     match RULES.iter().find(|rule| rule.ruff_codes.contains(&name)) {
-        Some(rule) => Error(format!(
-            "unknown rule `{name}`; did you mean `{}`?",
-            rule.name
-        )),
+        Some(rule) => Error(format!("unknown rule `{name}`; did you mean `{}`?", rule.name)),
         None => Error(format!(
             "{} (--list-rules shows them all)",
             unknown("rule", name, known.chain(["ALL"]))
@@ -88,15 +71,13 @@ pub fn rule_summaries(settings: &Settings) -> impl Iterator<Item = (String, Stri
 
 fn list_rules(settings: &Settings) -> String {
     let width = settings.rule_names().map(str::len).max().unwrap_or(0);
-    rule_summaries(settings)
-        .enumerate()
-        .fold(String::new(), |mut out, (id, (name, summary))| {
-            let kind = RULES.get(id).map_or("project", |rule| {
-                if rule.is_default { "default" } else { "opt-in" }
-            });
-            _ = writeln!(out, "{name:width$}  {kind:7}  {summary}");
-            out
-        })
+    rule_summaries(settings).enumerate().fold(String::new(), |mut out, (id, (name, summary))| {
+        let kind = RULES
+            .get(id)
+            .map_or("project", |rule| if rule.is_default { "default" } else { "opt-in" });
+        _ = writeln!(out, "{name:width$}  {kind:7}  {summary}");
+        out
+    })
 }
 
 fn explain_project_rule(settings: &Settings, name: &str) -> Result<String, Error> {

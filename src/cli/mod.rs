@@ -67,21 +67,14 @@ fn dispatch(console: &Console) -> Result<Status, Error> {
         Ok(args) => args,
         Err(error) => {
             _ = error.print();
-            return Ok(if error.use_stderr() {
-                Status::Error
-            } else {
-                Status::Clean
-            });
+            return Ok(if error.use_stderr() { Status::Error } else { Status::Clean });
         }
     };
     if args.paths.is_empty() && !has_empty_list && !args.reads_stdin() {
         args.paths.push(PathBuf::from("."));
     }
     let cwd = std::env::current_dir().map_err(|error| {
-        Error(format!(
-            "cannot read the working directory: {}",
-            describe(&error)
-        ))
+        Error(format!("cannot read the working directory: {}", describe(&error)))
     })?;
     let resolver = Resolver::new(&cwd, args.options(&cwd)?, args.sources(&cwd), args.review)?;
     if let Some(text) = info::answer(&args, &cwd, &resolver)? {

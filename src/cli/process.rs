@@ -43,10 +43,7 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn failed(fault: Fault) -> Self {
-        let mut outcome = Self {
-            fault: Some(fault),
-            ..Self::default()
-        };
+        let mut outcome = Self { fault: Some(fault), ..Self::default() };
         outcome.tally.failed = 1;
         outcome
     }
@@ -95,10 +92,7 @@ impl<'a> Plan<'a> {
                 project_rules: settings.project_rules(),
                 selected: &settings.selected_for(&target.path),
                 keeps_imports: target.path.ends_with("__init__.py")
-                    || target
-                        .path
-                        .extension()
-                        .is_some_and(|extension| extension == "pyi"),
+                    || target.path.extension().is_some_and(|extension| extension == "pyi"),
                 callers,
             };
             let examined = |findings| Examined {
@@ -109,16 +103,12 @@ impl<'a> Plan<'a> {
                 job: &job,
                 findings,
             };
-            Ok(engine::find(&document.source, &job)
-                .map(examined)
-                .and_then(finish)
-                .unwrap_or_else(|failure| {
+            Ok(engine::find(&document.source, &job).map(examined).and_then(finish).unwrap_or_else(
+                |failure| {
                     let is_unsettled = matches!(failure, Failure::Unsettled(_));
-                    Outcome {
-                        is_unsettled,
-                        ..Outcome::failed(document.explain(failure))
-                    }
-                }))
+                    Outcome { is_unsettled, ..Outcome::failed(document.explain(failure)) }
+                },
+            ))
         };
         engine::contain(work)
             .map_err(Fault::from)
@@ -142,18 +132,11 @@ impl Examined<'_> {
         if self.job.callers.has_unanswered() {
             // It will be examined again once the project has been searched.
             return Ok(Outcome::default());
-        } else if self
-            .findings
-            .iter()
-            .any(|finding| finding.rule >= RULES.len())
-        {
+        } else if self.findings.iter().any(|finding| finding.rule >= RULES.len()) {
             // Every mode refuses a rule that never settles, and only applying it can tell.
-            engine::rewrite(
-                &self.document.source,
-                &self.findings,
-                self.job,
-                |_, finding| finding.rule >= RULES.len(),
-            )?;
+            engine::rewrite(&self.document.source, &self.findings, self.job, |_, finding| {
+                finding.rule >= RULES.len()
+            })?;
         }
         let as_found = || Rewritten::unchanged(&self.findings);
         let rewritten = match mode {
@@ -233,10 +216,7 @@ impl Examined<'_> {
             .zip(hidden)
             .filter(|((finding, _), is_hidden)| !is_hidden && self.is_shown(finding));
         let mut remaining: Vec<_> = visible
-            .map(|((finding, span), _)| Diagnostic {
-                source,
-                ..self.diagnostic(finding, *span)
-            })
+            .map(|((finding, span), _)| Diagnostic { source, ..self.diagnostic(finding, *span) })
             .collect();
         remaining.sort_by_key(|diagnostic| (diagnostic.span.start, diagnostic.finding.rule));
         remaining
@@ -301,9 +281,8 @@ impl Examined<'_> {
         let module = Module::new(source, self.job.settings.target, &[]);
         let path = std::cell::LazyCell::new(|| baseline.key(&self.target.path));
         let entry = |finding: &Finding| {
-            let own = source
-                .statement_before(finding.site.span.start)
-                .and_then(|id| source[id].scope);
+            let own =
+                source.statement_before(finding.site.span.start).and_then(|id| source[id].scope);
             let mut scopes: Vec<_> = std::iter::successors(own, |&id| source[id].scope)
                 .filter_map(|id| module.defined_name(id))
                 .collect();
@@ -324,9 +303,7 @@ impl Examined<'_> {
             .iter()
             .enumerate()
             .filter(|(_, (finding, _))| finding.site.verdict.fix().is_some());
-        fixable
-            .map(|(index, (finding, _))| (index, entry(finding)))
-            .collect()
+        fixable.map(|(index, (finding, _))| (index, entry(finding))).collect()
     }
 
     /// Which of the remaining findings the baseline hides. A review is there to work through them.
@@ -337,11 +314,8 @@ impl Examined<'_> {
             .settings
             .baseline()
             .filter(|_| !matches!(self.plan.mode, Mode::Review | Mode::WriteBaseline));
-        if let Some(baseline) = self
-            .plan
-            .baselines
-            .iter()
-            .find(|baseline| Some(baseline.path.as_path()) == own)
+        if let Some(baseline) =
+            self.plan.baselines.iter().find(|baseline| Some(baseline.path.as_path()) == own)
         {
             let (indices, entries): (Vec<_>, Vec<_>) =
                 self.entries(baseline, rewritten).into_iter().unzip();
@@ -359,10 +333,7 @@ impl Examined<'_> {
                     .any(|(name, selected)| name == rule && !selected)
             };
             tally.baselined = hidden.iter().filter(|&&is_hidden| is_hidden).count();
-            tally.stale = unmatched
-                .iter()
-                .filter(|entry| !was_left_out(&entry.rule))
-                .count();
+            tally.stale = unmatched.iter().filter(|entry| !was_left_out(&entry.rule)).count();
         }
         hidden
     }

@@ -45,19 +45,13 @@ pub fn review(
     console: &Console,
 ) -> Vec<Outcome> {
     let total = found.iter().map(|outcome| outcome.tally.findings()).sum();
-    let mut reviewer = Reviewer {
-        console,
-        position: 0,
-        total,
-        accepted: BTreeSet::new(),
-        has_quit: false,
-    };
+    let mut reviewer =
+        Reviewer { console, position: 0, total, accepted: BTreeSet::new(), has_quit: false };
     for (index, (target, outcome)) in targets.iter().zip(&mut found).enumerate() {
         // What `a` accepted stays accepted after `q`.
         if outcome.tally.findings() > 0 && !(reviewer.has_quit && reviewer.accepted.is_empty()) {
-            *outcome = plan.examine(target, &scheduler.callers(index), |file| {
-                reviewer.review_file(file)
-            });
+            *outcome =
+                plan.examine(target, &scheduler.callers(index), |file| reviewer.review_file(file));
         }
     }
     found
@@ -76,11 +70,8 @@ impl Reviewer<'_> {
         for index in queue {
             answers[index] = self.decide(&file, index);
         }
-        for (finding, _) in file
-            .findings
-            .iter_mut()
-            .zip(&answers)
-            .filter(|(_, answer)| **answer == Answer::Ignore)
+        for (finding, _) in
+            file.findings.iter_mut().zip(&answers).filter(|(_, answer)| **answer == Answer::Ignore)
         {
             finding.site.verdict = Verdict::Safe(suppression_fix(
                 source,
@@ -93,16 +84,12 @@ impl Reviewer<'_> {
             .map(|index| answers[index])
         {
             Some(Answer::Ignore) => finding.site.verdict.fix().is_some_and(|fix| {
-                fix.changes
-                    .iter()
-                    .all(|change| change.layout == crate::fix::Layout::Verbatim)
+                fix.changes.iter().all(|change| change.layout == crate::fix::Layout::Verbatim)
             }),
             answer => answer == Some(Answer::Yes),
         };
         let mut rewritten = engine::rewrite(source, &file.findings, file.job, is_wanted)?;
-        rewritten
-            .fixed
-            .retain(|&index| answers[index] == Answer::Yes);
+        rewritten.fixed.retain(|&index| answers[index] == Answer::Yes);
         if file.job.callers.has_unanswered() {
             return Ok(Outcome::failed(crate::text::Fault::new(
                 "not written: the file changed after it was read; run again",
@@ -129,11 +116,7 @@ impl Reviewer<'_> {
                 .trim_end_matches('\n'),
         );
         loop {
-            let safety = if group.1.is_some() {
-                "unsafe fix"
-            } else {
-                "fix"
-            };
+            let safety = if group.1.is_some() { "unsafe fix" } else { "fix" };
             self.show(&format!(
                 "\n{}",
                 palette.bold(format!(
@@ -167,10 +150,8 @@ impl Reviewer<'_> {
     /// The end of input counts as `q`. A scripted answer is echoed, as a terminal would.
     fn read_reply(&mut self) -> String {
         let mut line = Vec::new();
-        let is_over = !std::io::stdin()
-            .lock()
-            .read_until(b'\n', &mut line)
-            .is_ok_and(|length| length > 0);
+        let is_over =
+            !std::io::stdin().lock().read_until(b'\n', &mut line).is_ok_and(|length| length > 0);
         let reply = if is_over {
             "q".to_owned()
         } else {

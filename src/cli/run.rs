@@ -22,12 +22,9 @@ pub fn run(
     resolver: &Resolver,
     console: &Console,
 ) -> Result<Status, Error> {
-    let stdin_path = args.reads_stdin().then(|| {
-        absolute(
-            cwd,
-            args.stdin_filename.as_deref().unwrap_or(Path::new("-")),
-        )
-    });
+    let stdin_path = args
+        .reads_stdin()
+        .then(|| absolute(cwd, args.stdin_filename.as_deref().unwrap_or(Path::new("-"))));
     // What concerns the run as a whole comes from the working directory's settings.
     let general =
         resolver.settings_in(stdin_path.as_deref().and_then(Path::parent).unwrap_or(cwd))?;
@@ -51,10 +48,7 @@ pub fn run(
             let targets = (!general.excludes_named(&path))
                 .then(|| Target::virtual_file(path, general.clone()));
             (
-                Discovery {
-                    targets: targets.into_iter().collect(),
-                    ..Discovery::default()
-                },
+                Discovery { targets: targets.into_iter().collect(), ..Discovery::default() },
                 Some(bytes),
             )
         }
@@ -71,31 +65,19 @@ pub fn run(
         mode,
         cwd,
         format: lists_findings.then(|| general.format()),
-        palette: if findings_go_to_stderr {
-            console.err
-        } else {
-            console.out
-        },
-        parsing: if args.parse_all {
-            Parsing::Everything
-        } else {
-            Parsing::OnDemand
-        },
+        palette: if findings_go_to_stderr { console.err } else { console.out },
+        parsing: if args.parse_all { Parsing::Everything } else { Parsing::OnDemand },
         baselines: &baselines,
         stdin: stdin.as_deref(),
     };
     if !is_quiet {
-        notes(&plan, &all_settings, &discovery)
-            .iter()
-            .for_each(|note| console.note(note));
+        notes(&plan, &all_settings, &discovery).iter().for_each(|note| console.note(note));
     }
     let mut scheduler = Scheduler::new(&discovery, threads, console.err.is_terminal && !is_quiet);
     let mut outcomes = process(&plan, &all_settings, &discovery, &mut scheduler, console)?;
 
     let mut tally = Tally::default();
-    outcomes
-        .iter_mut()
-        .for_each(|outcome| tally.add(std::mem::take(&mut outcome.tally)));
+    outcomes.iter_mut().for_each(|outcome| tally.add(std::mem::take(&mut outcome.tally)));
     tally.failed += discovery.problems.len();
     tally.stale += baselines
         .iter()
@@ -138,18 +120,12 @@ fn distinct_settings<'a>(
     discovery: &'a Discovery,
 ) -> Vec<&'a Settings> {
     let mut seen = BTreeSet::new();
-    let all = [general]
-        .into_iter()
-        .chain(discovery.targets.iter().map(|target| &target.settings));
-    all.filter(|settings| seen.insert(Arc::as_ptr(settings)))
-        .map(AsRef::as_ref)
-        .collect()
+    let all = [general].into_iter().chain(discovery.targets.iter().map(|target| &target.settings));
+    all.filter(|settings| seen.insert(Arc::as_ptr(settings))).map(AsRef::as_ref).collect()
 }
 
 fn notes(plan: &Plan, all_settings: &[&Settings], discovery: &Discovery) -> BTreeSet<String> {
-    let too_old = all_settings
-        .iter()
-        .filter(|settings| !settings.too_new.is_empty());
+    let too_old = all_settings.iter().filter(|settings| !settings.too_new.is_empty());
     let rules = too_old.map(|settings| {
         format!(
             "the project supports Pythons older than 3.8, so these rules are off: {}",
@@ -158,10 +134,7 @@ fn notes(plan: &Plan, all_settings: &[&Settings], discovery: &Discovery) -> BTre
     });
     rules
         .chain(discovery.passed_over.iter().map(|path| {
-            format!(
-                "{}: not a Python file, so left alone",
-                path_text(plan.shown(path))
-            )
+            format!("{}: not a Python file, so left alone", path_text(plan.shown(path)))
         }))
         .collect()
 }
@@ -174,19 +147,15 @@ fn load_baselines(
     discovery: &Discovery,
 ) -> Result<Vec<Baseline>, Error> {
     let complain = |path: &Path, cause: String| {
-        Error(format!(
-            "{}: {cause}",
-            path_text(path.strip_prefix(cwd).unwrap_or(path))
-        ))
+        Error(format!("{}: {cause}", path_text(path.strip_prefix(cwd).unwrap_or(path))))
     };
     if let Some(path) = args.write_baseline.as_ref().map(|path| absolute(cwd, path)) {
         return match Baseline::load(&path) {
             Ok(earlier) => Ok(vec![earlier]),
             Err(Unreadable::Newer(cause)) => Err(complain(&path, cause)),
-            Err(_) if discovery.targets.iter().any(|target| target.path == path) => Err(complain(
-                &path,
-                "this is a Python file, not a baseline".to_owned(),
-            )),
+            Err(_) if discovery.targets.iter().any(|target| target.path == path) => {
+                Err(complain(&path, "this is a Python file, not a baseline".to_owned()))
+            }
             Err(Unreadable::Other(_)) => Ok(vec![Baseline::empty(&path)]),
         };
     }
@@ -214,48 +183,26 @@ fn process(
     if writes {
         files::finish_writes_on_interrupt();
     }
-    let has_project_rules = all_settings
-        .iter()
-        .any(|settings| !settings.project_rules().is_empty());
+    let has_project_rules =
+        all_settings.iter().any(|settings| !settings.project_rules().is_empty());
     if plan.mode != Mode::Review && !(writes && has_project_rules) {
         return Ok(scheduler.process_all(plan));
     }
     // A dry run finds a rule that never settles before anything is written, and counts a review's queue.
-    let dry_mode = if plan.mode == Mode::Fix {
-        Mode::Diff
-    } else {
-        Mode::Check
-    };
-    let dry = scheduler.process_all(&Plan {
-        mode: dry_mode,
-        format: None,
-        baselines: &[],
-        ..*plan
-    });
-    let unsettled = discovery
-        .targets
-        .iter()
-        .zip(&dry)
-        .filter(|(_, outcome)| outcome.is_unsettled);
+    let dry_mode = if plan.mode == Mode::Fix { Mode::Diff } else { Mode::Check };
+    let dry =
+        scheduler.process_all(&Plan { mode: dry_mode, format: None, baselines: &[], ..*plan });
+    let unsettled = discovery.targets.iter().zip(&dry).filter(|(_, outcome)| outcome.is_unsettled);
     if let Some(message) = unsettled
         .filter_map(|(target, outcome)| {
-            Some(describe_fault(
-                plan.shown(&target.path),
-                outcome.fault.as_ref()?,
-            ))
+            Some(describe_fault(plan.shown(&target.path), outcome.fault.as_ref()?))
         })
         .next()
     {
         return Err(Error(format!("{message}; nothing was written")));
     }
     match plan.mode {
-        Mode::Review => Ok(review::review(
-            plan,
-            &discovery.targets,
-            dry,
-            scheduler,
-            console,
-        )),
+        Mode::Review => Ok(review::review(plan, &discovery.targets, dry, scheduler, console)),
         _ => Ok(scheduler.process_all(plan)),
     }
 }
@@ -278,15 +225,9 @@ fn report_faults(
         .map(|(path, cause)| (path, Fault::new(cause)))
         .chain(of_files)
         .collect();
-    faults
-        .iter()
-        .for_each(|(path, fault)| console.error(&describe_fault(plan.shown(path), fault)));
-    let for_lintrunner = faults
-        .iter()
-        .filter(|_| plan.format == Some(Format::Lintrunner));
-    for_lintrunner
-        .map(|(path, fault)| report::lintrunner_fault(path, fault))
-        .collect()
+    faults.iter().for_each(|(path, fault)| console.error(&describe_fault(plan.shown(path), fault)));
+    let for_lintrunner = faults.iter().filter(|_| plan.format == Some(Format::Lintrunner));
+    for_lintrunner.map(|(path, fault)| report::lintrunner_fault(path, fault)).collect()
 }
 
 fn print(
@@ -313,20 +254,12 @@ fn print(
         .format
         .map(|format| report::frame(format, rules, outputs.is_empty()))
         .unwrap_or_default();
-    let separated = outputs.iter().enumerate().flat_map(|(index, &output)| {
-        [
-            if index == 0 {
-                &[]
-            } else {
-                separator.as_bytes()
-            },
-            output,
-        ]
-    });
-    let pieces = [open.as_bytes()]
-        .into_iter()
-        .chain(separated)
-        .chain([close.as_bytes(), extra.as_bytes()]);
+    let separated = outputs
+        .iter()
+        .enumerate()
+        .flat_map(|(index, &output)| [if index == 0 { &[] } else { separator.as_bytes() }, output]);
+    let pieces =
+        [open.as_bytes()].into_iter().chain(separated).chain([close.as_bytes(), extra.as_bytes()]);
     match plan.stdin.filter(|_| plan.mode == Mode::Fix) {
         // An editor replaces its buffer with this, so it is printed whatever happened.
         Some(input) => {
@@ -347,23 +280,14 @@ fn write_baseline(
     discovery: &Discovery,
     outcomes: Vec<Outcome>,
 ) -> Result<String, Error> {
-    for (target, outcome) in discovery
-        .targets
-        .iter()
-        .zip(outcomes)
-        .filter(|(_, outcome)| outcome.fault.is_none())
+    for (target, outcome) in
+        discovery.targets.iter().zip(outcomes).filter(|(_, outcome)| outcome.fault.is_none())
     {
         baseline.record(baseline.key(&target.path), outcome.entries);
     }
     let name = path_text(baseline.path.strip_prefix(cwd).unwrap_or(&baseline.path));
     let written = baseline.save().map_err(|error| {
-        Error(format!(
-            "{name}: cannot write the baseline: {}",
-            describe(&error)
-        ))
+        Error(format!("{name}: cannot write the baseline: {}", describe(&error)))
     })?;
-    Ok(format!(
-        "Recorded {} in {name}; --baseline {name} hides them.",
-        count(written, "finding")
-    ))
+    Ok(format!("Recorded {} in {name}; --baseline {name} hides them.", count(written, "finding")))
 }

@@ -98,11 +98,7 @@ impl<'a> Scheduler<'a> {
             pending.sort_by_key(|&index| std::cmp::Reverse(targets[index].size));
             self.search(plan, asked);
         }
-        progress
-            .bar
-            .get()
-            .into_iter()
-            .for_each(ProgressBar::finish_and_clear);
+        progress.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
         outcomes
     }
 
@@ -114,9 +110,7 @@ impl<'a> Scheduler<'a> {
                 .build()
                 .ok()
         };
-        (self.threads.min(files) > 1)
-            .then(|| self.pool.get_or_init(build).as_ref())
-            .flatten()
+        (self.threads.min(files) > 1).then(|| self.pool.get_or_init(build).as_ref()).flatten()
     }
 
     fn search(&mut self, plan: &Plan, asked: BTreeMap<usize, Vec<NameUse>>) {

@@ -20,9 +20,7 @@ const KEYS: [&str; 22] = [
     "skip-decorators", "plain-fields", "min-parent-chain", "baseline", "output-format",
     "statistics", "exit-zero", "quiet", "threads", "rules",
 ];
-const RULE_KEYS: [&str; 7] = [
-    "name", "pattern", "replace", "message", "safe", "imports", "where",
-];
+const RULE_KEYS: [&str; 7] = ["name", "pattern", "replace", "message", "safe", "imports", "where"];
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
@@ -37,9 +35,7 @@ pub(super) struct File<'a> {
 /// The value at a path of keys.
 pub(super) fn lookup<'t, 'a>(table: &'t DeTable<'a>, keys: &[&str]) -> Option<&'t Value<'a>> {
     let (first, rest) = keys.split_first()?;
-    rest.iter().try_fold(table.get(*first)?, |value, key| {
-        value.get_ref().as_table()?.get(*key)
-    })
+    rest.iter().try_fold(table.get(*first)?, |value, key| value.get_ref().as_table()?.get(*key))
 }
 
 pub(super) fn as_number(value: &Value) -> Option<usize> {
@@ -51,10 +47,7 @@ impl<'a> File<'a> {
     fn error(&self, span: Range<usize>, message: impl std::fmt::Display) -> Error {
         let Position { line, column, .. } =
             Position::after(self.text.get(..span.start).unwrap_or_default());
-        Error(format!(
-            "{}:{line}:{column}: {message}",
-            self.shown.display()
-        ))
+        Error(format!("{}:{line}:{column}: {message}", self.shown.display()))
     }
 
     pub fn parse(&self) -> Result<DeTable<'a>, Error> {
@@ -81,28 +74,18 @@ impl<'a> File<'a> {
     }
 
     fn table<'t>(&self, key: &str, value: &'t Value<'a>) -> Result<&'t DeTable<'a>, Error> {
-        value
-            .get_ref()
-            .as_table()
-            .ok_or_else(|| self.expected(key, value, "a table"))
+        value.get_ref().as_table().ok_or_else(|| self.expected(key, value, "a table"))
     }
 
     fn flag(&self, key: &str, value: &Value) -> Result<bool, Error> {
-        value
-            .get_ref()
-            .as_bool()
-            .ok_or_else(|| self.expected(key, value, "true or false"))
+        value.get_ref().as_bool().ok_or_else(|| self.expected(key, value, "true or false"))
     }
 
     fn number(&self, key: &str, value: &Value, least: usize) -> Result<usize, Error> {
         let number =
             as_number(value).filter(|number| (least..=usize::from(u16::MAX)).contains(number));
         number.ok_or_else(|| {
-            self.expected(
-                key,
-                value,
-                &format!("a whole number from {least} to {}", u16::MAX),
-            )
+            self.expected(key, value, &format!("a whole number from {least} to {}", u16::MAX))
         })
     }
 
@@ -145,9 +128,7 @@ impl<'a> File<'a> {
     }
 
     fn read(&self, table: &DeTable<'a>) -> Result<Options, Error> {
-        let rules = table
-            .get("rules")
-            .map_or(Ok(Vec::new()), |value| self.rules(value))?;
+        let rules = table.get("rules").map_or(Ok(Vec::new()), |value| self.rules(value))?;
         let known = || {
             RULES
                 .iter()
@@ -207,37 +188,24 @@ impl<'a> File<'a> {
                 _ => return Err(self.error(spelt.span(), unknown("key", key, KEYS))),
             }
         }
-        Ok(Options {
-            rules: Arc::new(rules),
-            ..options
-        })
+        Ok(Options { rules: Arc::new(rules), ..options })
     }
 
     fn format(&self, key: &str, value: &Value) -> Result<Format, Error> {
         let name = self.string(key, value)?;
-        let known: Vec<_> = Format::value_variants()
-            .iter()
-            .filter_map(Format::to_possible_value)
-            .collect();
+        let known: Vec<_> =
+            Format::value_variants().iter().filter_map(Format::to_possible_value).collect();
         Format::from_str(&name, false).map_err(|_| {
             self.error(
                 value.span(),
-                unknown(
-                    "output format",
-                    &name,
-                    known.iter().map(|known| known.get_name()),
-                ),
+                unknown("output format", &name, known.iter().map(|known| known.get_name())),
             )
         })
     }
 
     fn rules(&self, value: &Value<'a>) -> Result<Vec<ProjectRule>, Error> {
         let entries = value.get_ref().as_array().ok_or_else(|| {
-            self.expected(
-                "rules",
-                value,
-                "a list of tables, written [[tool.pathfix.rules]]",
-            )
+            self.expected("rules", value, "a list of tables, written [[tool.pathfix.rules]]")
         })?;
         let mut rules: Vec<ProjectRule> = Vec::new();
         for entry in entries {
@@ -246,13 +214,9 @@ impl<'a> File<'a> {
             let complain =
                 |message: &str| self.error(entry.span(), format!("rule `{name}`: {message}"));
             if name.is_empty()
-                || !name
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+                || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
             {
-                return Err(complain(
-                    "a name may hold only letters, digits, `-`, `_` and `.`",
-                ));
+                return Err(complain("a name may hold only letters, digits, `-`, `_` and `.`"));
             } else if name == "ALL"
                 || RULES.iter().any(|rule| rule.name == name)
                 || rules.iter().any(|rule| rule.spec.name == name)
@@ -266,20 +230,10 @@ impl<'a> File<'a> {
 
     fn rule(&self, entry: &Value<'a>) -> Result<ProjectRuleSpec, Error> {
         let table = self.table("rules", entry)?;
-        let optional = |key: &str| {
-            table
-                .get(key)
-                .map(|value| self.string(key, value))
-                .transpose()
-        };
+        let optional = |key: &str| table.get(key).map(|value| self.string(key, value)).transpose();
         let name = optional("name")?;
-        let label = name
-            .as_ref()
-            .map_or("a rule".to_owned(), |name| format!("rule `{name}`"));
-        if let Some(key) = table
-            .keys()
-            .find(|key| !RULE_KEYS.contains(&key.get_ref().as_ref()))
-        {
+        let label = name.as_ref().map_or("a rule".to_owned(), |name| format!("rule `{name}`"));
+        if let Some(key) = table.keys().find(|key| !RULE_KEYS.contains(&key.get_ref().as_ref())) {
             return Err(self.error(
                 key.span(),
                 format!("{label}: {}", unknown("key", key.get_ref(), RULE_KEYS)),
@@ -303,22 +257,18 @@ impl<'a> File<'a> {
                 .as_table()
                 .and_then(|inner| inner.get("regex").filter(|_| inner.len() == 1))
                 .unwrap_or(value);
-            constraints.push((
-                variable.get_ref().to_string(),
-                self.string(variable.get_ref(), regex)?,
-            ));
+            constraints
+                .push((variable.get_ref().to_string(), self.string(variable.get_ref(), regex)?));
         }
         Ok(ProjectRuleSpec {
             name: required("name")?,
             pattern: required("pattern")?,
             replace: required("replace")?,
             message: optional("message")?,
-            safe: table
-                .get("safe")
-                .map_or(Ok(false), |value| self.flag("safe", value))?,
-            imports: table.get("imports").map_or(Ok(Vec::new()), |value| {
-                self.list("imports", value, |_| Ok(()))
-            })?,
+            safe: table.get("safe").map_or(Ok(false), |value| self.flag("safe", value))?,
+            imports: table
+                .get("imports")
+                .map_or(Ok(Vec::new()), |value| self.list("imports", value, |_| Ok(())))?,
             constraints,
         })
     }

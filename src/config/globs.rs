@@ -22,11 +22,7 @@ impl Globs {
         };
         let set = GlobSet::new(patterns.iter().map(glob).collect::<Result<Vec<_>, _>>()?)
             .map_err(|error| error.to_string())?;
-        Ok(Self {
-            patterns,
-            base: base.to_owned(),
-            set,
-        })
+        Ok(Self { patterns, base: base.to_owned(), set })
     }
 
     /// `path` is absolute.

@@ -31,9 +31,8 @@ impl Neighbours {
     }
 
     pub fn of_ruff(table: &DeTable) -> Self {
-        let target = table
-            .get("target-version")
-            .and_then(|value| minor_version(value.get_ref().as_str()?));
+        let target =
+            table.get("target-version").and_then(|value| minor_version(value.get_ref().as_str()?));
         Self {
             python_floor: None,
             ruff_target: target.map(|target| target.min(NEWEST_TARGET)),
@@ -63,9 +62,7 @@ fn floor(requirement: &str) -> Option<Version> {
                 | Operator::NotEqualStar
         )
     };
-    let bounds = specifiers
-        .iter()
-        .filter(|specifier| is_lower_bound(specifier.operator()));
+    let bounds = specifiers.iter().filter(|specifier| is_lower_bound(specifier.operator()));
     let minors = bounds.map(|specifier| match specifier.version().release() {
         [3, minor, ..] => *minor,
         [major, ..] if *major > 3 => u64::MAX,

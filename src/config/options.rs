@@ -61,10 +61,7 @@ pub fn parse_target(text: &str) -> Result<Version, String> {
         minor_version(text).filter(|version| (OLDEST_TARGET..=NEWEST_TARGET).contains(version));
     version.ok_or_else(|| {
         let nearest = minor_version(text).map(|version| {
-            format!(
-                "; did you mean `py3{}`?",
-                version.clamp(OLDEST_TARGET, NEWEST_TARGET).0
-            )
+            format!("; did you mean `py3{}`?", version.clamp(OLDEST_TARGET, NEWEST_TARGET).0)
         });
         format!(
             "unknown target version `{text}` (targets run from py38 to py315){}",
@@ -74,9 +71,7 @@ pub fn parse_target(text: &str) -> Result<Version, String> {
 }
 
 pub(super) fn minor_version(text: &str) -> Option<Version> {
-    let digits = text
-        .strip_prefix("py3.")
-        .or(text.strip_prefix("py3"))
-        .or(text.strip_prefix("3."))?;
+    let digits =
+        text.strip_prefix("py3.").or(text.strip_prefix("py3")).or(text.strip_prefix("3."))?;
     digits.parse().ok().map(Version)
 }

@@ -49,11 +49,7 @@ impl Resolver {
             Neighbours::default(),
             is_review,
         ));
-        let fallback = Folder {
-            file,
-            neighbours: Neighbours::default(),
-            settings,
-        };
+        let fallback = Folder { file, neighbours: Neighbours::default(), settings };
         let mut resolver = Self {
             cwd: cwd.to_owned(),
             flags,
@@ -63,12 +59,8 @@ impl Resolver {
             folders: Mutex::default(),
         };
         if let Sources::Only(path) = &resolver.sources {
-            let missing = || {
-                Error(format!(
-                    "{}: no such settings file",
-                    resolver.shown(path).display()
-                ))
-            };
+            let missing =
+                || Error(format!("{}: no such settings file", resolver.shown(path).display()));
             let (options, neighbours) = resolver.read(path, true)?.ok_or_else(missing)?;
             resolver.fallback = resolver.folder(
                 Arc::new(options.unwrap_or_default()),
@@ -97,11 +89,7 @@ impl Resolver {
             neighbours,
             self.is_review,
         ));
-        Folder {
-            file,
-            neighbours,
-            settings,
-        }
+        Folder { file, neighbours, settings }
     }
 
     fn resolve(&self, folder: &Path) -> Result<Folder, Error> {
@@ -161,10 +149,7 @@ impl Resolver {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_our_own = wants_options && name != "pyproject.toml";
         let bytes = match path.metadata().and_then(|metadata| {
-            metadata
-                .is_file()
-                .then(|| std::fs::read(path))
-                .ok_or(ErrorKind::NotFound)?
+            metadata.is_file().then(|| std::fs::read(path)).ok_or(ErrorKind::NotFound)?
         }) {
             Ok(bytes) => bytes,
             Err(error)
@@ -175,11 +160,8 @@ impl Resolver {
             Err(error) => return Err(Error(format!("{}: {error}", self.shown(path).display()))),
         };
         let text = String::from_utf8_lossy(&bytes);
-        let file = File {
-            path,
-            shown: self.shown(path),
-            text: text.trim_start_matches('\u{feff}'),
-        };
+        let file =
+            File { path, shown: self.shown(path), text: text.trim_start_matches('\u{feff}') };
         let document = match file.parse() {
             Ok(document) => document,
             Err(error)
@@ -198,11 +180,7 @@ impl Resolver {
             Neighbours::of_pyproject(&document)
         };
         Ok(Some((
-            if wants_options {
-                file.options(&document, is_our_own)?
-            } else {
-                None
-            },
+            if wants_options { file.options(&document, is_our_own)? } else { None },
             neighbours,
         )))
     }

@@ -54,10 +54,7 @@ impl Settings {
             plain_fields: file.plain_fields,
             min_parent_chain: file.min_parent_chain.unwrap_or(2),
             skip_decorators: file.skip_decorators.clone().unwrap_or_else(|| {
-                DEFAULT_SKIP_DECORATORS
-                    .iter()
-                    .map(|&path| path.to_owned())
-                    .collect()
+                DEFAULT_SKIP_DECORATORS.iter().map(|&path| path.to_owned()).collect()
             }),
         };
         let selected = RULES
@@ -65,23 +62,14 @@ impl Settings {
             .map(|rule| rule.is_default)
             .chain(file.rules.iter().map(|_| true))
             .collect();
-        let mut settings = Self {
-            origin,
-            rules,
-            selected,
-            too_new: Vec::new(),
-            flags,
-            file,
-        };
+        let mut settings = Self { origin, rules, selected, too_new: Vec::new(), flags, file };
         settings.selected = settings.selection();
         for (rule, selected) in RULES
             .iter()
             .zip(&mut settings.selected)
             .filter(|(rule, _)| rule.since > settings.rules.target)
         {
-            settings
-                .too_new
-                .extend(std::mem::take(selected).then_some(rule.name));
+            settings.too_new.extend(std::mem::take(selected).then_some(rule.name));
         }
         settings
     }
@@ -93,15 +81,9 @@ impl Settings {
             let verdict = |name: &str| {
                 let is_added = has(layer.select.as_deref().unwrap_or_default(), name)
                     || has(&layer.extend_select, name);
-                if has(&layer.ignore, name) {
-                    Some(false)
-                } else {
-                    is_added.then_some(true)
-                }
+                if has(&layer.ignore, name) { Some(false) } else { is_added.then_some(true) }
             };
-            verdict(name)
-                .or(verdict("ALL"))
-                .unwrap_or(selected && layer.select.is_none())
+            verdict(name).or(verdict("ALL")).unwrap_or(selected && layer.select.is_none())
         };
         let by_rule = self.rule_names().zip(&self.selected);
         by_rule
@@ -113,11 +95,10 @@ impl Settings {
 
     /// By rule id.
     pub fn rule_names(&self) -> impl Iterator<Item = &str> {
-        RULES.iter().map(|rule| rule.name).chain(
-            self.project_rules()
-                .iter()
-                .map(|rule| rule.spec.name.as_str()),
-        )
+        RULES
+            .iter()
+            .map(|rule| rule.name)
+            .chain(self.project_rules().iter().map(|rule| rule.spec.name.as_str()))
     }
 
     pub fn project_rules(&self) -> &[ProjectRule] {
@@ -127,11 +108,8 @@ impl Settings {
     /// Which rules run on a file, by rule id.
     pub fn selected_for(&self, path: &Path) -> Cow<'_, [bool]> {
         let mut selected = Cow::Borrowed(self.selected.as_slice());
-        for (_, ignored) in self
-            .file
-            .per_file_ignores
-            .iter()
-            .filter(|(globs, _)| globs.matches_within(path))
+        for (_, ignored) in
+            self.file.per_file_ignores.iter().filter(|(globs, _)| globs.matches_within(path))
         {
             for (is_selected, name) in selected.to_mut().iter_mut().zip(self.rule_names()) {
                 *is_selected &= !ignored.iter().any(|other| other == name || other == "ALL");
@@ -142,13 +120,9 @@ impl Settings {
 
     fn exclusions(&self) -> impl Iterator<Item = &Globs> {
         let own = self.flags.exclude.as_ref().or(self.file.exclude.as_ref());
-        [
-            own,
-            self.file.extend_exclude.as_ref(),
-            self.flags.extend_exclude.as_ref(),
-        ]
-        .into_iter()
-        .flatten()
+        [own, self.file.extend_exclude.as_ref(), self.flags.extend_exclude.as_ref()]
+            .into_iter()
+            .flatten()
     }
 
     /// For an entry met in a walk, whose folders have been asked about already.
@@ -171,10 +145,7 @@ impl Settings {
     }
 
     pub fn baseline(&self) -> Option<&Path> {
-        self.flags
-            .baseline
-            .as_deref()
-            .or(self.file.baseline.as_deref())
+        self.flags.baseline.as_deref().or(self.file.baseline.as_deref())
     }
 
     pub fn format(&self) -> Format {
@@ -211,10 +182,7 @@ impl fmt::Display for Settings {
                         .collect(),
                 )),
             ),
-            (
-                "per-file-ignores",
-                Some(format!("{{{}}}", ignores.join(", "))),
-            ),
+            ("per-file-ignores", Some(format!("{{{}}}", ignores.join(", ")))),
             (
                 "exclude",
                 Some(list(
@@ -225,44 +193,23 @@ impl fmt::Display for Settings {
                 )),
             ),
             ("force-exclude", Some(on(|layer| layer.force_exclude))),
-            (
-                "target-version",
-                Some(format!("\"py3{}\"", self.rules.target.0)),
-            ),
+            ("target-version", Some(format!("\"py3{}\"", self.rules.target.0))),
             ("line-length", Some(self.rules.line_length.to_string())),
             ("unsafe-fixes", Some(self.rules.unsafe_fixes.to_string())),
             ("safe-only", Some(on(|layer| layer.safe_only))),
             ("show-skipped", Some(on(|layer| layer.show_skipped))),
-            (
-                "skip-decorators",
-                Some(strings(&self.rules.skip_decorators)),
-            ),
-            (
-                "plain-fields",
-                self.rules.plain_fields.map(|plain| plain.to_string()),
-            ),
-            (
-                "min-parent-chain",
-                Some(self.rules.min_parent_chain.to_string()),
-            ),
-            (
-                "baseline",
-                self.baseline().map(|path| quoted(&path.to_string_lossy())),
-            ),
+            ("skip-decorators", Some(strings(&self.rules.skip_decorators))),
+            ("plain-fields", self.rules.plain_fields.map(|plain| plain.to_string())),
+            ("min-parent-chain", Some(self.rules.min_parent_chain.to_string())),
+            ("baseline", self.baseline().map(|path| quoted(&path.to_string_lossy()))),
             (
                 "output-format",
-                self.format()
-                    .to_possible_value()
-                    .map(|value| quoted(value.get_name())),
+                self.format().to_possible_value().map(|value| quoted(value.get_name())),
             ),
             ("statistics", Some(on(|layer| layer.statistics))),
             ("exit-zero", Some(on(|layer| layer.exit_zero))),
             ("quiet", Some(on(|layer| layer.quiet))),
-            (
-                "threads",
-                self.get(|layer| layer.threads)
-                    .map(|threads| threads.to_string()),
-            ),
+            ("threads", self.get(|layer| layer.threads).map(|threads| threads.to_string())),
         ];
         rows.into_iter().try_for_each(|(key, value)| match value {
             Some(value) => writeln!(out, "{key} = {value}"),

@@ -18,18 +18,12 @@ impl Document {
                 .map(|(notebook, module)| (Some(notebook), module))?,
             false => (None, text),
         };
-        Ok(Self {
-            source: Source::new(text, parsing),
-            encoding,
-            notebook,
-        })
+        Ok(Self { source: Source::new(text, parsing), encoding, notebook })
     }
 
     pub fn position(&self, offset: usize) -> Position {
         let position = self.source.position(offset);
-        self.notebook
-            .as_ref()
-            .map_or(position, |notebook| notebook.locate(position))
+        self.notebook.as_ref().map_or(position, |notebook| notebook.locate(position))
     }
 
     /// The file's bytes with `text` as its code.

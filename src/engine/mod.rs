@@ -73,9 +73,12 @@ pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
     let suppressions = OnceCell::new();
     let applies = |rule: RuleId, span: Span| {
         let codes = RULES.get(rule).map_or(&[][..], |rule| rule.ruff_codes);
-        !suppressions
-            .get_or_init(|| Suppressions::read(source))
-            .covers(source, span, job.rule_name(rule), codes)
+        !suppressions.get_or_init(|| Suppressions::read(source)).covers(
+            source,
+            span,
+            job.rule_name(rule),
+            codes,
+        )
     };
     let context = Context {
         module: &module,
@@ -85,9 +88,8 @@ pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
         applies: &applies,
     };
     let mut sites = rules::find_sites(&context, |rule| job.selected[rule]);
-    for (rule, own) in (RULES.len()..)
-        .zip(job.project_rules)
-        .filter(|(rule, _)| job.selected[*rule])
+    for (rule, own) in
+        (RULES.len()..).zip(job.project_rules).filter(|(rule, _)| job.selected[*rule])
     {
         sites.extend(own.check(&context).into_iter().map(|site| (rule, site)));
     }
@@ -101,13 +103,11 @@ pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
             .into_iter()
             .flat_map(|fix| &fix.changes)
             .filter(|change| change.layout == Layout::Verbatim);
-        let mut places = removed
-            .map(|change| change.edit.span)
-            .chain([if is_signature {
-                source[statement].span
-            } else {
-                site.span
-            }]);
+        let mut places = removed.map(|change| change.edit.span).chain([if is_signature {
+            source[statement].span
+        } else {
+            site.span
+        }]);
         if !places.all(|span| applies(rule, span)) {
             continue;
         } else if module.is_compiled(statement) {

@@ -25,15 +25,9 @@ pub struct Rewritten {
 
 impl Rewritten {
     pub fn unchanged(findings: &[Finding]) -> Self {
-        let remaining = findings
-            .iter()
-            .map(|finding| (finding.clone(), finding.site.span))
-            .collect();
-        Self {
-            source: None,
-            fixed: BTreeSet::new(),
-            remaining,
-        }
+        let remaining =
+            findings.iter().map(|finding| (finding.clone(), finding.site.span)).collect();
+        Self { source: None, fixed: BTreeSet::new(), remaining }
     }
 }
 
@@ -44,22 +38,14 @@ pub fn rewrite(
     job: &Job,
     is_wanted: impl Fn(Option<usize>, &Finding) -> bool,
 ) -> Result<Rewritten, Failure> {
-    let mut history = History {
-        original,
-        findings,
-        maps: Vec::new(),
-        fixed: BTreeSet::new(),
-    };
+    let mut history = History { original, findings, maps: Vec::new(), fixed: BTreeSet::new() };
     let mut current: Option<Source> = None;
     let mut pending: Vec<_> = findings.iter().cloned().zip((0..).map(Some)).collect();
     let (mut released, mut is_cleaned) = (Vec::new(), true);
     loop {
         let source = current.as_ref().unwrap_or(original);
-        let chosen = disjoint(
-            pending
-                .iter()
-                .filter(|(finding, origin)| is_wanted(*origin, finding)),
-        );
+        let chosen =
+            disjoint(pending.iter().filter(|(finding, origin)| is_wanted(*origin, finding)));
         let edits = if chosen.is_empty() {
             if std::mem::replace(&mut is_cleaned, true) || job.keeps_imports {
                 break;
@@ -70,15 +56,11 @@ pub fn rewrite(
         } else if history.maps.len() >= MOST_ROUNDS
             || source.text().len() > 16 * original.text().len() + (1 << 16)
         {
-            let rules: BTreeSet<_> = chosen
-                .iter()
-                .map(|(finding, ..)| job.rule_name(finding.rule).to_owned())
-                .collect();
+            let rules: BTreeSet<_> =
+                chosen.iter().map(|(finding, ..)| job.rule_name(finding.rule).to_owned()).collect();
             return Err(Failure::Unsettled(rules.into_iter().collect()));
         } else {
-            history
-                .fixed
-                .extend(chosen.iter().filter_map(|(_, origin, _)| *origin));
+            history.fixed.extend(chosen.iter().filter_map(|(_, origin, _)| *origin));
             let fixes: Vec<_> = chosen.iter().map(|(.., fix)| *fix).collect();
             released.extend(fixes.iter().flat_map(|fix| fix.released.iter().cloned()));
             is_cleaned = released.is_empty();
@@ -88,10 +70,7 @@ pub fn rewrite(
             break;
         }
         let map = OffsetMap::new(&edits);
-        let next = Source::new(
-            apply(source.text(), source.whole(), &edits),
-            source.parsing(),
-        );
+        let next = Source::new(apply(source.text(), source.whole(), &edits), source.parsing());
         verify(source, &next, &edits, &map)?;
         history.maps.push(map);
         let found = find(&next, job).map_err(|failure| history.in_original(failure))?;
@@ -99,18 +78,12 @@ pub fn rewrite(
         current = Some(next);
     }
     let place = |(finding, origin): (Finding, Option<usize>)| {
-        let span = origin.map_or_else(
-            || history.back(finding.site.span),
-            |index| findings[index].site.span,
-        );
+        let span = origin
+            .map_or_else(|| history.back(finding.site.span), |index| findings[index].site.span);
         (finding, span)
     };
     let remaining = pending.into_iter().map(place).collect();
-    Ok(Rewritten {
-        source: current,
-        fixed: history.fixed,
-        remaining,
-    })
+    Ok(Rewritten { source: current, fixed: history.fixed, remaining })
 }
 
 /// The findings whose edits do not overlap those of an earlier one.
@@ -144,19 +117,12 @@ pub fn edits_of(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit
     changes.sort_by_key(|change| change.edit.span);
     let mut edits = lay_out(source, &changes, line_length);
     let importing = fixes.iter().filter(|fix| !fix.imports.is_empty());
-    if let Some(first_use) = importing
-        .clone()
-        .flat_map(|fix| &fix.changes)
-        .map(|change| change.edit.span.start)
-        .min()
+    if let Some(first_use) =
+        importing.clone().flat_map(|fix| &fix.changes).map(|change| change.edit.span.start).min()
     {
         let imports: BTreeSet<_> = importing.flat_map(|fix| &fix.imports).collect();
-        let added = import_edits(
-            source,
-            &imports.into_iter().collect::<Vec<_>>(),
-            first_use,
-            &edits,
-        );
+        let added =
+            import_edits(source, &imports.into_iter().collect::<Vec<_>>(), first_use, &edits);
         edits.splice(0..0, added);
         edits.sort_by_key(|edit| edit.span);
     }
@@ -192,9 +158,9 @@ fn verify(old: &Source, new: &Source, edits: &[Edit], map: &OffsetMap) -> Result
         .into_iter()
         .find(|&(comment, lost)| lost > 0 && !edits.iter().any(|edit| edit.text.contains(comment)))
     {
-        Some((comment, _)) => Err(Failure::Bug(format!(
-            "a fix would lose the comment `{comment}`"
-        ))),
+        Some((comment, _)) => {
+            Err(Failure::Bug(format!("a fix would lose the comment `{comment}`")))
+        }
         None => Ok(()),
     }
 }
@@ -209,10 +175,7 @@ struct History<'a> {
 
 impl History<'_> {
     fn back(&self, span: Span) -> Span {
-        self.maps
-            .iter()
-            .rev()
-            .fold(span, |span, map| map.back(span))
+        self.maps.iter().rev().fold(span, |span, map| map.back(span))
     }
 
     fn in_original(&self, failure: Failure) -> Failure {
@@ -228,17 +191,11 @@ impl History<'_> {
     /// Pairs each finding with the unfixed original that it is: at the same place, and if an
     /// edit blurs the place, with the same code.
     fn trace(&self, source: &Source, found: Vec<Finding>) -> Vec<(Finding, Option<usize>)> {
-        let unfixed = self
-            .findings
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !self.fixed.contains(index));
+        let unfixed =
+            self.findings.iter().enumerate().filter(|(index, _)| !self.fixed.contains(index));
         let mut open: BTreeMap<(RuleId, usize, usize), Span> = unfixed
             .map(|(index, finding)| {
-                (
-                    (finding.rule, finding.site.span.start, index),
-                    finding.site.span,
-                )
+                ((finding.rule, finding.site.span.start, index), finding.site.span)
             })
             .collect();
         let trace = |finding: Finding| {
@@ -252,18 +209,14 @@ impl History<'_> {
                 .collect();
             let same_code = || {
                 let own = fingerprint(source, finding.site.span);
-                nearby
-                    .iter()
-                    .find(|(_, span)| fingerprint(self.original, **span) == own)
+                nearby.iter().find(|(_, span)| fingerprint(self.original, **span) == own)
             };
             let key = (nearby.len() > 1)
                 .then(same_code)
                 .flatten()
                 .or(nearby.first())
                 .map(|(key, _)| **key);
-            let origin = key
-                .filter(|key| open.remove(key).is_some())
-                .map(|(.., index)| index);
+            let origin = key.filter(|key| open.remove(key).is_some()).map(|(.., index)| index);
             (finding, origin)
         };
         found.into_iter().map(trace).collect()

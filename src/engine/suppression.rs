@@ -38,10 +38,7 @@ impl Suppressions {
         regions.sort_unstable();
         regions.dedup();
         let mut found = Self::default();
-        for comment in regions
-            .into_iter()
-            .flat_map(|region| source.comments(region))
-        {
+        for comment in regions.into_iter().flat_map(|region| source.comments(region)) {
             for directive in comment.text.split('#').map(str::trim) {
                 found.add(comment.start, directive);
             }
@@ -51,29 +48,20 @@ impl Suppressions {
 
     fn add(&mut self, offset: usize, directive: &str) {
         let after_tool = |tool: &str| {
-            Some(
-                directive
-                    .strip_prefix(tool)?
-                    .trim_start()
-                    .strip_prefix(':')?
-                    .trim_start(),
-            )
+            Some(directive.strip_prefix(tool)?.trim_start().strip_prefix(':')?.trim_start())
         };
         match after_tool("pathfix") {
             Some(command) if after_word(command, "skip-file").is_some() => {
                 self.whole_file.push(None)
             }
             Some(command) => self.lines.extend(after_word(command, "ignore").map(|rest| {
-                let list = rest
-                    .strip_prefix('[')
-                    .map(|list| list.split(']').next().unwrap_or(list));
+                let list =
+                    rest.strip_prefix('[').map(|list| list.split(']').next().unwrap_or(list));
                 (offset, list.map(names))
             })),
             None => match after_tool("ruff").or(after_tool("flake8")) {
                 Some(command) => self.whole_file.extend(noqa(command)),
-                None => self
-                    .lines
-                    .extend(noqa(directive).map(|codes| (offset, codes))),
+                None => self.lines.extend(noqa(directive).map(|codes| (offset, codes))),
             },
         }
     }
@@ -82,32 +70,23 @@ impl Suppressions {
     pub fn covers(&self, source: &Source, span: Span, rule: &str, codes: &[&str]) -> bool {
         let silences = |names: &Names| {
             names.as_ref().is_none_or(|names| {
-                names
-                    .iter()
-                    .any(|name| name == rule || codes.contains(&name.as_str()))
+                names.iter().any(|name| name == rule || codes.contains(&name.as_str()))
             })
         };
         if self.whole_file.iter().any(silences) {
             return true;
         }
-        let first = self
-            .lines
-            .partition_point(|(offset, _)| *offset < span.start);
+        let first = self.lines.partition_point(|(offset, _)| *offset < span.start);
         let is_in_reach = |(offset, _): &&(usize, Names)| {
             *offset < span.end || *offset < comment_place(source, span.end - 1)
         };
-        self.lines[first..]
-            .iter()
-            .take_while(is_in_reach)
-            .any(|(_, names)| silences(names))
+        self.lines[first..].iter().take_while(is_in_reach).any(|(_, names)| silences(names))
     }
 }
 
 /// What follows `word` at the start of `text`, if it is a whole word there.
 fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-    let rest = text
-        .get(word.len()..)
-        .filter(|_| text[..word.len()].eq_ignore_ascii_case(word))?;
+    let rest = text.get(word.len()..).filter(|_| text[..word.len()].eq_ignore_ascii_case(word))?;
     (!rest.starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_'))
         .then(|| rest.trim_start())
 }
@@ -117,10 +96,7 @@ fn noqa(directive: &str) -> Option<Names> {
 }
 
 fn names(list: &str) -> Vec<String> {
-    list.split([',', ' ', '\t'])
-        .filter(|name| !name.is_empty())
-        .map(str::to_owned)
-        .collect()
+    list.split([',', ' ', '\t']).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
 /// For a file that could not be scanned, where comments cannot be told from strings.
@@ -164,10 +140,7 @@ fn comment_place(source: &Source, offset: usize) -> usize {
 /// A fix that only writes the comment that silences `rule` at `site`.
 pub fn suppression_fix(source: &Source, site: Span, rule: &str) -> Fix {
     Fix::new(
-        [Edit::insert(
-            comment_place(source, site.start),
-            format!("  # pathfix: ignore[{rule}]"),
-        )],
+        [Edit::insert(comment_place(source, site.start), format!("  # pathfix: ignore[{rule}]"))],
         Layout::Verbatim,
     )
 }

@@ -65,10 +65,7 @@ impl Baseline {
                 "the baseline is damaged ({cause}); restore it, or run --write-baseline"
             ))
         };
-        match serde_json::from_slice::<Header>(bytes)
-            .map_err(|error| damaged(&error))?
-            .version
-        {
+        match serde_json::from_slice::<Header>(bytes).map_err(|error| damaged(&error))?.version {
             FORMAT_VERSION => {}
             0 => return Err(damaged(&"there is no format version 0")),
             newer => {
@@ -78,15 +75,10 @@ impl Baseline {
             }
         }
         let mut baseline = Self::empty(path);
-        for entry in serde_json::from_slice::<Content>(bytes)
-            .map_err(|error| damaged(&error))?
-            .findings
+        for entry in
+            serde_json::from_slice::<Content>(bytes).map_err(|error| damaged(&error))?.findings
         {
-            baseline
-                .by_file
-                .entry(entry.path.clone())
-                .or_default()
-                .push(entry);
+            baseline.by_file.entry(entry.path.clone()).or_default().push(entry);
         }
         Ok(baseline)
     }
@@ -99,11 +91,7 @@ impl Baseline {
             .map_or_else(|| file.to_owned(), |(folder, name)| folder.join(name));
         let mut climbs = self.folder.ancestors().enumerate();
         let relative = climbs.find_map(|(levels, folder)| {
-            Some(format!(
-                "{}{}",
-                "../".repeat(levels),
-                path_text(file.strip_prefix(folder).ok()?)
-            ))
+            Some(format!("{}{}", "../".repeat(levels), path_text(file.strip_prefix(folder).ok()?)))
         });
         relative.unwrap_or_else(|| path_text(&file))
     }
@@ -122,10 +110,8 @@ impl Baseline {
         }
         let mut is_recorded = vec![false; current.len()];
         for needs_same_scope in [true, false] {
-            for (finding, is_recorded) in current
-                .iter()
-                .zip(&mut is_recorded)
-                .filter(|(_, is_recorded)| !**is_recorded)
+            for (finding, is_recorded) in
+                current.iter().zip(&mut is_recorded).filter(|(_, is_recorded)| !**is_recorded)
             {
                 let Some(by_scope) = unused.get_mut(&(&finding.rule, &finding.fingerprint)) else {
                     continue;
@@ -135,9 +121,7 @@ impl Baseline {
                 } else {
                     by_scope.keys().next().copied()
                 };
-                *is_recorded = scope
-                    .and_then(|scope| by_scope.get_mut(scope)?.pop())
-                    .is_some();
+                *is_recorded = scope.and_then(|scope| by_scope.get_mut(scope)?.pop()).is_some();
                 if let Some(scope) =
                     scope.filter(|scope| by_scope.get(scope).is_some_and(Vec::is_empty))
                 {
@@ -145,14 +129,7 @@ impl Baseline {
                 }
             }
         }
-        (
-            is_recorded,
-            unused
-                .into_values()
-                .flat_map(BTreeMap::into_values)
-                .flatten()
-                .collect(),
-        )
+        (is_recorded, unused.into_values().flat_map(BTreeMap::into_values).flatten().collect())
     }
 
     /// A name with bytes that are not UTF-8 cannot be looked up, so it counts as present.

@@ -19,22 +19,13 @@ use crate::syntax::limits::FILE_BYTES;
 /// Reads all of a file or a stream, up to the size limit.
 pub fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let too_large = || {
-        io::Error::other(format!(
-            "the file is larger than the limit of {} MB",
-            FILE_BYTES >> 20
-        ))
+        io::Error::other(format!("the file is larger than the limit of {} MB", FILE_BYTES >> 20))
     };
-    let expected = usize::try_from(expected)
-        .ok()
-        .filter(|&size| size <= FILE_BYTES)
-        .ok_or_else(too_large)?;
+    let expected =
+        usize::try_from(expected).ok().filter(|&size| size <= FILE_BYTES).ok_or_else(too_large)?;
     let mut bytes = Vec::with_capacity(expected + 1);
     reader.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > FILE_BYTES {
-        Err(too_large())
-    } else {
-        Ok(bytes)
-    }
+    if bytes.len() > FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
 pub fn read(path: &Path, expected: u64) -> io::Result<Vec<u8>> {
@@ -46,11 +37,7 @@ pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for part in cwd.join(path).components() {
         if part == Component::ParentDir {
-            result = result
-                .canonicalize()
-                .ok()
-                .filter(|_| result.is_symlink())
-                .unwrap_or(result);
+            result = result.canonicalize().ok().filter(|_| result.is_symlink()).unwrap_or(result);
             result.pop();
         } else {
             result.push(part);
@@ -63,24 +50,16 @@ pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
 pub fn describe(error: &io::Error) -> String {
     let text = error.to_string();
     let words = text.split(" (os error").next().unwrap_or(&text);
-    words
-        .chars()
-        .take(1)
-        .flat_map(char::to_lowercase)
-        .chain(words.chars().skip(1))
-        .collect()
+    words.chars().take(1).flat_map(char::to_lowercase).chain(words.chars().skip(1)).collect()
 }
 
 pub fn is_notebook(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension == "ipynb")
+    path.extension().is_some_and(|extension| extension == "ipynb")
 }
 
 fn has_python_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| {
-        ["py", "pyi", "pyw", "ipynb"]
-            .iter()
-            .any(|known| extension == *known)
+        ["py", "pyi", "pyw", "ipynb"].iter().any(|known| extension == *known)
     })
 }
 
@@ -90,9 +69,5 @@ pub fn path_text(path: &Path) -> String {
     let text: String = chunks
         .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
         .collect();
-    if cfg!(windows) {
-        text.replace('\\', "/")
-    } else {
-        text
-    }
+    if cfg!(windows) { text.replace('\\', "/") } else { text }
 }

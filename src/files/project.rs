@@ -22,10 +22,7 @@ pub fn project_root(file: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
         folders()
             .filter(|folder| {
                 !is_too_wide(folder)
-                    && has(
-                        folder,
-                        &["pyproject.toml", "pathfix.toml", "setup.py", "setup.cfg"],
-                    )
+                    && has(folder, &["pyproject.toml", "pathfix.toml", "setup.py", "setup.cfg"])
             })
             .last()
     };
@@ -39,11 +36,7 @@ pub fn project_root(file: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
             })
             .last()
     };
-    repository
-        .or_else(marked)
-        .or_else(widest)
-        .unwrap_or(cwd)
-        .to_owned()
+    repository.or_else(marked).or_else(widest).unwrap_or(cwd).to_owned()
 }
 
 /// The wanted uses that occur under `root`. Excluded files are callers too.

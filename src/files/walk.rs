@@ -30,12 +30,7 @@ pub struct Target {
 impl Target {
     /// A text that is not read from `path`.
     pub fn virtual_file(path: PathBuf, settings: Arc<Settings>) -> Self {
-        Self {
-            path,
-            settings,
-            size: 0,
-            identity: None,
-        }
+        Self { path, settings, size: 0, identity: None }
     }
 
     fn new(path: PathBuf, metadata: &Metadata, settings: Arc<Settings>) -> Self {
@@ -46,12 +41,7 @@ impl Target {
         };
         #[cfg(not(unix))]
         let identity = None;
-        Self {
-            path,
-            settings,
-            size: metadata.len(),
-            identity,
-        }
+        Self { path, settings, size: metadata.len(), identity }
     }
 }
 
@@ -92,11 +82,8 @@ pub fn discover(
         } else {
             path.parent().unwrap_or(&path)
         })?;
-        let in_foreign_folder = || {
-            path.ancestors()
-                .take_while(|folder| !cwd.starts_with(folder))
-                .any(is_foreign)
-        };
+        let in_foreign_folder =
+            || path.ancestors().take_while(|folder| !cwd.starts_with(folder)).any(is_foreign);
         if settings.excludes_named(&path)
             || (settings.is_on(|layer| layer.force_exclude) && in_foreign_folder())
         {
@@ -104,13 +91,9 @@ pub fn discover(
         } else if metadata.is_dir() {
             discovery.folders.push(path);
         } else if !metadata.is_file() {
-            discovery
-                .problems
-                .push((path, "not a regular file".to_owned()));
+            discovery.problems.push((path, "not a regular file".to_owned()));
         } else if has_python_extension(&path) || is_script(&path) {
-            discovery
-                .targets
-                .push(Target::new(path, &metadata, settings));
+            discovery.targets.push(Target::new(path, &metadata, settings));
         } else {
             discovery.passed_over.push(path);
         }
@@ -125,14 +108,10 @@ pub fn discover(
     }
     discovery.problems.sort();
     discovery.problems.dedup();
-    discovery
-        .targets
-        .sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    discovery.targets.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     discovery.targets.dedup_by(|a, b| a.path == b.path);
     let mut seen = FxHashSet::default();
-    discovery
-        .targets
-        .retain(|target| target.identity.is_none_or(|identity| seen.insert(identity)));
+    discovery.targets.retain(|target| target.identity.is_none_or(|identity| seen.insert(identity)));
     errors.into_iter().min().map_or(Ok(discovery), Err)
 }
 
@@ -143,10 +122,8 @@ fn visit(entry: Result<DirEntry, ignore::Error>, resolver: &Resolver) -> (Option
         Err(error) => return (problem(&error), false),
     };
     let is_file = is_python_file(&entry);
-    let Some(folder) = entry
-        .path()
-        .parent()
-        .filter(|_| entry.depth() > 0 && (is_file || is_folder(&entry)))
+    let Some(folder) =
+        entry.path().parent().filter(|_| entry.depth() > 0 && (is_file || is_folder(&entry)))
     else {
         return (None, false);
     };
@@ -154,14 +131,9 @@ fn visit(entry: Result<DirEntry, ignore::Error>, resolver: &Resolver) -> (Option
         Err(error) => (Some(Found::BadSettings(error)), true),
         Ok(settings) if settings.excludes(entry.path()) => (None, true),
         Ok(settings) if is_file => match entry.metadata() {
-            Ok(metadata) => (
-                Some(Found::File(Target::new(
-                    entry.into_path(),
-                    &metadata,
-                    settings,
-                ))),
-                false,
-            ),
+            Ok(metadata) => {
+                (Some(Found::File(Target::new(entry.into_path(), &metadata, settings))), false)
+            }
             Err(error) => (problem(&error), false),
         },
         Ok(_) => (None, false),
@@ -192,9 +164,7 @@ fn is_foreign(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default();
     FOREIGN_FOLDERS.iter().any(|foreign| name == *foreign)
         || (name == "venv" && !folder.join("__init__.py").exists())
-        || ["pyvenv.cfg", "conda-meta"]
-            .iter()
-            .any(|marker| folder.join(marker).exists())
+        || ["pyvenv.cfg", "conda-meta"].iter().any(|marker| folder.join(marker).exists())
 }
 
 /// Walks in parallel, honouring .gitignore. `visit` gives a result, and whether to skip a folder.
@@ -218,11 +188,7 @@ pub(super) fn walk<T: Send>(
         Box::new(|entry| {
             let (found, is_skipped) = visit(entry);
             _ = found.map(|found| sender.send(found));
-            if is_skipped {
-                WalkState::Skip
-            } else {
-                WalkState::Continue
-            }
+            if is_skipped { WalkState::Skip } else { WalkState::Continue }
         })
     });
     drop(sender);
@@ -233,14 +199,10 @@ pub(super) fn walk<T: Send>(
 fn is_script(path: &Path) -> bool {
     let mut start = Vec::new();
     _ = std::fs::File::open(path).and_then(|file| file.take(200).read_to_end(&mut start));
-    match String::from_utf8_lossy(&start)
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix("#!"))
-    {
-        Some(command) => ["python", "pypy", "uv ", "pipx "]
-            .iter()
-            .any(|runner| command.contains(runner)),
+    match String::from_utf8_lossy(&start).lines().next().and_then(|line| line.strip_prefix("#!")) {
+        Some(command) => {
+            ["python", "pypy", "uv ", "pipx "].iter().any(|runner| command.contains(runner))
+        }
         None => path.extension().is_none(),
     }
 }

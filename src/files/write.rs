@@ -45,17 +45,12 @@ pub fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
     if !platform::is_same_file(&metadata, &path.metadata()?)
         || super::read_all(&file, metadata.len())? != old
     {
-        return Err(io::Error::other(
-            "the file changed after it was read; run again",
-        ));
+        return Err(io::Error::other("the file changed after it was read; run again"));
     }
     match staged {
         Some(staged) => {
             let _lock = platform::release_before_rename(file);
-            staged
-                .persist(&path)
-                .map(drop)
-                .map_err(|failure| failure.error)
+            staged.persist(&path).map(drop).map_err(|failure| failure.error)
         }
         None => {
             platform::overwrite(&file, new).inspect_err(|_| _ = platform::overwrite(&file, old))
@@ -143,9 +138,8 @@ mod platform {
             let child = libc::fork();
             if child == 0 {
                 libc::setsid();
-                let written = file
-                    .write_all_at(content, 0)
-                    .and_then(|()| file.set_len(content.len() as u64));
+                let written =
+                    file.write_all_at(content, 0).and_then(|()| file.set_len(content.len() as u64));
                 libc::_exit(
                     written.map_or_else(|error| error.raw_os_error().unwrap_or(libc::EIO), |()| 0),
                 );

@@ -36,11 +36,7 @@ impl Import {
                 name: Some(label.text().to_owned()),
                 alias: renamed,
             },
-            None => Self {
-                module: label.text().to_owned(),
-                name: None,
-                alias: renamed,
-            },
+            None => Self { module: label.text().to_owned(), name: None, alias: renamed },
         })
     }
 
@@ -57,26 +53,19 @@ impl Import {
         let variable = module.lookup(self.bound_name(), place);
         let writes = module.writes(&variable);
         let is_this = |write: &Node<'a>| {
-            write
-                .parent()
-                .filter(|parent| parent.is(Kind::Alias))
-                .and_then(Self::of_alias)
-                .as_ref()
+            write.parent().filter(|parent| parent.is(Kind::Alias)).and_then(Self::of_alias).as_ref()
                 == Some(self)
         };
         self.is_compatible(writes)
-            && writes
-                .iter()
-                .any(|write| is_this(write) && module.has_run_before(*write, place))
+            && writes.iter().any(|write| is_this(write) && module.has_run_before(*write, place))
     }
 
     /// Whether adding this at the top of the file would work at `place` and disturb nothing.
     pub fn can_be_added<'a>(&self, module: &Module<'a>, place: Node<'a>) -> bool {
         let variable = module.lookup(self.bound_name(), place);
         let source = module.source;
-        let mut leading = source
-            .block(None)
-            .take_while(|&id| id == 0 || source[id].kind == StatementKind::From);
+        let mut leading =
+            source.block(None).take_while(|&id| id == 0 || source[id].kind == StatementKind::From);
         let is_crowded = leading
             .any(|id| source[id].flags.contains(Flags::SHARES_LINE) && is_preamble(source, id));
         variable.home == Home::Scope(None)
@@ -88,10 +77,7 @@ impl Import {
     fn is_compatible(&self, writes: &[Node]) -> bool {
         let is_package = |import: &Self| import.name.is_none() && import.alias.is_none();
         let mut imports = writes.iter().map(|write| {
-            write
-                .parent()
-                .filter(|parent| parent.is(Kind::Alias))
-                .and_then(Self::of_alias)
+            write.parent().filter(|parent| parent.is(Kind::Alias)).and_then(Self::of_alias)
         });
         imports.all(|other| {
             other.is_some_and(|other| other == *self || (is_package(&other) && is_package(self)))
@@ -108,32 +94,17 @@ impl Import {
             return Some((spelling, None));
         }
         let (package, name) = path.rsplit_once('.')?;
-        let direct = Self {
-            module: package.to_owned(),
-            name: Some(name.to_owned()),
-            alias: None,
-        };
-        let qualified = Self {
-            name: None,
-            ..direct.clone()
-        };
+        let direct = Self { module: package.to_owned(), name: Some(name.to_owned()), alias: None };
+        let qualified = Self { name: None, ..direct.clone() };
         let is_unused = |import: &Self| {
-            module
-                .occurrences(&module.lookup(import.bound_name(), place))
-                .is_empty()
+            module.occurrences(&module.lookup(import.bound_name(), place)).is_empty()
         };
         let choices = [(name, direct), (path, qualified)];
-        let usable = || {
-            choices
-                .iter()
-                .filter(|(_, import)| import.can_be_added(module, place))
-        };
+        let usable = || choices.iter().filter(|(_, import)| import.can_be_added(module, place));
         // Repeating an import that comes too late is the last resort.
         let (spelling, import) = usable().find(|(_, import)| is_unused(import)).or_else(|| {
             usable().find(|(_, import)| {
-                !module
-                    .writes(&module.lookup(import.bound_name(), place))
-                    .is_empty()
+                !module.writes(&module.lookup(import.bound_name(), place)).is_empty()
             })
         })?;
         Some(((*spelling).to_owned(), Some(import.clone())))
@@ -141,9 +112,7 @@ impl Import {
 
     fn item(&self) -> String {
         let name = self.name.as_ref().unwrap_or(&self.module);
-        self.alias
-            .as_ref()
-            .map_or_else(|| name.clone(), |alias| format!("{name} as {alias}"))
+        self.alias.as_ref().map_or_else(|| name.clone(), |alias| format!("{name} as {alias}"))
     }
 
     fn section(&self) -> u8 {
@@ -167,15 +136,11 @@ impl fmt::Display for Import {
 
 /// Whether a statement must stay above all imports: the docstring, or a `__future__` import.
 fn is_preamble(source: &Source, id: StatementId) -> bool {
-    let root = source
-        .parse(id)
-        .filter(|_| id == 0 || source[id].kind == StatementKind::From);
+    let root = source.parse(id).filter(|_| id == 0 || source[id].kind == StatementKind::From);
     root.is_some_and(|root| match source[id].kind {
         StatementKind::Simple => {
             root.is(Kind::Statement)
-                && root
-                    .child(0)
-                    .is_some_and(|value| value.bare().is(Kind::String))
+                && root.child(0).is_some_and(|value| value.bare().is(Kind::String))
         }
         _ => root.imported_module() == Some("__future__"),
     })
@@ -188,9 +153,7 @@ pub fn import_edits(
     first_use: usize,
     other: &[Edit],
 ) -> Vec<Edit> {
-    let above_use = source
-        .block(None)
-        .take_while(|&id| source.extent(id).end <= first_use);
+    let above_use = source.block(None).take_while(|&id| source.extent(id).end <= first_use);
     let is_plain_import = |&id: &StatementId| {
         source[id].kind.is_import() && !source[id].flags.contains(Flags::SHARES_LINE)
     };
@@ -206,13 +169,7 @@ pub fn import_edits(
                 alias: None,
             })
         };
-        Some((
-            root,
-            root.aliases()
-                .next()
-                .and_then(Import::of_alias)
-                .or_else(star)?,
-        ))
+        Some((root, root.aliases().next().and_then(Import::of_alias).or_else(star)?))
     };
     let existing: Vec<_> = run.filter_map(first_of).collect();
     let mut edits = Vec::new();
@@ -231,10 +188,9 @@ pub fn import_edits(
         });
         match same_module.and_then(|(root, _)| extend(source, *root, import)) {
             Some(edit) => edits.push(edit),
-            None => lines
-                .entry(place(source, &existing, import, first_use))
-                .or_default()
-                .push(import),
+            None => {
+                lines.entry(place(source, &existing, import, first_use)).or_default().push(import)
+            }
         }
     }
     for (place, mut imports) in lines {
@@ -243,16 +199,9 @@ pub fn import_edits(
         let mut text = newline.repeat(place.blanks_above);
         for (index, import) in imports.iter().enumerate() {
             let starts_section = index > 0 && imports[index - 1].section() != import.section();
-            text.extend([
-                if starts_section { newline } else { "" },
-                &import.to_string(),
-                newline,
-            ]);
+            text.extend([if starts_section { newline } else { "" }, &import.to_string(), newline]);
         }
-        edits.push(Edit::insert(
-            place.offset,
-            text + &newline.repeat(place.blanks_below),
-        ));
+        edits.push(Edit::insert(place.offset, text + &newline.repeat(place.blanks_below)));
     }
     edits
 }
@@ -279,14 +228,9 @@ fn extend(source: &Source, statement: Node, import: &Import) -> Option<Edit> {
     };
     let has_comment =
         source.trailing_comment(statement.statement()).is_some() || statement.text().contains('#');
-    (!has_comment).then(|| {
-        match statement
-            .aliases()
-            .find(|alias| key(alias.text()) > key(&item))
-        {
-            Some(next) => Edit::insert(next.span().start, item + &separator),
-            None => Edit::insert(last.span().end, separator + &item),
-        }
+    (!has_comment).then(|| match statement.aliases().find(|alias| key(alias.text()) > key(&item)) {
+        Some(next) => Edit::insert(next.span().start, item + &separator),
+        None => Edit::insert(last.span().end, separator + &item),
     })
 }
 
@@ -298,32 +242,20 @@ struct Place {
 }
 
 fn place(source: &Source, existing: &[(Node, Import)], import: &Import, first_use: usize) -> Place {
-    let at = |offset, blanks_above, blanks_below| Place {
-        offset,
-        blanks_above,
-        blanks_below,
-    };
+    let at = |offset, blanks_above, blanks_below| Place { offset, blanks_above, blanks_below };
     let lines = |root: &Node| source.whole_lines(root.span());
-    let peers: Vec<_> = existing
-        .iter()
-        .filter(|(_, other)| other.section() == import.section())
-        .collect();
+    let peers: Vec<_> =
+        existing.iter().filter(|(_, other)| other.section() == import.section()).collect();
     // isort puts `import x` before `from x import y`, unless the file shows that it sorts them together.
     let is_mixed = peers.is_sorted_by_key(|(_, other)| other.module.to_lowercase())
         && !peers.is_sorted_by_key(|(_, other)| other.name.is_some());
-    let key = |import: &Import| {
-        (
-            import.name.is_some() && !is_mixed,
-            import.module.to_lowercase(),
-        )
-    };
+    let key = |import: &Import| (import.name.is_some() && !is_mixed, import.module.to_lowercase());
     if let Some((root, _)) = peers.iter().rfind(|(_, other)| key(other) <= key(import)) {
         return at(lines(root).end, 0, 0);
     } else if let Some((root, _)) = peers.first() {
         return at(lines(root).start, 0, 0);
-    } else if let Some((root, _)) = existing
-        .iter()
-        .rfind(|(_, other)| other.section() < import.section())
+    } else if let Some((root, _)) =
+        existing.iter().rfind(|(_, other)| other.section() < import.section())
     {
         return at(lines(root).end, 1, 0);
     } else if let Some((root, _)) = existing.first() {
@@ -363,9 +295,7 @@ fn place(source: &Source, existing: &[(Node, Import)], import: &Import, first_us
     let own_line = source.whole_line(source[first_code].span.start).start;
     let above = std::iter::successors(Some(own_line), |&start| {
         let previous = source.whole_line(start.checked_sub(1)?);
-        source.text()[previous]
-            .starts_with('#')
-            .then_some(previous.start)
+        source.text()[previous].starts_with('#').then_some(previous.start)
     });
     at(
         above

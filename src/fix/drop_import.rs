@@ -9,9 +9,8 @@ use crate::text::{Edit, Span};
 pub fn unused_import_edits(module: &Module, released: &[String]) -> Vec<Edit> {
     let source = module.source;
     let mut unused: Vec<Node> = Vec::new();
-    for name in released
-        .iter()
-        .filter(|name| !module.is_exported(name) && !is_named_in_text(source, name))
+    for name in
+        released.iter().filter(|name| !module.is_exported(name) && !is_named_in_text(source, name))
     {
         let imports = source
             .mentions(name, source.all())
@@ -20,15 +19,8 @@ pub fn unused_import_edits(module: &Module, released: &[String]) -> Vec<Edit> {
         for bound in imports.filter_map(|mention| source.node_at(mention, Kind::Name)) {
             let variable = module.variable(bound);
             let is_unused = matches!(variable.home, Home::Scope(scope) if !module.is_class(scope) && module.is_read_by_name(scope) == Answer::No)
-                && module
-                    .occurrences(&variable)
-                    .iter()
-                    .all(|other| !other.access().reads());
-            unused.extend(
-                bound
-                    .parent()
-                    .filter(|&alias| is_unused && may_drop(source, alias)),
-            );
+                && module.occurrences(&variable).iter().all(|other| !other.access().reads());
+            unused.extend(bound.parent().filter(|&alias| is_unused && may_drop(source, alias)));
         }
     }
     unused.sort_by_key(|alias| alias.span());
@@ -47,10 +39,8 @@ pub fn unused_import_edits(module: &Module, released: &[String]) -> Vec<Edit> {
             .any(|sibling| !whole_statements.contains(&sibling))
         {
             let mut removal = remove_line(source, id);
-            removal.span.start = removal
-                .span
-                .start
-                .max(edits.last().map_or(0, |previous| previous.span.end));
+            removal.span.start =
+                removal.span.start.max(edits.last().map_or(0, |previous| previous.span.end));
             edits.push(removal);
         }
     }
@@ -62,9 +52,8 @@ fn may_drop(source: &Source, alias: Node) -> bool {
     let is_re_export = alias
         .pair()
         .is_some_and(|(label, bound)| label.span() != bound.span() && label.text() == bound.text());
-    let is_probe = source[id]
-        .parent
-        .is_some_and(|header| source[header].kind == StatementKind::Try);
+    let is_probe =
+        source[id].parent.is_some_and(|header| source[header].kind == StatementKind::Try);
     let has_comment = alias.root().text().contains('#') || source.trailing_comment(id).is_some();
     !(is_re_export || is_probe || has_comment || source[id].flags.contains(Flags::SHARES_LINE))
 }
@@ -72,28 +61,18 @@ fn may_drop(source: &Source, alias: Node) -> bool {
 /// Whether a quoted annotation, a type comment, a doctest or `eval` text may use the name.
 fn is_named_in_text(source: &Source, name: &str) -> bool {
     let text = source.text();
-    let in_string = source
-        .mentions(name, source.all())
-        .into_iter()
-        .any(|mention| {
-            text[mention.offset + name.len()..].starts_with(['.', '(', '[', ']', '"', '\''])
-                && !text[..mention.offset].ends_with('.')
-                && [Kind::Name, Kind::Label]
-                    .iter()
-                    .all(|&kind| source.node_at(mention, kind).is_none())
-        });
+    let in_string = source.mentions(name, source.all()).into_iter().any(|mention| {
+        text[mention.offset + name.len()..].starts_with(['.', '(', '[', ']', '"', '\''])
+            && !text[..mention.offset].ends_with('.')
+            && [Kind::Name, Kind::Label].iter().all(|&kind| source.node_at(mention, kind).is_none())
+    });
     in_string
-        || text
-            .match_indices("# type:")
-            .any(|(at, _)| text[at..source.line(at).end].contains(name))
+        || text.match_indices("# type:").any(|(at, _)| text[at..source.line(at).end].contains(name))
 }
 
 fn remove_aliases(statement: Node, dropped: &[Node]) -> Vec<Edit> {
     let aliases: Vec<_> = statement.aliases().collect();
-    let last_kept = aliases
-        .iter()
-        .rposition(|alias| !dropped.contains(alias))
-        .unwrap_or(0);
+    let last_kept = aliases.iter().rposition(|alias| !dropped.contains(alias)).unwrap_or(0);
     let removal = |index: usize| match index < last_kept {
         true => Span::new(aliases[index].span().start, aliases[index + 1].span().start),
         false => Span::new(aliases[index - 1].span().end, aliases[index].span().end),

@@ -42,10 +42,7 @@ pub struct Fix {
 impl Fix {
     pub fn new(edits: impl IntoIterator<Item = Edit>, layout: Layout) -> Self {
         Self {
-            changes: edits
-                .into_iter()
-                .map(|edit| Change { edit, layout })
-                .collect(),
+            changes: edits.into_iter().map(|edit| Change { edit, layout }).collect(),
             ..Self::default()
         }
     }
@@ -104,30 +101,18 @@ impl Reason {
     const LONGEST_SUBJECT: usize = 40;
 
     pub fn about(kind: &'static str, subject: &str) -> Self {
-        let words = subject
-            .split_ascii_whitespace()
-            .flat_map(|word| word.chars().chain([' ']));
+        let words = subject.split_ascii_whitespace().flat_map(|word| word.chars().chain([' ']));
         let mut shown: String = words.take(Self::LONGEST_SUBJECT + 2).collect();
         shown.pop();
         if shown.chars().count() > Self::LONGEST_SUBJECT {
-            shown = shown
-                .chars()
-                .take(Self::LONGEST_SUBJECT - 3)
-                .chain("...".chars())
-                .collect();
+            shown = shown.chars().take(Self::LONGEST_SUBJECT - 3).chain("...".chars()).collect();
         }
-        Self {
-            kind,
-            text: kind.replacen("{}", &shown, 1),
-        }
+        Self { kind, text: kind.replacen("{}", &shown, 1) }
     }
 }
 
 impl From<&'static str> for Reason {
     fn from(kind: &'static str) -> Self {
-        Self {
-            kind,
-            text: kind.to_owned(),
-        }
+        Self { kind, text: kind.to_owned() }
     }
 }

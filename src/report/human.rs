@@ -25,11 +25,7 @@ pub struct Palette {
 
 impl Palette {
     pub(super) fn paint(self, style: Style, text: impl Display) -> String {
-        if self.has_colour {
-            format!("{style}{text}{style:#}")
-        } else {
-            text.to_string()
-        }
+        if self.has_colour { format!("{style}{text}{style:#}") } else { text.to_string() }
     }
 
     pub fn bold(self, text: impl Display) -> String {
@@ -37,30 +33,20 @@ impl Palette {
     }
 
     pub fn error(self, message: &str) -> String {
-        format!(
-            "{} {}\n",
-            self.paint(RED.bold(), "error:"),
-            printable(message)
-        )
+        format!("{} {}\n", self.paint(RED.bold(), "error:"), printable(message))
     }
 
     pub fn note(self, message: &str) -> String {
-        format!(
-            "{} {}\n",
-            self.paint(YELLOW.bold(), "note:"),
-            printable(message)
-        )
+        format!("{} {}\n", self.paint(YELLOW.bold(), "note:"), printable(message))
     }
 }
 
 pub fn location(path: &Path, position: Option<Position>) -> String {
     let path = path_text(path);
     match position {
-        Some(Position {
-            cell: Some(cell),
-            line,
-            column,
-        }) => format!("{path}:cell {cell}:{line}:{column}"),
+        Some(Position { cell: Some(cell), line, column }) => {
+            format!("{path}:cell {cell}:{line}:{column}")
+        }
         Some(Position { line, column, .. }) => format!("{path}:{line}:{column}"),
         None => path,
     }
@@ -96,11 +82,7 @@ pub fn full(diagnostic: &Diagnostic, palette: Palette) -> String {
     let number = diagnostic.start().line.to_string();
     let margin = " ".repeat(number.len());
     let carets = "^".repeat(
-        width(&shown(Span::new(
-            span.start,
-            span.end.min(line.end).max(span.start),
-        )))
-        .max(1),
+        width(&shown(Span::new(span.start, span.end.min(line.end).max(span.start)))).max(1),
     );
     let indent = " ".repeat(width(&shown(Span::new(start, span.start))));
     _ = writeln!(

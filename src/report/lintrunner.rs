@@ -62,27 +62,12 @@ pub fn lintrunner_messages(
     }
     for diagnostic in remaining {
         let (start, _, description) = flattened(diagnostic);
-        messages.push(message(
-            path,
-            Some(start),
-            "advice",
-            diagnostic.rule,
-            &description,
-        ));
+        messages.push(message(path, Some(start), "advice", diagnostic.rule, &description));
     }
-    messages
-        .iter()
-        .map(|message| json_text(message) + "\n")
-        .collect()
+    messages.iter().map(|message| json_text(message) + "\n").collect()
 }
 
 pub fn lintrunner_fault(path: &Path, fault: &Fault) -> String {
     let position = fault.position.filter(|position| position.cell.is_none());
-    json_text(&message(
-        path,
-        position,
-        "error",
-        "cannot-process",
-        &fault.message,
-    )) + "\n"
+    json_text(&message(path, position, "error", "cannot-process", &fault.message)) + "\n"
 }

@@ -14,10 +14,8 @@ use crate::text::{Edit, Position};
 pub(super) fn json(diagnostic: &Diagnostic) -> Value {
     let (start, end) = (diagnostic.start(), diagnostic.end());
     let edit = |edit: &Edit| {
-        let (start, end) = (
-            diagnostic.edit_position(edit.span.start),
-            diagnostic.edit_position(edit.span.end),
-        );
+        let (start, end) =
+            (diagnostic.edit_position(edit.span.start), diagnostic.edit_position(edit.span.end));
         json!({"cell": start.cell, "line": start.line, "column": start.column, "end_line": end.line, "end_column": end.column, "text": edit.text})
     };
     json!({
@@ -51,51 +49,29 @@ fn replacement(diagnostic: &Diagnostic) -> Option<String> {
         .map(|change| &change.edit)
         .filter(|edit| edit.span.start <= site.end && site.start <= edit.span.end)
         .collect();
-    let region = edits
-        .iter()
-        .fold(site, |region, edit| region.join(edit.span));
+    let region = edits.iter().fold(site, |region, edit| region.join(edit.span));
     Some(crate::text::apply(diagnostic.source.text(), region, edits))
 }
 
 /// A notebook's lines mean nothing to a tool that shows its JSON, so the cell goes in the text.
 pub(super) fn flattened(diagnostic: &Diagnostic) -> (Position, Position, String) {
     let (start, end) = (diagnostic.start(), diagnostic.end());
-    let top = Position {
-        cell: None,
-        line: 1,
-        column: 1,
-    };
+    let top = Position { cell: None, line: 1, column: 1 };
     match start.cell {
-        Some(cell) => (
-            top,
-            top,
-            format!(
-                "cell {cell}, line {}: {}",
-                start.line,
-                diagnostic.description()
-            ),
-        ),
+        Some(cell) => {
+            (top, top, format!("cell {cell}, line {}: {}", start.line, diagnostic.description()))
+        }
         None => (start, end, diagnostic.description()),
     }
 }
 
 pub(super) fn github(diagnostic: &Diagnostic) -> String {
     let data = |text: &str| {
-        printable(
-            &text
-                .replace('%', "%25")
-                .replace('\r', "%0D")
-                .replace('\n', "%0A"),
-        )
-        .into_owned()
+        printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
     };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let (start, end, message) = flattened(diagnostic);
-    let level = if diagnostic.safety() == "skipped" {
-        "notice"
-    } else {
-        "error"
-    };
+    let level = if diagnostic.safety() == "skipped" { "notice" } else { "error" };
     // GitHub rejects columns on an annotation that spans lines.
     let columns = if start.line == end.line {
         format!(",col={},endColumn={}", start.column, end.column)
@@ -124,10 +100,7 @@ pub(super) fn gitlab(diagnostics: &[Diagnostic]) -> Vec<Value> {
         );
         // GitLab tracks a finding by this, so it is unique and does not depend on the line.
         let place = rustc_hash::FxBuildHasher.hash_one((&path, diagnostic.rule));
-        let copy = copies
-            .entry((place, code))
-            .and_modify(|count| *count += 1)
-            .or_default();
+        let copy = copies.entry((place, code)).and_modify(|count| *count += 1).or_default();
         json!({
             "description": message,
             "check_name": diagnostic.rule,

@@ -50,11 +50,7 @@ impl Diagnostic<'_> {
     }
 
     fn reason(&self) -> Option<&str> {
-        self.finding
-            .site
-            .verdict
-            .reason()
-            .map(|reason| reason.text.as_str())
+        self.finding.site.verdict.reason().map(|reason| reason.text.as_str())
     }
 
     /// The message with any reason, for formats that have one field for both.
@@ -75,10 +71,7 @@ impl Diagnostic<'_> {
         };
         match self.source.statement_at(self.finding.site.span.start) {
             Some(id) if self.source[id].span.len() > LARGEST_LAID_OUT && fix.imports.is_empty() => {
-                fix.changes
-                    .iter()
-                    .map(|change| change.edit.clone())
-                    .collect()
+                fix.changes.iter().map(|change| change.edit.clone()).collect()
             }
             _ => edits_of(self.source, &[fix], self.line_length),
         }
@@ -105,18 +98,14 @@ fn safety(verdict: &Verdict) -> &'static str {
 /// One file's findings. For the JSON formats, array items joined by commas.
 pub fn render(format: Format, diagnostics: &[Diagnostic], palette: Palette) -> String {
     let items = |items: Vec<serde_json::Value>| {
-        items
-            .iter()
-            .map(|item| format!("  {}", json_text(item)))
-            .collect::<Vec<_>>()
-            .join(",\n")
+        items.iter().map(|item| format!("  {}", json_text(item))).collect::<Vec<_>>().join(",\n")
     };
     let each = diagnostics.iter();
     match format {
         Format::Full => each.map(|diagnostic| full(diagnostic, palette)).collect(),
-        Format::Concise | Format::Lintrunner => each
-            .map(|diagnostic| human::concise(diagnostic, palette))
-            .collect(),
+        Format::Concise | Format::Lintrunner => {
+            each.map(|diagnostic| human::concise(diagnostic, palette)).collect()
+        }
         Format::Github => each.map(machine::github).collect(),
         Format::Json => items(each.map(machine::json).collect()),
         Format::Gitlab => items(machine::gitlab(diagnostics)),
@@ -168,12 +157,6 @@ fn json_text(value: &serde_json::Value) -> String {
         return text;
     }
     text.chars()
-        .map(|c| {
-            if is_dangerous(c) {
-                format!("\\u{:04x}", u32::from(c))
-            } else {
-                c.to_string()
-            }
-        })
+        .map(|c| if is_dangerous(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() })
         .collect()
 }

@@ -22,10 +22,7 @@ pub fn patch(path: &Path, old: &[u8], new: &[u8], palette: Palette) -> Vec<u8> {
             let text = String::from_utf8_lossy(content);
             out.extend(
                 palette
-                    .paint(
-                        style,
-                        format!("{sign}{}", printable(text.trim_end_matches('\r'))),
-                    )
+                    .paint(style, format!("{sign}{}", printable(text.trim_end_matches('\r'))))
                     .bytes(),
             );
         } else {
@@ -40,28 +37,15 @@ pub fn patch(path: &Path, old: &[u8], new: &[u8], palette: Palette) -> Vec<u8> {
     // With a `diff --git` line, git would silently skip the patch when run in a subfolder.
     put(BOLD, "--- ", &header_name("a", path));
     put(BOLD, "+++ ", &header_name("b", path));
-    let [old, new] = [old, new].map(|bytes| {
-        bytes
-            .split_inclusive(|&byte| byte == b'\n')
-            .collect::<Vec<_>>()
-    });
-    let operations = capture_diff_slices_deadline(
-        Algorithm::Myers,
-        &old,
-        &new,
-        Some(Instant::now() + PATIENCE),
-    );
+    let [old, new] =
+        [old, new].map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+    let operations =
+        capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE));
     for hunk in group_diff_ops(operations, CONTEXT_LINES) {
-        put(
-            CYAN,
-            "",
-            format!("{}\n", UnifiedHunkHeader::new(&hunk)).as_bytes(),
-        );
+        put(CYAN, "", format!("{}\n", UnifiedHunkHeader::new(&hunk)).as_bytes());
         for (tag, removed, added) in hunk.iter().map(similar::DiffOp::as_tag_tuple) {
             if tag == DiffTag::Equal {
-                old[removed]
-                    .iter()
-                    .for_each(|line| put(anstyle::Style::new(), " ", line));
+                old[removed].iter().for_each(|line| put(anstyle::Style::new(), " ", line));
             } else {
                 old[removed].iter().for_each(|line| put(RED, "-", line));
                 new[added].iter().for_each(|line| put(GREEN, "+", line));
@@ -74,9 +58,8 @@ pub fn patch(path: &Path, old: &[u8], new: &[u8], palette: Palette) -> Vec<u8> {
 /// The name as git writes it: quoted if it has unusual bytes, and ended by a tab if it has a space.
 fn header_name(side: &str, path: &Path) -> Vec<u8> {
     let mut name = side.as_bytes().to_vec();
-    for part in path
-        .components()
-        .filter(|part| matches!(part, Component::Normal(_) | Component::ParentDir))
+    for part in
+        path.components().filter(|part| matches!(part, Component::Normal(_) | Component::ParentDir))
     {
         name.extend([b"/", part.as_os_str().as_encoded_bytes()].concat());
     }
@@ -87,11 +70,7 @@ fn header_name(side: &str, path: &Path) -> Vec<u8> {
         let quoted: String = name
             .iter()
             .map(|byte| {
-                if is_plain(byte) {
-                    char::from(*byte).to_string()
-                } else {
-                    format!("\\{byte:03o}")
-                }
+                if is_plain(byte) { char::from(*byte).to_string() } else { format!("\\{byte:03o}") }
             })
             .collect();
         name = format!("\"{quoted}\"").into_bytes();

@@ -17,23 +17,13 @@ pub(super) fn changed_lines(source: &Source, edits: &[Edit]) -> Vec<(bool, Strin
     let text = source.text();
     let lines_of = |edit: &Edit| {
         let lines = source.whole_lines(edit.span);
-        let start = text.ceil_char_boundary(
-            lines
-                .start
-                .max(edit.span.start.saturating_sub(LONGEST_LINE / 2)),
-        );
-        Span::new(
-            start,
-            text.floor_char_boundary(lines.end.min(edit.span.end + LONGEST_LINE)),
-        )
+        let start = text
+            .ceil_char_boundary(lines.start.max(edit.span.start.saturating_sub(LONGEST_LINE / 2)));
+        Span::new(start, text.floor_char_boundary(lines.end.min(edit.span.end + LONGEST_LINE)))
     };
     let mut changed = Vec::new();
     for group in edits.chunk_by(|a, b| lines_of(b).start <= lines_of(a).end) {
-        let region = group
-            .iter()
-            .map(lines_of)
-            .reduce(Span::join)
-            .unwrap_or_default();
+        let region = group.iter().map(lines_of).reduce(Span::join).unwrap_or_default();
         let after = apply(text, region, group);
         let (old, new): (Vec<_>, Vec<_>) =
             (text[region].lines().collect(), after.lines().collect());
@@ -42,16 +32,8 @@ pub(super) fn changed_lines(source: &Source, edits: &[Edit]) -> Vec<(bool, Strin
             .map(similar::DiffOp::as_tag_tuple)
         {
             if tag != DiffTag::Equal {
-                changed.extend(
-                    old[removed]
-                        .iter()
-                        .map(|line| (false, clipped(line).to_owned())),
-                );
-                changed.extend(
-                    new[added]
-                        .iter()
-                        .map(|line| (true, clipped(line).to_owned())),
-                );
+                changed.extend(old[removed].iter().map(|line| (false, clipped(line).to_owned())));
+                changed.extend(new[added].iter().map(|line| (true, clipped(line).to_owned())));
             }
         }
     }

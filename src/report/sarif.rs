@@ -7,12 +7,8 @@ use super::machine::flattened;
 use super::{Diagnostic, json_text};
 use crate::text::{Edit, Position};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
+const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// Everything before the array of results.
 pub(super) fn opening(rules: &[(String, String)]) -> String {
@@ -41,18 +37,8 @@ pub(super) fn result(diagnostic: &Diagnostic) -> Value {
         .as_os_str()
         .as_encoded_bytes()
         .iter()
-        .map(|&byte| {
-            if cfg!(windows) && byte == b'\\' {
-                b'/'
-            } else {
-                byte
-            }
-        });
-    let scheme = if diagnostic.path.is_absolute() {
-        "file://"
-    } else {
-        ""
-    };
+        .map(|&byte| if cfg!(windows) && byte == b'\\' { b'/' } else { byte });
+    let scheme = if diagnostic.path.is_absolute() { "file://" } else { "" };
     let artifact =
         json!({"uri": format!("{scheme}{}", percent_encode(&bytes.collect::<Vec<_>>(), RESERVED))});
     let mut result = json!({

@@ -87,16 +87,14 @@ impl Tally {
         }
         let digits = rows.first().map_or(0, |row| row.0.to_string().len());
         let name_width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
-        rows.iter()
-            .fold(String::new(), |mut out, (number, rule, safety, reason)| {
-                _ = writeln!(
-                    out,
-                    "{}",
-                    format!("{number:>digits$}  {rule:name_width$}  {safety:7}  {reason}")
-                        .trim_end()
-                );
-                out
-            })
+        rows.iter().fold(String::new(), |mut out, (number, rule, safety, reason)| {
+            _ = writeln!(
+                out,
+                "{}",
+                format!("{number:>digits$}  {rule:name_width$}  {safety:7}  {reason}").trim_end()
+            );
+            out
+        })
     }
 
     /// What happened, and what to run next.
@@ -111,10 +109,9 @@ impl Tally {
             })
         };
         let mut parts = match summary {
-            _ if self.findings() + self.fixed == 0 => vec![Some(format!(
-                "No findings in {}",
-                count(self.files, "file")
-            ))],
+            _ if self.findings() + self.fixed == 0 => {
+                vec![Some(format!("No findings in {}", count(self.files, "file")))]
+            }
             Summary::Check => {
                 let fixable = (safe > 0).then(|| format!("{safe} can be fixed with --fix"));
                 vec![
@@ -142,19 +139,13 @@ impl Tally {
                     .then(|| format!("{} left for another --review", self.findings())),
             ],
         };
-        let stale = if self.stale == 1 {
-            "entry no longer matches"
-        } else {
-            "entries no longer match"
-        };
+        let stale =
+            if self.stale == 1 { "entry no longer matches" } else { "entries no longer match" };
         parts.extend([
             (self.total("skipped") > 0).then(|| format!("{} skipped", self.total("skipped"))),
             (self.baselined > 0).then(|| format!("{} hidden by the baseline", self.baselined)),
             (self.stale > 0).then(|| {
-                format!(
-                    "{} baseline {stale} (--write-baseline refreshes it)",
-                    self.stale
-                )
+                format!("{} baseline {stale} (--write-baseline refreshes it)", self.stale)
             }),
             (self.failed > 0)
                 .then(|| format!("{} could not be processed", count(self.failed, "file"))),

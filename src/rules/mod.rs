@@ -64,11 +64,7 @@ pub static RULES: &[Rule] = &[
 impl Rule {
     /// The first paragraph of its page.
     pub fn summary(&self) -> &'static str {
-        self.page
-            .lines()
-            .skip(1)
-            .find(|line| !line.is_empty())
-            .unwrap_or_default()
+        self.page.lines().skip(1).find(|line| !line.is_empty()).unwrap_or_default()
     }
 }
 

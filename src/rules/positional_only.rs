@@ -11,31 +11,18 @@ use crate::text::{Edit, Span};
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
     let has_private_word = |&id: &usize| {
-        let signature = source.text()[source[id].span]
-            .split_once('(')
-            .map_or("", |(_, rest)| rest);
+        let signature = source.text()[source[id].span].split_once('(').map_or("", |(_, rest)| rest);
         signature.contains("__") && signature.split(|c| !is_word_char(c)).any(is_private)
     };
     let headers = source.candidates(
-        source
-            .all()
-            .filter(|&id| source[id].kind == StatementKind::Def)
-            .filter(has_private_word),
+        source.all().filter(|&id| source[id].kind == StatementKind::Def).filter(has_private_word),
     );
     let site = |function| {
         let signature = Signature::read(context, function)?;
-        let span = signature
-            .private
-            .first()?
-            .span()
-            .join(signature.private.last()?.span());
+        let span = signature.private.first()?.span().join(signature.private.last()?.span());
         let message =
             "use `/` instead of the `__` prefix for positional-only parameters".to_owned();
-        Some(Site {
-            span,
-            message,
-            verdict: Verdict::of(signature.rewrite(context)),
-        })
+        Some(Site { span, message, verdict: Verdict::of(signature.rewrite(context)) })
     };
     headers.filter_map(site).collect()
 }
@@ -83,16 +70,10 @@ impl<'a> Signature<'a> {
             .decorators(self.function.statement())
             .find(|&decorator| !module.is_harmless_decorator(decorator));
         let doubt = doubt.or(decorator.map(|decorator| {
-            Reason::about(
-                "the decorator `{}` may depend on the signature",
-                decorator.text(),
-            )
+            Reason::about("the decorator `{}` may depend on the signature", decorator.text())
         }));
-        let mut edits: Vec<_> = self
-            .private
-            .iter()
-            .flat_map(|&name| self.renaming(context, name))
-            .collect();
+        let mut edits: Vec<_> =
+            self.private.iter().flat_map(|&name| self.renaming(context, name)).collect();
         edits.extend(self.slash(context));
         edits.sort();
         Ok((Fix::new(edits, Layout::Code), doubt))
@@ -106,14 +87,10 @@ impl<'a> Signature<'a> {
             .filter(|_| matches!(own_name, "__init__" | "__new__" | "__call__"));
         let mut uses = Vec::new();
         for name in &self.private {
-            for spelling in [
-                name.text().to_owned(),
-                module.mangle(name.text(), Some(id)).into_owned(),
-            ] {
-                uses.extend([
-                    NameUse::Keyword(spelling.clone()),
-                    NameUse::Quoted(spelling),
-                ]);
+            for spelling in
+                [name.text().to_owned(), module.mangle(name.text(), Some(id)).into_owned()]
+            {
+                uses.extend([NameUse::Keyword(spelling.clone()), NameUse::Quoted(spelling)]);
             }
         }
         uses.extend(self.receiver.map(|name| NameUse::KeywordOf {
@@ -121,10 +98,7 @@ impl<'a> Signature<'a> {
             function: own_name.to_owned(),
         }));
         uses.push(NameUse::Inspected(
-            class
-                .and_then(|class| module.defined_name(class))
-                .unwrap_or(own_name)
-                .to_owned(),
+            class.and_then(|class| module.defined_name(class)).unwrap_or(own_name).to_owned(),
         ));
         // Ask about all of them before deciding, so that one search of the project is enough.
         uses.retain(|name_use| context.callers.occurs(name_use.clone()) != Answer::No);
@@ -137,10 +111,9 @@ impl<'a> Signature<'a> {
                         name,
                     ));
                 }
-                NameUse::Quoted(name) => Reason::about(
-                    "`{}` appears in a string, and may be passed through `**`",
-                    name,
-                ),
+                NameUse::Quoted(name) => {
+                    Reason::about("`{}` appears in a string, and may be passed through `**`", name)
+                }
                 NameUse::Inspected(name) => {
                     Reason::about("the project may inspect the signature of `{}`", name)
                 }
@@ -181,9 +154,7 @@ impl<'a> Signature<'a> {
         if !is_valid || !uses.iter().all(is_only_a_variable) || collides() || is_seen() {
             return Vec::new();
         }
-        uses.iter()
-            .map(|name| Edit::replace(name.span(), new_name))
-            .collect()
+        uses.iter().map(|name| Edit::replace(name.span(), new_name)).collect()
     }
 
     /// In a signature with one parameter a line, the `/` gets its own line and comments stay put.
@@ -216,11 +187,8 @@ impl<'a> Signature<'a> {
         if !is_alone || !(has_comma || has_comment || self.function.parameters().count() > 1) {
             return vec![Edit::insert(end, ", /")];
         }
-        let own_line = format!(
-            "{}{}/,",
-            source.newline(end),
-            source.indentation(last.span().start)
-        );
+        let own_line =
+            format!("{}{}/,", source.newline(end), source.indentation(last.span().start));
         match has_comma {
             true => vec![Edit::insert(line.end, own_line)],
             false if line.end == end => vec![Edit::insert(end, format!(",{own_line}"))],

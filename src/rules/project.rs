@@ -35,11 +35,10 @@ impl ProjectRule {
             .map_err(|cause| format!("malformed replacement: {cause}"))?;
         if pattern.is_expression() && !template.is_expression() {
             return Err(
-                "the pattern is an expression, so the replacement must be one too".to_owned(),
+                "the pattern is an expression, so the replacement must be one too".to_owned()
             );
-        } else if let Some(unbound) = template
-            .variables()
-            .find(|used| !pattern.variables().iter().any(|bound| bound == used))
+        } else if let Some(unbound) =
+            template.variables().find(|used| !pattern.variables().iter().any(|bound| bound == used))
         {
             return Err(format!(
                 "the replacement uses the metavariable `{unbound}`, which the pattern does not bind"
@@ -47,11 +46,7 @@ impl ProjectRule {
         }
         let constraint = |(variable, regex): &(String, String)| {
             let name = variable.trim_start_matches('$');
-            if !pattern
-                .variables()
-                .iter()
-                .any(|bound| bound.trim_start_matches('$') == name)
-            {
+            if !pattern.variables().iter().any(|bound| bound.trim_start_matches('$') == name) {
                 return Err(format!(
                     "`where` names the metavariable `${name}`, which the pattern does not bind"
                 ));
@@ -64,31 +59,18 @@ impl ProjectRule {
             })?;
             Ok((name.to_owned(), regex))
         };
-        let constraints = spec
-            .constraints
-            .iter()
-            .map(constraint)
-            .collect::<Result<_, String>>()?;
+        let constraints = spec.constraints.iter().map(constraint).collect::<Result<_, String>>()?;
         let imports = spec
             .imports
             .iter()
             .map(|text| Import::parse(text).ok_or(format!("`{text}` is not an import statement")));
         let imports = imports.collect::<Result<Vec<_>, _>>()?.concat();
-        Ok(Self {
-            spec,
-            pattern,
-            template,
-            imports,
-            constraints,
-        })
+        Ok(Self { spec, pattern, template, imports, constraints })
     }
 
     pub fn message(&self) -> String {
         self.spec.message.clone().unwrap_or_else(|| {
-            format!(
-                "replace `{}` with `{}`",
-                self.spec.pattern, self.spec.replace
-            )
+            format!("replace `{}` with `{}`", self.spec.pattern, self.spec.replace)
         })
     }
 
@@ -103,9 +85,7 @@ impl ProjectRule {
         };
         let mut matches = self.pattern.find(context.source);
         matches.retain(|(_, captures)| {
-            self.constraints
-                .iter()
-                .all(|constraint| satisfies(captures, constraint))
+            self.constraints.iter().all(|constraint| satisfies(captures, constraint))
         });
         let site = |(node, captures): (Node<'a>, Vec<Capture>)| Site {
             span: node.span(),
@@ -132,22 +112,13 @@ impl ProjectRule {
             return Err("the replacement is the same as the match".into());
         }
         let mut fix = Fix::new([Edit::replace(node.span(), text)], Layout::Code);
-        for import in self
-            .imports
-            .iter()
-            .filter(|import| !import.is_visible(context.module, node))
+        for import in self.imports.iter().filter(|import| !import.is_visible(context.module, node))
         {
             if !import.can_be_added(context.module, node) {
-                return Err(Reason::about(
-                    "`{}` means something else here",
-                    import.bound_name(),
-                ));
+                return Err(Reason::about("`{}` means something else here", import.bound_name()));
             }
             fix.imports.push(import.clone());
         }
-        Ok((
-            fix,
-            (!self.spec.safe).then(|| "the rule is not marked `safe = true`".into()),
-        ))
+        Ok((fix, (!self.spec.safe).then(|| "the rule is not marked `safe = true`".into())))
     }
 }

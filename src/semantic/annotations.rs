@@ -30,14 +30,9 @@ impl<'a> Module<'a> {
         let (function, _) = call.as_call()?;
         let definition = match function.kind() {
             Kind::Attribute => self.method(function)?,
-            _ => self
-                .only_write(function)?
-                .parent()
-                .filter(|parent| parent.is(Kind::Def))?,
+            _ => self.only_write(function)?.parent().filter(|parent| parent.is(Kind::Def))?,
         };
-        let is_async = self.source[definition.statement()]
-            .flags
-            .contains(Flags::ASYNC);
+        let is_async = self.source[definition.statement()].flags.contains(Flags::ASYNC);
         let keeps_result = |decorator| {
             let path = self.decorator_path(decorator).unwrap_or_default();
             library::is_harmless_decorator(&path)
@@ -46,18 +41,13 @@ impl<'a> Module<'a> {
         };
         definition.annotation().filter(|_| {
             is_async == is_awaited
-                && self
-                    .source
-                    .decorators(definition.statement())
-                    .all(keeps_result)
+                && self.source.decorators(definition.statement()).all(keeps_result)
         })
     }
 
     /// The path of a generic such as `list[int]`, and its arguments.
     fn generic(&self, annotation: Node<'a>) -> Option<(String, Vec<Node<'a>>)> {
-        let mut parts = Some(annotation.bare())
-            .filter(|node| node.is(Kind::Subscript))?
-            .children();
+        let mut parts = Some(annotation.bare()).filter(|node| node.is(Kind::Subscript))?.children();
         Some((self.certain_path(parts.next()?)?, parts.collect()))
     }
 
@@ -70,9 +60,7 @@ impl<'a> Module<'a> {
                     "typing.Final" | "typing.ClassVar" | "typing.Annotated"
                 ) =>
             {
-                arguments
-                    .first()
-                    .map_or(annotation, |&inner| self.unqualified(inner))
+                arguments.first().map_or(annotation, |&inner| self.unqualified(inner))
             }
             _ => annotation.bare(),
         }
@@ -84,9 +72,7 @@ impl<'a> Module<'a> {
         }
         let annotation = self.unqualified(annotation);
         let any_of = |members: &[Node<'a>]| {
-            members.iter().fold(Type::empty(), |all, &member| {
-                all | self.annotated_type(member)
-            })
+            members.iter().fold(Type::empty(), |all, &member| all | self.annotated_type(member))
         };
         if let Some((left, "|", right)) = annotation.as_binary() {
             return any_of(&[left, right]);
@@ -94,9 +80,9 @@ impl<'a> Module<'a> {
             return match path.as_str() {
                 "typing.Optional" => any_of(&arguments) | Type::NONE,
                 "typing.Union" => any_of(&arguments),
-                "typing.Literal" => arguments
-                    .iter()
-                    .fold(Type::empty(), |all, &value| all | self.infer(value)),
+                "typing.Literal" => {
+                    arguments.iter().fold(Type::empty(), |all, &value| all | self.infer(value))
+                }
                 _ => library::annotated(&path),
             };
         }
@@ -121,11 +107,8 @@ impl<'a> Module<'a> {
     fn container(&self, annotation: Node<'a>) -> Option<(String, Vec<Node<'a>>)> {
         let (path, arguments) = self.generic(self.unqualified(annotation))?;
         let (module, name) = path.rsplit_once('.')?;
-        matches!(
-            module,
-            "builtins" | "typing" | "collections" | "collections.abc"
-        )
-        .then(|| (name.to_lowercase(), arguments))
+        matches!(module, "builtins" | "typing" | "collections" | "collections.abc")
+            .then(|| (name.to_lowercase(), arguments))
     }
 
     pub(super) fn annotated_item(&self, annotation: Node<'a>) -> Value<'a> {
@@ -140,9 +123,7 @@ impl<'a> Module<'a> {
             ) => Value::Annotated(item),
             ("tuple", &[item, more]) if more.is(Kind::Ellipsis) => Value::Annotated(item),
             ("tuple", parts) => Value::AnyOf(parts.iter().copied().map(Value::Annotated).collect()),
-            _ => self
-                .annotated_entry(annotation)
-                .map_or(UNKNOWN, |(key, _)| key),
+            _ => self.annotated_entry(annotation).map_or(UNKNOWN, |(key, _)| key),
         }
     }
 
@@ -160,9 +141,7 @@ impl<'a> Module<'a> {
 
     /// The parts of a tuple of fixed length.
     pub(super) fn annotated_parts(&self, annotation: Node<'a>) -> Option<Vec<Value<'a>>> {
-        let (_, parts) = self
-            .container(annotation)
-            .filter(|(name, _)| name == "tuple")?;
+        let (_, parts) = self.container(annotation).filter(|(name, _)| name == "tuple")?;
         parts
             .into_iter()
             .map(|part| {

@@ -12,14 +12,8 @@ use super::Answer;
 use crate::syntax::{Kind, Mention, Node, Parsing, Source, is_word_char};
 
 /// Functions and attributes that expose the names or kinds of a function's parameters.
-const INSPECTORS: [&str; 6] = [
-    "signature(",
-    "argspec(",
-    "getcallargs(",
-    "get_type_hints(",
-    ".__code__",
-    ".__annotations__",
-];
+const INSPECTORS: [&str; 6] =
+    ["signature(", "argspec(", "getcallargs(", "get_type_hints(", ".__code__", ".__annotations__"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum NameUse {
@@ -42,11 +36,7 @@ pub struct Callers<'a> {
 
 impl<'a> Callers<'a> {
     pub fn new(searched: &'a FxHashSet<NameUse>, found: &'a FxHashSet<NameUse>) -> Self {
-        Self {
-            searched,
-            found,
-            unanswered: RefCell::default(),
-        }
+        Self { searched, found, unanswered: RefCell::default() }
     }
 
     pub fn occurs(&self, name_use: NameUse) -> Answer {
@@ -87,11 +77,8 @@ impl<'a> CallerSearch<'a> {
             }
         }
         let private = private.then(|| r#"__[0-9A-Za-z_\u{80}-\u{10ffff}]*[0-9A-Za-z\u{80}-\u{10ffff}]_?(?:["']|[ \t\r\n\\]*=)"#.to_owned());
-        let alternatives: Vec<_> = receivers
-            .into_iter()
-            .map(|name| format!("{name}[ \\t]*="))
-            .chain(private)
-            .collect();
+        let alternatives: Vec<_> =
+            receivers.into_iter().map(|name| format!("{name}[ \\t]*=")).chain(private).collect();
         Self {
             wanted,
             names: regex::Regex::new(&alternatives.join("|"))
@@ -119,9 +106,7 @@ impl<'a> CallerSearch<'a> {
         if !keywords.is_empty() {
             let source = Source::new(text.to_owned(), Parsing::OnDemand);
             uses.extend(
-                keywords
-                    .into_iter()
-                    .flat_map(|(offset, word)| keyword_uses(&source, offset, word)),
+                keywords.into_iter().flat_map(|(offset, word)| keyword_uses(&source, offset, word)),
             );
         }
         uses.retain(|name_use| self.wanted.contains(name_use));
@@ -137,34 +122,20 @@ fn keyword_uses(source: &Source, offset: usize, word: &str) -> Vec<NameUse> {
     let label = source
         .statement_at(offset)
         .and_then(|statement| source.node_at(Mention { statement, offset }, Kind::Label));
-    let Some(keyword) = label
-        .and_then(Node::parent)
-        .filter(|parent| parent.is(Kind::Keyword))
+    let Some(keyword) = label.and_then(Node::parent).filter(|parent| parent.is(Kind::Keyword))
     else {
         // In a file that cannot be read, any such text may be a call.
-        return source
-            .error()
-            .map(|_| NameUse::Keyword(word.to_owned()))
-            .into_iter()
-            .collect();
+        return source.error().map(|_| NameUse::Keyword(word.to_owned())).into_iter().collect();
     };
     // `partial(f, name=...)` passes it to `f`.
-    let functions = keyword
-        .parent()
-        .into_iter()
-        .flat_map(|call| call.children().take(2));
-    let last_words = functions.map(|function| {
-        function
-            .as_attribute()
-            .map_or(function.text(), |(_, method)| method)
-    });
+    let functions = keyword.parent().into_iter().flat_map(|call| call.children().take(2));
+    let last_words = functions
+        .map(|function| function.as_attribute().map_or(function.text(), |(_, method)| method));
     let of_functions = last_words.map(|function| NameUse::KeywordOf {
         name: word.to_owned(),
         function: function.to_owned(),
     });
-    of_functions
-        .chain([NameUse::Keyword(word.to_owned())])
-        .collect()
+    of_functions.chain([NameUse::Keyword(word.to_owned())]).collect()
 }
 
 fn inspections(text: &str) -> Vec<NameUse> {
@@ -177,9 +148,7 @@ fn inspections(text: &str) -> Vec<NameUse> {
                 let dotted =
                     &argument[..argument.len() - argument.trim_start_matches(is_dotted).len()];
                 // `signature(Class().method)` names the method after the call.
-                argument[dotted.len()..]
-                    .strip_prefix("().")
-                    .map_or(dotted, word_after)
+                argument[dotted.len()..].strip_prefix("().").map_or(dotted, word_after)
             }
         })
     });

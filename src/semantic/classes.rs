@@ -15,11 +15,7 @@ pub(super) enum Member<'a> {
 impl<'a> Module<'a> {
     /// The path of a decorator, with or without arguments.
     pub fn decorator_path(&self, decorator: Node<'a>) -> Option<String> {
-        self.certain_path(
-            decorator
-                .as_call()
-                .map_or(decorator, |(function, _)| function),
-        )
+        self.certain_path(decorator.as_call().map_or(decorator, |(function, _)| function))
     }
 
     /// Whether a decorator is known not to depend on the names or kinds of the parameters.
@@ -28,10 +24,9 @@ impl<'a> Module<'a> {
             write.root().is(Kind::Def) && self.has_decorator(write.statement(), "builtins.property")
         };
         match decorator.as_attribute() {
-            Some((owner, "setter" | "deleter")) if owner.is(Kind::Name) => self
-                .writes(&self.variable(owner))
-                .first()
-                .is_some_and(is_property),
+            Some((owner, "setter" | "deleter")) if owner.is(Kind::Name) => {
+                self.writes(&self.variable(owner)).first().is_some_and(is_property)
+            }
             _ => self
                 .decorator_path(decorator)
                 .is_some_and(|path| library::is_harmless_decorator(&path)),
@@ -39,10 +34,9 @@ impl<'a> Module<'a> {
     }
 
     fn has_decorator(&self, definition: StatementId, path: &str) -> bool {
-        self.source.decorators(definition).any(|decorator| {
-            self.resolve(decorator)
-                .is_some_and(|found| found.path == path)
-        })
+        self.source
+            .decorators(definition)
+            .any(|decorator| self.resolve(decorator).is_some_and(|found| found.path == path))
     }
 
     /// Whether the first parameter of a function is its `self` or `cls`.
@@ -53,11 +47,7 @@ impl<'a> Module<'a> {
 
     /// The class of this file that a name refers to.
     fn class_named(&self, name: Node<'a>) -> Option<StatementId> {
-        let spelling = if name.is(Kind::Name) {
-            name.text().to_owned()
-        } else {
-            name.as_text()?
-        };
+        let spelling = if name.is(Kind::Name) { name.text().to_owned() } else { name.as_text()? };
         let variable = self.lookup(Some(&spelling).filter(|word| !word.is_empty())?, name);
         match self.writes(&variable) {
             [write] if write.parent()?.is(Kind::Class) => Some(write.statement()),
@@ -72,9 +62,8 @@ impl<'a> Module<'a> {
     /// The class of this file that `node` is, or is an instance of.
     fn class_of(&self, node: Node<'a>) -> Option<StatementId> {
         let node = Some(node.bare()).filter(|_| self.spend_step())?;
-        if let Some((function, _)) = node
-            .as_call()
-            .filter(|(function, _)| self.builds_plain_instance(*function))
+        if let Some((function, _)) =
+            node.as_call().filter(|(function, _)| self.builds_plain_instance(*function))
         {
             return self.class_named(function);
         }
@@ -118,53 +107,45 @@ impl<'a> Module<'a> {
 
     fn member(&self, attribute: Node<'a>) -> Option<Member<'a>> {
         let (object, name) = attribute.as_attribute()?;
-        self.lineage(self.class_of(object)?).find_map(|class| {
-            self.members
-                .get((class, name), || self.own_member(class, name))
-        })
+        self.lineage(self.class_of(object)?)
+            .find_map(|class| self.members.get((class, name), || self.own_member(class, name)))
     }
 
     fn own_member(&self, class: StatementId, name: &str) -> Option<Member<'a>> {
         let mentions = self.source.mentions(name, self.source.inside(Some(class)));
-        mentions
-            .into_iter()
-            .filter(|&mention| self.source.may_bind(mention))
-            .find_map(|mention| {
-                let (id, scope) = (mention.statement, self.source[mention.statement].scope);
-                let root = self.source.parse(id)?;
-                let target = root
-                    .child(0)
-                    .filter(|target| target.span().end == mention.offset + name.len())?;
-                match root.kind() {
-                    Kind::AnnotatedAssign if scope == Some(class) && target.is(Kind::Name) => {
-                        root.annotation().map(Member::Field)
-                    }
-                    Kind::AnnotatedAssign if self.source[scope?].scope == Some(class) => {
-                        let receiver = self.source.parse(scope?)?.parameters().next()?.child(0)?;
-                        root.annotation()
-                            .filter(|_| {
-                                target
-                                    .child(0)
-                                    .is_some_and(|object| object.text() == receiver.text())
-                            })
-                            .map(Member::Field)
-                    }
-                    Kind::Def if scope == Some(class) => {
-                        let is_property = ["builtins.property", "functools.cached_property"]
-                            .iter()
-                            .any(|path| self.has_decorator(id, path));
-                        match is_property {
-                            true => root
-                                .annotation()
-                                .filter(|_| self.source.decorators(id).count() == 1)
-                                .map(Member::Field),
-                            false => (!self.has_decorator(id, "typing.overload"))
-                                .then_some(Member::Method(root)),
-                        }
-                    }
-                    _ => None,
+        mentions.into_iter().filter(|&mention| self.source.may_bind(mention)).find_map(|mention| {
+            let (id, scope) = (mention.statement, self.source[mention.statement].scope);
+            let root = self.source.parse(id)?;
+            let target =
+                root.child(0).filter(|target| target.span().end == mention.offset + name.len())?;
+            match root.kind() {
+                Kind::AnnotatedAssign if scope == Some(class) && target.is(Kind::Name) => {
+                    root.annotation().map(Member::Field)
                 }
-            })
+                Kind::AnnotatedAssign if self.source[scope?].scope == Some(class) => {
+                    let receiver = self.source.parse(scope?)?.parameters().next()?.child(0)?;
+                    root.annotation()
+                        .filter(|_| {
+                            target.child(0).is_some_and(|object| object.text() == receiver.text())
+                        })
+                        .map(Member::Field)
+                }
+                Kind::Def if scope == Some(class) => {
+                    let is_property = ["builtins.property", "functools.cached_property"]
+                        .iter()
+                        .any(|path| self.has_decorator(id, path));
+                    match is_property {
+                        true => root
+                            .annotation()
+                            .filter(|_| self.source.decorators(id).count() == 1)
+                            .map(Member::Field),
+                        false => (!self.has_decorator(id, "typing.overload"))
+                            .then_some(Member::Method(root)),
+                    }
+                }
+                _ => None,
+            }
+        })
     }
 
     pub(super) fn attribute_annotation(&self, attribute: Node<'a>) -> Option<Node<'a>> {
@@ -185,16 +166,11 @@ impl<'a> Module<'a> {
     /// Instances of a class, subclasses included, are no tuples if a builtin base rules it out.
     pub(super) fn instance_type(&self, class: StatementId) -> Type {
         let excludes_tuple = |base| {
-            let kinds = self
-                .certain_path(base)
-                .map_or(Type::UNKNOWN, |path| library::annotated(&path));
+            let kinds =
+                self.certain_path(base).map_or(Type::UNKNOWN, |path| library::annotated(&path));
             !kinds.intersects(Type::UNKNOWN | Type::TUPLE)
         };
-        if self
-            .lineage(class)
-            .flat_map(|class| self.bases(class))
-            .any(excludes_tuple)
-        {
+        if self.lineage(class).flat_map(|class| self.bases(class)).any(excludes_tuple) {
             Type::OBJECT
         } else {
             Type::UNKNOWN
@@ -210,9 +186,7 @@ impl<'a> Module<'a> {
             return false;
         };
         let is_plain = |class: StatementId| {
-            self.source
-                .mentions("__new__", self.source.inside(Some(class)))
-                .is_empty()
+            self.source.mentions("__new__", self.source.inside(Some(class))).is_empty()
                 && self.source.decorators(class).all(|decorator| {
                     self.decorator_path(decorator).as_deref() == Some("dataclasses.dataclass")
                 })
@@ -222,10 +196,7 @@ impl<'a> Module<'a> {
                 .is_some_and(|path| path == "builtins.object" || library::is_exception(&path))
         };
         self.lineage(class).all(is_plain)
-            && self
-                .lineage(class)
-                .last()
-                .is_some_and(|root| self.bases(root).all(is_root))
+            && self.lineage(class).last().is_some_and(|root| self.bases(root).all(is_root))
     }
 
     /// Whether any class of this file defines a special method.

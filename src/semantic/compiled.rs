@@ -31,18 +31,13 @@ impl<'a> Module<'a> {
     /// Whether a statement is, or is inside, a definition under `skip-decorators` or passed to one.
     pub fn is_compiled(&self, statement: StatementId) -> bool {
         let mut definitions = std::iter::successors(Some(statement), |&id| self.source[id].scope);
-        let compiled = self
-            .compiled_definitions
-            .get_or_init(|| self.find_compiled());
+        let compiled = self.compiled_definitions.get_or_init(|| self.find_compiled());
         definitions.any(|id| compiled.contains(&id))
     }
 
     fn find_compiled(&self) -> FxHashSet<StatementId> {
-        let mut packages: Vec<_> = self
-            .skip_decorators
-            .iter()
-            .filter_map(|path| path.split('.').next())
-            .collect();
+        let mut packages: Vec<_> =
+            self.skip_decorators.iter().filter_map(|path| path.split('.').next()).collect();
         packages.dedup();
         packages.retain(|package| self.source.containing(package).next().is_some());
         let listed: Vec<_> = self
@@ -51,9 +46,8 @@ impl<'a> Module<'a> {
             .filter(|path| packages.iter().any(|package| path.starts_with(package)))
             .collect();
         let words = listed.iter().filter_map(|path| path.rsplit('.').next());
-        let statements = self
-            .source
-            .candidates(words.flat_map(|word| self.statements_naming(word)));
+        let statements =
+            self.source.candidates(words.flat_map(|word| self.statements_naming(word)));
         let mut compiled = FxHashSet::default();
         for node in statements
             .flat_map(Node::subtree)
@@ -61,10 +55,7 @@ impl<'a> Module<'a> {
         {
             let is_decorator = self.source[node.statement()].kind == StatementKind::Decorator;
             if !(is_decorator || node.called_by().is_some())
-                || !self
-                    .possible_paths(node)
-                    .iter()
-                    .any(|path| listed.contains(&path))
+                || !self.possible_paths(node).iter().any(|path| listed.contains(&path))
             {
                 continue;
             } else if is_decorator {
@@ -98,15 +89,9 @@ impl<'a> Module<'a> {
         };
         let rest = &node.text()[name.text().len()..];
         let variable = self.variable(name);
-        let meanings = self
-            .writes(&variable)
-            .iter()
-            .take(8)
-            .filter_map(|&write| self.meaning(write, 6));
-        meanings
-            .map(|meaning| meaning.path + rest)
-            .chain([node.text().to_owned()])
-            .collect()
+        let meanings =
+            self.writes(&variable).iter().take(8).filter_map(|&write| self.meaning(write, 6));
+        meanings.map(|meaning| meaning.path + rest).chain([node.text().to_owned()]).collect()
     }
 
     /// The functions or classes that `f`, `Model()` or `self.f` may refer to.
@@ -131,15 +116,11 @@ impl<'a> Module<'a> {
             Some(parent) if matches!(parent.kind(), Kind::Def | Kind::Class) => {
                 vec![parent.statement()]
             }
-            Some(parent) if steps > 0 => parent.as_assignment().map_or(Vec::new(), |(_, value)| {
-                self.definitions_behind(value, steps - 1)
-            }),
+            Some(parent) if steps > 0 => parent
+                .as_assignment()
+                .map_or(Vec::new(), |(_, value)| self.definitions_behind(value, steps - 1)),
             _ => Vec::new(),
         };
-        self.writes(&self.variable(node))
-            .iter()
-            .take(32)
-            .flat_map(behind)
-            .collect()
+        self.writes(&self.variable(node)).iter().take(32).flat_map(behind).collect()
     }
 }

@@ -27,20 +27,12 @@ impl<'a> Module<'a> {
 
     /// Whether running through `iterable` may have effects, apart from evaluating it.
     pub fn iteration_has_effects(&self, iterable: Node<'a>) -> Answer {
-        if self.is_inert_iterable(iterable) {
-            Answer::No
-        } else {
-            Answer::Unknown
-        }
+        if self.is_inert_iterable(iterable) { Answer::No } else { Answer::Unknown }
     }
 
     /// Whether testing `node` for truth may have effects, apart from evaluating it.
     pub fn test_has_effects(&self, node: Node<'a>) -> Answer {
-        if self.only_reads(node, &["__bool__", "__len__"]) {
-            Answer::No
-        } else {
-            Answer::Unknown
-        }
+        if self.only_reads(node, &["__bool__", "__len__"]) { Answer::No } else { Answer::Unknown }
     }
 
     /// Whether this node's own operation runs no unknown code; its children are asked separately.
@@ -147,9 +139,7 @@ impl<'a> Module<'a> {
             Some(Use::Computes) => values.all(|value| self.is_builtin_value(value)),
             Some(Use::Iterates) => {
                 let methods: &[_] = if path.is_some() {
-                    &[
-                        "__lt__", "__gt__", "__add__", "__radd__", "__bool__", "__hash__",
-                    ]
+                    &["__lt__", "__gt__", "__add__", "__radd__", "__bool__", "__hash__"]
                 } else {
                     &[]
                 };

@@ -50,10 +50,7 @@ pub(super) struct Graph {
 
 impl Graph {
     fn new(source: &Source, scope: Scope) -> Self {
-        let mut graph = Self {
-            edges: Vec::new(),
-            loops: FxHashMap::default(),
-        };
+        let mut graph = Self { edges: Vec::new(), loops: FxHashMap::default() };
         if let Some(header) = scope {
             graph.link((header, Phase::Enter), Some((header + 1, Phase::Enter)));
         }
@@ -64,40 +61,25 @@ impl Graph {
 
     pub fn edges_into(&self, point: Point) -> impl Iterator<Item = &Edge> {
         let first = self.edges.partition_point(|edge| edge.to < point);
-        self.edges[first..]
-            .iter()
-            .take_while(move |edge| edge.to == point)
+        self.edges[first..].iter().take_while(move |edge| edge.to == point)
     }
 
     fn link(&mut self, from: Point, to: Option<Point>) {
-        self.edges.extend(to.map(|to| Edge {
-            to,
-            from,
-            is_exception: false,
-        }));
+        self.edges.extend(to.map(|to| Edge { to, from, is_exception: false }));
     }
 
     fn may_raise(&mut self, from: Point, exits: Exits) {
-        self.edges.extend(exits.on_error.map(|to| Edge {
-            to,
-            from,
-            is_exception: true,
-        }));
+        self.edges.extend(exits.on_error.map(|to| Edge { to, from, is_exception: true }));
     }
 
     fn add_block(&mut self, source: &Source, header: Option<StatementId>, exits: Exits) {
-        for id in source
-            .block(header)
-            .filter(|&id| !source[id].kind.is_clause())
-        {
+        for id in source.block(header).filter(|&id| !source[id].kind.is_clause()) {
             let clauses: Vec<_> =
                 std::iter::successors(source.next_clause(id), |&clause| source.next_clause(clause))
                     .collect();
             let following = source.next_sibling(clauses.last().copied().unwrap_or(id));
-            let exits = Exits {
-                next: following.map(|next| (next, Phase::Enter)).or(exits.next),
-                ..exits
-            };
+            let exits =
+                Exits { next: following.map(|next| (next, Phase::Enter)).or(exits.next), ..exits };
             if source[id].kind == StatementKind::Try {
                 self.add_try(source, id, &clauses, exits);
             } else {
@@ -116,10 +98,7 @@ impl Graph {
     fn add_statement(&mut self, source: &Source, id: StatementId, exits: Exits) {
         use StatementKind::*;
         let (enter, branch, bind) = ((id, Phase::Enter), (id, Phase::Branch), (id, Phase::Bind));
-        let otherwise = source
-            .next_clause(id)
-            .map(|clause| (clause, Phase::Enter))
-            .or(exits.next);
+        let otherwise = source.next_clause(id).map(|clause| (clause, Phase::Enter)).or(exits.next);
         let looping = |head| Exits {
             next: Some(head),
             on_continue: Some(head),
@@ -140,13 +119,7 @@ impl Graph {
                 }
             }
             For => {
-                self.loops.insert(
-                    id,
-                    Exits {
-                        next: otherwise,
-                        ..exits
-                    },
-                );
+                self.loops.insert(id, Exits { next: otherwise, ..exits });
                 self.link(enter, Some(branch));
                 self.link(branch, Some(bind));
                 self.link(branch, otherwise);
@@ -156,19 +129,9 @@ impl Graph {
             }
             // A context manager may swallow any exception.
             With => {
-                let inside = Exits {
-                    on_error: Some(branch),
-                    ..exits
-                };
+                let inside = Exits { on_error: Some(branch), ..exits };
                 self.may_raise(enter, inside);
-                self.add_body(
-                    source,
-                    enter,
-                    Exits {
-                        next: Some(branch),
-                        ..inside
-                    },
-                );
+                self.add_body(source, enter, Exits { next: Some(branch), ..inside });
                 self.link(branch, exits.next);
                 self.link(branch, exits.on_error);
             }
@@ -191,56 +154,29 @@ impl Graph {
 
     /// A jump out of a `try` reaches its `finally` by the exception edge that every point has.
     fn add_try(&mut self, source: &Source, id: StatementId, clauses: &[StatementId], outer: Exits) {
-        let of_kind = |kind| {
-            clauses
-                .iter()
-                .copied()
-                .filter(move |&clause| source[clause].kind == kind)
-        };
+        let of_kind =
+            |kind| clauses.iter().copied().filter(move |&clause| source[clause].kind == kind);
         let entry = |kind| of_kind(kind).next().map(|clause| (clause, Phase::Enter));
         let (finally, otherwise) = (entry(StatementKind::Finally), entry(StatementKind::Else));
-        let guarded = Exits {
-            next: finally.or(outer.next),
-            on_error: finally.or(outer.on_error),
-            ..outer
-        };
+        let guarded =
+            Exits { next: finally.or(outer.next), on_error: finally.or(outer.on_error), ..outer };
         let mut unhandled = (id, Phase::Branch);
         self.add_body(
             source,
             (id, Phase::Enter),
-            Exits {
-                next: otherwise.or(guarded.next),
-                on_error: Some(unhandled),
-                ..outer
-            },
+            Exits { next: otherwise.or(guarded.next), on_error: Some(unhandled), ..outer },
         );
         for handler in of_kind(StatementKind::Except) {
-            let (enter, done, bind) = (
-                (handler, Phase::Enter),
-                (handler, Phase::Branch),
-                (handler, Phase::Bind),
-            );
+            let (enter, done, bind) =
+                ((handler, Phase::Enter), (handler, Phase::Branch), (handler, Phase::Bind));
             self.link(unhandled, Some(enter));
             self.link(enter, Some(bind));
             self.may_raise(enter, guarded);
             // After one `except*` ends or raises, the next may run too.
-            let is_group = source.text()[source[handler].span]["except".len()..]
-                .trim_start()
-                .starts_with('*');
-            let on_error = if is_group {
-                Some(done)
-            } else {
-                guarded.on_error
-            };
-            self.add_body(
-                source,
-                bind,
-                Exits {
-                    next: Some(done),
-                    on_error,
-                    ..guarded
-                },
-            );
+            let is_group =
+                source.text()[source[handler].span]["except".len()..].trim_start().starts_with('*');
+            let on_error = if is_group { Some(done) } else { guarded.on_error };
+            self.add_body(source, bind, Exits { next: Some(done), on_error, ..guarded });
             self.link(done, guarded.next);
             unhandled = enter;
             if is_group {
@@ -254,22 +190,10 @@ impl Graph {
         }
         if let Some(finally) = finally {
             let done = (finally.0, Phase::Branch);
-            self.add_body(
-                source,
-                finally,
-                Exits {
-                    next: Some(done),
-                    ..outer
-                },
-            );
-            [
-                outer.next,
-                outer.on_error,
-                outer.on_break,
-                outer.on_continue,
-            ]
-            .into_iter()
-            .for_each(|to| self.link(done, to));
+            self.add_body(source, finally, Exits { next: Some(done), ..outer });
+            [outer.next, outer.on_error, outer.on_break, outer.on_continue]
+                .into_iter()
+                .for_each(|to| self.link(done, to));
         }
     }
 }
@@ -285,11 +209,9 @@ pub(super) struct PlacedWrites<'a> {
 impl PlacedWrites<'_> {
     /// Whether finishing `point` is certain to replace the value.
     pub fn overwrites(&self, point: Point) -> bool {
-        self.at.get(&point).is_some_and(|writes| {
-            writes
-                .iter()
-                .any(|write| write.access() != Access::MaybeWrite)
-        })
+        self.at
+            .get(&point)
+            .is_some_and(|writes| writes.iter().any(|write| write.access() != Access::MaybeWrite))
     }
 
     pub fn has_untimed(&self) -> bool {
@@ -300,29 +222,18 @@ impl PlacedWrites<'_> {
 /// The point at which a node of the scope's own code runs.
 pub(super) fn point_of(source: &Source, node: Node) -> Point {
     let binds_late = match source[node.statement()].kind {
-        StatementKind::For => node
-            .root()
-            .child(0)
-            .is_some_and(|target| target.holds(node)),
+        StatementKind::For => node.root().child(0).is_some_and(|target| target.holds(node)),
         StatementKind::Except => {
             node.access() == Access::Write && node.parent() == Some(node.root())
         }
         _ => false,
     };
-    (
-        node.statement(),
-        if binds_late {
-            Phase::Bind
-        } else {
-            Phase::Enter
-        },
-    )
+    (node.statement(), if binds_late { Phase::Bind } else { Phase::Enter })
 }
 
 impl<'a> Module<'a> {
     pub(super) fn graph(&self, scope: Scope) -> Rc<Graph> {
-        self.graphs
-            .get(scope, || Rc::new(Graph::new(self.source, scope)))
+        self.graphs.get(scope, || Rc::new(Graph::new(self.source, scope)))
     }
 
     /// Whether `node` runs outside the flow of `scope`: in a nested function, a lambda or a lazy generator.
@@ -330,9 +241,7 @@ impl<'a> Module<'a> {
         let is_lazy = |outer: Node<'a>| match outer.kind() {
             Kind::Lambda => outer.last_child().is_some_and(|body| body.holds(node)),
             Kind::Generator => {
-                !outer
-                    .first_iterable()
-                    .is_some_and(|first| first.holds(node))
+                !outer.first_iterable().is_some_and(|first| first.holds(node))
                     && !self.is_consumed_at_once(outer)
             }
             _ => false,
@@ -356,11 +265,7 @@ impl<'a> Module<'a> {
             if self.scope_of(write) != scope || is_in_generator {
                 placed.anytime.push(write);
             } else {
-                placed
-                    .at
-                    .entry(point_of(self.source, write))
-                    .or_default()
-                    .push(write);
+                placed.at.entry(point_of(self.source, write)).or_default().push(write);
             }
         }
         variable.placed_writes.get_or_init(|| placed)
@@ -382,19 +287,10 @@ impl<'a> Module<'a> {
         }
         let (graph, placed) = (self.graph(scope), self.placed_writes(&variable, scope));
         let start = point_of(self.source, read);
-        let mut found: Vec<_> = placed
-            .anytime
-            .iter()
-            .copied()
-            .take(MOST_REACHING_WRITES + 1)
-            .collect();
+        let mut found: Vec<_> =
+            placed.anytime.iter().copied().take(MOST_REACHING_WRITES + 1).collect();
         found.extend(
-            placed
-                .at
-                .get(&start)
-                .into_iter()
-                .flatten()
-                .filter(|&&write| may_precede(write, read)),
+            placed.at.get(&start).into_iter().flatten().filter(|&&write| may_precede(write, read)),
         );
         let (mut pending, mut seen) = (vec![start], FxHashSet::default());
         while let Some(point) = pending.pop() {

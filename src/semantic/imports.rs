@@ -21,16 +21,12 @@ impl<'a> Module<'a> {
 
     /// The path, only if it is certain.
     pub fn certain_path(&self, node: Node<'a>) -> Option<String> {
-        self.resolve(node)
-            .filter(|resolved| resolved.is_certain)
-            .map(|resolved| resolved.path)
+        self.resolve(node).filter(|resolved| resolved.is_certain).map(|resolved| resolved.path)
     }
 
     /// The builtin that `node` is certain to be.
     pub fn builtin(&self, node: Node<'a>) -> Option<String> {
-        self.certain_path(node)?
-            .strip_prefix("builtins.")
-            .map(str::to_owned)
+        self.certain_path(node)?.strip_prefix("builtins.").map(str::to_owned)
     }
 
     /// What `name` would stand for if a fix wrote it at `place`.
@@ -72,9 +68,7 @@ impl<'a> Module<'a> {
             .map(|&write| self.meaning(write, steps));
         let mut resolved = meanings.next()??;
         for other in meanings {
-            resolved.is_certain &= other
-                .filter(|other| other.path == resolved.path)?
-                .is_certain;
+            resolved.is_certain &= other.filter(|other| other.path == resolved.path)?.is_certain;
         }
         resolved.is_certain &=
             variable.home != Home::Scope(None) || self.last_star_import() < Some(first.statement());
@@ -99,10 +93,7 @@ impl<'a> Module<'a> {
     }
 
     fn checked(&self, path: String, is_certain: bool) -> Resolved {
-        Resolved {
-            is_certain: is_certain && !self.is_patched(&path),
-            path,
-        }
+        Resolved { is_certain: is_certain && !self.is_patched(&path), path }
     }
 
     /// Whether this file may assign to `path`, as in `os.sep = "/"` or `patch("os.sep")`.
@@ -112,35 +103,28 @@ impl<'a> Module<'a> {
         };
         self.patched.get(path.to_owned(), || {
             let text = self.source.text();
-            self.source
-                .mentions(attribute, self.source.all())
-                .into_iter()
-                .any(|mention| {
-                    let statement = &self.source[mention.statement];
-                    if text[mention.offset + attribute.len()..].starts_with(['"', '\'']) {
-                        let line = self.source.line(mention.offset);
-                        let nearby = &text[statement.span.start.max(line.start.saturating_sub(200))
-                            ..mention.offset];
-                        let mut words = nearby.rsplit(|c| !is_word_char(c)).take(20);
-                        return words.any(|word| {
-                            matches!(
-                                word,
-                                "setattr" | "patch" | "globals" | "__builtins__" | "__dict__"
-                            )
-                        });
-                    }
-                    let is_target =
-                        text[..mention.offset].ends_with('.') && self.source.may_bind(mention);
-                    let label = is_target
-                        .then(|| self.source.node_at(mention, Kind::Label))
-                        .flatten();
-                    let target = label
-                        .and_then(Node::parent)
-                        .filter(|target| target.access().writes());
-                    target
-                        .and_then(Node::as_attribute)
-                        .is_some_and(|(object, _)| self.may_be_module(object, owner))
-                })
+            self.source.mentions(attribute, self.source.all()).into_iter().any(|mention| {
+                let statement = &self.source[mention.statement];
+                if text[mention.offset + attribute.len()..].starts_with(['"', '\'']) {
+                    let line = self.source.line(mention.offset);
+                    let nearby = &text
+                        [statement.span.start.max(line.start.saturating_sub(200))..mention.offset];
+                    let mut words = nearby.rsplit(|c| !is_word_char(c)).take(20);
+                    return words.any(|word| {
+                        matches!(
+                            word,
+                            "setattr" | "patch" | "globals" | "__builtins__" | "__dict__"
+                        )
+                    });
+                }
+                let is_target =
+                    text[..mention.offset].ends_with('.') && self.source.may_bind(mention);
+                let label = is_target.then(|| self.source.node_at(mention, Kind::Label)).flatten();
+                let target = label.and_then(Node::parent).filter(|target| target.access().writes());
+                target
+                    .and_then(Node::as_attribute)
+                    .is_some_and(|(object, _)| self.may_be_module(object, owner))
+            })
         })
     }
 
@@ -160,17 +144,14 @@ impl<'a> Module<'a> {
             self.source[id].kind == StatementKind::From
                 && self.source.text()[self.source[id].span].ends_with('*')
         };
-        *self
-            .last_star_import
-            .get_or_init(|| self.source.all().rev().find(is_star))
+        *self.last_star_import.get_or_init(|| self.source.all().rev().find(is_star))
     }
 
     /// The statements that may use the library name `word`, under it or under an alias.
     pub fn statements_naming(&self, word: &str) -> Vec<StatementId> {
         let (mut spellings, mut found, mut next) = (vec![word], Vec::new(), 0);
-        while let Some(&spelling) = spellings
-            .get(next)
-            .filter(|_| next < MOST_ALTERNATIVES * LONGEST_ALIAS_CHAIN)
+        while let Some(&spelling) =
+            spellings.get(next).filter(|_| next < MOST_ALTERNATIVES * LONGEST_ALIAS_CHAIN)
         {
             next += 1;
             for mention in self.source.mentions(spelling, self.source.all()) {
@@ -184,10 +165,8 @@ impl<'a> Module<'a> {
                         .filter(|alias| alias.is(Kind::Alias))
                         .and_then(|alias| alias.child(1))
                 } else if statement.targets_end > statement.span.start && !rest.starts_with('(') {
-                    let assignment = self
-                        .source
-                        .parse(mention.statement)
-                        .and_then(Node::as_assignment);
+                    let assignment =
+                        self.source.parse(mention.statement).and_then(Node::as_assignment);
                     assignment
                         .filter(|(_, value)| {
                             value.bare().span().end == mention.offset + spelling.len()
@@ -210,9 +189,7 @@ impl<'a> Module<'a> {
     pub fn has_run_before(&self, write: Node<'a>, place: Node<'a>) -> bool {
         let (import, site) = (write.statement(), place.statement());
         import < site
-            && self.source[import]
-                .parent
-                .is_none_or(|block| site < self.source[block].end)
+            && self.source[import].parent.is_none_or(|block| site < self.source[block].end)
     }
 
     /// A way to write `path` at `place` with the imports that are there at run time.
@@ -231,10 +208,7 @@ impl<'a> Module<'a> {
             let writes_to = self.variable(write);
             let is_visible = (rest.is_empty() || rest.starts_with('.'))
                 && writes_to == self.lookup(write.text(), place)
-                && self
-                    .writes(&writes_to)
-                    .iter()
-                    .all(|other| other.access() != Access::Delete)
+                && self.writes(&writes_to).iter().all(|other| other.access() != Access::Delete)
                 && self.has_run_before(write, place);
             is_visible.then(|| format!("{}{rest}", write.text()))
         };

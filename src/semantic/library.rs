@@ -71,9 +71,7 @@ pub(super) fn is_path_class(path: &str) -> bool {
 /// No class can derive from both an exception and `tuple`.
 pub(super) fn is_exception(path: &str) -> bool {
     path.starts_with("builtins.")
-        && ["Error", "Exception", "Warning"]
-            .iter()
-            .any(|suffix| path.ends_with(suffix))
+        && ["Error", "Exception", "Warning"].iter().any(|suffix| path.ends_with(suffix))
 }
 
 /// The values that an annotation admits.
@@ -147,11 +145,7 @@ pub(super) fn method_result(owner: Type, name: &str) -> Option<Type> {
         _ if owner.is(PATH_TEXT) && str_method(name) == Some(Type::STR) => PATH_TEXT,
         _ => return None,
     };
-    Some(if result.is(PATH_TEXT | Type::PATH) {
-        result | (owner & Type::SUBCLASS)
-    } else {
-        result
-    })
+    Some(if result.is(PATH_TEXT | Type::PATH) { result | (owner & Type::SUBCLASS) } else { result })
 }
 
 /// What a library function does to its arguments.

@@ -38,11 +38,7 @@ impl<'a> Module<'a> {
                 let passing = graph
                     .edges_into(point)
                     .filter(|edge| edge.is_exception || !writes.overwrites(edge.from));
-                pending.extend(
-                    passing
-                        .map(|edge| edge.from)
-                        .filter(|&from| live.insert(from)),
-                );
+                pending.extend(passing.map(|edge| edge.from).filter(|&from| live.insert(from)));
             }
             Liveness { live, captures }
         })
@@ -95,12 +91,7 @@ impl<'a> Module<'a> {
             .enclosing(statement)
             .take_while(|&id| Some(id) != self.source[statement].scope);
         headers
-            .filter(|&id| {
-                matches!(
-                    self.source[id].kind,
-                    StatementKind::For | StatementKind::While
-                )
-            })
+            .filter(|&id| matches!(self.source[id].kind, StatementKind::For | StatementKind::While))
             .last()
     }
 
@@ -119,9 +110,7 @@ impl<'a> Module<'a> {
 
     /// Whether a closure made by the loop's own code uses the local variable.
     pub fn is_captured_inside(&self, variable: &Variable<'a>, for_loop: StatementId) -> bool {
-        let captures = &self
-            .liveness(variable, self.source[for_loop].scope)
-            .captures;
+        let captures = &self.liveness(variable, self.source[for_loop].scope).captures;
         !within(captures, self.statements_of(for_loop)).is_empty()
     }
 

@@ -123,20 +123,13 @@ impl PathFacts {
 
 impl<'a> Module<'a> {
     pub fn path_chain(&self, node: Node<'a>) -> PathChain<'a> {
-        let mut chain = PathChain {
-            base: node,
-            steps: Vec::new(),
-            doubtful: None,
-        };
+        let mut chain = PathChain { base: node, steps: Vec::new(), doubtful: None };
         while chain.steps.len() < MOST_STEPS {
             let outer = chain.base.bare();
             let Some((op, inner)) = self.last_step(outer, &mut chain.doubtful) else {
                 break;
             };
-            chain.steps.push(Step {
-                op,
-                origin: Some(outer),
-            });
+            chain.steps.push(Step { op, origin: Some(outer) });
             chain.base = inner;
         }
         chain.steps.reverse();
@@ -156,9 +149,7 @@ impl<'a> Module<'a> {
                 .map(|(path, _)| (PathOp::Parent, path)),
             Kind::Subscript if node.child(2).is_none() => {
                 let (parents, index) = node.pair()?;
-                let (path, _) = parents
-                    .as_attribute()
-                    .filter(|(_, name)| *name == "parents")?;
+                let (path, _) = parents.as_attribute().filter(|(_, name)| *name == "parents")?;
                 Some((PathOp::Parents(index.as_index()?), path))
             }
             Kind::Binary => match node.as_binary()? {
@@ -177,9 +168,7 @@ impl<'a> Module<'a> {
                         _ => None,
                     };
                 };
-                let resolved = self
-                    .resolve(function)
-                    .filter(|_| first.is_plain_argument())?;
+                let resolved = self.resolve(function).filter(|_| first.is_plain_argument())?;
                 let op = match (resolved.path.as_str(), rest) {
                     ("os.path.dirname", []) => PathOp::Dirname,
                     ("os.path.abspath", []) => PathOp::Abspath,
@@ -206,15 +195,9 @@ impl<'a> Module<'a> {
             self.certain_path(node)
                 .is_some_and(|path| path == "os.pardir" || path == "os.path.pardir")
         };
-        let value = node
-            .as_text()
-            .or_else(|| is_pardir().then(|| "..".to_owned()));
+        let value = node.as_text().or_else(|| is_pardir().then(|| "..".to_owned()));
         let is_single = node.is(Kind::String) && Literal::new(node.text()).quote.starts_with('\'');
-        Segment {
-            text: node.text().to_owned(),
-            value,
-            quote: if is_single { "'" } else { "\"" },
-        }
+        Segment { text: node.text().to_owned(), value, quote: if is_single { "'" } else { "\"" } }
     }
 
     /// What is known about the path after the first `count` steps of a chain.
@@ -224,10 +207,8 @@ impl<'a> Module<'a> {
 
     fn facts_within(&self, chain: &PathChain<'a>, count: usize, variables: usize) -> PathFacts {
         let base = chain.base.bare();
-        let assigned = self
-            .only_value(base)
-            .filter(|_| variables > 0)
-            .map(|value| self.path_chain(value));
+        let assigned =
+            self.only_value(base).filter(|_| variables > 0).map(|value| self.path_chain(value));
         let mut facts = match assigned.filter(|assigned| assigned.doubtful.is_none()) {
             _ if self.is_own_file(base) => PathFacts {
                 from_file: true,
@@ -245,9 +226,7 @@ impl<'a> Module<'a> {
         {
             (facts.is_object, facts.looks_like_path) = (true, true);
         }
-        chain.steps[..count]
-            .iter()
-            .fold(facts, |facts, step| facts.after(&step.op))
+        chain.steps[..count].iter().fold(facts, |facts, step| facts.after(&step.op))
     }
 
     fn is_own_file(&self, node: Node<'a>) -> bool {

@@ -25,19 +25,14 @@ enum Reach {
 
 impl<'a> Module<'a> {
     fn reach(&self, name: Node<'a>) -> Option<Reach> {
-        let count = name
-            .called_by()
-            .and_then(Node::as_call)
-            .map(|(_, arguments)| arguments.len());
+        let count = name.called_by().and_then(Node::as_call).map(|(_, arguments)| arguments.len());
         let reach = match (name.text(), count) {
             ("locals", _) | ("vars" | "dir", Some(0)) => Reach::ReadsLocals,
             ("globals", _) => Reach::Globals,
             ("eval" | "exec", Some(1)) => Reach::RunsCode,
             _ => return None,
         };
-        self.writes(&self.variable(name))
-            .is_empty()
-            .then_some(reach)
+        self.writes(&self.variable(name)).is_empty().then_some(reach)
     }
 
     /// Whether `node` names a builtin that sees the local variables of the scope that calls it.
@@ -56,9 +51,8 @@ impl<'a> Module<'a> {
                     .into_iter()
                     .filter(|mention| !source.text()[..mention.offset].ends_with('.'))
             };
-            let calls = ["locals", "vars", "dir", "globals", "eval", "exec"]
-                .into_iter()
-                .flat_map(names);
+            let calls =
+                ["locals", "vars", "dir", "globals", "eval", "exec"].into_iter().flat_map(names);
             for name in calls.filter_map(|mention| source.node_at(mention, Kind::Name)) {
                 let scope = source[name.statement()].scope;
                 let (read, may_write): (&[Scope], _) = match self.reach(name) {
@@ -86,12 +80,9 @@ impl<'a> Module<'a> {
                 .flat_map(Node::string_tokens)
                 .flat_map(|token| words(token.text))
                 .collect();
-            let unusual = source
-                .all()
-                .filter(|&id| source[id].flags.contains(Flags::NON_ASCII_CODE));
-            let mut nodes = unusual
-                .filter_map(|id| source.parse(id))
-                .flat_map(Node::subtree);
+            let unusual =
+                source.all().filter(|&id| source[id].flags.contains(Flags::NON_ASCII_CODE));
+            let mut nodes = unusual.filter_map(|id| source.parse(id)).flat_map(Node::subtree);
             found.has_folded_names = nodes
                 .any(|node| node.is(Kind::Name) && !unicode_normalization::is_nfkc(node.text()));
             found
@@ -110,9 +101,8 @@ impl<'a> Module<'a> {
 
     /// Like [`Self::is_read_by_name`], for a function and all that is nested in it.
     pub fn is_read_by_name_within(&self, function: StatementId) -> Answer {
-        let mut scopes = self
-            .statements_of(function)
-            .filter(|&id| self.source[id].kind.is_header());
+        let mut scopes =
+            self.statements_of(function).filter(|&id| self.source[id].kind.is_header());
         if scopes.any(|id| self.is_read_by_name(Some(id)) != Answer::No) {
             Answer::Unknown
         } else {
@@ -140,22 +130,16 @@ impl<'a> Module<'a> {
 
 /// Whether the mapping that a call such as `globals()` returns is only looked into.
 fn is_only_read(function: Node) -> bool {
-    function
-        .called_by()
-        .and_then(Node::parent)
-        .is_some_and(|user| match user.kind() {
-            Kind::Subscript => !user.access().writes(),
-            Kind::Attribute => user.as_attribute().is_some_and(|(_, method)| {
-                matches!(method, "get" | "keys" | "items" | "values" | "copy")
-            }),
-            Kind::Comparison | Kind::Binary | Kind::DoubleStarred | Kind::For | Kind::ForClause => {
-                true
-            }
-            _ => false,
-        })
+    function.called_by().and_then(Node::parent).is_some_and(|user| match user.kind() {
+        Kind::Subscript => !user.access().writes(),
+        Kind::Attribute => user.as_attribute().is_some_and(|(_, method)| {
+            matches!(method, "get" | "keys" | "items" | "values" | "copy")
+        }),
+        Kind::Comparison | Kind::Binary | Kind::DoubleStarred | Kind::For | Kind::ForClause => true,
+        _ => false,
+    })
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c| !crate::syntax::is_word_char(c))
-        .map(str::to_owned)
+    text.split(|c| !crate::syntax::is_word_char(c)).map(str::to_owned)
 }

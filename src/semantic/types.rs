@@ -92,11 +92,7 @@ impl<'a> Module<'a> {
     pub fn type_of(&self, node: Node<'a>) -> Type {
         self.begin_query();
         let found = self.infer(node);
-        if (found - Type::SUBCLASS).is_empty() {
-            Type::UNKNOWN
-        } else {
-            found
-        }
+        if (found - Type::SUBCLASS).is_empty() { Type::UNKNOWN } else { found }
     }
 
     pub(super) fn infer(&self, node: Node<'a>) -> Type {
@@ -104,10 +100,8 @@ impl<'a> Module<'a> {
             return Type::UNKNOWN;
         }
         let node = node.bare();
-        let of_child = |position| {
-            node.child(position)
-                .map_or(Type::UNKNOWN, |child| self.infer(child))
-        };
+        let of_child =
+            |position| node.child(position).map_or(Type::UNKNOWN, |child| self.infer(child));
         match node.kind() {
             Kind::Int => Type::INT,
             Kind::Float => Type::FLOAT,
@@ -131,22 +125,19 @@ impl<'a> Module<'a> {
                 _ => Type::UNKNOWN,
             },
             Kind::Binary | Kind::AugmentedAssign => {
-                node.as_binary()
-                    .map_or(Type::UNKNOWN, |(left, operator, right)| {
-                        match self.infer(left) {
-                            Type::UNKNOWN => Type::UNKNOWN,
-                            left @ Type::STR if operator == "%" => left,
-                            left => Type::of_operation(left, operator, self.infer(right)),
-                        }
-                    })
+                node.as_binary().map_or(Type::UNKNOWN, |(left, operator, right)| {
+                    match self.infer(left) {
+                        Type::UNKNOWN => Type::UNKNOWN,
+                        left @ Type::STR if operator == "%" => left,
+                        left => Type::of_operation(left, operator, self.infer(right)),
+                    }
+                })
             }
             Kind::Comparison => {
                 let is_test =
                     |(operator, _): &(String, _)| operator.starts_with(char::is_alphabetic);
                 let is_bool = node.comparison_operators().iter().all(is_test)
-                    || node
-                        .children()
-                        .all(|operand| self.infer(operand).is(Type::SCALAR));
+                    || node.children().all(|operand| self.infer(operand).is(Type::SCALAR));
                 if is_bool { Type::BOOL } else { Type::UNKNOWN }
             }
             Kind::Name => self.infer_name(node),
@@ -158,8 +149,7 @@ impl<'a> Module<'a> {
     }
 
     fn infer_declared(&self, node: Node<'a>) -> Type {
-        self.declared(node)
-            .map_or(Type::UNKNOWN, |annotation| self.annotated_type(annotation))
+        self.declared(node).map_or(Type::UNKNOWN, |annotation| self.annotated_type(annotation))
     }
 
     fn infer_name(&self, name: Node<'a>) -> Type {
@@ -181,16 +171,11 @@ impl<'a> Module<'a> {
                 return Type::UNKNOWN;
             }
         }
-        if self.may_be_written_unseen(&variable) {
-            Type::UNKNOWN
-        } else {
-            found
-        }
+        if self.may_be_written_unseen(&variable) { Type::UNKNOWN } else { found }
     }
 
     pub(super) fn infer_constant(&self, node: Node<'a>) -> Type {
-        self.certain_path(node)
-            .map_or(Type::UNKNOWN, |path| library::constant(&path))
+        self.certain_path(node).map_or(Type::UNKNOWN, |path| library::constant(&path))
     }
 
     fn infer_attribute(&self, node: Node<'a>) -> Type {
@@ -226,11 +211,7 @@ impl<'a> Module<'a> {
             object.as_attribute().filter(|_| index.as_index().is_some())
         {
             let owner = self.infer(path);
-            return if owner.is(Type::PATH) {
-                owner
-            } else {
-                Type::UNKNOWN
-            };
+            return if owner.is(Type::PATH) { owner } else { Type::UNKNOWN };
         }
         match self.infer(object) {
             owner if owner.is(Type::STR) => owner,
@@ -251,9 +232,7 @@ impl<'a> Module<'a> {
         };
         if let Some(path) = self.certain_path(function) {
             let joined = || {
-                arguments
-                    .iter()
-                    .fold(Type::empty(), |all, &argument| all | self.infer(argument))
+                arguments.iter().fold(Type::empty(), |all, &argument| all | self.infer(argument))
             };
             return match (path.as_str(), &arguments[..]) {
                 ("builtins.abs", [_]) | ("builtins.min" | "builtins.max", [_, _, ..])
@@ -271,19 +250,14 @@ impl<'a> Module<'a> {
                 _ => library::result(&path),
             };
         }
-        if let Some((receiver, method)) = function
-            .as_attribute()
-            .filter(|(_, method)| library::is_method(method))
+        if let Some((receiver, method)) =
+            function.as_attribute().filter(|(_, method)| library::is_method(method))
         {
             let owner = self.infer(receiver);
             if let Some(result) = library::method_result(owner, method) {
                 return result;
             }
         }
-        if self.builds_plain_instance(function) {
-            Type::OBJECT
-        } else {
-            self.infer_declared(call)
-        }
+        if self.builds_plain_instance(function) { Type::OBJECT } else { self.infer_declared(call) }
     }
 }

@@ -94,16 +94,12 @@ impl<'a> Module<'a> {
             },
             // `x: str = None` is common enough not to believe the annotation alone.
             Kind::Parameter
-                if parent
-                    .default_value()
-                    .is_some_and(|default| default.is(Kind::None)) =>
+                if parent.default_value().is_some_and(|default| default.is(Kind::None)) =>
             {
                 declared() | Type::NONE
             }
             Kind::Parameter
-                if parent
-                    .default_value()
-                    .is_some_and(|default| default.is(Kind::Tuple)) =>
+                if parent.default_value().is_some_and(|default| default.is(Kind::Tuple)) =>
             {
                 declared() | Type::TUPLE
             }
@@ -128,11 +124,7 @@ impl<'a> Module<'a> {
             Kind::Starred if target.access() == Access::Write => Value::Of(Type::LIST),
             Kind::Tuple | Kind::List if !parent.children().any(|part| part.is(Kind::Starred)) => {
                 let position = parent.children().take_while(|&part| part != target).count();
-                self.part_of(
-                    self.written_value(parent),
-                    position,
-                    parent.children().count(),
-                )
+                self.part_of(self.written_value(parent), position, parent.children().count())
             }
             Kind::Parameter if parent.parent() == Some(target.root()) => {
                 match parent.parameter_kind() {
@@ -157,9 +149,9 @@ impl<'a> Module<'a> {
             Value::Annotated(annotation) => self.annotated_type(*annotation),
             Value::Of(known) => *known,
             Value::Tuple(_) => Type::TUPLE,
-            Value::AnyOf(values) => values
-                .iter()
-                .fold(Type::empty(), |all, value| all | self.type_of_value(value)),
+            Value::AnyOf(values) => {
+                values.iter().fold(Type::empty(), |all, value| all | self.type_of_value(value))
+            }
         }
     }
 
@@ -204,14 +196,9 @@ impl<'a> Module<'a> {
         } else if node.is_comprehension() && !node.is(Kind::DictComprehension) {
             return node.child(0).map_or(UNKNOWN, Value::Expression);
         } else if let Some((function, arguments)) = node.as_call() {
-            let mut plain = arguments
-                .iter()
-                .copied()
-                .filter(|argument| !argument.is(Kind::Keyword));
-            match (
-                self.certain_path(function).as_deref(),
-                function.as_attribute(),
-            ) {
+            let mut plain =
+                arguments.iter().copied().filter(|argument| !argument.is(Kind::Keyword));
+            match (self.certain_path(function).as_deref(), function.as_attribute()) {
                 (Some("builtins.range"), _) => return Value::Of(Type::INT),
                 (Some("builtins.enumerate"), _) => {
                     return Value::Tuple(vec![
@@ -239,11 +226,7 @@ impl<'a> Module<'a> {
                     Some((text, "split" | "rsplit" | "splitlines" | "partition" | "rpartition")),
                 ) => {
                     let owner = self.infer(text);
-                    return if owner.is(Type::STR) {
-                        Value::Of(owner)
-                    } else {
-                        UNKNOWN
-                    };
+                    return if owner.is(Type::STR) { Value::Of(owner) } else { UNKNOWN };
                 }
                 (_, Some((mapping, view @ ("keys" | "values" | "items")))) => {
                     return match (
@@ -264,9 +247,7 @@ impl<'a> Module<'a> {
             text if text.is(Type::STR) => Value::Of(text),
             // Only a tuple still holds what it was made with.
             Type::TUPLE => self.only_value(node).map_or(UNKNOWN, item),
-            _ => self
-                .declared(node)
-                .map_or(UNKNOWN, |annotation| self.annotated_item(annotation)),
+            _ => self.declared(node).map_or(UNKNOWN, |annotation| self.annotated_item(annotation)),
         }
     }
 
@@ -274,18 +255,10 @@ impl<'a> Module<'a> {
     pub(super) fn indexed(&self, object: Node<'a>, index: Node<'a>) -> Value<'a> {
         let is_integer = || self.infer(index).is(Type::INTEGER);
         if let Some(annotation) = self.declared(object) {
-            let part = || {
-                self.annotated_parts(annotation)?
-                    .get(index.as_index()?)
-                    .cloned()
-            };
+            let part = || self.annotated_parts(annotation)?.get(index.as_index()?).cloned();
             let entry = || Some(self.annotated_entry(annotation)?.1);
             return entry().or_else(part).unwrap_or_else(|| {
-                if is_integer() {
-                    self.annotated_item(annotation)
-                } else {
-                    UNKNOWN
-                }
+                if is_integer() { self.annotated_item(annotation) } else { UNKNOWN }
             });
         }
         let is_sequence = self.infer(object).is_exactly(Type::LIST | Type::TUPLE)
@@ -293,11 +266,7 @@ impl<'a> Module<'a> {
                 .as_call()
                 .and_then(|(function, _)| self.certain_path(function))
                 .is_some_and(|path| path.starts_with("os.path.split"));
-        if is_sequence && is_integer() {
-            self.item_of(Value::Expression(object))
-        } else {
-            UNKNOWN
-        }
+        if is_sequence && is_integer() { self.item_of(Value::Expression(object)) } else { UNKNOWN }
     }
 
     /// The one write whose value a name may hold.
@@ -311,10 +280,7 @@ impl<'a> Module<'a> {
 
     /// The expression that a name was assigned, if there is just one.
     pub(super) fn only_value(&self, name: Node<'a>) -> Option<Node<'a>> {
-        self.only_write(name)?
-            .parent()?
-            .as_assignment()
-            .map(|(_, value)| value)
+        self.only_write(name)?.parent()?.as_assignment().map(|(_, value)| value)
     }
 }
 

@@ -66,11 +66,7 @@ impl<'a> Module<'a> {
         while let Some(id) = scope {
             let declaration = if sees_class || self.source[id].kind == StatementKind::Def {
                 self.declaration(id, &name)
-            } else if self
-                .source
-                .parse(id)
-                .is_some_and(|class| has_type_parameter(class, &name))
-            {
+            } else if self.source.parse(id).is_some_and(|class| has_type_parameter(class, &name)) {
                 Declaration::Local
             } else {
                 Declaration::Outer
@@ -103,11 +99,7 @@ impl<'a> Module<'a> {
         let statement = node.statement();
         let is_parameter =
             node.access() == Access::Parameter && inner_scopes(node).next().is_none();
-        if is_parameter {
-            Some(statement)
-        } else {
-            self.source[statement].scope
-        }
+        if is_parameter { Some(statement) } else { self.source[statement].scope }
     }
 
     pub fn is_class(&self, scope: Scope) -> bool {
@@ -121,9 +113,7 @@ impl<'a> Module<'a> {
         }
         let class = std::iter::successors(scope, |&id| self.source[id].scope)
             .find(|&id| self.is_class(Some(id)));
-        match class
-            .and_then(|id| self.defined_name(id))
-            .map(|class| class.trim_start_matches('_'))
+        match class.and_then(|id| self.defined_name(id)).map(|class| class.trim_start_matches('_'))
         {
             None | Some("") => name.into(),
             Some(class) => format!("_{class}{name}").into(),
@@ -219,10 +209,7 @@ impl<'a> Module<'a> {
                     .collect()
             }
         };
-        names
-            .into_iter()
-            .filter(|&name| *self.variable(name) == *variable)
-            .collect()
+        names.into_iter().filter(|&name| *self.variable(name) == *variable).collect()
     }
 
     /// Every node that binds or deletes the variable, in order, those in nested scopes included.
@@ -249,16 +236,12 @@ impl<'a> Module<'a> {
 
     /// Every node that names the variable, in order.
     pub fn occurrences<'v>(&self, variable: &'v Variable<'a>) -> &'v [Node<'a>] {
-        variable
-            .occurrences
-            .get_or_init(|| self.names_of(variable, |_, _| {}))
+        variable.occurrences.get_or_init(|| self.names_of(variable, |_, _| {}))
     }
 }
 
 fn has_type_parameter(header: Node, name: &str) -> bool {
-    let parameters = header
-        .child(1)
-        .filter(|child| child.is(Kind::TypeParameters));
+    let parameters = header.child(1).filter(|child| child.is(Kind::TypeParameters));
     parameters
         .into_iter()
         .flat_map(Node::parameters)
@@ -280,9 +263,7 @@ pub(super) fn inner_scopes(node: Node) -> impl Iterator<Item = Node> {
         _ => {
             outer.is_comprehension()
                 && !skips_comprehensions
-                && !outer
-                    .first_iterable()
-                    .is_some_and(|first| first.holds(node))
+                && !outer.first_iterable().is_some_and(|first| first.holds(node))
         }
     })
 }

@@ -76,19 +76,13 @@ pub(super) fn parse(shape: &[u8]) -> Result<Rc<[ShapeNode]>, Failure> {
         return Err(Failure::At(first_error(root)));
     }
     // A shape is wrapped in parentheses, which only a tuple keeps as its node.
-    let wrapped = root
-        .child(0)
-        .and_then(|statement| statement.child(0))
-        .ok_or(Failure::At(0))?;
+    let wrapped = root.child(0).and_then(|statement| statement.child(0)).ok_or(Failure::At(0))?;
     let top = match role(wrapped) {
         Role::Plain(Kind::Tuple) => Some(wrapped),
         Role::Plain(Kind::Parenthesized) => wrapped.named_child(0),
         _ => None,
     };
-    let mut lowering = Lowering {
-        shape,
-        nodes: Vec::with_capacity(shape.len()),
-    };
+    let mut lowering = Lowering { shape, nodes: Vec::with_capacity(shape.len()) };
     lowering.lower(top.ok_or(Failure::At(0))?, Place::Value, 0)?;
     let nodes: Rc<[ShapeNode]> = lowering.nodes.into();
     PARSED.with_borrow_mut(|parsed| {
@@ -149,10 +143,7 @@ const ROLES: &[(&str, Role)] = &[
     ("yield", Role::Plain(Kind::Yield)),
     ("list_comprehension", Role::Plain(Kind::ListComprehension)),
     ("set_comprehension", Role::Plain(Kind::SetComprehension)),
-    (
-        "dictionary_comprehension",
-        Role::Plain(Kind::DictComprehension),
-    ),
+    ("dictionary_comprehension", Role::Plain(Kind::DictComprehension)),
     ("generator_expression", Role::Plain(Kind::Generator)),
     ("for_in_clause", Role::Plain(Kind::ForClause)),
     ("if_clause", Role::Plain(Kind::IfClause)),
@@ -171,10 +162,7 @@ fn role(node: Node) -> Role {
         }
         table
     });
-    table
-        .get(usize::from(node.kind_id()))
-        .copied()
-        .unwrap_or(Role::Unexpected)
+    table.get(usize::from(node.kind_id())).copied().unwrap_or(Role::Unexpected)
 }
 
 /// What the parent makes of a node.
@@ -203,9 +191,7 @@ impl Lowering<'_> {
         let text_from = |offset: usize| &self.shape[offset..];
         let kind = match role(node) {
             Role::Transparent => {
-                return children
-                    .into_iter()
-                    .try_for_each(|child| self.lower(child, place, depth));
+                return children.into_iter().try_for_each(|child| self.lower(child, place, depth));
             }
             Role::Unexpected => return Err(Failure::At(node.start_byte())),
             Role::BooleanOperator if text_from(children[0].end_byte()).starts_with(b" or") => {

@@ -56,19 +56,11 @@ pub fn is_word_char(c: char) -> bool {
 }
 
 pub(super) fn word_end(bytes: &[u8], start: usize) -> usize {
-    start
-        + bytes[start..]
-            .iter()
-            .take_while(|&&byte| is_word_byte(byte))
-            .count()
+    start + bytes[start..].iter().take_while(|&&byte| is_word_byte(byte)).count()
 }
 
 pub(super) fn word_start(bytes: &[u8], end: usize) -> usize {
-    end - bytes[..end]
-        .iter()
-        .rev()
-        .take_while(|&&byte| is_word_byte(byte))
-        .count()
+    end - bytes[..end].iter().rev().take_while(|&&byte| is_word_byte(byte)).count()
 }
 
 /// The offset of the next line end, or of the end of the text.
@@ -107,11 +99,7 @@ pub fn tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
             }
             _ => (TokenKind::Operator, at + operator_length(&bytes[at..])),
         };
-        found.push(Token {
-            kind,
-            start: at,
-            text: &text[at..end],
-        });
+        found.push(Token { kind, start: at, text: &text[at..end] });
         at = end;
     }
     Ok(found)
@@ -127,10 +115,7 @@ pub(super) fn code_tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, Synt
 /// Stops before a keyword that touches the number, as in `1if x else 2`.
 fn number_end(bytes: &[u8], start: usize) -> usize {
     let run = |from: usize, is_digit: fn(&u8) -> bool| {
-        from + bytes[from..]
-            .iter()
-            .take_while(|byte| is_digit(byte) || **byte == b'_')
-            .count()
+        from + bytes[from..].iter().take_while(|byte| is_digit(byte) || **byte == b'_').count()
     };
     match &bytes[start..] {
         [b'0', b'x' | b'X', ..] => return run(start + 2, u8::is_ascii_hexdigit),

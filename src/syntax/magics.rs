@@ -21,33 +21,22 @@ pub fn find_magics(cell: &str) -> Vec<(Span, String)> {
             while cell[..end].ends_with('\\') && end < cell.len() {
                 end = line_end(
                     cell.as_bytes(),
-                    cell[end..]
-                        .find('\n')
-                        .map_or(cell.len(), |next| end + next + 1),
+                    cell[end..].find('\n').map_or(cell.len(), |next| end + next + 1),
                 );
             }
-            found.push((
-                Span::new(start, end),
-                stand_in(&cell[start..end], start > at),
-            ));
+            found.push((Span::new(start, end), stand_in(&cell[start..end], start > at)));
             unsettled = end;
         }
         at = end + 1;
     }
     // `pip install x` or `ls -la` alone in a cell is an "automagic".
     let is_command = |word: &str| {
-        [
-            "cat", "cd", "conda", "cp", "ls", "mkdir", "mv", "pip", "rm", "run", "time", "timeit",
-        ]
-        .contains(&word)
+        ["cat", "cd", "conda", "cp", "ls", "mkdir", "mv", "pip", "rm", "run", "time", "timeit"]
+            .contains(&word)
     };
     if found.is_empty()
-        && code
-            .split_once(' ')
-            .is_some_and(|(word, _)| is_command(word))
-        && Source::new(cell.to_owned(), Parsing::Everything)
-            .error()
-            .is_some()
+        && code.split_once(' ').is_some_and(|(word, _)| is_command(word))
+        && Source::new(cell.to_owned(), Parsing::Everything).error().is_some()
     {
         found.push((Span::new(0, cell.len()), stand_in(cell, false)));
     }
@@ -56,9 +45,7 @@ pub fn find_magics(cell: &str) -> Vec<(Span, String)> {
 
 fn looks_like_magic(line: &str) -> bool {
     let is_assigned = line.split_once('=').is_some_and(|(targets, value)| {
-        targets
-            .chars()
-            .all(|c| is_word_char(c) || " ,.".contains(c))
+        targets.chars().all(|c| is_word_char(c) || " ,.".contains(c))
             && value.trim_start().starts_with(['%', '!'])
     });
     let asks_for_help = line.trim_end().ends_with('?') && !line.contains(['#', '"', '\'']);
@@ -87,11 +74,8 @@ fn stand_in(magic: &str, is_indented: bool) -> String {
     }
     // In a function, a magic sees the local variables by name.
     read.extend(is_indented.then_some("locals()"));
-    let targets = if written.is_empty() {
-        String::new()
-    } else {
-        format!("{}, = ", written.join(", "))
-    };
+    let targets =
+        if written.is_empty() { String::new() } else { format!("{}, = ", written.join(", ")) };
     format!(
         "{targets}{MAGIC_MARKER}({}{})",
         read.join(", "),

@@ -48,8 +48,5 @@ pub struct SyntaxError {
 }
 
 fn error<T>(offset: usize, message: impl Into<String>) -> Result<T, SyntaxError> {
-    Err(SyntaxError {
-        offset,
-        message: message.into(),
-    })
+    Err(SyntaxError { offset, message: message.into() })
 }

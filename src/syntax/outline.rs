@@ -160,10 +160,7 @@ impl Scanner<'_> {
             awaiting_block = self.logical_line()?;
         }
         if let Some(header) = awaiting_block {
-            return error(
-                self.statements[header].span.end - 1,
-                "expected an indented block",
-            );
+            return error(self.statements[header].span.end - 1, "expected an indented block");
         }
         while !self.blocks.is_empty() {
             self.close_block();
@@ -179,10 +176,7 @@ impl Scanner<'_> {
         if self.blocks.len() >= limits::INDENTATION_LEVELS {
             return error(
                 self.at,
-                format!(
-                    "indented more than {} levels deep",
-                    limits::INDENTATION_LEVELS
-                ),
+                format!("indented more than {} levels deep", limits::INDENTATION_LEVELS),
             );
         }
         self.blocks.push((header, column));
@@ -220,11 +214,7 @@ impl Scanner<'_> {
             self.at += 1;
         }
         self.refuse_conflict_marker(self.at)?;
-        Ok(Some(if before_backslash > 0 {
-            before_backslash
-        } else {
-            column
-        }))
+        Ok(Some(if before_backslash > 0 { before_backslash } else { column }))
     }
 
     fn refuse_conflict_marker(&self, at: usize) -> Result<(), SyntaxError> {
@@ -257,10 +247,7 @@ impl Scanner<'_> {
     }
 
     fn is_line_over(&self, at: usize) -> bool {
-        matches!(
-            self.bytes.get(self.after_spaces(at)),
-            None | Some(b'\r' | b'\n' | b'#')
-        )
+        matches!(self.bytes.get(self.after_spaces(at)), None | Some(b'\r' | b'\n' | b'#'))
     }
 
     /// Scans one logical line. Returns its header if the block is on the following lines.
@@ -299,11 +286,8 @@ impl Scanner<'_> {
         use StatementKind::*;
         let word = self.word_at(start);
         let second = || self.word_at(self.after_spaces(start + word.len()));
-        let in_match = || {
-            self.blocks
-                .last()
-                .is_some_and(|&(header, _)| self.statements[header].kind == Match)
-        };
+        let in_match =
+            || self.blocks.last().is_some_and(|&(header, _)| self.statements[header].kind == Match);
         let kind = match word {
             "if" => If,
             "elif" => Elif,
@@ -348,9 +332,8 @@ impl Scanner<'_> {
         let (mut string_end, mut last_closed) = (None, start);
         let (mut open_lambdas, mut counted_to) = (0, start);
         let mut ended_by = None;
-        while let Some(distance) = bytes[at..]
-            .iter()
-            .position(|&byte| SIGNIFICANT[usize::from(byte)])
+        while let Some(distance) =
+            bytes[at..].iter().position(|&byte| SIGNIFICANT[usize::from(byte)])
         {
             at += distance;
             let outside = self.brackets.is_empty();
@@ -371,9 +354,7 @@ impl Scanner<'_> {
                 b'\n' => self.refuse_conflict_marker(at + 1)?,
                 b'#' => {
                     let end = line_end(bytes, at);
-                    string_end = self
-                        .follows_string(at, string_end, last_closed)
-                        .then_some(end);
+                    string_end = self.follows_string(at, string_end, last_closed).then_some(end);
                     at = end - 1;
                 }
                 b'\\' => at = self.after_continuation(at)? - 1,
@@ -408,10 +389,7 @@ impl Scanner<'_> {
             at = bytes.len();
         }
         if let Some(&open) = self.brackets.last() {
-            return error(
-                open,
-                format!("this `{}` is never closed", char::from(bytes[open])),
-            );
+            return error(open, format!("this `{}` is never closed", char::from(bytes[open])));
         }
         self.at = at + usize::from(matches!(ended_by, Some(b':' | b';')));
         let padding = bytes[start..at]
@@ -419,11 +397,7 @@ impl Scanner<'_> {
             .rev()
             .take_while(|byte| b" \t\r\n\x0c\\".contains(byte))
             .count();
-        let end = if ended_by == Some(b':') {
-            at + 1
-        } else {
-            at - padding
-        };
+        let end = if ended_by == Some(b':') { at + 1 } else { at - padding };
         if kind.is_header() && ended_by != Some(b':') {
             return error(end, "expected `:`");
         } else if end == start || !kind.may_follow(self.previous) {
@@ -436,22 +410,11 @@ impl Scanner<'_> {
     fn push(&mut self, kind: StatementKind, flags: Flags, span: Span, targets_end: usize) {
         let parent = self.blocks.last().map(|&(header, _)| header);
         let scope = parent.and_then(|header| match &self.statements[header] {
-            Statement {
-                kind: StatementKind::Def | StatementKind::Class,
-                ..
-            } => Some(header),
+            Statement { kind: StatementKind::Def | StatementKind::Class, .. } => Some(header),
             other => other.scope,
         });
         let end = self.statements.len() + 1;
-        self.statements.push(Statement {
-            kind,
-            flags,
-            span,
-            targets_end,
-            parent,
-            scope,
-            end,
-        });
+        self.statements.push(Statement { kind, flags, span, targets_end, parent, scope, end });
         self.previous = Some(kind);
     }
 
@@ -459,10 +422,7 @@ impl Scanner<'_> {
         if self.brackets.len() >= limits::BRACKET_LEVELS {
             return error(
                 at,
-                format!(
-                    "brackets are nested more than {} deep",
-                    limits::BRACKET_LEVELS
-                ),
+                format!("brackets are nested more than {} deep", limits::BRACKET_LEVELS),
             );
         }
         self.brackets.push(at);
@@ -477,10 +437,9 @@ impl Scanner<'_> {
         };
         match (char::from(self.bytes[open]), close) {
             ('(', ')') | ('[', ']') | ('{', '}') => Ok(open),
-            (opening, _) => error(
-                open,
-                format!("this `{opening}` is never closed: a `{close}` comes first"),
-            ),
+            (opening, _) => {
+                error(open, format!("this `{opening}` is never closed: a `{close}` comes first"))
+            }
         }
     }
 
@@ -488,11 +447,7 @@ impl Scanner<'_> {
     fn follows_string(&self, at: usize, string_end: Option<usize>, last_closed: usize) -> bool {
         let Some(end) = string_end else { return false };
         let gap = &self.bytes[end..at];
-        if !gap
-            .iter()
-            .rev()
-            .all(|byte| b" \t\r\n\x0c\\)".contains(byte))
-        {
+        if !gap.iter().rev().all(|byte| b" \t\r\n\x0c\\)".contains(byte)) {
             return false;
         }
         let callee = &self.text[word_start(self.bytes, last_closed)..last_closed];

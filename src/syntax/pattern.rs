@@ -26,9 +26,7 @@ impl Language for Python {
     }
 
     fn field_to_id(&self, field: &str) -> Option<u16> {
-        grammar::language()
-            .field_id_for_name(field)
-            .map(std::num::NonZero::get)
+        grammar::language().field_id_for_name(field).map(std::num::NonZero::get)
     }
 
     fn build_pattern(
@@ -111,10 +109,8 @@ impl Pattern {
             .filter(|token| token.kind == TokenKind::Word && !token.text.starts_with(SIGIL));
         let mut words: Vec<_> = words.map(|token| token.text.to_owned()).collect();
         words.sort_by_key(|word| std::cmp::Reverse(word.len()));
-        let variables = source
-            .text()
-            .split(|c| !is_word_char(c))
-            .filter(|word| word.starts_with(SIGIL));
+        let variables =
+            source.text().split(|c| !is_word_char(c)).filter(|word| word.starts_with(SIGIL));
         let variables = variables
             .map(|word| word.replace(SIGIL, "$"))
             .filter(|word| !word.trim_start_matches('$').starts_with('_'));
@@ -151,10 +147,7 @@ impl Pattern {
             }
             Err(kind) => node.parent().is_none() && source[node.statement()].kind == kind,
         };
-        let nodes = source
-            .candidates(statements)
-            .flat_map(Node::subtree)
-            .filter(is_candidate);
+        let nodes = source.candidates(statements).flat_map(Node::subtree).filter(is_candidate);
         nodes
             .filter(|node| self.words.iter().all(|word| node.text().contains(word)))
             .filter_map(|node| Some((node, self.captures(node)?)))
@@ -179,11 +172,7 @@ impl Pattern {
         let tree =
             grammar::syntax_tree(text.as_bytes()).filter(|tree| !tree.root_node().has_error())?;
         let length = text.len();
-        let document = AstGrep::doc(StrDoc {
-            src: text,
-            lang: Python,
-            tree,
-        });
+        let document = AstGrep::doc(StrDoc { src: text, lang: Python, tree });
         let spine = std::iter::successors(Some(document.root()), |outer| outer.child(0));
         let found = spine
             .take_while(|inner| inner.range().len() == length)
@@ -199,10 +188,7 @@ impl Pattern {
                 }
                 _ => return None,
             };
-            let mut items = nodes
-                .iter()
-                .filter(|item| item.kind() != ",")
-                .map(|item| item.range());
+            let mut items = nodes.iter().filter(|item| item.kind() != ",").map(|item| item.range());
             let span = items.next().map_or(Span::empty(node.span().end), |first| {
                 Span::new(
                     original(first.start),
@@ -213,17 +199,10 @@ impl Pattern {
                 .unwrap_or_default();
             let mut rest = rest.iter().filter(|token| token.kind != TokenKind::Comment);
             let has_trailing_comma = rest.next().is_some_and(|token| token.text == ",")
-                && rest
-                    .next()
-                    .is_some_and(|token| token.kind == TokenKind::Close);
+                && rest.next().is_some_and(|token| token.kind == TokenKind::Close);
             let is_special_argument = is_single
                 && (nodes[0].kind() == "keyword_argument" || nodes[0].text().starts_with('*'));
-            Some(Capture {
-                name,
-                span,
-                has_trailing_comma,
-                is_special_argument,
-            })
+            Some(Capture { name, span, has_trailing_comma, is_special_argument })
         };
         Some(bound.get_matched_variables().filter_map(capture).collect())
     }
@@ -241,10 +220,7 @@ fn on_one_line(source: &Source, span: Span) -> Cow<'_, str> {
         .iter()
         .filter(|token| token.kind != TokenKind::Comment)
     {
-        flat.extend(std::iter::repeat_n(
-            ' ',
-            token.start - span.start - flat.len(),
-        ));
+        flat.extend(std::iter::repeat_n(' ', token.start - span.start - flat.len()));
         flat.push_str(token.text);
     }
     flat.into()

@@ -110,10 +110,8 @@ impl<'a> Node<'a> {
     pub fn text_for(self, minimum: Precedence) -> Cow<'a, str> {
         let bare = self.bare();
         let text = self.source().text();
-        let padding = [
-            &text[self.span().start..bare.span().start],
-            &text[bare.span().end..self.span().end],
-        ];
+        let padding =
+            [&text[self.span().start..bare.span().start], &text[bare.span().end..self.span().end]];
         if padding.iter().any(|gap| gap.contains('#')) {
             self.text().into()
         } else if bare.precedence() < minimum {

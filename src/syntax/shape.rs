@@ -43,9 +43,7 @@ impl Shape {
                 (TokenKind::Word, word) if is_operator_keyword(word) => {
                     level.lambda_parameters += usize::from(word == "lambda");
                     level.in_target = word == "for" || (level.in_target && word != "in");
-                    [" ", word, " "]
-                        .into_iter()
-                        .for_each(|text| shape.push(text, index));
+                    [" ", word, " "].into_iter().for_each(|text| shape.push(text, index));
                 }
                 (TokenKind::Word, word) if is_statement_keyword(word) => {
                     return cannot_parse(token);
@@ -74,11 +72,7 @@ impl Shape {
                     match kind {
                         TokenKind::Open => {
                             outer.push(level);
-                            level = Level {
-                                lambda_parameters: 0,
-                                in_braces: text == "{",
-                                ..level
-                            };
+                            level = Level { lambda_parameters: 0, in_braces: text == "{", ..level };
                         }
                         TokenKind::Close => level = outer.pop().unwrap_or_default(),
                         _ if text == ":" => {
@@ -107,23 +101,14 @@ impl Shape {
 
 /// Whether `rest`, which starts with `**`, is the element of `{**a for a in b}`.
 fn starts_comprehension(previous: Option<&Token>, rest: &[Token]) -> bool {
-    let mut ends = top_level(rest)
-        .map(|index| rest[index].text)
-        .filter(|text| matches!(*text, "," | "for"));
+    let mut ends =
+        top_level(rest).map(|index| rest[index].text).filter(|text| matches!(*text, "," | "for"));
     previous.is_some_and(|token| token.text == "{") && ends.next() == Some("for")
 }
 
 pub(super) fn cannot_parse<T>(token: &Token) -> Result<T, SyntaxError> {
-    let shown: String = token
-        .text
-        .chars()
-        .take_while(|&c| c != '\n')
-        .take(20)
-        .collect();
-    error(
-        token.start,
-        format!("cannot parse this statement at `{shown}`"),
-    )
+    let shown: String = token.text.chars().take_while(|&c| c != '\n').take(20).collect();
+    error(token.start, format!("cannot parse this statement at `{shown}`"))
 }
 
 /// Parses `tokens`, which are not empty, as an expression and adds it to `builder`.
@@ -135,10 +120,7 @@ pub(super) fn expression(
     if tokens.len() > limits::EXPRESSION_TOKENS {
         return error(
             tokens[0].start,
-            format!(
-                "this expression has more than {} tokens",
-                limits::EXPRESSION_TOKENS
-            ),
+            format!("this expression has more than {} tokens", limits::EXPRESSION_TOKENS),
         );
     }
     let shape = Shape::of(tokens)?;
@@ -151,13 +133,7 @@ pub(super) fn expression(
             );
         }
     };
-    Filler {
-        text,
-        tokens,
-        owners: &shape.owners,
-        builder,
-    }
-    .fill(&nodes)
+    Filler { text, tokens, owners: &shape.owners, builder }.fill(&nodes)
 }
 
 /// Copies a parsed shape into a statement's tree, with real spans and operands.
@@ -207,9 +183,8 @@ impl Filler<'_> {
     }
 
     fn fields(&mut self, first: usize, last: usize) -> Result<(), SyntaxError> {
-        for literal in self.tokens[first..=last]
-            .iter()
-            .filter(|token| !token.text.starts_with(['"', '\'']))
+        for literal in
+            self.tokens[first..=last].iter().filter(|token| !token.text.starts_with(['"', '\'']))
         {
             for field in strings::fields(self.text.as_bytes(), literal.start) {
                 let tokens = code_tokens(self.text, field.expression)?;

@@ -82,10 +82,7 @@ impl Source {
     /// Whether everything outside strings and comments is ASCII.
     pub fn has_only_ascii_code(&self) -> bool {
         *self.has_only_ascii_code.get_or_init(|| {
-            !self
-                .statements
-                .iter()
-                .any(|statement| statement.flags.contains(Flags::NON_ASCII_CODE))
+            !self.statements.iter().any(|statement| statement.flags.contains(Flags::NON_ASCII_CODE))
         })
     }
 
@@ -96,15 +93,10 @@ impl Source {
 
     /// The tree of a statement, or `None` if it does not parse.
     pub fn parse(&self, id: StatementId) -> Option<Node<'_>> {
-        let trees = self
-            .trees
-            .get_or_init(|| self.all().map(|_| OnceCell::new()).collect());
+        let trees = self.trees.get_or_init(|| self.all().map(|_| OnceCell::new()).collect());
         let tree = trees[id].get_or_init(|| {
             let parsed = statement::parse(&self.text, id, &self[id]);
-            parsed
-                .map(Box::new)
-                .map_err(|error| self.first_error.set(error))
-                .ok()
+            parsed.map(Box::new).map_err(|error| self.first_error.set(error)).ok()
         });
         Some(Node::root_of(self, tree.as_deref()?))
     }
@@ -141,16 +133,12 @@ impl Source {
 
     pub fn next_sibling(&self, id: StatementId) -> Option<StatementId> {
         let next = self[id].end;
-        self.statements
-            .get(next)
-            .filter(|other| other.parent == self[id].parent)
-            .map(|_| next)
+        self.statements.get(next).filter(|other| other.parent == self[id].parent).map(|_| next)
     }
 
     /// The `elif`, `else`, `except` or `finally` that comes next in the same compound statement.
     pub fn next_clause(&self, id: StatementId) -> Option<StatementId> {
-        self.next_sibling(id)
-            .filter(|&next| self[next].kind.is_clause())
+        self.next_sibling(id).filter(|&next| self[next].kind.is_clause())
     }
 
     /// The headers around a statement, innermost first.
@@ -160,9 +148,7 @@ impl Source {
 
     /// The decorator expressions of a `def` or `class`.
     pub fn decorators(&self, id: StatementId) -> impl Iterator<Item = Node<'_>> {
-        let above = (0..id)
-            .rev()
-            .take_while(|&other| self[other].kind == StatementKind::Decorator);
+        let above = (0..id).rev().take_while(|&other| self[other].kind == StatementKind::Decorator);
         above.filter_map(|decorator| self.parse(decorator)?.child(0))
     }
 
@@ -173,14 +159,11 @@ impl Source {
 
     /// The last statement that starts at or before `offset`.
     pub fn statement_before(&self, offset: usize) -> Option<StatementId> {
-        self.statements
-            .partition_point(|statement| statement.span.start <= offset)
-            .checked_sub(1)
+        self.statements.partition_point(|statement| statement.span.start <= offset).checked_sub(1)
     }
 
     pub fn statement_at(&self, offset: usize) -> Option<StatementId> {
-        self.statement_before(offset)
-            .filter(|&id| offset < self[id].span.end)
+        self.statement_before(offset).filter(|&id| offset < self[id].span.end)
     }
 
     /// The statements whose text contains `needle`, once for each occurrence.
@@ -195,19 +178,11 @@ impl Source {
             return Vec::new();
         }
         let (start, end) = (self[within.start].span.start, self[within.end - 1].span.end);
-        let mention = |offset: usize| {
-            Some(Mention {
-                statement: self.statement_at(offset)?,
-                offset,
-            })
-        };
-        self.bytes_searched
-            .set(self.bytes_searched.get() + (end - start));
+        let mention =
+            |offset: usize| Some(Mention { statement: self.statement_at(offset)?, offset });
+        self.bytes_searched.set(self.bytes_searched.get() + (end - start));
         if self.bytes_searched.get() > SEARCHES_BEFORE_INDEXING * self.text.len() {
-            let offsets = self
-                .word_index()
-                .get(word.as_bytes())
-                .map_or(&[][..], Vec::as_slice);
+            let offsets = self.word_index().get(word.as_bytes()).map_or(&[][..], Vec::as_slice);
             let from = offsets.partition_point(|&offset| offset < start);
             return offsets[from..]
                 .iter()
@@ -229,11 +204,8 @@ impl Source {
 
     fn word_index(&self) -> &FxHashMap<Box<[u8]>, Vec<usize>> {
         self.words.get_or_init(|| {
-            let (bytes, mut index, mut at) = (
-                self.text.as_bytes(),
-                FxHashMap::<Box<[u8]>, Vec<usize>>::default(),
-                0,
-            );
+            let (bytes, mut index, mut at) =
+                (self.text.as_bytes(), FxHashMap::<Box<[u8]>, Vec<usize>>::default(), 0);
             while at < bytes.len() {
                 let end = word_end(bytes, at);
                 match index.get_mut(&bytes[at..end]) {
@@ -263,8 +235,7 @@ impl Source {
 
     /// The `Name` or `Label` that a mention is, if it is one.
     pub fn node_at(&self, mention: Mention, kind: Kind) -> Option<Node<'_>> {
-        self.parse(mention.statement)?
-            .starting_at(mention.offset, kind)
+        self.parse(mention.statement)?.starting_at(mention.offset, kind)
     }
 
     /// The comments in `span`, which starts and ends between tokens.
@@ -280,12 +251,8 @@ impl Source {
     /// The comment that ends the line of a statement.
     pub fn trailing_comment(&self, id: StatementId) -> Option<Token<'_>> {
         let end = self[id].span.end;
-        let next = self
-            .statements
-            .get(id + 1)
-            .map_or(self.text.len(), |next| next.span.start);
-        self.comments(Span::new(end, self.line(end).end.min(next)))
-            .pop()
+        let next = self.statements.get(id + 1).map_or(self.text.len(), |next| next.span.start);
+        self.comments(Span::new(end, self.line(end).end.min(next))).pop()
     }
 
     fn lines(&self) -> &Lines {
@@ -304,10 +271,7 @@ impl Source {
     /// The line that holds `offset`, without its line end.
     pub fn line(&self, offset: usize) -> Span {
         let line = self.whole_line(offset);
-        Span::new(
-            line.start,
-            line.start + self.text()[line].trim_end_matches(['\r', '\n']).len(),
-        )
+        Span::new(line.start, line.start + self.text()[line].trim_end_matches(['\r', '\n']).len())
     }
 
     /// The lines that `span` touches, with the last line end.
@@ -326,16 +290,8 @@ impl Source {
     /// The line end in use at `offset`: that line's, or else the one before it.
     pub fn newline(&self, offset: usize) -> &'static str {
         let line = self.whole_line(offset);
-        let end = if self.text()[line].ends_with('\n') {
-            line.end
-        } else {
-            line.start
-        };
-        if self.text[..end].ends_with("\r\n") {
-            "\r\n"
-        } else {
-            "\n"
-        }
+        let end = if self.text()[line].ends_with('\n') { line.end } else { line.start };
+        if self.text[..end].ends_with("\r\n") { "\r\n" } else { "\n" }
     }
 }
 

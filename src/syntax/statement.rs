@@ -19,14 +19,9 @@ pub(super) fn parse(
     let is_lazy = statement.kind.is_import() && all[0].text == "lazy";
     let keywords = usize::from(statement.kind != Simple)
         + usize::from(statement.flags.contains(Flags::ASYNC) || is_lazy);
-    let tokens = all
-        .get(keywords..all.len() - usize::from(statement.kind.is_header()))
-        .unwrap_or_default();
-    let mut parser = Parser {
-        text,
-        span: statement.span,
-        builder: Builder::new(all.len() + 1),
-    };
+    let tokens =
+        all.get(keywords..all.len() - usize::from(statement.kind.is_header())).unwrap_or_default();
+    let mut parser = Parser { text, span: statement.span, builder: Builder::new(all.len() + 1) };
     let root = match statement.kind {
         Simple => simple_kind(tokens),
         For => Kind::For,
@@ -42,12 +37,8 @@ pub(super) fn parse(
         }
         Return | Raise if tokens.is_empty() => {}
         If | Elif | While | Match | Decorator | Return => parser.value(tokens)?,
-        Raise => split(tokens, "from")
-            .into_iter()
-            .try_for_each(|part| parser.value(part))?,
-        Assert => split(tokens, ",")
-            .into_iter()
-            .try_for_each(|part| parser.value(part))?,
+        Raise => split(tokens, "from").into_iter().try_for_each(|part| parser.value(part))?,
+        Assert => split(tokens, ",").into_iter().try_for_each(|part| parser.value(part))?,
         Del => parser.target(tokens, Access::Delete)?,
         Global | Nonlocal => split(tokens, ",")
             .into_iter()
@@ -73,9 +64,7 @@ fn simple_kind(tokens: Tokens) -> Kind {
         "=" => Some(Kind::Assign),
         _ => is_augmented(&tokens[index]).then_some(Kind::AugmentedAssign),
     };
-    top_level(tokens)
-        .find_map(kind_of)
-        .unwrap_or(Kind::Statement)
+    top_level(tokens).find_map(kind_of).unwrap_or(Kind::Statement)
 }
 
 fn is_augmented(token: &Token) -> bool {
@@ -94,11 +83,9 @@ fn cut<'a>(tokens: Tokens<'a>, separator: &str) -> (Tokens<'a>, Option<Tokens<'a
 
 fn split<'a>(tokens: Tokens<'a>, separator: &str) -> Vec<Tokens<'a>> {
     let mut start = 0;
-    let ends = top_level(tokens)
-        .filter(|&index| tokens[index].text == separator)
-        .chain([tokens.len()]);
-    ends.map(|end| &tokens[std::mem::replace(&mut start, end + 1)..end])
-        .collect()
+    let ends =
+        top_level(tokens).filter(|&index| tokens[index].text == separator).chain([tokens.len()]);
+    ends.map(|end| &tokens[std::mem::replace(&mut start, end + 1)..end]).collect()
 }
 
 /// Splits at commas, allowing a trailing one.
@@ -110,9 +97,7 @@ fn items<'a>(tokens: Tokens<'a>) -> Vec<Tokens<'a>> {
 
 /// If `tokens` start with `open`: what is inside that bracket, and what follows it.
 fn bracketed<'a>(tokens: Tokens<'a>, open: &str) -> Option<(Tokens<'a>, Tokens<'a>)> {
-    let close = top_level(tokens)
-        .nth(1)
-        .filter(|_| tokens[0].text == open)?;
+    let close = top_level(tokens).nth(1).filter(|_| tokens[0].text == open)?;
     Some((&tokens[1..close], &tokens[close + 1..]))
 }
 
@@ -124,10 +109,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn incomplete<T>(&self) -> Result<T, SyntaxError> {
-        error(
-            self.span.start,
-            "cannot parse this statement: a part is missing",
-        )
+        error(self.span.start, "cannot parse this statement: a part is missing")
     }
 
     fn span_of(&self, tokens: Tokens) -> Result<Span, SyntaxError> {
@@ -177,29 +159,19 @@ impl Parser<'_> {
             Kind::Assign => {
                 let mut parts = split(tokens, "=");
                 let value = parts.pop().unwrap_or_default();
-                parts
-                    .into_iter()
-                    .try_for_each(|part| self.target(part, Access::Write))?;
+                parts.into_iter().try_for_each(|part| self.target(part, Access::Write))?;
                 self.value(value)
             }
             Kind::AugmentedAssign => {
-                let operator = top_level(tokens)
-                    .find(|&index| is_augmented(&tokens[index]))
-                    .unwrap_or(0);
+                let operator =
+                    top_level(tokens).find(|&index| is_augmented(&tokens[index])).unwrap_or(0);
                 self.target(&tokens[..operator], Access::Update)?;
                 self.value(&tokens[operator + 1..])
             }
             Kind::AnnotatedAssign => {
                 let (declaration, value) = cut(tokens, "=");
                 let (target, annotation) = cut(declaration, ":");
-                self.target(
-                    target,
-                    if value.is_some() {
-                        Access::Write
-                    } else {
-                        Access::Declare
-                    },
-                )?;
+                self.target(target, if value.is_some() { Access::Write } else { Access::Declare })?;
                 self.annotation(annotation.unwrap_or_default())?;
                 value.map_or(Ok(()), |value| self.value(value))
             }
@@ -239,19 +211,13 @@ impl Parser<'_> {
     /// A pattern matters only for the names that it reads and captures.
     fn case(&mut self, tokens: Tokens) -> Parsed {
         let (pattern, guard) = cut(tokens, "if");
-        for (index, token) in pattern
-            .iter()
-            .enumerate()
-            .filter(|(_, token)| token.is_name())
-        {
+        for (index, token) in pattern.iter().enumerate().filter(|(_, token)| token.is_name()) {
             let is_attribute = index > 0 && pattern[index - 1].text == ".";
             match pattern.get(index + 1).map(|next| next.text) {
                 _ if is_attribute => {}
                 Some("." | "(") => self.builder.leaf(Kind::Name, token.span(), Access::Read)?,
                 next if next == Some("=") || token.text == "_" => {}
-                _ => self
-                    .builder
-                    .leaf(Kind::Name, token.span(), Access::MaybeWrite)?,
+                _ => self.builder.leaf(Kind::Name, token.span(), Access::MaybeWrite)?,
             }
         }
         guard.map_or(Ok(()), |guard| self.value(guard))
@@ -265,9 +231,7 @@ impl Parser<'_> {
             return Ok(rest);
         };
         self.group(Kind::TypeParameters, inside, |parser| {
-            items(inside)
-                .into_iter()
-                .try_for_each(|item| parser.parameter(item))
+            items(inside).into_iter().try_for_each(|item| parser.parameter(item))
         })?;
         Ok(rest)
     }
@@ -277,10 +241,8 @@ impl Parser<'_> {
             if matches!(tokens, [only] if matches!(only.text, "*" | "/")) {
                 return Ok(());
             }
-            let (declaration, default) = cut(
-                &tokens[usize::from(matches!(tokens[0].text, "*" | "**"))..],
-                "=",
-            );
+            let (declaration, default) =
+                cut(&tokens[usize::from(matches!(tokens[0].text, "*" | "**"))..], "=");
             let (name, annotation) = cut(declaration, ":");
             parser.name(name, Access::Parameter)?;
             annotation.map_or(Ok(()), |annotation| parser.annotation(annotation))?;
@@ -292,9 +254,7 @@ impl Parser<'_> {
         let Some((parameters, rest)) = bracketed(self.definition(tokens)?, "(") else {
             return self.incomplete();
         };
-        items(parameters)
-            .into_iter()
-            .try_for_each(|item| self.parameter(item))?;
+        items(parameters).into_iter().try_for_each(|item| self.parameter(item))?;
         match rest {
             [] => Ok(()),
             [arrow, returns @ ..] if arrow.text == "->" => self.annotation(returns),
@@ -307,19 +267,15 @@ impl Parser<'_> {
         let Some((arguments, [])) = bracketed(rest, "(") else {
             return rest.first().map_or(Ok(()), cannot_parse);
         };
-        items(arguments)
-            .into_iter()
-            .try_for_each(|item| match item {
-                [label, equals, value @ ..] if equals.text == "=" => {
-                    self.group(Kind::Keyword, item, |parser| {
-                        parser
-                            .builder
-                            .leaf(Kind::Label, label.span(), Access::Read)?;
-                        parser.value(value)
-                    })
-                }
-                _ => self.value(item),
-            })
+        items(arguments).into_iter().try_for_each(|item| match item {
+            [label, equals, value @ ..] if equals.text == "=" => {
+                self.group(Kind::Keyword, item, |parser| {
+                    parser.builder.leaf(Kind::Label, label.span(), Access::Read)?;
+                    parser.value(value)
+                })
+            }
+            _ => self.value(item),
+        })
     }
 
     fn type_alias(&mut self, tokens: Tokens) -> Parsed {
@@ -330,14 +286,9 @@ impl Parser<'_> {
     }
 
     fn dotted_label(&mut self, tokens: Tokens) -> Parsed {
-        match tokens
-            .iter()
-            .find(|token| !token.is_name() && !matches!(token.text, "." | "..."))
-        {
+        match tokens.iter().find(|token| !token.is_name() && !matches!(token.text, "." | "...")) {
             Some(token) => cannot_parse(token),
-            None => self
-                .builder
-                .leaf(Kind::Label, self.span_of(tokens)?, Access::Read),
+            None => self.builder.leaf(Kind::Label, self.span_of(tokens)?, Access::Read),
         }
     }
 

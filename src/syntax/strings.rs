@@ -32,11 +32,7 @@ pub(super) fn scan(bytes: &[u8], quote: usize) -> Result<usize, SyntaxError> {
 
 /// The fields of the literal that starts at `start`, those in format specs included, in order.
 pub(super) fn fields(bytes: &[u8], start: usize) -> Vec<Field> {
-    let quote = start
-        + bytes[start..]
-            .iter()
-            .take_while(|byte| byte.is_ascii_alphabetic())
-            .count();
+    let quote = start + bytes[start..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
     let mut found = Vec::new();
     let scanner = Scanner::new(bytes, quote, 0);
     if scanner.formatted && scanner.literal(Some(&mut found)).is_ok() {
@@ -58,20 +54,9 @@ impl<'a> Scanner<'a> {
     fn new(bytes: &'a [u8], opening: usize, nesting: usize) -> Self {
         let word = &bytes[word_start(bytes, opening)..opening];
         let has = |letter: u8| is_prefix(word) && word.iter().any(|byte| byte | 0x20 == letter);
-        let length = if bytes[opening..].starts_with(&[bytes[opening]; 3]) {
-            3
-        } else {
-            1
-        };
+        let length = if bytes[opening..].starts_with(&[bytes[opening]; 3]) { 3 } else { 1 };
         let quote = &bytes[opening..opening + length];
-        Self {
-            bytes,
-            opening,
-            quote,
-            raw: has(b'r'),
-            formatted: has(b'f') || has(b't'),
-            nesting,
-        }
+        Self { bytes, opening, quote, raw: has(b'r'), formatted: has(b'f') || has(b't'), nesting }
     }
 
     fn unclosed<T>(&self) -> Result<T, SyntaxError> {
@@ -85,8 +70,7 @@ impl<'a> Scanner<'a> {
         loop {
             let rest = bytes.get(at..).unwrap_or_default();
             let next = if self.formatted {
-                rest.iter()
-                    .position(|&b| b == quote || b == line_break || b == b'\\' || b == b'{')
+                rest.iter().position(|&b| b == quote || b == line_break || b == b'\\' || b == b'{')
             } else {
                 memchr::memchr3(quote, line_break, b'\\', rest)
             };
@@ -122,10 +106,7 @@ impl<'a> Scanner<'a> {
         mut found: Option<&mut Vec<Field>>,
     ) -> Result<usize, SyntaxError> {
         if nesting > NESTING_LIMIT {
-            return error(
-                open,
-                format!("f-strings are nested more than {NESTING_LIMIT} deep"),
-            );
+            return error(open, format!("f-strings are nested more than {NESTING_LIMIT} deep"));
         }
         let bytes = self.bytes;
         let (mut at, mut depth, mut code_end) = (open + 1, 0usize, open + 1);
@@ -165,11 +146,7 @@ impl<'a> Scanner<'a> {
         if let Some(found) = found {
             let shows_source = bytes[code_end - 1] == b'=';
             let expression = Span::new(open + 1, code_end - usize::from(shows_source));
-            found.push(Field {
-                whole: Span::new(open, at + 1),
-                expression,
-                shows_source,
-            });
+            found.push(Field { whole: Span::new(open, at + 1), expression, shows_source });
         }
         Ok(at + 1)
     }
@@ -199,20 +176,9 @@ impl<'a> Literal<'a> {
     /// `text` is a whole string token.
     pub fn new(text: &'a str) -> Self {
         let (prefix, rest) = text.split_at(text.find(['"', '\'']).unwrap_or(0));
-        let length = if rest.starts_with("\"\"\"") || rest.starts_with("'''") {
-            3
-        } else {
-            1
-        };
-        let body = rest
-            .get(length..rest.len().saturating_sub(length))
-            .unwrap_or_default();
-        Self {
-            text,
-            prefix,
-            quote: rest.get(..length).unwrap_or_default(),
-            body,
-        }
+        let length = if rest.starts_with("\"\"\"") || rest.starts_with("'''") { 3 } else { 1 };
+        let body = rest.get(length..rest.len().saturating_sub(length)).unwrap_or_default();
+        Self { text, prefix, quote: rest.get(..length).unwrap_or_default(), body }
     }
 
     fn has(&self, letter: char) -> bool {
@@ -238,9 +204,7 @@ impl<'a> Literal<'a> {
 
     pub fn parts(&self) -> Vec<Part<'a>> {
         let (formatted, raw) = (self.has_fields(), self.is_raw());
-        let mut fields = fields(self.text.as_bytes(), 0)
-            .into_iter()
-            .map(|field| field.whole);
+        let mut fields = fields(self.text.as_bytes(), 0).into_iter().map(|field| field.whole);
         let mut at = self.prefix.len() + self.quote.len();
         let end = at + self.body.len();
         let mut parts = Vec::with_capacity(self.body.len());
@@ -250,9 +214,8 @@ impl<'a> Literal<'a> {
                 '\\' if !raw => escape(rest),
                 '{' | '}' if formatted && rest[1..].starts_with(c) => (Part::Char(c), 2),
                 '{' if formatted => {
-                    let whole = fields
-                        .find(|field| field.start == at)
-                        .unwrap_or(Span::new(at, end));
+                    let whole =
+                        fields.find(|field| field.start == at).unwrap_or(Span::new(at, end));
                     (Part::Field(&self.text[whole]), whole.len())
                 }
                 _ => (Part::Char(c), c.len_utf8()),
@@ -294,16 +257,9 @@ impl<'a> Literal<'a> {
 /// The escape at the start of `rest`, and its length. An unknown one is a plain backslash.
 fn escape(rest: &str) -> (Part<'_>, usize) {
     let digits = |from: usize, most: usize, radix: u32| {
-        let count = rest[from..]
-            .chars()
-            .take(most)
-            .take_while(|c| c.is_digit(radix))
-            .count();
+        let count = rest[from..].chars().take(most).take_while(|c| c.is_digit(radix)).count();
         let code = u32::from_str_radix(&rest[from..from + count], radix).ok();
-        (
-            from + count,
-            code.and_then(char::from_u32).filter(char::is_ascii),
-        )
+        (from + count, code.and_then(char::from_u32).filter(char::is_ascii))
     };
     let (length, value) = match rest.as_bytes().get(1..).unwrap_or_default() {
         [b'\r', b'\n', ..] => (3, None),
@@ -316,12 +272,7 @@ fn escape(rest: &str) -> (Part<'_>, usize) {
         [b'U', ..] => digits(2, 8, 16),
         [b'N', b'{', ..] => {
             let length = rest.find('}').map_or(rest.len(), |at| at + 1);
-            (
-                length,
-                rest[..length]
-                    .eq_ignore_ascii_case("\\N{percent sign}")
-                    .then_some('%'),
-            )
+            (length, rest[..length].eq_ignore_ascii_case("\\N{percent sign}").then_some('%'))
         }
         _ => return (Part::Escape("\\", Some('\\')), 1),
     };

@@ -26,25 +26,17 @@ impl Template {
     pub fn new(template: &str) -> Result<Self, String> {
         let source = parse_snippet(template)?;
         let text = source.text();
-        let nodes: Vec<_> = source
-            .parse(0)
-            .into_iter()
-            .flat_map(Node::subtree)
-            .collect();
-        let starts = text
-            .match_indices(SIGIL)
-            .map(|(at, _)| at)
-            .filter(|&at| !text[..at].ends_with(SIGIL));
+        let nodes: Vec<_> = source.parse(0).into_iter().flat_map(Node::subtree).collect();
+        let starts =
+            text.match_indices(SIGIL).map(|(at, _)| at).filter(|&at| !text[..at].ends_with(SIGIL));
         let holes = starts.filter_map(|start| {
             let name = text[start..].trim_start_matches(SIGIL);
             let length = name
                 .find(|c: char| !(c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_'))
                 .unwrap_or(name.len());
             let span = Span::new(start, text.len() - name.len() + length);
-            let node = nodes
-                .iter()
-                .copied()
-                .find(|node| node.is(Kind::Name) && node.span() == span);
+            let node =
+                nodes.iter().copied().find(|node| node.is(Kind::Name) && node.span() == span);
             let spelling = text[span].replace(SIGIL, "$");
             // A micro sign that the author wrote is no metavariable.
             template.contains(&spelling).then(|| Hole {
@@ -74,16 +66,10 @@ impl Template {
     pub fn fill(&self, site: Node, captures: &[Capture]) -> Result<String, &'static str> {
         let source = site.source();
         let captured = |hole: &Hole| {
-            captures
-                .iter()
-                .find(|capture| capture.name == hole.spelling.trim_start_matches('$'))
+            captures.iter().find(|capture| capture.name == hole.spelling.trim_start_matches('$'))
         };
-        let used: Vec<Span> = self
-            .holes
-            .iter()
-            .filter_map(captured)
-            .map(|capture| capture.span)
-            .collect();
+        let used: Vec<Span> =
+            self.holes.iter().filter_map(captured).map(|capture| capture.span).collect();
         let mut comments = source.comments(site.span());
         comments.retain(|comment| !used.iter().any(|span| span.covers(comment.span())));
         let newline = source.newline(site.span().start);
@@ -98,11 +84,7 @@ impl Template {
             }
             let node = site.subtree().find(|node| node.span() == capture.span);
             let is_whole = hole.span.len() == self.text.len();
-            let required = if is_whole {
-                Some(site.required_precedence())
-            } else {
-                hole.required
-            };
+            let required = if is_whole { Some(site.required_precedence()) } else { hole.required };
             let mut text = match (node, required) {
                 (Some(node), Some(required)) if node.precedence() < required => {
                     node.text_for(required).into_owned()
@@ -116,11 +98,8 @@ impl Template {
                 text.push(',');
             }
             // A comment outside all captures follows the capture that it followed.
-            let next = used
-                .iter()
-                .map(|span| span.start)
-                .filter(|&start| start >= capture.span.end)
-                .min();
+            let next =
+                used.iter().map(|span| span.start).filter(|&start| start >= capture.span.end).min();
             let follows = |at: usize| {
                 hole.required.is_some()
                     && at >= capture.span.end
@@ -150,11 +129,7 @@ impl Template {
         });
         let mut text = apply(&self.text, Span::new(0, self.text.len()), &edits);
         needs_brackets |= !comments.is_empty();
-        text.extend(
-            comments
-                .iter()
-                .flat_map(|comment| ["  ", comment.text, newline]),
-        );
+        text.extend(comments.iter().flat_map(|comment| ["  ", comment.text, newline]));
         let needs_brackets = needs_brackets && !site.is_in_brackets();
         match self.precedence {
             Some(own)
@@ -173,26 +148,16 @@ impl Template {
         {
             text.insert(0, ' ');
         }
-        let wrapped = if self.is_expression() {
-            format!("({text})")
-        } else {
-            text.clone()
-        };
-        is_valid(wrapped)
-            .then_some(text)
-            .ok_or("the result would not be valid Python")
+        let wrapped = if self.is_expression() { format!("({text})") } else { text.clone() };
+        is_valid(wrapped).then_some(text).ok_or("the result would not be valid Python")
     }
 }
 
 fn removal(hole: Node) -> Vec<Edit> {
     let siblings: Vec<_> = hole.parent().into_iter().flat_map(Node::children).collect();
-    let index = siblings
-        .iter()
-        .position(|&sibling| sibling == hole)
-        .unwrap_or(0);
+    let index = siblings.iter().position(|&sibling| sibling == hole).unwrap_or(0);
     let first_item = usize::from(
-        hole.parent()
-            .is_some_and(|parent| matches!(parent.kind(), Kind::Call | Kind::Subscript)),
+        hole.parent().is_some_and(|parent| matches!(parent.kind(), Kind::Call | Kind::Subscript)),
     );
     let span = match siblings.get(index + 1) {
         Some(next) => Span::new(hole.span().start, next.span().start),
@@ -226,13 +191,7 @@ fn is_valid(text: String) -> bool {
             _ => keywords.is_empty() && !after_mapping,
         })
     };
-    let mut nodes = source
-        .all()
-        .filter_map(|id| source.parse(id))
-        .flat_map(Node::subtree);
+    let mut nodes = source.all().filter_map(|id| source.parse(id)).flat_map(Node::subtree);
     source.error().is_none()
-        && nodes.all(|node| {
-            node.as_call()
-                .is_none_or(|(_, arguments)| is_ordered(arguments))
-        })
+        && nodes.all(|node| node.as_call().is_none_or(|(_, arguments)| is_ordered(arguments)))
 }

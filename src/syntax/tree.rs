@@ -135,10 +135,7 @@ pub(super) struct Builder {
 
 impl Builder {
     pub fn new(capacity: usize) -> Self {
-        Self {
-            entries: Vec::with_capacity(capacity),
-            open: Vec::with_capacity(16),
-        }
+        Self { entries: Vec::with_capacity(capacity), open: Vec::with_capacity(16) }
     }
 
     /// The index that the next node will have.
@@ -153,14 +150,7 @@ impl Builder {
         let parent = self.open.last().copied().unwrap_or(0);
         self.open.push(self.entries.len() as u32);
         let (start, end) = (span.start as u32, span.end as u32);
-        self.entries.push(Entry {
-            kind,
-            access: Access::Read,
-            start,
-            end,
-            parent,
-            after: 0,
-        });
+        self.entries.push(Entry { kind, access: Access::Read, start, end, parent, after: 0 });
         Ok(())
     }
 
@@ -196,21 +186,12 @@ impl Builder {
     }
 
     pub fn finish(self, statement: StatementId) -> Tree {
-        Tree {
-            statement,
-            entries: self.entries,
-        }
+        Tree { statement, entries: self.entries }
     }
 }
 
 pub(super) fn too_deep<T>(offset: usize) -> Result<T, SyntaxError> {
-    error(
-        offset,
-        format!(
-            "this expression is nested more than {} deep",
-            limits::EXPRESSION_DEPTH
-        ),
-    )
+    error(offset, format!("this expression is nested more than {} deep", limits::EXPRESSION_DEPTH))
 }
 
 #[derive(Clone, Copy)]
@@ -236,11 +217,7 @@ impl Hash for Node<'_> {
 
 impl<'a> Node<'a> {
     pub(super) fn root_of(source: &'a Source, tree: &'a Tree) -> Self {
-        Self {
-            source,
-            tree,
-            index: 0,
-        }
+        Self { source, tree, index: 0 }
     }
 
     fn key(self) -> (StatementId, usize) {
@@ -326,11 +303,8 @@ impl<'a> Node<'a> {
     pub(super) fn starting_at(self, offset: usize, kind: Kind) -> Option<Self> {
         let entries = &self.tree.entries;
         let after = entries.partition_point(|entry| entry.start as usize <= offset);
-        let same_start = (0..after)
-            .rev()
-            .take_while(|&index| entries[index].start as usize == offset);
-        same_start
-            .map(|index| self.at(index))
-            .find(|node| node.is(kind))
+        let same_start =
+            (0..after).rev().take_while(|&index| entries[index].start as usize == offset);
+        same_start.map(|index| self.at(index)).find(|node| node.is(kind))
     }
 }

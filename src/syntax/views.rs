@@ -27,10 +27,7 @@ impl<'a> Node<'a> {
 
     /// The expression inside any parentheses.
     pub fn bare(mut self) -> Self {
-        while let Some(inner) = self
-            .only_if(Kind::Parenthesized)
-            .and_then(|node| node.child(0))
-        {
+        while let Some(inner) = self.only_if(Kind::Parenthesized).and_then(|node| node.child(0)) {
             self = inner;
         }
         self
@@ -38,10 +35,7 @@ impl<'a> Node<'a> {
 
     /// The expression with all the parentheses around it.
     pub fn with_parentheses(self) -> Self {
-        self.ancestors()
-            .take_while(|node| node.is(Kind::Parenthesized))
-            .last()
-            .unwrap_or(self)
+        self.ancestors().take_while(|node| node.is(Kind::Parenthesized)).last().unwrap_or(self)
     }
 
     /// The object and the attribute's name.
@@ -66,18 +60,13 @@ impl<'a> Node<'a> {
     /// The call that has this node as its function.
     pub fn called_by(self) -> Option<Self> {
         let function = self.with_parentheses();
-        function
-            .parent()?
-            .only_if(Kind::Call)
-            .filter(|call| call.child(0) == Some(function))
+        function.parent()?.only_if(Kind::Call).filter(|call| call.child(0) == Some(function))
     }
 
     /// The left operand, the operator and the right operand; also of `x += y`.
     pub fn as_binary(self) -> Option<(Self, &'a str, Self)> {
-        let (left, right) = self
-            .only_if(Kind::Binary)
-            .or(self.only_if(Kind::AugmentedAssign))?
-            .pair()?;
+        let (left, right) =
+            self.only_if(Kind::Binary).or(self.only_if(Kind::AugmentedAssign))?.pair()?;
         let text = self.source().text();
         let gap = Span::new(left.span().end, right.span().start);
         let operator = match text[gap].trim_ascii() {
@@ -90,25 +79,13 @@ impl<'a> Node<'a> {
     /// Each operator of a comparison, such as `<` or `not in`, and its place.
     pub fn comparison_operators(self) -> Vec<(String, Span)> {
         let operator = |(left, right): (Self, Self)| {
-            let words = code_tokens(
-                self.source().text(),
-                Span::new(left.span().end, right.span().start),
-            )
-            .ok()?;
-            let spelling = words
-                .iter()
-                .map(|token| token.text)
-                .collect::<Vec<_>>()
-                .join(" ");
-            Some((
-                spelling,
-                Span::new(words.first()?.start, words.last()?.end()),
-            ))
+            let words =
+                code_tokens(self.source().text(), Span::new(left.span().end, right.span().start))
+                    .ok()?;
+            let spelling = words.iter().map(|token| token.text).collect::<Vec<_>>().join(" ");
+            Some((spelling, Span::new(words.first()?.start, words.last()?.end())))
         };
-        self.children()
-            .zip(self.children().skip(1))
-            .filter_map(operator)
-            .collect()
+        self.children().zip(self.children().skip(1)).filter_map(operator).collect()
     }
 
     /// The target and the value of an assignment that has one of each.
@@ -125,11 +102,7 @@ impl<'a> Node<'a> {
         let tokens = self
             .only_if(Kind::String)
             .and_then(|node| code_tokens(self.source().text(), node.span()).ok());
-        tokens
-            .into_iter()
-            .flatten()
-            .filter(|token| token.kind == TokenKind::String)
-            .collect()
+        tokens.into_iter().flatten().filter(|token| token.kind == TokenKind::String).collect()
     }
 
     /// A string that is one literal.
@@ -142,35 +115,22 @@ impl<'a> Node<'a> {
 
     /// The value of a single `str` literal without fields.
     pub fn as_text(self) -> Option<String> {
-        self.as_literal()
-            .filter(|literal| !literal.is_bytes() && !literal.is_template())?
-            .value()
+        self.as_literal().filter(|literal| !literal.is_bytes() && !literal.is_template())?.value()
     }
 
     /// The value of a decimal literal.
     pub fn as_index(self) -> Option<usize> {
-        self.bare()
-            .only_if(Kind::Int)?
-            .text()
-            .parse::<u32>()
-            .ok()
-            .map(|index| index as usize)
+        self.bare().only_if(Kind::Int)?.text().parse::<u32>().ok().map(|index| index as usize)
     }
 
     /// Whether an argument is neither unpacked nor a keyword.
     pub fn is_plain_argument(self) -> bool {
-        !matches!(
-            self.kind(),
-            Kind::Starred | Kind::DoubleStarred | Kind::Keyword
-        )
+        !matches!(self.kind(), Kind::Starred | Kind::DoubleStarred | Kind::Keyword)
     }
 
     pub fn is_comprehension(self) -> bool {
         use Kind::*;
-        matches!(
-            self.kind(),
-            ListComprehension | SetComprehension | DictComprehension | Generator
-        )
+        matches!(self.kind(), ListComprehension | SetComprehension | DictComprehension | Generator)
     }
 
     /// The iterable that a comprehension evaluates at once, in the scope around it.
@@ -202,8 +162,7 @@ impl<'a> Node<'a> {
 
     /// Tells `(a, b)` from `a, b` and from `(a), (b)`.
     pub fn has_own_parentheses(self) -> bool {
-        self.child(0)
-            .is_none_or(|first| first.span().start > self.span().start)
+        self.child(0).is_none_or(|first| first.span().start > self.span().start)
     }
 
     /// The parameters of a `def`, with `/` and a bare `*`.
@@ -221,26 +180,17 @@ impl<'a> Node<'a> {
     }
 
     pub fn default_value(self) -> Option<Self> {
-        self.children()
-            .skip(1)
-            .find(|child| !child.is(Kind::Annotation))
+        self.children().skip(1).find(|child| !child.is(Kind::Annotation))
     }
 
     /// The annotation of a parameter or a variable, or the return annotation of a `def`.
     pub fn annotation(self) -> Option<Self> {
-        self.children()
-            .find(|child| child.is(Kind::Annotation))?
-            .child(0)
+        self.children().find(|child| child.is(Kind::Annotation))?.child(0)
     }
 
     /// The module of a `from` import.
     pub fn imported_module(self) -> Option<&'a str> {
-        Some(
-            self.only_if(Kind::Import)?
-                .child(0)?
-                .only_if(Kind::Label)?
-                .text(),
-        )
+        Some(self.only_if(Kind::Import)?.child(0)?.only_if(Kind::Label)?.text())
     }
 
     pub fn aliases(self) -> impl Iterator<Item = Self> {

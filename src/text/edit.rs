@@ -9,10 +9,7 @@ pub struct Edit {
 
 impl Edit {
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
-        Self {
-            span,
-            text: text.into(),
-        }
+        Self { span, text: text.into() }
     }
 
     pub fn insert(at: usize, text: impl Into<String>) -> Self {
@@ -51,9 +48,7 @@ impl OffsetMap {
             (old_end, new_end) = (edit.span.end, start + edit.text.len());
             (edit.span, Span::new(start, new_end))
         });
-        Self {
-            changes: changes.collect(),
-        }
+        Self { changes: changes.collect() }
     }
 
     pub fn new_spans(&self) -> impl Iterator<Item = Span> {
@@ -70,12 +65,8 @@ impl OffsetMap {
             Some(&(old, new)) if offset < new.end => inside(old),
             Some(&(old, new)) => old.end + (offset - new.end),
         };
-        let before_start = self
-            .changes
-            .partition_point(|(_, new)| new.start <= span.start);
-        let before_end = self
-            .changes
-            .partition_point(|(_, new)| new.start < span.end);
+        let before_start = self.changes.partition_point(|(_, new)| new.start <= span.start);
+        let before_end = self.changes.partition_point(|(_, new)| new.start < span.end);
         let start = map(span.start, before_start, |old| old.start);
         Span::new(start, map(span.end, before_end, |old| old.end).max(start))
     }

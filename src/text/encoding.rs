@@ -22,10 +22,8 @@ pub struct Encoding {
 
 impl Encoding {
     pub fn encode(self, text: &str) -> Result<Vec<u8>, Fault> {
-        let narrow = |limit: u8| {
-            text.chars()
-                .map(move |c| u8::try_from(c).ok().filter(|&b| b <= limit))
-        };
+        let narrow =
+            |limit: u8| text.chars().map(move |c| u8::try_from(c).ok().filter(|&b| b <= limit));
         let bytes = match self.codec {
             Codec::Utf8 => Some([if self.bom { BOM } else { b"" }, text.as_bytes()].concat()),
             Codec::Ascii => narrow(0x7f).collect(),
@@ -51,33 +49,21 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), Fault> {
     }
     let (name, name_offset) = declared_name(body).unwrap_or(("utf-8", 0));
     let fault_at = |offset: usize, message: String| {
-        Fault::at(
-            Position::after(&String::from_utf8_lossy(&body[..offset])),
-            message,
-        )
+        Fault::at(Position::after(&String::from_utf8_lossy(&body[..offset])), message)
     };
     let codec = codec_named(name).ok_or_else(|| {
-        fault_at(
-            name_offset,
-            format!("unknown or unsupported encoding `{name}`"),
-        )
+        fault_at(name_offset, format!("unknown or unsupported encoding `{name}`"))
     })?;
     if bom && codec != Codec::Utf8 {
-        return Err(fault_at(
-            name_offset,
-            format!("a UTF-8 byte order mark contradicts `{name}`"),
-        ));
+        return Err(fault_at(name_offset, format!("a UTF-8 byte order mark contradicts `{name}`")));
     }
     let invalid = |offset: usize| {
-        fault_at(
-            offset,
-            format!("byte 0x{:02x} is not valid {name}", body[offset]),
-        )
+        fault_at(offset, format!("byte 0x{:02x} is not valid {name}", body[offset]))
     };
     let text = match codec {
-        Codec::Utf8 => str::from_utf8(body)
-            .map_err(|error| invalid(error.valid_up_to()))?
-            .to_owned(),
+        Codec::Utf8 => {
+            str::from_utf8(body).map_err(|error| invalid(error.valid_up_to()))?.to_owned()
+        }
         Codec::Ascii if !body.is_ascii() => {
             return Err(invalid(encoding_rs::Encoding::ascii_valid_up_to(body)));
         }
@@ -127,10 +113,8 @@ fn declared_name(body: &[u8]) -> Option<(&str, usize)> {
                 continue;
             };
             let rest = rest.trim_ascii_start();
-            let length = rest
-                .iter()
-                .take_while(|b| b.is_ascii_alphanumeric() || b"-_.".contains(b))
-                .count();
+            let length =
+                rest.iter().take_while(|b| b.is_ascii_alphanumeric() || b"-_.".contains(b)).count();
             if length > 0 {
                 return Some((
                     str::from_utf8(&rest[..length]).ok()?,
@@ -150,17 +134,11 @@ fn codec_named(name: &str) -> Option<Codec> {
     }
     let name = name.to_ascii_lowercase().replace('_', "-");
     // CPython ignores Emacs suffixes such as `-unix` on these.
-    let is_family = |stem: &str| {
-        name.strip_prefix(stem)
-            .is_some_and(|rest| rest.starts_with('-'))
-    };
+    let is_family = |stem: &str| name.strip_prefix(stem).is_some_and(|rest| rest.starts_with('-'));
     if is_family("utf-8") {
         return Some(Codec::Utf8);
     }
-    if ["latin-1", "iso-8859-1", "iso-latin-1"]
-        .into_iter()
-        .any(is_family)
-    {
+    if ["latin-1", "iso-8859-1", "iso-latin-1"].into_iter().any(is_family) {
         return Some(Codec::Bytewise);
     }
     let compact = name.replace('-', "");
@@ -191,8 +169,6 @@ fn codec_named(name: &str) -> Option<Codec> {
         other => &other.replace("windows", "cp"),
     };
     let find = |label: &str| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
-    let encoding = find(label)
-        .or_else(|| find(&name))
-        .or_else(|| find(&format!("cp{label}")))?;
+    let encoding = find(label).or_else(|| find(&name)).or_else(|| find(&format!("cp{label}")))?;
     (encoding.output_encoding() == encoding).then_some(Codec::Legacy(encoding))
 }

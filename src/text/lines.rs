@@ -30,10 +30,7 @@ pub struct Lines {
 impl Lines {
     pub fn new(text: &str) -> Self {
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-        Self {
-            starts: std::iter::once(0).chain(breaks).collect(),
-            last: Cell::new((0, 0)),
-        }
+        Self { starts: std::iter::once(0).chain(breaks).collect(), last: Cell::new((0, 0)) }
     }
 
     fn index(&self, offset: usize) -> usize {
@@ -43,10 +40,7 @@ impl Lines {
     /// The line that holds `offset`, with its line end.
     pub fn whole_line(&self, text: &str, offset: usize) -> Span {
         let index = self.index(offset);
-        Span::new(
-            self.starts[index],
-            self.starts.get(index + 1).copied().unwrap_or(text.len()),
-        )
+        Span::new(self.starts[index], self.starts.get(index + 1).copied().unwrap_or(text.len()))
     }
 
     pub fn position(&self, text: &str, offset: usize) -> Position {
@@ -58,21 +52,12 @@ impl Lines {
             (last, column) => column - count(offset, last),
         };
         self.last.set((offset, column));
-        Position {
-            cell: None,
-            line: index + 1,
-            column: column + 1,
-        }
+        Position { cell: None, line: index + 1, column: column + 1 }
     }
 }
 
 /// Display columns, with a tab as four, which is how formatters measure a line.
 pub fn width(text: &str) -> usize {
     let tabs = text.bytes().filter(|&byte| byte == b'\t').count();
-    3 * tabs
-        + if text.is_ascii() {
-            text.len()
-        } else {
-            text.width()
-        }
+    3 * tabs + if text.is_ascii() { text.len() } else { text.width() }
 }

@@ -21,17 +21,11 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
-        Self {
-            position: None,
-            message: message.into(),
-        }
+        Self { position: None, message: message.into() }
     }
 
     pub fn at(position: Position, message: impl Into<String>) -> Self {
-        Self {
-            position: Some(position),
-            message: message.into(),
-        }
+        Self { position: Some(position), message: message.into() }
     }
 }
 
@@ -40,12 +34,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let word = word.to_lowercase();
     candidates
         .into_iter()
-        .map(|candidate| {
-            (
-                strsim::jaro_winkler(&word, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
+        .map(|candidate| (strsim::jaro_winkler(&word, &candidate.to_lowercase()), candidate))
         .filter(|(score, _)| *score > 0.7)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)

@@ -60,10 +60,7 @@ impl Notebook {
         let is_python = language.is_none_or(|name| name.to_lowercase().contains("python"));
         let (mut cells, mut module, mut marker_line) = (Vec::new(), String::new(), 1);
         for (index, cell) in raw.cells.iter().enumerate() {
-            let Some(value) = cell
-                .source
-                .filter(|_| is_python && cell.cell_type == "code")
-            else {
+            let Some(value) = cell.source.filter(|_| is_python && cell.cell_type == "code") else {
                 continue;
             };
             let source = serde_json::from_str::<String>(value.get())
@@ -100,16 +97,12 @@ impl Notebook {
 
     /// Turns a place in the module into a place in a cell.
     pub fn locate(&self, position: Position) -> Position {
-        let earlier = self
-            .cells
-            .partition_point(|cell| cell.marker_line <= position.line);
-        self.cells[..earlier]
-            .last()
-            .map_or(position, |cell| Position {
-                cell: Some(cell.number),
-                line: (position.line - cell.marker_line).max(1),
-                ..position
-            })
+        let earlier = self.cells.partition_point(|cell| cell.marker_line <= position.line);
+        self.cells[..earlier].last().map_or(position, |cell| Position {
+            cell: Some(cell.number),
+            line: (position.line - cell.marker_line).max(1),
+            ..position
+        })
     }
 
     /// The notebook's JSON with the cells of `module`; only changed source lines differ.
@@ -130,10 +123,7 @@ impl Notebook {
             }
             source.push_str(rest);
             if source != cell.source {
-                edits.push(Edit::replace(
-                    cell.json,
-                    self.encode_source(cell.json, &source),
-                ));
+                edits.push(Edit::replace(cell.json, self.encode_source(cell.json, &source)));
             }
         }
         Ok(apply(&self.json, Span::new(0, self.json.len()), &edits))
@@ -158,18 +148,9 @@ impl Notebook {
             .collect();
         let lines: Vec<_> = source
             .split_inclusive('\n')
-            .map(|line| {
-                spellings
-                    .get(line)
-                    .map_or_else(|| quote(line), |&raw| raw.to_owned())
-            })
+            .map(|line| spellings.get(line).map_or_else(|| quote(line), |&raw| raw.to_owned()))
             .collect();
-        format!(
-            "{}{}{}",
-            &old[..first.start],
-            lines.join(&separator),
-            &old[last.end..]
-        )
+        format!("{}{}{}", &old[..first.start], lines.join(&separator), &old[last.end..])
     }
 }
 
@@ -192,14 +173,9 @@ fn json_string(text: &str, ascii_only: bool) -> String {
 }
 
 fn invalid(error: serde_json::Error) -> Fault {
-    let position = Position {
-        cell: None,
-        line: error.line().max(1),
-        column: error.column().max(1),
-    };
+    let position =
+        Position { cell: None, line: error.line().max(1), column: error.column().max(1) };
     let message = error.to_string();
-    let cause = message
-        .rsplit_once(" at line ")
-        .map_or(message.as_str(), |(cause, _)| cause);
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
     Fault::at(position, format!("not a valid notebook: {cause}"))
 }

@@ -39,9 +39,7 @@ impl Atom<'_> {
         ];
         self.is(TokenKind::Comment)
             && self.token.text.split('#').any(|part| {
-                words
-                    .iter()
-                    .any(|word| part.trim_start().to_lowercase().starts_with(word))
+                words.iter().any(|word| part.trim_start().to_lowercase().starts_with(word))
             })
     }
 }
@@ -93,17 +91,12 @@ impl<'a> Atoms<'a> {
             let start = new_end + edit.span.start - old_end;
             (old_end, new_end) = (edit.span.end, start + edit.text.len());
             let first = self.items.partition_point(|atom| atom.token.end() <= start);
-            let after = self
-                .items
-                .partition_point(|atom| atom.token.start < new_end);
+            let after = self.items.partition_point(|atom| atom.token.start < new_end);
             let needs_layout = match layout {
                 Layout::Strings { reindent } => *reindent,
                 _ => {
                     edit.text.ends_with('\n')
-                        || self.items[first..after]
-                            .iter()
-                            .skip(1)
-                            .any(Atom::starts_line)
+                        || self.items[first..after].iter().skip(1).any(Atom::starts_line)
                 }
             };
             for (index, atom) in self.items[first..after].iter_mut().enumerate() {
@@ -150,12 +143,8 @@ impl<'a> Atoms<'a> {
         let end = range.end;
         let next = move |&index: &usize| {
             let partner = self[index].partner;
-            Some(if partner > index && partner < end {
-                partner
-            } else {
-                index + 1
-            })
-            .filter(|&next| next < end)
+            Some(if partner > index && partner < end { partner } else { index + 1 })
+                .filter(|&next| next < end)
         };
         std::iter::successors(Some(range.start).filter(|&start| start < end), next)
     }
@@ -170,15 +159,12 @@ impl<'a> Atoms<'a> {
 
     /// The code atom before `index`.
     pub fn previous(&self, index: usize) -> Option<&Atom<'a>> {
-        self.items[..index]
-            .iter()
-            .rfind(|atom| !atom.is(TokenKind::Comment))
+        self.items[..index].iter().rfind(|atom| !atom.is(TokenKind::Comment))
     }
 
     /// Whether the bracket at `open` belongs to a call, a subscript or a signature.
     pub fn is_trailer(&self, open: usize) -> bool {
-        self.previous(open)
-            .is_some_and(|before| before.token.ends_operand())
+        self.previous(open).is_some_and(|before| before.token.ends_operand())
     }
 
     pub fn fits(&self, line: &str) -> bool {
@@ -189,9 +175,8 @@ impl<'a> Atoms<'a> {
 /// The width of some code if it were on one line. A trailing comma forbids that.
 fn joined_width(code: &str) -> isize {
     let lines: Vec<_> = code.lines().map(str::trim).collect();
-    let has_trailing_comma = lines
-        .windows(2)
-        .any(|pair| pair[0].ends_with(',') && pair[1].starts_with([')', ']', '}']));
+    let has_trailing_comma =
+        lines.windows(2).any(|pair| pair[0].ends_with(',') && pair[1].starts_with([')', ']', '}']));
     let total: usize = lines.iter().map(|line| width(line) + 1).sum();
     total as isize + if has_trailing_comma { 1000 } else { 0 }
 }

@@ -36,10 +36,8 @@ pub(super) fn join_literals(first: &str, second: &str) -> Option<String> {
 fn words<'a>(literal: &Literal<'a>) -> Vec<Vec<Part<'a>>> {
     let parts = literal.parts();
     let is_joined = |a: &Part, b: &Part| {
-        !matches!(
-            (a, b),
-            (Part::Char(' '), _) | (Part::Escape(_, Some('\n')), _)
-        ) || *b == Part::Char(' ')
+        !matches!((a, b), (Part::Char(' '), _) | (Part::Escape(_, Some('\n')), _))
+            || *b == Part::Char(' ')
     };
     parts.chunk_by(is_joined).map(<[Part]>::to_vec).collect()
 }
@@ -65,24 +63,14 @@ impl Atoms<'_> {
             .take_while(|&index| self[index].is_refillable || self[index].is(Comment))
             .filter(|&index| self[index].is_refillable)
             .last()?;
-        let head = self
-            .flat(range.start..first, None)
-            .filter(|head| head.comment.is_none())?;
+        let head = self.flat(range.start..first, None).filter(|head| head.comment.is_none())?;
         let rest = self.flat(last + 1..range.end, None)?;
-        let space = if rest.code.is_empty() {
-            ""
-        } else {
-            self.space_before(last + 1)
-        };
+        let space = if rest.code.is_empty() { "" } else { self.space_before(last + 1) };
         let ending = format!("{space}{}{tail}", rest.code);
         let mut start = format!(
             "{indent}{}{}",
             head.code,
-            if head.code.is_empty() {
-                ""
-            } else {
-                self.space_before(first)
-            }
+            if head.code.is_empty() { "" } else { self.space_before(first) }
         );
         let (mut lines, mut line): (Vec<String>, Vec<Part>) = (Vec::new(), Vec::new());
         for index in first..=last {
@@ -104,11 +92,7 @@ impl Atoms<'_> {
             let (mut has_overflowed, is_splittable) =
                 (false, literal.quote.len() == 1 && !has_pragma);
             while let Some(word) = pending.pop() {
-                let after = if index == last && pending.is_empty() {
-                    ending.as_str()
-                } else {
-                    ""
-                };
+                let after = if index == last && pending.is_empty() { ending.as_str() } else { "" };
                 let fits = |start: &str, parts: &[Part]| {
                     self.fits(&format!("{start}{}{after}", literal.with_parts(parts)))
                 };
@@ -137,10 +121,7 @@ impl Atoms<'_> {
                 );
             }
         }
-        let last_line = super::flat::Flat {
-            code: lines.pop()?,
-            ..rest
-        };
+        let last_line = super::flat::Flat { code: lines.pop()?, ..rest };
         lines.push(last_line.line("", &ending));
         Some(lines)
     }

@@ -17,11 +17,7 @@ pub(super) struct Flat<'a> {
 impl Flat<'_> {
     pub fn line(&self, indent: &str, tail: &str) -> String {
         let comment = self.comment.map(|comment| {
-            if self.code.is_empty() {
-                comment.to_owned()
-            } else {
-                format!("  {comment}")
-            }
+            if self.code.is_empty() { comment.to_owned() } else { format!("  {comment}") }
         });
         format!("{indent}{}{tail}{}", self.code, comment.unwrap_or_default())
     }
@@ -60,8 +56,7 @@ impl<'a> Atoms<'a> {
         let open = self[close].partner;
         let makes_tuple =
             (self.text_of(open) == "(") != self.is_trailer(open) && self.text_of(open) != "{";
-        self.previous(close)
-            .is_some_and(|before| before.token.text == ",")
+        self.previous(close).is_some_and(|before| before.token.text == ",")
             && !(makes_tuple
                 && self
                     .top_level(open + 1..close)
@@ -73,15 +68,9 @@ impl<'a> Atoms<'a> {
     /// `None` if a comment, a trailing comma or a string needs a line break, or the line is far too long.
     /// The parentheses that open at `dropped` are left out.
     pub fn flat(&self, range: Range<usize>, dropped: Option<usize>) -> Option<Flat<'a>> {
-        let mut flat = Flat {
-            code: String::new(),
-            comment: None,
-            is_pragma: false,
-        };
-        let mut skipped: Vec<usize> = dropped
-            .into_iter()
-            .flat_map(|open| [open, self[open].partner])
-            .collect();
+        let mut flat = Flat { code: String::new(), comment: None, is_pragma: false };
+        let mut skipped: Vec<usize> =
+            dropped.into_iter().flat_map(|open| [open, self[open].partner]).collect();
         let (mut last_literal, mut space): (Option<usize>, Option<&str>) = (None, None);
         for index in range.clone() {
             let atom = &self[index];
@@ -109,11 +98,8 @@ impl<'a> Atoms<'a> {
                     let touches_word = self
                         .previous(index)
                         .is_some_and(|before| before.is(crate::syntax::TokenKind::Word));
-                    space = space.or(Some(if touches_word {
-                        " "
-                    } else {
-                        self.space_before(index)
-                    }));
+                    space =
+                        space.or(Some(if touches_word { " " } else { self.space_before(index) }));
                 }
                 continue;
             }
@@ -125,8 +111,7 @@ impl<'a> Atoms<'a> {
                 }
                 None => {
                     let gap = space.take().unwrap_or_else(|| self.space_before(index));
-                    flat.code
-                        .push_str(if flat.code.is_empty() { "" } else { gap });
+                    flat.code.push_str(if flat.code.is_empty() { "" } else { gap });
                     last_literal = atom.is(Text).then_some(flat.code.len());
                     flat.code.push_str(atom.token.text);
                 }
@@ -142,9 +127,7 @@ impl<'a> Atoms<'a> {
             && !inside.is_empty()
             && !self.is_trailer(index)
             && inside.all(|inner| self[inner].is_refillable || self[inner].is(Comment))
-            && !self
-                .text_of(self[index].partner + 1)
-                .starts_with(char::is_alphabetic)
+            && !self.text_of(self[index].partner + 1).starts_with(char::is_alphabetic)
     }
 
     /// All atoms on one line, without trailing commas.
@@ -156,9 +139,8 @@ impl<'a> Atoms<'a> {
                 && self.has_magic_comma(index + 1)
         };
         let kept = self.all().filter(|&index| !is_spare_comma(index));
-        let line: String = kept
-            .flat_map(|index| [self.space_before(index), self.text_of(index)])
-            .collect();
+        let line: String =
+            kept.flat_map(|index| [self.space_before(index), self.text_of(index)]).collect();
         (!line.contains('\n')).then_some(line)
     }
 }

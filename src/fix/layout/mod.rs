@@ -30,18 +30,11 @@ pub fn lay_out(source: &Source, changes: &[&Change], line_length: usize) -> Vec<
             rest = &rest[1..];
             continue;
         };
-        let (group, later) = rest.split_at(
-            rest.iter()
-                .take_while(|change| region.covers(change.edit.span))
-                .count(),
-        );
+        let (group, later) =
+            rest.split_at(rest.iter().take_while(|change| region.covers(change.edit.span)).count());
         rest = later;
-        let is_clear = edits
-            .last()
-            .is_none_or(|edit: &Edit| edit.span.end <= region.start)
-            && rest
-                .first()
-                .is_none_or(|next| next.edit.span.start >= region.end);
+        let is_clear = edits.last().is_none_or(|edit: &Edit| edit.span.end <= region.start)
+            && rest.first().is_none_or(|next| next.edit.span.start >= region.end);
         match lay_out_statement(source, region, group, line_length).filter(|_| is_clear) {
             Some(edit) => edits.push(edit),
             None => edits.extend(group.iter().map(|change| change.edit.clone())),
@@ -57,19 +50,13 @@ fn region_of(source: &Source, change: &Change) -> Option<Span> {
         source.statement_before(span.start)?,
         source.statement_before(span.end.max(span.start + 1) - 1)?,
     );
-    let end = source
-        .trailing_comment(last)
-        .map_or(source[last].span.end, |comment| comment.end());
+    let end = source.trailing_comment(last).map_or(source[last].span.end, |comment| comment.end());
     let region = span.join(Span::new(source[first].span.start, end));
     let before = Span::new(source.line(region.start).start, region.start);
     let after = Span::new(region.end, source.line(region.end).end.max(region.end));
     [before, after]
         .iter()
-        .all(|&padding| {
-            source.text()[padding]
-                .bytes()
-                .all(|byte| byte.is_ascii_whitespace())
-        })
+        .all(|&padding| source.text()[padding].bytes().all(|byte| byte.is_ascii_whitespace()))
         .then_some(region)
 }
 
@@ -80,11 +67,7 @@ fn lay_out_statement(
     changes: &[&Change],
     line_length: usize,
 ) -> Option<Edit> {
-    let text = apply(
-        source.text(),
-        region,
-        changes.iter().map(|change| &change.edit),
-    );
+    let text = apply(source.text(), region, changes.iter().map(|change| &change.edit));
     let style = Style {
         line_length,
         indent_unit: indent_unit(source, region),
@@ -107,10 +90,7 @@ fn indent_unit(source: &Source, region: Span) -> &str {
             .strip_prefix(outer)
             .filter(|step| !step.is_empty())
     };
-    own.into_iter()
-        .chain(source.all().take(200))
-        .find_map(step)
-        .unwrap_or("    ")
+    own.into_iter().chain(source.all().take(200)).find_map(step).unwrap_or("    ")
 }
 
 /// An expression without comments on one line, or `None` if a string in it spans lines.
@@ -118,13 +98,6 @@ pub fn on_one_line(expression: &str) -> Option<String> {
     if !expression.contains('\n') {
         return Some(expression.to_owned());
     }
-    Atoms::new(
-        expression,
-        Style {
-            line_length: usize::MAX,
-            indent_unit: "",
-            newline: "\n",
-        },
-    )?
-    .joined()
+    Atoms::new(expression, Style { line_length: usize::MAX, indent_unit: "", newline: "\n" })?
+        .joined()
 }

@@ -25,13 +25,8 @@ impl Atoms<'_> {
             return;
         }
         // A comma may have been moved in front of a comment, so the last atom need not end last.
-        let end = unit
-            .clone()
-            .rev()
-            .take(2)
-            .map(|index| self[index].token.end())
-            .max()
-            .unwrap_or(0);
+        let end =
+            unit.clone().rev().take(2).map(|index| self[index].token.end()).max().unwrap_or(0);
         let span = Span::new(self[unit.start].token.start, end);
         if let Some(line) = self.newly_joined(unit.clone(), indent, level) {
             return edits.push(Edit::replace(span, line));
@@ -39,11 +34,7 @@ impl Atoms<'_> {
         let parts = self.parts_of(unit.clone(), level);
         let mut own = Vec::new();
         let mut from = unit.start;
-        for part in parts
-            .iter()
-            .map(|(part, _)| part.clone())
-            .chain([unit.end..unit.end])
-        {
+        for part in parts.iter().map(|(part, _)| part.clone()).chain([unit.end..unit.end]) {
             own.extend(
                 (std::mem::replace(&mut from, part.end)..part.start)
                     .filter(|&index| self[index].is_changed),
@@ -56,10 +47,8 @@ impl Atoms<'_> {
             let is_no_better =
                 self.excess(lines.iter().map(String::as_str)) >= self.excess(before.lines());
             if is_forced || !is_no_better {
-                return edits.push(Edit::replace(
-                    span,
-                    &lines.join(self.style.newline)[indent.len()..],
-                ));
+                return edits
+                    .push(Edit::replace(span, &lines.join(self.style.newline)[indent.len()..]));
             }
         }
         for (part, level) in parts {
@@ -80,9 +69,7 @@ impl Atoms<'_> {
         if !is_split || (level != Level::Statement && self.is_exploded(unit.clone())) {
             return None;
         }
-        let dropped = self
-            .optional_parentheses(unit.clone())
-            .filter(|_| level == Level::Statement);
+        let dropped = self.optional_parentheses(unit.clone()).filter(|_| level == Level::Statement);
         let flat = self.flat(unit.clone(), dropped)?;
         let joined = width(&flat.measured(indent, "")) as isize;
         let shrinkage: isize = unit.clone().map(|index| self[index].shrinkage).sum();
@@ -121,9 +108,7 @@ impl Atoms<'_> {
 
     /// How many columns stick out past the line length.
     fn excess<'l>(&self, lines: impl Iterator<Item = &'l str>) -> usize {
-        lines
-            .map(|line| width(line).saturating_sub(self.style.line_length))
-            .sum()
+        lines.map(|line| width(line).saturating_sub(self.style.line_length)).sum()
     }
 
     /// The units directly inside `unit`.
@@ -178,11 +163,7 @@ impl Atoms<'_> {
                 Some(first) if !self[index].needs_layout => {
                     bodies.push((
                         first..close,
-                        if first == index + 1 {
-                            Level::Body
-                        } else {
-                            Level::Element
-                        },
+                        if first == index + 1 { Level::Body } else { Level::Element },
                     ));
                     index = close;
                 }

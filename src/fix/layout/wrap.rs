@@ -33,9 +33,8 @@ impl Atoms<'_> {
     /// The lines for `range`, with `tail` after its last code.
     pub fn wrap(&self, range: Range<usize>, indent: &str, level: Level, tail: &str) -> Vec<String> {
         let in_brackets = matches!(level, Level::Body | Level::Element);
-        let dropped = self
-            .optional_parentheses(range.clone())
-            .filter(|_| level == Level::Statement);
+        let dropped =
+            self.optional_parentheses(range.clone()).filter(|_| level == Level::Statement);
         let must_explode = in_brackets && self.is_exploded(range.clone());
         let flat = self.flat(range.clone(), dropped).filter(|_| !must_explode);
         if let Some(flat) = &flat {
@@ -144,13 +143,10 @@ impl Atoms<'_> {
     ) -> Option<Vec<String>> {
         let code = self.code_of(range.clone());
         let first_code = code.clone().find(|&index| !self[index].is(Comment))?;
-        let after_code = (code.end..range.end)
-            .find(|&index| self[index].starts_line())
-            .unwrap_or(range.end);
+        let after_code =
+            (code.end..range.end).find(|&index| self[index].starts_line()).unwrap_or(range.end);
         let comment_lines = |comments: Range<usize>| {
-            comments
-                .map(|index| format!("{indent}{}", self.text_of(index)))
-                .collect::<Vec<_>>()
+            comments.map(|index| format!("{indent}{}", self.text_of(index))).collect::<Vec<_>>()
         };
         if first_code > range.start || after_code < range.end {
             let level = if first_code > range.start && self.commas(code).next().is_none() {
@@ -160,12 +156,8 @@ impl Atoms<'_> {
             };
             let own = self.wrap(first_code..after_code, indent, level, tail);
             return Some(
-                [
-                    comment_lines(range.start..first_code),
-                    own,
-                    comment_lines(after_code..range.end),
-                ]
-                .concat(),
+                [comment_lines(range.start..first_code), own, comment_lines(after_code..range.end)]
+                    .concat(),
             );
         }
         let mut delimiters = self.delimiters(range.clone());
@@ -173,9 +165,7 @@ impl Atoms<'_> {
         let first_choice = delimiters.iter().map(|&(kind, _)| kind).max();
         if first_choice <= Some(Delimiter::String)
             && (first_choice.is_none()
-                || delimiters
-                    .iter()
-                    .all(|&(kind, _)| kind == Delimiter::String))
+                || delimiters.iter().all(|&(kind, _)| kind == Delimiter::String))
             && let Some(lines) = self.wrap_strings(range.clone(), indent, tail)
         {
             return Some(lines);
@@ -189,10 +179,7 @@ impl Atoms<'_> {
             && level == Level::Body
             && self.text_of(code.end - 1) != ",";
         let ends = starts.iter().copied().chain([range.end]);
-        let pieces = [range.start]
-            .into_iter()
-            .chain(starts.iter().copied())
-            .zip(ends);
+        let pieces = [range.start].into_iter().chain(starts.iter().copied()).zip(ends);
         let tail_of = |end: usize| {
             if end < range.end {
                 ""
@@ -213,9 +200,7 @@ impl Atoms<'_> {
 
     /// Strings after `name=` or `key:` get parentheses of their own before they are split.
     fn wrap_strings(&self, range: Range<usize>, indent: &str, tail: &str) -> Option<Vec<String>> {
-        let first = self
-            .top_level(range.clone())
-            .find(|&index| self[index].is_refillable)?;
+        let first = self.top_level(range.clone()).find(|&index| self[index].is_refillable)?;
         if first > range.start && matches!(self.text_of(first - 1), "=" | ":") {
             let code = self.code_of(range.clone());
             let end = code.end - usize::from(self.text_of(code.end - 1) == ",");
@@ -227,9 +212,8 @@ impl Atoms<'_> {
     /// The expression of a statement that may be put in parentheses to split it.
     fn wrappable(&self, statement: Range<usize>) -> Option<Range<usize>> {
         let code = self.code_of(statement);
-        let mut top = self
-            .top_level(code.clone())
-            .take_while(|&index| self.text_of(index) != "lambda");
+        let mut top =
+            self.top_level(code.clone()).take_while(|&index| self.text_of(index) != "lambda");
         let is_assignment = |&index: &usize| {
             self.text_of(index).ends_with('=')
                 && Precedence::of_operator(self.text_of(index)).is_none()
@@ -239,16 +223,12 @@ impl Atoms<'_> {
             "if" | "elif" | "while" => code.start + 1..code.end - 1,
             "for" => top.find(|&index| self.text_of(index) == "in")? + 1..code.end - 1,
             "assert" => {
-                top.find(|&index| self.text_of(index) == ",")
-                    .unwrap_or(code.start)
-                    + 1..code.end
+                top.find(|&index| self.text_of(index) == ",").unwrap_or(code.start) + 1..code.end
             }
             _ if self.text_of(code.end - 1) == ":" => return None,
             _ => {
-                top.filter(is_assignment)
-                    .last()
-                    .filter(|&index| self.text_of(index) != ":=")?
-                    + 1..code.end
+                top.filter(is_assignment).last().filter(|&index| self.text_of(index) != ":=")? + 1
+                    ..code.end
             }
         };
         Some(range).filter(|range| !range.is_empty())
@@ -270,21 +250,15 @@ impl Atoms<'_> {
     }
 
     fn split_statement(&self, range: Range<usize>, indent: &str) -> Option<Vec<String>> {
-        if let Some(keyword) = range
-            .clone()
-            .take(2)
-            .find(|&index| self.text_of(index) == "def")
-        {
-            let open = self
-                .top_level(keyword..range.end)
-                .find(|&index| self.text_of(index) == "(")?;
+        if let Some(keyword) = range.clone().take(2).find(|&index| self.text_of(index) == "def") {
+            let open =
+                self.top_level(keyword..range.end).find(|&index| self.text_of(index) == "(")?;
             return Some(self.split_at(range, open, indent, ""));
         }
         let value = self.wrappable(range.clone())?;
         let delimiters = self.delimiters(value.clone());
-        let has_brackets = self
-            .top_level(value.clone())
-            .any(|index| self[index].partner > index + 1);
+        let has_brackets =
+            self.top_level(value.clone()).any(|index| self[index].partner > index + 1);
         let ends_in_brackets = self[value.end - 1].partner + 2 < value.end;
         let by_brackets = || {
             let lines = self.split_at_bracket(range.clone(), indent, "")?;
@@ -297,13 +271,7 @@ impl Atoms<'_> {
                         .filter(|lines| lines.iter().all(|line| self.fits(line)))
                 };
                 let is_one_bracket = self[value.start].partner == value.end - 1;
-                by_brackets().or_else(|| {
-                    if is_one_bracket {
-                        None
-                    } else {
-                        in_parentheses()
-                    }
-                })
+                by_brackets().or_else(|| if is_one_bracket { None } else { in_parentheses() })
             }
             [(Delimiter::Operator(_), _)] if ends_in_brackets => {
                 by_brackets().or_else(|| self.parenthesize(range, value, indent, ""))
@@ -326,24 +294,15 @@ impl Atoms<'_> {
         indent: &str,
         tail: &str,
     ) -> Option<Vec<String>> {
-        let head = self
-            .flat(range.start..value.start, None)
-            .filter(|head| head.comment.is_none())?;
+        let head =
+            self.flat(range.start..value.start, None).filter(|head| head.comment.is_none())?;
         let rest = self.flat(value.end..range.end, None)?;
-        let space = if head.code.ends_with('=') && self[value.start].gap.is_empty() {
-            ""
-        } else {
-            " "
-        };
+        let space =
+            if head.code.ends_with('=') && self[value.start].gap.is_empty() { "" } else { " " };
         let mut lines = vec![format!("{indent}{}{space}(", head.code)];
         lines.extend(self.wrap(value, &self.deeper(indent), Level::Element, ""));
-        lines.push(
-            super::flat::Flat {
-                code: format!("){}", rest.code),
-                ..rest
-            }
-            .line(indent, tail),
-        );
+        lines
+            .push(super::flat::Flat { code: format!("){}", rest.code), ..rest }.line(indent, tail));
         Some(lines)
     }
 
@@ -364,14 +323,9 @@ impl Atoms<'_> {
         let is_short_index = |&&open: &&usize| {
             self.text_of(open) == "[" && self.is_trailer(open) && self[open].partner == open + 2
         };
-        let mut preferred = brackets
-            .iter()
-            .take(100)
-            .rev()
-            .filter(|open| !is_short_index(open));
-        let open = *preferred
-            .find(head_fits)
-            .or(brackets.iter().find(|open| !is_short_index(open)))?;
+        let mut preferred = brackets.iter().take(100).rev().filter(|open| !is_short_index(open));
+        let open =
+            *preferred.find(head_fits).or(brackets.iter().find(|open| !is_short_index(open)))?;
         Some(self.split_at(range, open, indent, tail))
     }
 
@@ -404,11 +358,7 @@ impl Atoms<'_> {
                 || (atom.is(Comment) && atom.starts_line());
             match lines.last_mut().filter(|_| !must_break) {
                 Some(line) => line.extend([
-                    if atom.is(Comment) {
-                        "  "
-                    } else {
-                        self.space_before(index)
-                    },
+                    if atom.is(Comment) { "  " } else { self.space_before(index) },
                     atom.token.text,
                 ]),
                 None => lines.push(format!("{indent}{}", atom.token.text)),

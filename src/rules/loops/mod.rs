@@ -17,7 +17,10 @@ enum Clause<'a> {
         is_async: bool,
     },
     /// `is_negated` for `if test: continue`.
-    If { test: Node<'a>, is_negated: bool },
+    If {
+        test: Node<'a>,
+        is_negated: bool,
+    },
 }
 
 impl<'a> Clause<'a> {
@@ -65,9 +68,7 @@ impl<'a> FillingLoop<'a> {
             .map(Node::statement)
         {
             if source[header].kind == StatementKind::For
-                && found
-                    .last()
-                    .is_none_or(|outer| source[outer.header].end <= header)
+                && found.last().is_none_or(|outer| source[outer.header].end <= header)
             {
                 found.extend(Self::read(source, header));
             }
@@ -92,10 +93,9 @@ impl<'a> FillingLoop<'a> {
                         is_async: source[id].flags.contains(Flags::ASYNC),
                     }
                 }
-                StatementKind::If if is_last || is_guard => Clause::If {
-                    test: source.parse(id)?.child(0)?,
-                    is_negated: is_guard,
-                },
+                StatementKind::If if is_last || is_guard => {
+                    Clause::If { test: source.parse(id)?.child(0)?, is_negated: is_guard }
+                }
                 _ => return None,
             });
             id += if is_guard { 2 } else { 1 };
@@ -107,10 +107,12 @@ impl<'a> FillingLoop<'a> {
                 let (mapping, key) = target
                     .pair()
                     .filter(|(_, key)| target.is(Kind::Subscript) && !key.is(Kind::Starred))?;
-                target
-                    .children()
-                    .all(|index| !index.is(Kind::Slice))
-                    .then_some((Collection::Dict, mapping, Some(key), value))?
+                target.children().all(|index| !index.is(Kind::Slice)).then_some((
+                    Collection::Dict,
+                    mapping,
+                    Some(key),
+                    value,
+                ))?
             }
             Kind::Statement => match action.child(0)?.as_method_call()? {
                 (_, _, arguments) if arguments.len() != 1 || !arguments[0].is_plain_argument() => {
@@ -158,9 +160,7 @@ impl<'a> FillingLoop<'a> {
     }
 
     fn is_async(&self) -> bool {
-        self.clauses
-            .iter()
-            .any(|clause| matches!(clause, Clause::For { is_async: true, .. }))
+        self.clauses.iter().any(|clause| matches!(clause, Clause::For { is_async: true, .. }))
     }
 
     /// Whether it only copies the items of its iterable.

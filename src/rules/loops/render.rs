@@ -17,9 +17,7 @@ struct Part<'a> {
 impl<'a> FillingLoop<'a> {
     /// The loop with the comment on its last line.
     pub(super) fn span_with_comment(&self, context: &Context) -> Span {
-        let comment = context
-            .source
-            .trailing_comment(context.source[self.header].end - 1);
+        let comment = context.source.trailing_comment(context.source[self.header].end - 1);
         comment.map_or(self.span, |comment| self.span.join(comment.span()))
     }
 
@@ -40,11 +38,7 @@ impl<'a> FillingLoop<'a> {
         let mut text = String::new();
         for part in &parts {
             for comment in &part.above {
-                text.extend([
-                    if text.ends_with('\n') { "" } else { newline },
-                    comment,
-                    newline,
-                ]);
+                text.extend([if text.ends_with('\n') { "" } else { newline }, comment, newline]);
             }
             text.extend([if text.is_empty() { "" } else { " " }, &part.code]);
             for (index, comment) in part.beside.iter().enumerate() {
@@ -57,12 +51,8 @@ impl<'a> FillingLoop<'a> {
     /// The clauses and then the element, as in the source.
     fn parts(&self, context: &Context<'a>) -> Vec<Part<'a>> {
         let source = context.source;
-        let part = |code, statement| Part {
-            code,
-            statement,
-            above: Vec::new(),
-            beside: Vec::new(),
-        };
+        let part =
+            |code, statement| Part { code, statement, above: Vec::new(), beside: Vec::new() };
         let mut parts = Vec::new();
         let mut copied = vec![self.element];
         let is_commented = self.has_comments(context);
@@ -70,11 +60,7 @@ impl<'a> FillingLoop<'a> {
             copied.extend(clause.target().into_iter().chain([clause.value()]));
             let statement = clause.value().statement();
             match clause {
-                Clause::For {
-                    target,
-                    iterable,
-                    is_async,
-                } => {
+                Clause::For { target, iterable, is_async } => {
                     let keyword = if is_async { "async for" } else { "for" };
                     parts.push(part(
                         format!(
@@ -117,19 +103,11 @@ impl<'a> FillingLoop<'a> {
                 [Span::new(source.line(comment.start).start, comment.start)]
             .trim()
             .is_empty();
-            let before = source
-                .statement_before(comment.start)
-                .unwrap_or(self.header);
+            let before = source.statement_before(comment.start).unwrap_or(self.header);
             let about = before + usize::from(is_alone && source[before].span.end < comment.start);
-            let index = parts
-                .partition_point(|part| part.statement < about)
-                .min(parts.len() - 1);
-            if is_alone {
-                &mut parts[index].above
-            } else {
-                &mut parts[index].beside
-            }
-            .push(comment.text);
+            let index = parts.partition_point(|part| part.statement < about).min(parts.len() - 1);
+            if is_alone { &mut parts[index].above } else { &mut parts[index].beside }
+                .push(comment.text);
         }
         parts
     }
@@ -141,11 +119,7 @@ impl<'a> FillingLoop<'a> {
         };
         let after = Span::new(
             last.span().end,
-            first
-                .parent()
-                .map_or(last, |subscript| subscript)
-                .span()
-                .end,
+            first.parent().map_or(last, |subscript| subscript).span().end,
         );
         let has_comma = crate::syntax::tokens(context.source.text(), after)
             .is_ok_and(|rest| rest.iter().any(|token| token.text == ","));
@@ -154,11 +128,7 @@ impl<'a> FillingLoop<'a> {
             [only] => only.text_for(Precedence::Conditional).into_owned(),
             ref several => format!(
                 "({})",
-                several
-                    .iter()
-                    .map(|part| part.text())
-                    .collect::<Vec<_>>()
-                    .join(", ")
+                several.iter().map(|part| part.text()).collect::<Vec<_>>().join(", ")
             ),
         };
         format!("{key}: {element}")
@@ -179,10 +149,7 @@ fn negation<'a>(context: &Context<'a>, test: Node<'a>, minimum: Precedence) -> S
         let is_regular = || {
             context.settings.unsafe_fixes
                 || bare.children().all(|operand| {
-                    context
-                        .module
-                        .type_of(operand)
-                        .is_exactly(Type::SCALAR | Type::COLLECTION)
+                    context.module.type_of(operand).is_exactly(Type::SCALAR | Type::COLLECTION)
                 })
         };
         let opposite = match operator.as_str() {
@@ -196,9 +163,7 @@ fn negation<'a>(context: &Context<'a>, test: Node<'a>, minimum: Precedence) -> S
         };
         let spaced = Span::new(
             bare.span().start
-                + context.source.text()[bare.span().start..span.start]
-                    .trim_end_matches(' ')
-                    .len(),
+                + context.source.text()[bare.span().start..span.start].trim_end_matches(' ').len(),
             span.end,
         );
         let space = if context.source.text()[span.end..].starts_with(char::is_whitespace) {

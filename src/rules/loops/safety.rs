@@ -15,11 +15,7 @@ impl<'a> FillingLoop<'a> {
         let scope = context.source[self.header].scope;
         if module.is_class(scope) {
             return Err("in a class body, the loop variable becomes an attribute".into());
-        } else if self
-            .clauses
-            .iter()
-            .filter_map(|clause| clause.target())
-            .count()
+        } else if self.clauses.iter().filter_map(|clause| clause.target()).count()
             > MOST_FOR_CLAUSES
         {
             return Err("more than two `for` clauses would read worse".into());
@@ -150,11 +146,7 @@ impl<'a> FillingLoop<'a> {
             () if own.iter().any(|other| other.access() == Access::MaybeWrite) => {
                 "a walrus rebinds the loop variable `{}`"
             }
-            () if self.clauses[..=position]
-                .iter()
-                .enumerate()
-                .any(is_read_too_early) =>
-            {
+            () if self.clauses[..=position].iter().enumerate().any(is_read_too_early) => {
                 "`{}` is read before its own `for` binds it"
             }
             () if self.is_used_later(module, &variable) => "`{}` is used after the loop",

@@ -25,10 +25,7 @@ pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
             verdict,
         })
     };
-    FillingLoop::find(context)
-        .into_iter()
-        .filter_map(site)
-        .collect()
+    FillingLoop::find(context).into_iter().filter_map(site).collect()
 }
 
 impl<'a> FillingLoop<'a> {
@@ -50,14 +47,10 @@ impl<'a> FillingLoop<'a> {
             .start
             .max(self.header.saturating_sub(MOST_STATEMENTS_BETWEEN));
         let mentions = source.mentions(word, first..self.header);
-        let mut statements = mentions
-            .iter()
-            .rev()
-            .filter_map(|mention| source.parse(mention.statement));
-        let creation = statements.find(|root| {
-            root.subtree()
-                .any(|node| self.names_accumulator(context.module, node))
-        })?;
+        let mut statements =
+            mentions.iter().rev().filter_map(|mention| source.parse(mention.statement));
+        let creation = statements
+            .find(|root| root.subtree().any(|node| self.names_accumulator(context.module, node)))?;
         let (target, value) = creation.as_assignment()?;
         let is_empty = match (value.bare().as_call(), self.collection) {
             (Some((function, arguments)), collection) => {
@@ -93,10 +86,8 @@ impl<'a> FillingLoop<'a> {
     ) -> Result<(Fix, Option<Reason>), Reason> {
         let (source, id) = (context.source, creation.statement());
         let doubt = self.check_new_scope(context)?;
-        let doubt = self
-            .check_unseen(context, creation)?
-            .or(doubt)
-            .or_else(|| self.order_doubt(context));
+        let doubt =
+            self.check_unseen(context, creation)?.or(doubt).or_else(|| self.order_doubt(context));
         let value = creation.last_child().unwrap_or(creation);
         let constructor = value
             .bare()
@@ -114,23 +105,15 @@ impl<'a> FillingLoop<'a> {
         }
         let newline = source.newline(self.span.start);
         let own_comment = source.trailing_comment(id).map(|comment| comment.text);
-        let (open, close) = if self.collection == Collection::List {
-            ("[", "]")
-        } else {
-            ("{", "}")
-        };
+        let (open, close) =
+            if self.collection == Collection::List { ("[", "]") } else { ("{", "}") };
         let value_text = match own_comment {
             _ if self.is_plain_copy()
                 && !self.has_comments(context)
                 && context.module.has_builtin(noun, creation) =>
             {
-                let comment = own_comment
-                    .map(|comment| format!("  {comment}"))
-                    .unwrap_or_default();
-                format!(
-                    "{noun}({}){comment}",
-                    self.first_iterable().text_for(Precedence::Lambda)
-                )
+                let comment = own_comment.map(|comment| format!("  {comment}")).unwrap_or_default();
+                format!("{noun}({}){comment}", self.first_iterable().text_for(Precedence::Lambda))
             }
             None => format!("{open}{}{close}", self.comprehension(context)),
             // A type comment is only read at the end of its statement.
@@ -142,31 +125,18 @@ impl<'a> FillingLoop<'a> {
                 self.comprehension(context).trim_start_matches(['\r', '\n'])
             ),
         };
-        let assignment = format!(
-            "{}{value_text}",
-            &source.text()[creation.span().start..value.span().start]
-        );
-        let mut fix = Fix::new(
-            [Edit::replace(self.span_with_comment(context), assignment)],
-            Layout::Code,
-        );
+        let assignment =
+            format!("{}{value_text}", &source.text()[creation.span().start..value.span().start]);
+        let mut fix =
+            Fix::new([Edit::replace(self.span_with_comment(context), assignment)], Layout::Code);
         let mut removal = remove_line(source, id);
         // The blank lines that stood between the two halves go with the first.
         let loop_line = source.whole_line(self.span.start).start;
-        if source.text()[source.whole_lines(creation.span()).end..loop_line]
-            .trim()
-            .is_empty()
-        {
+        if source.text()[source.whole_lines(creation.span()).end..loop_line].trim().is_empty() {
             removal.span =
                 crate::text::Span::new(source.whole_line(creation.span().start).start, loop_line);
         }
-        fix.changes.insert(
-            0,
-            Change {
-                edit: removal,
-                layout: Layout::Verbatim,
-            },
-        );
+        fix.changes.insert(0, Change { edit: removal, layout: Layout::Verbatim });
         Ok((fix, doubt))
     }
 
@@ -179,43 +149,24 @@ impl<'a> FillingLoop<'a> {
         let (source, module) = (context.source, context.module);
         let mut between = creation.statement() + 1..self.header;
         let is_adjacent = between.is_empty();
-        let seen = || {
-            Reason::about(
-                "other code may see `{}` half filled",
-                self.accumulator.text(),
-            )
-        };
+        let seen = || Reason::about("other code may see `{}` half filled", self.accumulator.text());
         if !self.accumulator.is(Kind::Name) {
-            return if is_adjacent {
-                Ok(Some(seen()))
-            } else {
-                Err(seen())
-            };
+            return if is_adjacent { Ok(Some(seen())) } else { Err(seen()) };
         }
         let variable = module.variable(self.accumulator);
         let scope = source[self.header].scope;
-        let jumps = between.any(|id| {
-            matches!(
-                source[id].kind,
-                StatementKind::Break | StatementKind::Continue
-            )
-        });
+        let jumps = between
+            .any(|id| matches!(source[id].kind, StatementKind::Break | StatementKind::Continue));
         if !module.is_local(&variable, self.header) {
-            return if is_adjacent {
-                Ok(Some(seen()))
-            } else {
-                Err(seen())
-            };
+            return if is_adjacent { Ok(Some(seen())) } else { Err(seen()) };
         } else if jumps && module.is_read_after_jump(&variable, self.header) {
             return Err(Reason::about(
                 "`{}` is read on a path that skips the loop",
                 self.accumulator.text(),
             ));
         }
-        let is_guarded = source
-            .enclosing(self.header)
-            .take_while(|&id| Some(id) != scope)
-            .any(|id| {
+        let is_guarded =
+            source.enclosing(self.header).take_while(|&id| Some(id) != scope).any(|id| {
                 !matches!(
                     source[id].kind,
                     StatementKind::If
@@ -255,9 +206,7 @@ impl<'a> FillingLoop<'a> {
                 Kind::Name => {
                     module.may_be_rebound(&module.variable(node), self.header) == Answer::No
                 }
-                Kind::String => node
-                    .children()
-                    .all(|field| module.type_of(field).is_immutable()),
+                Kind::String => node.children().all(|field| module.type_of(field).is_immutable()),
                 Kind::Int
                 | Kind::Float
                 | Kind::Bool

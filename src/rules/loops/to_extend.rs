@@ -31,20 +31,16 @@ impl<'a> FillingLoop<'a> {
         if self.is_async() || awaits {
             return Err("`extend` cannot take an asynchronous generator".into());
         } else if list.subtree().any(|node| node.is(Kind::Call)) {
-            return Err(Reason::about(
-                "`{}` is not the same object on every turn",
-                list.text(),
-            ));
+            return Err(Reason::about("`{}` is not the same object on every turn", list.text()));
         }
         let is_stable = || {
             list.is(Kind::Name)
                 && module.may_be_rebound(&module.variable(list), self.header) == Answer::No
         };
         let own_doubt = match module.type_of(list) {
-            Type::LIST if !is_stable() => Some(Reason::about(
-                "`{}` may be rebound while the loop runs",
-                list.text(),
-            )),
+            Type::LIST if !is_stable() => {
+                Some(Reason::about("`{}` may be rebound while the loop runs", list.text()))
+            }
             Type::LIST => self.first_with_effects(context).map(|node| {
                 Reason::about(
                     "`{}` may raise StopIteration, which a generator turns into RuntimeError",
@@ -55,18 +51,13 @@ impl<'a> FillingLoop<'a> {
         };
         let is_copy = self.is_plain_copy() && !self.has_comments(context);
         let argument = if is_copy {
-            self.first_iterable()
-                .text_for(Precedence::Lambda)
-                .into_owned()
+            self.first_iterable().text_for(Precedence::Lambda).into_owned()
         } else {
             self.comprehension(context)
         };
         let text = format!("{}.extend({argument})", list.text_for(Precedence::Atom));
         Ok((
-            Fix::new(
-                [Edit::replace(self.span_with_comment(context), text)],
-                Layout::Code,
-            ),
+            Fix::new([Edit::replace(self.span_with_comment(context), text)], Layout::Code),
             own_doubt.or(doubt),
         ))
     }

@@ -8,16 +8,10 @@ pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     let climb = climbs
         .find(|climb| !climb.is_empty() && subject.op(climb.end) == Some(&PathOp::Absolute))?;
     let is_absolute_already = climb.start > 0
-        && matches!(
-            subject.op(climb.start - 1),
-            Some(PathOp::Absolute | PathOp::Resolve)
-        );
+        && matches!(subject.op(climb.start - 1), Some(PathOp::Absolute | PathOp::Resolve));
     let climbing = climb.clone().filter_map(|index| subject.op(index).cloned());
-    let with = (!is_absolute_already)
-        .then_some(PathOp::Absolute)
-        .into_iter()
-        .chain(climbing)
-        .collect();
+    let with =
+        (!is_absolute_already).then_some(PathOp::Absolute).into_iter().chain(climbing).collect();
     let facts = subject.facts_before(climb.start);
     let doubt = (!(facts.climbs_alike() && facts.is_object)).then(|| subject.doubt(MAY_BE_SHORT));
     Some(Proposal {

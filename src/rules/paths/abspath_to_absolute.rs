@@ -4,30 +4,21 @@ use super::{Proposal, Subject};
 use crate::semantic::PathOp;
 
 pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
-    (from..subject.len())
-        .filter(|&index| subject.op(index + 1) == Some(&PathOp::ToPath))
-        .find_map(|index| {
+    (from..subject.len()).filter(|&index| subject.op(index + 1) == Some(&PathOp::ToPath)).find_map(
+        |index| {
             let facts = || subject.facts_before(index);
             let (method, message, doubt) = match subject.op(index)? {
                 PathOp::Abspath => {
                     let doubt = subject.doubt(
                         "`{}` may hold `..` parts, which `.absolute()` keeps and `abspath` folds",
                     );
-                    (
-                        PathOp::Absolute,
-                        "use `.absolute()` instead of `abspath`",
-                        Some(doubt),
-                    )
+                    (PathOp::Absolute, "use `.absolute()` instead of `abspath`", Some(doubt))
                 }
                 PathOp::Realpath => {
                     let doubt = (!facts().names_file).then(|| {
                         subject.doubt("`{}` may hold a symlink loop, on which `.resolve()` raises")
                     });
-                    (
-                        PathOp::Resolve,
-                        "use `.resolve()` instead of `realpath`",
-                        doubt,
-                    )
+                    (PathOp::Resolve, "use `.resolve()` instead of `realpath`", doubt)
                 }
                 _ => return None,
             };
@@ -36,11 +27,7 @@ pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
                 .into_iter()
                 .chain([method])
                 .collect();
-            Some(Proposal {
-                steps: index..index + 2,
-                with,
-                message: message.to_owned(),
-                doubt,
-            })
-        })
+            Some(Proposal { steps: index..index + 2, with, message: message.to_owned(), doubt })
+        },
+    )
 }

@@ -92,23 +92,13 @@ pub fn check(context: &Context, rewrites: &[(RuleId, Rewrite)]) -> Vec<(RuleId, 
             .trim_end_matches(' ')
             .ends_with(|c: char| c.is_alphanumeric() || "(,=".contains(c))
     });
-    let statements = source.candidates(
-        named
-            .chain(dotted)
-            .chain(climbing.map(|mention| mention.statement)),
-    );
+    let statements =
+        source.candidates(named.chain(dotted).chain(climbing.map(|mention| mention.statement)));
     let (mut sites, mut inner_steps) = (Vec::new(), FxHashSet::default());
     for node in statements.flat_map(Node::subtree) {
         if node.bare() == node && !inner_steps.remove(&node) {
             let chain = module.path_chain(node);
-            inner_steps.extend(
-                chain
-                    .steps
-                    .iter()
-                    .rev()
-                    .skip(1)
-                    .filter_map(|step| step.origin),
-            );
+            inner_steps.extend(chain.steps.iter().rev().skip(1).filter_map(|step| step.origin));
             sites.extend(rewrite_chain(context, rewrites, &chain));
         }
     }
@@ -126,20 +116,11 @@ fn rewrite_chain<'a>(
     let mut chain = original.clone();
     let mut first: Option<(RuleId, String)> = None;
     let mut doubt = original.doubtful.map(|function| {
-        Reason::about(
-            "`{}` may have been replaced by a star import or a patch",
-            function.text(),
-        )
+        Reason::about("`{}` may have been replaced by a star import or a patch", function.text())
     });
     for &(rule, rewrite) in rewrites {
         let mut from = 0;
-        while let Some(proposal) = rewrite(
-            &Subject {
-                context,
-                chain: &chain,
-            },
-            from,
-        ) {
+        while let Some(proposal) = rewrite(&Subject { context, chain: &chain }, from) {
             from = proposal.steps.end;
             let would_spoil = first.is_some()
                 && doubt.is_none()
@@ -149,9 +130,7 @@ fn rewrite_chain<'a>(
                 continue;
             }
             from = proposal.steps.start + 1;
-            chain
-                .steps
-                .splice(proposal.steps, proposal.with.into_iter().map(Into::into));
+            chain.steps.splice(proposal.steps, proposal.with.into_iter().map(Into::into));
             doubt = doubt.or(proposal.doubt);
             first = first.or(Some((rule, proposal.message)));
         }
@@ -163,12 +142,5 @@ fn rewrite_chain<'a>(
     } else {
         fix.map(|fix| (fix, doubt))
     });
-    Some((
-        rule,
-        Site {
-            span: site.span(),
-            message,
-            verdict,
-        },
-    ))
+    Some((rule, Site { span: site.span(), message, verdict }))
 }

@@ -15,24 +15,16 @@ struct Climb {
 
 impl Climb {
     fn find(segments: &[Segment]) -> Option<Self> {
-        let first = segments
-            .iter()
-            .position(|segment| leading_levels(segment).0 > 0)?;
+        let first = segments.iter().position(|segment| leading_levels(segment).0 > 0)?;
         // With unpacked segments first, nothing says what is being climbed from.
         let before = Some(segments[..first].to_vec())
             .filter(|before| !before.iter().any(|segment| segment.text.starts_with('*')))?;
-        let mut climb = Self {
-            before,
-            levels: 0,
-            after: Vec::new(),
-        };
+        let mut climb = Self { before, levels: 0, after: Vec::new() };
         for segment in &segments[first..] {
             match leading_levels(segment) {
                 (levels @ 1.., rest) if climb.after.is_empty() => {
                     climb.levels += levels;
-                    climb
-                        .after
-                        .extend((!rest.is_empty()).then(|| literal(rest, segment.quote)));
+                    climb.after.extend((!rest.is_empty()).then(|| literal(rest, segment.quote)));
                 }
                 _ => climb.after.push(segment.clone()),
             }
@@ -44,10 +36,9 @@ impl Climb {
     fn plain_names(&self) -> Option<Vec<Segment>> {
         let names = self.after.iter().map(|segment| {
             match segment.value.as_deref().filter(|value| is_simple(value)) {
-                Some(value) if value.contains('/') => value
-                    .split('/')
-                    .map(|name| literal(name, segment.quote))
-                    .collect(),
+                Some(value) if value.contains('/') => {
+                    value.split('/').map(|name| literal(name, segment.quote)).collect()
+                }
                 _ => vec![segment.clone()],
             }
         });
@@ -64,10 +55,7 @@ fn is_simple(value: &str) -> bool {
 /// How many `..` parts start a literal, and the rest of it.
 fn leading_levels(segment: &Segment) -> (usize, &str) {
     let is_spelt_out = segment.text.contains("..") || !segment.text.contains('\\');
-    let Some(mut rest) = segment
-        .value
-        .as_deref()
-        .filter(|value| is_simple(value) && is_spelt_out)
+    let Some(mut rest) = segment.value.as_deref().filter(|value| is_simple(value) && is_spelt_out)
     else {
         return (0, "");
     };
@@ -79,11 +67,7 @@ fn leading_levels(segment: &Segment) -> (usize, &str) {
 }
 
 fn literal(value: &str, quote: &'static str) -> Segment {
-    Segment {
-        text: format!("{quote}{value}{quote}"),
-        value: Some(value.to_owned()),
-        quote,
-    }
+    Segment { text: format!("{quote}{value}{quote}"), value: Some(value.to_owned()), quote }
 }
 
 pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
@@ -123,11 +107,7 @@ fn in_string(subject: &Subject, index: usize, climb: Climb) -> Option<Proposal> 
         Some(_) => None,
     };
     let is_real = outer == Some(&PathOp::Realpath);
-    let facts = if climb.before.is_empty() {
-        base
-    } else {
-        PathFacts::default()
-    };
+    let facts = if climb.before.is_empty() { base } else { PathFacts::default() };
     let (mut start, mut with) = (index, Vec::new());
     with.extend((!climb.before.is_empty()).then(|| PathOp::Join(climb.before.clone())));
     let follows_dirname =
@@ -180,10 +160,7 @@ fn in_object(subject: &Subject, index: usize) -> Option<Proposal> {
     let is_resolved = climb.after.is_empty() && subject.op(end) == Some(&PathOp::Resolve);
     end += usize::from(is_resolved);
     let needs_resolve = !facts.real && (is_resolved || !facts.from_file);
-    let mut with: Vec<_> = needs_resolve
-        .then_some(PathOp::Resolve)
-        .into_iter()
-        .collect();
+    let mut with: Vec<_> = needs_resolve.then_some(PathOp::Resolve).into_iter().collect();
     with.extend(std::iter::repeat_n(PathOp::Parent, climb.levels));
     with.extend(climb.after.into_iter().map(PathOp::Divide));
     let doubt = (!is_resolved)

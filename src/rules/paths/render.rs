@@ -21,19 +21,8 @@ pub(super) fn fix<'a>(
         .take_while(is_same)
         .count();
     let site = old.steps[..old.steps.len() - outer].last()?.origin?;
-    let start = old.steps[..inner]
-        .last()
-        .and_then(|step| step.origin)
-        .unwrap_or(old.base);
-    Some((
-        site,
-        write(
-            context,
-            site,
-            start,
-            &new.steps[inner..new.steps.len() - outer],
-        ),
-    ))
+    let start = old.steps[..inner].last().and_then(|step| step.origin).unwrap_or(old.base);
+    Some((site, write(context, site, start, &new.steps[inner..new.steps.len() - outer])))
 }
 
 fn write<'a>(
@@ -57,17 +46,12 @@ fn write<'a>(
     };
     for step in steps {
         let operand = |minimum| {
-            if precedence < minimum {
-                format!("({text})")
-            } else {
-                text.clone()
-            }
+            if precedence < minimum { format!("({text})") } else { text.clone() }
         };
         (text, precedence) = match &step.op {
-            PathOp::Append(segment) => (
-                format!("{} + {}", operand(Precedence::Sum), segment.text),
-                Precedence::Sum,
-            ),
+            PathOp::Append(segment) => {
+                (format!("{} + {}", operand(Precedence::Sum), segment.text), Precedence::Sum)
+            }
             PathOp::Divide(segment) => (
                 format!("{} / {}", operand(Precedence::Product), segment.text),
                 Precedence::Product,
@@ -85,10 +69,8 @@ fn write<'a>(
                     PathOp::ToStr => format!("str({text})"),
                     PathOp::ToPath => format!("{}({text})", spell("pathlib.Path")?),
                     PathOp::Join(segments) => {
-                        let rest: String = segments
-                            .iter()
-                            .flat_map(|segment| [", ", &segment.text])
-                            .collect();
+                        let rest: String =
+                            segments.iter().flat_map(|segment| [", ", &segment.text]).collect();
                         format!("{}({text}{rest})", spell("os.path.join")?)
                     }
                     PathOp::Abspath => format!("{}({text})", spell("os.path.abspath")?),
@@ -109,11 +91,8 @@ fn write<'a>(
             .all(|comment| start.span().covers(comment.span()))
     };
     // Parentheses that an operator needed are left over once it has gone.
-    let replaced = if precedence > site.precedence() && !has_comments(outermost) {
-        outermost
-    } else {
-        site
-    };
+    let replaced =
+        if precedence > site.precedence() && !has_comments(outermost) { outermost } else { site };
     if precedence < replaced.required_precedence() {
         text = format!("({text})");
     }
@@ -121,11 +100,7 @@ fn write<'a>(
         text.insert(0, ' ');
     }
     if has_comments(replaced)
-        || context
-            .source
-            .comments(start.span())
-            .iter()
-            .any(|comment| !text.contains(comment.text))
+        || context.source.comments(start.span()).iter().any(|comment| !text.contains(comment.text))
     {
         return Err("a comment inside it would have nowhere to go".into());
     } else if site.is_in_field()
@@ -137,22 +112,12 @@ fn write<'a>(
     }
     let released = site.subtree().filter(|node| {
         node.is(Kind::Name)
-            && context
-                .module
-                .resolve(*node)
-                .is_some_and(|found| found.path.starts_with("os"))
+            && context.module.resolve(*node).is_some_and(|found| found.path.starts_with("os"))
     });
     let released = released.map(|node| node.text().to_owned()).collect();
-    Ok(Fix {
-        imports,
-        released,
-        ..Fix::new([Edit::replace(replaced.span(), text)], Layout::Code)
-    })
+    Ok(Fix { imports, released, ..Fix::new([Edit::replace(replaced.span(), text)], Layout::Code) })
 }
 
 fn is_shadowed<'a>(context: &Context<'a>, site: Node<'a>) -> bool {
-    context
-        .module
-        .resolve_spelling("str", site)
-        .is_none_or(|found| found.path != "builtins.str")
+    context.module.resolve_spelling("str", site).is_none_or(|found| found.path != "builtins.str")
 }

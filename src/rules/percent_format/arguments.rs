@@ -20,12 +20,7 @@ pub(super) struct Argument<'a> {
 
 impl<'a> Argument<'a> {
     fn new(value: Node<'a>) -> Self {
-        Self {
-            value,
-            key: None,
-            width: None,
-            precision: None,
-        }
+        Self { value, key: None, width: None, precision: None }
     }
 }
 
@@ -37,10 +32,8 @@ pub(super) fn match_up<'a>(
     template: &Template,
     operand: Node<'a>,
 ) -> Matched<'a> {
-    let keys: Vec<_> = template
-        .placeholders()
-        .filter_map(|placeholder| placeholder.key.as_deref())
-        .collect();
+    let keys: Vec<_> =
+        template.placeholders().filter_map(|placeholder| placeholder.key.as_deref()).collect();
     let has_stars = template.placeholders().any(|placeholder| {
         placeholder.width == Count::Starred || placeholder.precision == Count::Starred
     });
@@ -59,10 +52,9 @@ fn by_position<'a>(context: &Context<'a>, template: &Template, operand: Node<'a>
         tuple if tuple.is(Kind::Tuple) => (tuple.children().collect(), None),
         lone => match context.module.type_of(lone).answer(Type::TUPLE) {
             Answer::No => (vec![operand], None),
-            Answer::Unknown if template.placeholders().count() == 1 => (
-                vec![operand],
-                Some(Reason::about("`{}` may be a tuple", lone.text())),
-            ),
+            Answer::Unknown if template.placeholders().count() == 1 => {
+                (vec![operand], Some(Reason::about("`{}` may be a tuple", lone.text())))
+            }
             _ => {
                 return Err(Reason::about(
                     "`{}` holds the arguments, and indexing it would read worse",
@@ -78,11 +70,7 @@ fn by_position<'a>(context: &Context<'a>, template: &Template, operand: Node<'a>
     let mut arguments = Vec::new();
     for placeholder in template.placeholders() {
         let mut starred = |count| {
-            if count == Count::Starred {
-                values.next().map(Some).ok_or(MISMATCH)
-            } else {
-                Ok(None)
-            }
+            if count == Count::Starred { values.next().map(Some).ok_or(MISMATCH) } else { Ok(None) }
         };
         let (width, precision) = (starred(placeholder.width)?, starred(placeholder.precision)?);
         arguments.push(Argument {
@@ -91,11 +79,7 @@ fn by_position<'a>(context: &Context<'a>, template: &Template, operand: Node<'a>
             ..Argument::new(values.next().ok_or(MISMATCH)?)
         });
     }
-    if values.next().is_some() {
-        Err(MISMATCH.into())
-    } else {
-        Ok((arguments, doubt))
-    }
+    if values.next().is_some() { Err(MISMATCH.into()) } else { Ok((arguments, doubt)) }
 }
 
 fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matched<'a> {
@@ -108,19 +92,13 @@ fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matche
         }
         return Ok((
             keys.iter()
-                .map(|&key| Argument {
-                    key: Some(key.to_owned()),
-                    ..Argument::new(mapping)
-                })
+                .map(|&key| Argument { key: Some(key.to_owned()), ..Argument::new(mapping) })
                 .collect(),
             None,
         ));
     };
-    let positions: FxHashMap<_, _> = entries
-        .iter()
-        .enumerate()
-        .map(|(position, (key, _))| (key.as_str(), position))
-        .collect();
+    let positions: FxHashMap<_, _> =
+        entries.iter().enumerate().map(|(position, (key, _))| (key.as_str(), position)).collect();
     let used = keys
         .iter()
         .map(|key| positions.get(key).copied().ok_or(MISMATCH))
@@ -130,16 +108,13 @@ fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matche
         context.module.has_effects(value) != Answer::No
             || value.subtree().any(|node| node.is(Kind::Walrus))
     };
-    let active: Vec<_> = (0..entries.len())
-        .filter(|&position| is_active(position))
-        .collect();
+    let active: Vec<_> = (0..entries.len()).filter(|&position| is_active(position)).collect();
     let (mut once, mut again) = (FxHashSet::default(), FxHashSet::default());
     used.iter()
         .filter(|&&position| !once.insert(position))
         .for_each(|&position| _ = again.insert(position));
-    if let Some(&position) = active
-        .iter()
-        .find(|position| !once.contains(position) || again.contains(position))
+    if let Some(&position) =
+        active.iter().find(|position| !once.contains(position) || again.contains(position))
     {
         return Err(Reason::about(
             "`{}` would not be evaluated exactly once",
@@ -148,22 +123,11 @@ fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matche
     }
     // An active value must keep its place among all the others, repeats included.
     let keeps_place = |&position: &usize| used.iter().map(|other| other.cmp(&position)).is_sorted();
-    let doubt = active
-        .iter()
-        .take(100)
-        .find(|position| !keeps_place(position));
+    let doubt = active.iter().take(100).find(|position| !keeps_place(position));
     let doubt = doubt.map(|&position| {
-        Reason::about(
-            "`{}` would be evaluated in another order",
-            entries[position].1.text(),
-        )
+        Reason::about("`{}` would be evaluated in another order", entries[position].1.text())
     });
-    Ok((
-        used.iter()
-            .map(|&position| Argument::new(entries[position].1))
-            .collect(),
-        doubt,
-    ))
+    Ok((used.iter().map(|&position| Argument::new(entries[position].1)).collect(), doubt))
 }
 
 /// The entries of `{"k": v}` or `dict(k=v)`.
@@ -188,34 +152,24 @@ fn entries<'a>(context: &Context<'a>, mapping: Node<'a>) -> Option<Vec<(String, 
 fn mutation<'a>(context: &Context<'a>, arguments: &[Argument<'a>]) -> Option<Reason> {
     let module = context.module;
     let parts = |argument: &Argument<'a>| {
-        [argument.width, argument.precision, Some(argument.value)]
-            .into_iter()
-            .flatten()
+        [argument.width, argument.precision, Some(argument.value)].into_iter().flatten()
     };
     let is_active = |node: &Node<'a>| module.has_effects(*node) != Answer::No;
-    for argument in arguments
-        .iter()
-        .filter(|argument| argument.width.or(argument.precision).is_some())
+    for argument in
+        arguments.iter().filter(|argument| argument.width.or(argument.precision).is_some())
     {
         if let Some(active) = parts(argument)
             .find(|part| is_active(part) || part.subtree().any(|node| node.is(Kind::Walrus)))
         {
-            return Some(Reason::about(
-                "`{}` would be evaluated in another order",
-                active.text(),
-            ));
+            return Some(Reason::about("`{}` would be evaluated in another order", active.text()));
         }
     }
-    let last_active = (1..arguments.len())
-        .rev()
-        .find(|&index| is_active(&arguments[index].value))?;
+    let last_active =
+        (1..arguments.len()).rev().find(|&index| is_active(&arguments[index].value))?;
     let has_mutable = arguments[..last_active]
         .iter()
         .any(|earlier| !module.type_of(earlier.value).is_immutable());
     has_mutable.then(|| {
-        Reason::about(
-            "`{}` may mutate an earlier argument",
-            arguments[last_active].value.text(),
-        )
+        Reason::about("`{}` may mutate an earlier argument", arguments[last_active].value.text())
     })
 }

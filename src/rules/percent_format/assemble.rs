@@ -22,34 +22,19 @@ pub(super) fn fix<'a>(
     let comments = comments_by_field(context, site, template, fields)?;
     let (mut text, mut first_field) = (String::new(), 0);
     for (index, piece) in template.pieces.iter().enumerate() {
-        let count = piece
-            .items
-            .iter()
-            .filter(|item| matches!(item, Item::Placeholder(_)))
-            .count();
+        let count = piece.items.iter().filter(|item| matches!(item, Item::Placeholder(_))).count();
         let own = first_field..first_field + count;
         first_field = own.end;
-        let gap = template.pieces.get(index + 1).map_or("", |next| {
-            &source.text()[Span::new(piece.span.end, next.span.start)]
-        });
-        let literals = literals(
-            context,
-            site,
-            piece,
-            &fields[own.clone()],
-            &comments[own],
-            is_plain,
-        )?;
-        let ends_in_comment = literals
-            .last()
-            .is_some_and(|(_, comment)| comment.is_some());
+        let gap = template
+            .pieces
+            .get(index + 1)
+            .map_or("", |next| &source.text()[Span::new(piece.span.end, next.span.start)]);
+        let literals =
+            literals(context, site, piece, &fields[own.clone()], &comments[own], is_plain)?;
+        let ends_in_comment = literals.last().is_some_and(|(_, comment)| comment.is_some());
         for (literal, comment) in literals {
             text.push_str(&literal);
-            text.extend(
-                comment
-                    .into_iter()
-                    .flat_map(|comment| ["  ", comment, newline]),
-            );
+            text.extend(comment.into_iter().flat_map(|comment| ["  ", comment, newline]));
         }
         match ends_in_comment {
             true if gap.contains('#') => return Err(HOMELESS_COMMENT.into()),
@@ -75,20 +60,15 @@ pub(super) fn fix<'a>(
     if reindent && !site.is_in_brackets() {
         text = format!("({text})");
     }
-    let (before, after) = (
-        &source.text()[..replaced.span().start],
-        &source.text()[replaced.span().end..],
-    );
+    let (before, after) =
+        (&source.text()[..replaced.span().start], &source.text()[replaced.span().end..]);
     let space = |is_needed: bool| if is_needed { " " } else { "" };
     let text = format!(
         "{}{text}{}",
         space(before.ends_with(is_word_char)),
         space(after.starts_with(is_word_char))
     );
-    Ok(Fix::new(
-        [Edit::replace(replaced.span(), text)],
-        Layout::Strings { reindent },
-    ))
+    Ok(Fix::new([Edit::replace(replaced.span(), text)], Layout::Strings { reindent }))
 }
 
 /// The comment, if any, to put after each field: the one on its argument's line.
@@ -109,13 +89,8 @@ fn comments_by_field<'a>(
         let is_on_line = |field: &Field| {
             line.start < field.argument.span().end && field.argument.span().end <= comment.start
         };
-        let is_alone = source.text()[Span::new(line.start, comment.start)]
-            .trim()
-            .is_empty();
-        let owner = fields
-            .iter()
-            .rposition(is_on_line)
-            .unwrap_or(fields.len() - 1);
+        let is_alone = source.text()[Span::new(line.start, comment.start)].trim().is_empty();
+        let owner = fields.iter().rposition(is_on_line).unwrap_or(fields.len() - 1);
         if is_alone || placed[owner].replace(comment.text).is_some() {
             return Err(HOMELESS_COMMENT.into());
         }
@@ -154,10 +129,7 @@ fn literals<'a>(
         };
         parts.extend(added);
     }
-    result.push((
-        outer.with_parts(&closed(parts)),
-        comments.last().copied().flatten(),
-    ));
+    result.push((outer.with_parts(&closed(parts)), comments.last().copied().flatten()));
     Ok(result)
 }
 
@@ -202,13 +174,7 @@ fn spell_fields<'a>(
 ) -> Result<(Literal<'a>, Vec<String>), Reason> {
     let own = piece.literal;
     let is_free = own.quote.len() == 1 && !own.body.contains(['"', '\'']);
-    let outers = [
-        Some(own),
-        is_free.then(|| Literal {
-            quote: other_quote(own.quote),
-            ..own
-        }),
-    ];
+    let outers = [Some(own), is_free.then(|| Literal { quote: other_quote(own.quote), ..own })];
     let expressions_in = |outer: &Literal| -> Option<Vec<String>> {
         let expression = |field| {
             if inlined(site, outer, field).is_some() {
@@ -219,24 +185,18 @@ fn spell_fields<'a>(
         };
         fields.iter().map(expression).collect()
     };
-    let (outer, expressions) = match outers
-        .into_iter()
-        .flatten()
-        .find_map(|outer| Some((outer, expressions_in(&outer)?)))
-    {
-        Some(found) => found,
-        None if context.settings.target >= Version(12) => (
-            own,
-            fields
-                .iter()
-                .map(|field| field.expression.clone())
-                .collect(),
-        ),
-        None if fields.iter().any(|field| field.expression.contains('\\')) => {
-            return Err("a backslash in a field needs Python 3.12".into());
-        }
-        None => return Err("these quotes in a field need Python 3.12".into()),
-    };
+    let (outer, expressions) =
+        match outers.into_iter().flatten().find_map(|outer| Some((outer, expressions_in(&outer)?)))
+        {
+            Some(found) => found,
+            None if context.settings.target >= Version(12) => {
+                (own, fields.iter().map(|field| field.expression.clone()).collect())
+            }
+            None if fields.iter().any(|field| field.expression.contains('\\')) => {
+                return Err("a backslash in a field needs Python 3.12".into());
+            }
+            None => return Err("these quotes in a field need Python 3.12".into()),
+        };
     let room = context.settings.line_length.saturating_sub(
         width(context.source.indentation(site.root().span().start)) + "    f\"{}\"".len(),
     );
@@ -249,15 +209,10 @@ fn spell_fields<'a>(
             }) {
                 return Err("an f-string inside an f-string would read worse".into());
             } else if width(&expression) > room.max(ALWAYS_ACCEPTED) {
-                return Err(Reason::about(
-                    "`{}` is too long to read well in a field",
-                    &expression,
-                ));
+                return Err(Reason::about("`{}` is too long to read well in a field", &expression));
             }
         }
-        let conversion = field
-            .conversion
-            .filter(|_| !(is_plain && field.is_conversion_optional));
+        let conversion = field.conversion.filter(|_| !(is_plain && field.is_conversion_optional));
         let suffix: String = conversion
             .into_iter()
             .flat_map(|c| ['!', c])

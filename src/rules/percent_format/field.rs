@@ -27,14 +27,8 @@ pub(super) fn convert<'a>(
         Some(key) if key.contains(['"', '\'', '\\']) || key.contains(char::is_control) => {
             return Err(NO_SPEC.into());
         }
-        Some(key) => (
-            format!("{}[\"{key}\"]", code(context, argument.value)?),
-            Type::UNKNOWN,
-        ),
-        None => (
-            code(context, argument.value)?,
-            context.module.type_of(argument.value),
-        ),
+        Some(key) => (format!("{}[\"{key}\"]", code(context, argument.value)?), Type::UNKNOWN),
+        None => (code(context, argument.value)?, context.module.type_of(argument.value)),
     };
     let field = Field {
         argument: argument.value,
@@ -43,13 +37,7 @@ pub(super) fn convert<'a>(
         is_conversion_optional: false,
         spec: String::new(),
     };
-    let mut converter = Converter {
-        context,
-        placeholder,
-        field,
-        found,
-        doubt: None,
-    };
+    let mut converter = Converter { context, placeholder, field, found, doubt: None };
     let width = converter.count(placeholder.width, argument.width)?;
     let precision = converter.count(placeholder.precision, argument.precision)?;
     match placeholder.conversion {
@@ -71,11 +59,8 @@ fn code(context: &Context, node: Node) -> Result<String, Reason> {
         outer.child(2).filter(|_| outer.is(Kind::Conditional))
     })
     .any(|last| last.is(Kind::Lambda));
-    let text = node.text_for(if ends_in_lambda {
-        Precedence::Atom
-    } else {
-        Precedence::Conditional
-    });
+    let text =
+        node.text_for(if ends_in_lambda { Precedence::Atom } else { Precedence::Conditional });
     on_one_line(&text).ok_or_else(|| "an argument holds a string that spans lines".into())
 }
 
@@ -100,10 +85,8 @@ impl<'a> Converter<'_, 'a> {
                 return Err("the argument's type does not suit its placeholder".into());
             }
             _ => {
-                self.doubt = self
-                    .doubt
-                    .take()
-                    .or_else(|| Some(Reason::about(doubt, &self.field.expression)))
+                self.doubt =
+                    self.doubt.take().or_else(|| Some(Reason::about(doubt, &self.field.expression)))
             }
         }
         Ok(())
@@ -143,10 +126,7 @@ impl<'a> Converter<'_, 'a> {
         } else {
             ">"
         };
-        format!(
-            "{align}{width}{}{precision}",
-            if precision.is_empty() { "" } else { "." }
-        )
+        format!("{align}{width}{}{precision}", if precision.is_empty() { "" } else { "." })
     }
 
     fn text(&mut self, width: &str, precision: &str, is_own_value: bool) -> Result<(), Reason> {
@@ -155,15 +135,9 @@ impl<'a> Converter<'_, 'a> {
         if self.placeholder.conversion != 's' {
             return Ok(());
         }
-        let call = self
-            .field
-            .argument
-            .bare()
-            .as_call()
-            .filter(|_| is_own_value);
-        if let Some((function, [inner])) = call
-            .as_ref()
-            .map(|(function, arguments)| (*function, &arguments[..]))
+        let call = self.field.argument.bare().as_call().filter(|_| is_own_value);
+        if let Some((function, [inner])) =
+            call.as_ref().map(|(function, arguments)| (*function, &arguments[..]))
             && inner.is_plain_argument()
             && let Some(name @ ("str" | "repr" | "ascii")) =
                 self.context.module.builtin(function).as_deref()
@@ -228,18 +202,13 @@ impl<'a> Converter<'_, 'a> {
             return Err(NO_SPEC.into());
         } else if has_precision {
             width = precision.to_owned();
-            self.doubt = self.doubt.take().or_else(|| {
-                Some(Reason::about(
-                    "`{}` may be negative",
-                    &self.field.expression,
-                ))
-            });
+            self.doubt = self
+                .doubt
+                .take()
+                .or_else(|| Some(Reason::about("`{}` may be negative", &self.field.expression)));
         }
-        self.field.spec = self.number_spec(
-            self.has('0') || has_precision,
-            &width,
-            self.has('#') && kind != 'd',
-        );
+        self.field.spec =
+            self.number_spec(self.has('0') || has_precision, &width, self.has('#') && kind != 'd');
         if !(self.field.spec.is_empty() && kind == 'd' && self.found == Type::INT) {
             self.field.spec.push(kind);
         }

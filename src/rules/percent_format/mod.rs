@@ -13,9 +13,7 @@ use template::Template;
 
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
-    let flagged = source
-        .all()
-        .filter(|&id| source[id].flags.contains(Flags::PERCENT_AFTER_STRING));
+    let flagged = source.all().filter(|&id| source[id].flags.contains(Flags::PERCENT_AFTER_STRING));
     let site = |node| {
         let (template, operand) = operands(node).filter(|_| !node.is_in_field())?;
         let verdict = Verdict::of(rewrite(context, node, template, operand));
@@ -25,26 +23,16 @@ pub fn check(context: &Context) -> Vec<Site> {
             verdict,
         })
     };
-    source
-        .candidates(flagged)
-        .flat_map(Node::subtree)
-        .filter_map(site)
-        .collect()
+    source.candidates(flagged).flat_map(Node::subtree).filter_map(site).collect()
 }
 
 /// The template and the right operand, if `node` formats a plain `str` literal.
 fn operands(node: Node) -> Option<(Node, Node)> {
-    let left = node
-        .child(0)
-        .filter(|left| node.is(Kind::Binary) && left.bare().is(Kind::String))?;
-    let (_, _, right) = node
-        .as_binary()
-        .filter(|(_, operator, _)| *operator == "%")?;
-    let mut literals = left
-        .bare()
-        .string_tokens()
-        .into_iter()
-        .map(|token| Literal::new(token.text));
+    let left =
+        node.child(0).filter(|left| node.is(Kind::Binary) && left.bare().is(Kind::String))?;
+    let (_, _, right) = node.as_binary().filter(|(_, operator, _)| *operator == "%")?;
+    let mut literals =
+        left.bare().string_tokens().into_iter().map(|token| Literal::new(token.text));
     literals
         .all(|literal| !literal.is_bytes() && !literal.has_fields())
         .then_some((left.bare(), right))
@@ -64,12 +52,7 @@ fn rewrite<'a>(
         doubt = doubt.or(own_doubt);
         fields.push(field);
     }
-    let is_plain = context
-        .settings
-        .plain_fields
-        .unwrap_or(context.settings.unsafe_fixes || doubt.is_some());
-    Ok((
-        assemble::fix(context, site, &template, &fields, is_plain)?,
-        doubt,
-    ))
+    let is_plain =
+        context.settings.plain_fields.unwrap_or(context.settings.unsafe_fixes || doubt.is_some());
+    Ok((assemble::fix(context, site, &template, &fields, is_plain)?, doubt))
 }

@@ -53,10 +53,7 @@ impl<'a> Template<'a> {
             })
             .collect();
         let parts = tokens.iter().enumerate().flat_map(|(index, token)| {
-            Literal::new(token.text)
-                .parts()
-                .into_iter()
-                .map(move |part| (index, part))
+            Literal::new(token.text).parts().into_iter().map(move |part| (index, part))
         });
         let mut reader = Reader(parts.peekable());
         while let Some((index, part)) = reader.0.next() {
@@ -70,13 +67,10 @@ impl<'a> Template<'a> {
     }
 
     pub fn placeholders(&self) -> impl Iterator<Item = &Placeholder> + Clone {
-        self.pieces
-            .iter()
-            .flat_map(|piece| &piece.items)
-            .filter_map(|item| match item {
-                Item::Placeholder(placeholder) => Some(placeholder),
-                Item::Text(_) => None,
-            })
+        self.pieces.iter().flat_map(|piece| &piece.items).filter_map(|item| match item {
+            Item::Placeholder(placeholder) => Some(placeholder),
+            Item::Text(_) => None,
+        })
     }
 }
 
@@ -103,11 +97,7 @@ impl<'a, I: Iterator<Item = (usize, Part<'a>)>> Reader<I> {
 
     /// Reads what follows a `%`.
     fn placeholder(&mut self) -> Option<Placeholder> {
-        let key = if self.take(|c| c == '(').is_some() {
-            Some(self.key()?)
-        } else {
-            None
-        };
+        let key = if self.take(|c| c == '(').is_some() { Some(self.key()?) } else { None };
         let flags = self.take_all(|c| "-+ #0".contains(c));
         let width = self.count()?;
         let precision = match self.take(|c| c == '.') {
@@ -118,13 +108,7 @@ impl<'a, I: Iterator<Item = (usize, Part<'a>)>> Reader<I> {
         };
         self.take(|c| "hlL".contains(c));
         let conversion = self.take(|c| "diouxXeEfFgGcrsa".contains(c))?;
-        Some(Placeholder {
-            key,
-            flags,
-            width,
-            precision,
-            conversion,
-        })
+        Some(Placeholder { key, flags, width, precision, conversion })
     }
 
     /// A key may hold balanced parentheses.
@@ -145,10 +129,6 @@ impl<'a, I: Iterator<Item = (usize, Part<'a>)>> Reader<I> {
             return Some(Count::Starred);
         }
         let digits = self.take_all(|c| c.is_ascii_digit());
-        if digits.is_empty() {
-            Some(Count::Absent)
-        } else {
-            digits.parse().ok().map(Count::Fixed)
-        }
+        if digits.is_empty() { Some(Count::Absent) } else { digits.parse().ok().map(Count::Fixed) }
     }
 }
