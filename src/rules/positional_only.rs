@@ -171,10 +171,7 @@ impl<'a> Signature<'a> {
         let ends_line = following
             .get(usize::from(has_comma))
             .is_some_and(|next| next.kind == TokenKind::Comment || next.start > line.end);
-        let starts_line = source.text()
-            [Span::new(source.line(last.span().start).start, last.span().start)]
-        .trim()
-        .is_empty();
+        let starts_line = source.starts_line(last.span().start);
         let is_comma_on_line = following
             .iter()
             .find(|token| token.kind != TokenKind::Comment)

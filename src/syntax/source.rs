@@ -280,6 +280,11 @@ impl Source {
             .join(self.whole_line(span.end.saturating_sub(1).max(span.start)))
     }
 
+    /// Whether only whitespace comes before `offset` on its line.
+    pub fn starts_line(&self, offset: usize) -> bool {
+        self.text[self.whole_line(offset).start..offset].bytes().all(|byte| byte.is_ascii_whitespace())
+    }
+
     /// The whitespace that starts the line of `offset`.
     pub fn indentation(&self, offset: usize) -> &str {
         let line = &self.text()[self.line(offset)];

@@ -32,6 +32,19 @@ pub(super) fn join_literals(first: &str, second: &str) -> Option<String> {
     are_alike(&first, &second).then(|| first.with_parts(&parts))
 }
 
+/// `parts` as a literal like `model`. Single quotes that only served to hold double ones give way.
+fn spell(model: &Literal, parts: &[Part]) -> String {
+    let text = model.with_parts(parts);
+    let gives_way = model.quote == "'" && model.body.contains('"') && !text.contains(['"', '\\']);
+    if gives_way { Literal { quote: "\"", ..*model }.with_parts(parts) } else { text }
+}
+
+/// Whether the overflow of `from` can start the literal `to`.
+fn can_carry(from: &Literal, overflow: &[Part], to: &Literal) -> bool {
+    let requoted = Literal { quote: to.quote, ..*from };
+    are_alike(&requoted, to) && (from.quote == to.quote || !Literal::new(&from.with_parts(overflow)).body.contains(to.quote))
+}
+
 /// The words of a literal, each with the spaces or the `\n` after it.
 fn words<'a>(literal: &Literal<'a>) -> Vec<Vec<Part<'a>>> {
     let parts = literal.parts();
@@ -102,7 +115,7 @@ impl Atoms<'_> {
                 } else if !line.is_empty() && !fits(&start, &[line.as_slice(), &word].concat()) {
                     lines.push(
                         std::mem::replace(&mut start, indent.to_owned())
-                            + &literal.with_parts(&std::mem::take(&mut line)),
+                            + &spell(&literal, &std::mem::take(&mut line)),
                     );
                     has_overflowed = true;
                 }
@@ -112,12 +125,12 @@ impl Atoms<'_> {
                 && index < last
                 && self[index + 1].is_refillable
                 && !(index + 2 < range.end && self[index + 2].is_pragma())
-                && are_alike(&literal, &Literal::new(self.text_of(index + 1)))
+                && can_carry(&literal, &line, &Literal::new(self.text_of(index + 1)))
                 && !matches!(line.last(), Some(Part::Escape(_, Some('\n'))));
             if !flows_on {
                 lines.push(
                     std::mem::replace(&mut start, indent.to_owned())
-                        + &literal.with_parts(&std::mem::take(&mut line)),
+                        + &spell(&literal, &std::mem::take(&mut line)),
                 );
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::atoms::Atoms;
 use crate::syntax::Precedence;
-use crate::syntax::TokenKind::{Comment, Open, String as Text};
+use crate::syntax::TokenKind::{Close, Comment, Open, String as Text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
@@ -20,6 +20,8 @@ pub(super) enum Level {
 /// Where a line may be split, from the last resort to the first choice.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Delimiter {
+    /// Before a method that is called on the result of a call.
+    Dot,
     Operator(std::cmp::Reverse<Precedence>),
     String,
     And,
@@ -35,7 +37,7 @@ impl Atoms<'_> {
         let in_brackets = matches!(level, Level::Body | Level::Element);
         let dropped =
             self.optional_parentheses(range.clone()).filter(|_| level == Level::Statement);
-        let must_explode = in_brackets && self.is_exploded(range.clone());
+        let must_explode = in_brackets && (self.is_exploded(range.clone()) || self.has_commented_clauses(range.clone()));
         let flat = self.flat(range.clone(), dropped).filter(|_| !must_explode);
         if let Some(flat) = &flat {
             // A comment that is last already would be last after any split, too.
@@ -93,7 +95,8 @@ impl Atoms<'_> {
                 "for" | "async" => Delimiter::Clause,
                 "if" if in_clauses => Delimiter::Clause,
                 "if" | "else" => Delimiter::Conditional,
-                "or" => Delimiter::Or,
+                "." if before.is_some_and(|before| before.is(Close)) => Delimiter::Dot,
+"or" => Delimiter::Or,
                 "and" => Delimiter::And,
                 "in" | "not" | "is" => {
                     Delimiter::Operator(std::cmp::Reverse(Precedence::Comparison))
@@ -129,6 +132,13 @@ impl Atoms<'_> {
             && self.commas(range).next().is_some()
     }
 
+    /// Whether `range` is the inside of a comprehension with a comment, which asks for one clause per line.
+    fn has_commented_clauses(&self, range: Range<usize>) -> bool {
+        let above = range.start.checked_sub(1).filter(|&index| self[index].starts_line());
+        above.into_iter().chain(self.top_level(range.clone())).any(|index| self[index].is(Comment))
+            && self.delimiters(range).iter().any(|&(kind, _)| kind == Delimiter::Clause)
+    }
+
     /// Whether `open` starts a display, whose elements never share a line of their own.
     pub fn is_collection(&self, open: usize) -> bool {
         self[open].is(Open) && !self.is_trailer(open)
@@ -161,7 +171,8 @@ impl Atoms<'_> {
             );
         }
         let mut delimiters = self.delimiters(range.clone());
-        delimiters.retain(|&(_, next)| next < code.end);
+        let is_chain = delimiters.iter().filter(|&&(kind, _)| kind == Delimiter::Dot).count() > 1;
+delimiters.retain(|&(kind, next)| next < code.end && (is_chain || kind != Delimiter::Dot));
         let first_choice = delimiters.iter().map(|&(kind, _)| kind).max();
         if first_choice <= Some(Delimiter::String)
             && (first_choice.is_none()
@@ -256,8 +267,9 @@ impl Atoms<'_> {
             return Some(self.split_at(range, open, indent, ""));
         }
         let value = self.wrappable(range.clone())?;
-        let delimiters = self.delimiters(value.clone());
-        let has_brackets =
+        let mut delimiters = self.delimiters(value.clone());
+delimiters.retain(|&(kind, _)| kind != Delimiter::Dot);
+let has_brackets =
             self.top_level(value.clone()).any(|index| self[index].partner > index + 1);
         let ends_in_brackets = self[value.end - 1].partner + 2 < value.end;
         let by_brackets = || {
@@ -300,7 +312,8 @@ impl Atoms<'_> {
         let space =
             if head.code.ends_with('=') && self[value.start].gap.is_empty() { "" } else { " " };
         let mut lines = vec![format!("{indent}{}{space}(", head.code)];
-        lines.extend(self.wrap(value, &self.deeper(indent), Level::Element, ""));
+        let level = if self.commas(value.clone()).next().is_some() { Level::Body } else { Level::Element };
+lines.extend(self.wrap(value, &self.deeper(indent), level, ""));
         lines
             .push(super::flat::Flat { code: format!("){}", rest.code), ..rest }.line(indent, tail));
         Some(lines)
@@ -323,9 +336,9 @@ impl Atoms<'_> {
         let is_short_index = |&&open: &&usize| {
             self.text_of(open) == "[" && self.is_trailer(open) && self[open].partner == open + 2
         };
-        let mut preferred = brackets.iter().take(100).rev().filter(|open| !is_short_index(open));
-        let open =
-            *preferred.find(head_fits).or(brackets.iter().find(|open| !is_short_index(open)))?;
+        let last_first = || brackets.iter().take(100).rev();
+let preferred = last_first().filter(|open| !is_short_index(open)).find(head_fits);
+let open = *preferred.or_else(|| last_first().find(head_fits)).or(brackets.iter().find(|open| !is_short_index(open)))?;
         Some(self.split_at(range, open, indent, tail))
     }
 

@@ -59,21 +59,11 @@ struct FillingLoop<'a> {
 }
 
 impl<'a> FillingLoop<'a> {
-    /// Every such loop in the file that is not the inner part of another.
+    /// Every such loop in the file. The inner loop of a nest comes after the whole nest.
     fn find(context: &Context<'a>) -> Vec<Self> {
         let source = context.source;
-        let mut found: Vec<Self> = Vec::new();
-        for header in source
-            .candidates(source.all().filter(|&id| has_filling_outline(source, id)))
-            .map(Node::statement)
-        {
-            if source[header].kind == StatementKind::For
-                && found.last().is_none_or(|outer| source[outer.header].end <= header)
-            {
-                found.extend(Self::read(source, header));
-            }
-        }
-        found
+        let headers = source.candidates(source.all().filter(|&id| has_filling_outline(source, id))).map(Node::statement);
+        headers.filter(|&id| source[id].kind == StatementKind::For).filter_map(|id| Self::read(source, id)).collect()
     }
 
     fn read(source: &'a Source, header: StatementId) -> Option<Self> {

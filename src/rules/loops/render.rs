@@ -22,12 +22,26 @@ impl<'a> FillingLoop<'a> {
     }
 
     /// Whether the loop has comments that are not inside its first iterable.
-    pub(super) fn has_comments(&self, context: &Context) -> bool {
+    fn has_comments(&self, context: &Context) -> bool {
         context
             .source
             .comments(self.span_with_comment(context))
             .iter()
             .any(|comment| !self.first_iterable().span().covers(comment.span()))
+    }
+
+    /// If the loop only copies its iterable: that, and the comment to put after the result.
+    pub(super) fn as_plain_copy(&self, context: &Context<'a>, earlier: Option<&'a str>) -> Option<(String, String)> {
+        let iterable = self.first_iterable();
+        let comments = context.source.comments(self.span_with_comment(context));
+        let mut comments = comments.iter().filter(|comment| !iterable.span().covers(comment.span()));
+        let after = match (comments.next(), comments.next(), earlier) {
+            (None, _, earlier) => earlier,
+            (Some(only), None, None) if !context.source.starts_line(only.start) => Some(only.text),
+            _ => return None,
+        };
+        let after = after.map(|comment| format!("  {comment}")).unwrap_or_default();
+        self.is_plain_copy().then(|| (iterable.text_for(Precedence::Lambda).into_owned(), after))
     }
 
     /// `element for ... if ...`. The layout indents any line breaks in it.
@@ -99,10 +113,7 @@ impl<'a> FillingLoop<'a> {
             if copied.iter().any(|node| node.span().covers(comment.span())) {
                 continue;
             }
-            let is_alone = source.text()
-                [Span::new(source.line(comment.start).start, comment.start)]
-            .trim()
-            .is_empty();
+            let is_alone = source.starts_line(comment.start);
             let before = source.statement_before(comment.start).unwrap_or(self.header);
             let about = before + usize::from(is_alone && source[before].span.end < comment.start);
             let index = parts.partition_point(|part| part.statement < about).min(parts.len() - 1);

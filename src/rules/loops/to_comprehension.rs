@@ -4,7 +4,7 @@ use super::{Collection, FillingLoop};
 use crate::fix::{Change, Fix, Layout, Reason, Site, Verdict, remove_line};
 use crate::rules::Context;
 use crate::semantic::Answer;
-use crate::syntax::{Flags, Kind, Node, Precedence, StatementKind};
+use crate::syntax::{Flags, Kind, Node, StatementKind};
 use crate::text::{CELL_MARKER, Edit};
 
 /// How far above its loop the empty collection may be made.
@@ -107,14 +107,9 @@ impl<'a> FillingLoop<'a> {
         let own_comment = source.trailing_comment(id).map(|comment| comment.text);
         let (open, close) =
             if self.collection == Collection::List { ("[", "]") } else { ("{", "}") };
-        let value_text = match own_comment {
-            _ if self.is_plain_copy()
-                && !self.has_comments(context)
-                && context.module.has_builtin(noun, creation) =>
-            {
-                let comment = own_comment.map(|comment| format!("  {comment}")).unwrap_or_default();
-                format!("{noun}({}){comment}", self.first_iterable().text_for(Precedence::Lambda))
-            }
+        let copy = self.as_plain_copy(context, own_comment).filter(|_| context.module.has_builtin(noun, creation));
+        let copy = copy.map(|(iterable, after)| format!("{noun}({iterable}){after}"));
+        let value_text = copy.unwrap_or_else(|| match own_comment {
             None => format!("{open}{}{close}", self.comprehension(context)),
             // A type comment is only read at the end of its statement.
             Some(comment) if comment.starts_with("# type:") && !comment.contains("ignore") => {
@@ -124,7 +119,7 @@ impl<'a> FillingLoop<'a> {
                 "{open}  {comment}{newline}{}{close}",
                 self.comprehension(context).trim_start_matches(['\r', '\n'])
             ),
-        };
+        });
         let assignment =
             format!("{}{value_text}", &source.text()[creation.span().start..value.span().start]);
         let mut fix =

@@ -8,14 +8,20 @@ use crate::syntax::{Kind, Node, Precedence};
 use crate::text::Edit;
 
 pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
-    let mut loops = FillingLoop::find(context);
-    loops.retain(|found| found.collection == Collection::List && found.creation(context).is_none());
-    let site = |found: FillingLoop<'a>| Site {
-        span: found.span,
-        message: "use `extend` instead of this loop".to_owned(),
-        verdict: Verdict::of(found.rewrite_as_extend(context)),
-    };
-    loops.into_iter().map(site).collect()
+    let (mut sites, mut settled_to) = (Vec::new(), 0);
+    for found in FillingLoop::find(context) {
+        if found.collection != Collection::List || found.header < settled_to {
+            continue;
+        }
+        // An inner loop gets its turn only if the nest cannot be rewritten whole.
+        let verdict = found.creation(context).is_none().then(|| Verdict::of(found.rewrite_as_extend(context)));
+        if !matches!(verdict, Some(Verdict::Skipped(_))) {
+            settled_to = context.source[found.header].end;
+        }
+        let message = "use `extend` instead of this loop".to_owned();
+        sites.extend(verdict.map(|verdict| Site { span: found.span, message, verdict }));
+    }
+    sites
 }
 
 impl<'a> FillingLoop<'a> {
@@ -49,13 +55,8 @@ impl<'a> FillingLoop<'a> {
             }),
             _ => Some(Reason::about("`{}` may not be a plain list", list.text())),
         };
-        let is_copy = self.is_plain_copy() && !self.has_comments(context);
-        let argument = if is_copy {
-            self.first_iterable().text_for(Precedence::Lambda).into_owned()
-        } else {
-            self.comprehension(context)
-        };
-        let text = format!("{}.extend({argument})", list.text_for(Precedence::Atom));
+        let (argument, after) = self.as_plain_copy(context, None).unwrap_or_else(|| (self.comprehension(context), String::new()));
+        let text = format!("{}.extend({argument}){after}", list.text_for(Precedence::Atom));
         Ok((
             Fix::new([Edit::replace(self.span_with_comment(context), text)], Layout::Code),
             own_doubt.or(doubt),

@@ -36,9 +36,8 @@ impl Climb {
     fn plain_names(&self) -> Option<Vec<Segment>> {
         let names = self.after.iter().map(|segment| {
             match segment.value.as_deref().filter(|value| is_simple(value)) {
-                Some(value) if value.contains('/') => {
-                    value.split('/').map(|name| literal(name, segment.quote)).collect()
-                }
+                Some(value) if value.contains('/') && !value.starts_with('/') => {
+value.split_terminator('/').map(|name| literal(name, segment.quote)).collect() }
                 _ => vec![segment.clone()],
             }
         });

@@ -89,7 +89,7 @@ fn comments_by_field<'a>(
         let is_on_line = |field: &Field| {
             line.start < field.argument.span().end && field.argument.span().end <= comment.start
         };
-        let is_alone = source.text()[Span::new(line.start, comment.start)].trim().is_empty();
+        let is_alone = source.starts_line(comment.start);
         let owner = fields.iter().rposition(is_on_line).unwrap_or(fields.len() - 1);
         if is_alone || placed[owner].replace(comment.text).is_some() {
             return Err(HOMELESS_COMMENT.into());

@@ -1,0 +1,45 @@
+//! Huge and deep input is fixed or refused, and never crashes. benches/limits.py times it.
+
+use crate::support::{Project, SAFE, SAFE_FIXED};
+
+#[track_caller]
+fn is_refused(source: &str, message: &str) {
+    let project = Project::with(&[("a.py", source)]);
+    project.run("--fix").exits(2).says(message);
+    assert!(project.read("a.py") == source);
+}
+
+#[track_caller]
+fn is_fixed(before: &str, after: &str) {
+    let project = Project::with(&[("a.py", before)]);
+    project.run("--fix --unsafe-fixes").exits(0);
+    assert!(project.read("a.py") == after);
+}
+
+fn nested_blocks(levels: usize, site: &str) -> String {
+    (0..levels).map(|level| format!("{}if a:\n", " ".repeat(level))).collect::<String>() + &" ".repeat(levels) + site
+}
+
+#[test]
+fn past_a_limit_the_refusal_is_clear() {
+    is_refused(&nested_blocks(600, SAFE), "indented more than 200 levels deep");
+    is_refused(&format!("{}{}\n{SAFE}", "(".repeat(100_000), ")".repeat(100_000)), "brackets are nested more than 500 deep");
+    is_refused(&format!("x = '%r' % ({}1,)\n", "a + ".repeat(100_000)), "nested more than 10000 deep");
+    is_refused(&format!("x = '%r' % (y,), [{}]\n", "1,".repeat(600_000)), "more than 1000000 tokens");
+    is_refused(&format!("x = {}1{}\n", "f'{".repeat(1000), "}'".repeat(1000)), "f-strings are nested more than 400 deep");
+    let project = Project::new();
+    std::fs::File::create(project.path("a.py")).unwrap().set_len(65 << 20).unwrap();
+    project.run("").exits(2).says("larger than the limit of 64 MB");
+}
+
+#[test]
+fn below_the_limits_files_are_fixed_normally() {
+    let around = |head: String| is_fixed(&format!("{head}{SAFE}"), &format!("{head}{SAFE_FIXED}"));
+    around(format!("def f():\n    y = 1\n{}    ", "    # comment\n".repeat(20_000)));
+    around(format!("a = 1 {}+ 2\n", "\\\n".repeat(100_000)));
+    around(format!("y = {}1\n", "a + ".repeat(9_000)));
+    around(format!("y = {}{}\n", "[".repeat(490), "]".repeat(490)));
+    around(format!("text = '{}'; ", "x".repeat(10 << 20)));
+    is_fixed(&nested_blocks(190, "x = '%r' % y  # noqa: E501\n"), &nested_blocks(190, "x = f'{y!r}'  # noqa: E501\n"));
+    is_fixed(&SAFE.repeat(50_000), &SAFE_FIXED.repeat(50_000));
+}

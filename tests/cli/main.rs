@@ -1,0 +1,22 @@
+//! Tests that drive the real binary. They share one executable so that it is linked once.
+
+mod support;
+
+mod baseline;
+mod cases;
+mod command;
+mod encodings;
+mod formats;
+mod limits;
+mod notebooks;
+mod pages;
+mod project_rules;
+mod properties;
+mod review;
+mod settings;
+mod suppression;
+mod syntax;
+#[cfg(unix)]
+mod walking;
+#[cfg(unix)]
+mod writing;

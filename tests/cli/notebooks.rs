@@ -1,0 +1,59 @@
+//! Jupyter notebooks.
+
+use serde_json::json;
+
+use crate::support::Project;
+
+const LOOP: &str = "out = []\nfor v in xs:\n    out.append(v + 1)";
+const COMPREHENSION: &str = "out = [v + 1 for v in xs]";
+
+/// A Markdown cell, then these code cells, in an unusual JSON layout.
+fn notebook(cells: &[&str]) -> String {
+    let cell = |source: &&str| {
+        let lines: Vec<_> = source.split_inclusive('\n').map(|line| json!(line).to_string().replace('é', "\\u00e9")).collect();
+        format!(",\r\n {{\"source\": [\r\n   {}\r\n ], \"cell_type\" : \"code\", \"outputs\": [1.50, \"\\/\"]}}", lines.join(",\r\n   "))
+    };
+    format!("{{\"cells\": [{{\"cell_type\": \"markdown\", \"source\": \"'%r' % (y,)\"}}{}], \"nbformat\": 4}}", cells.iter().map(cell).collect::<String>())
+}
+
+#[track_caller]
+fn check(before: &[&str], after: &[&str]) {
+    let project = Project::with(&[("a.ipynb", &notebook(before))]);
+    project.run("--fix").exits(0);
+    assert_eq!(project.read("a.ipynb"), notebook(after));
+}
+
+#[test]
+fn only_the_changed_source_lines_differ() {
+    check(&["a = 'é'\nb = 'é%r' % (y,)", LOOP], &["a = 'é'\nb = f'é{y!r}'", COMPREHENSION]);
+}
+
+#[test]
+fn magics_are_left_alone() {
+    let magics = "%matplotlib inline\n!echo '%r' % (y,) \\\n  more\nfiles = !ls\nlen?\nif a:\n    %time f()\n";
+    let others = ["%%bash\necho '%r' % (y,) (", "pip install a-b"];
+    check(&[&format!("{magics}x = ('%r'\n% (y,))"), others[0], others[1]], &[&format!("{magics}x = f'{{y!r}}'"), others[0], others[1]]);
+}
+
+#[test]
+fn cells_share_one_namespace() {
+    for later in ["print(v)", "!echo {v}", "%%time\nprint(v)"] {
+        check(&[LOOP, later], &[LOOP, later]);
+    }
+    let split = ["out = []", "for v in xs:\n    out.append(v + 1)"];
+    check(&split, &split);
+    check(&["n = 1", "x = '%d' % n"], &["n = 1", "x = f'{n}'"]);
+}
+
+#[test]
+fn findings_and_errors_name_the_cell() {
+    let project = Project::with(&[("a.ipynb", &notebook(&["a = 1", "\nx = '%r' % y"])), ("b.ipynb", &notebook(&["x = ("])), ("c.ipynb", "{\"cells\": [")]);
+    project.concise("").exits(2).prints("a.ipynb:cell 3:2:5:").says("b.ipynb:cell 2:1:5:").says("c.ipynb:1:11: not a valid notebook");
+    assert_eq!(project.run("--output-format json a.ipynb").json()[0]["cell"], 3);
+}
+
+#[test]
+fn other_languages_are_not_python() {
+    let content = json!({"metadata": {"kernelspec": {"language": "R"}}, "cells": [{"cell_type": "code", "source": "x <- ("}]});
+    Project::with(&[("a.ipynb", &content.to_string())]).run("").exits(0);
+}

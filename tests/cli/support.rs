@@ -1,0 +1,189 @@
+//! A scratch project, and ways to run pathfix and CPython in it.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+/// One safe site and its fix, and one unsafe site and its fix.
+pub const SAFE: &str = "x = \"%r\" % (y,)\n";
+pub const SAFE_FIXED: &str = "x = f\"{y!r}\"\n";
+pub const UNSAFE: &str = "z = \"%r\" % y\n";
+pub const UNSAFE_FIXED: &str = "z = f\"{y!r}\"\n";
+
+pub struct Project {
+    _folder: tempfile::TempDir,
+    pub root: PathBuf,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Run {
+    pub code: i32,
+    pub bytes: Vec<u8>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        assert!(self.out.contains(text), "stdout lacks {text:?}:\n{}", self.out);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.err.contains(text), "stderr lacks {text:?}:\n{}", self.err);
+        self
+    }
+
+    /// The path of each finding in concise output.
+    pub fn paths(&self) -> Vec<&str> {
+        self.out.lines().filter_map(|line| line.split(':').next()).collect()
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+pub fn finish(command: &mut Command, input: &[u8]) -> Run {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Run { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr), bytes: output.stdout }
+}
+
+impl Project {
+    /// A repository of its own, so that no search leaves it.
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap().join("well/below/project");
+        std::fs::create_dir_all(root.join(".git")).unwrap();
+        Self { _folder: folder, root }
+    }
+
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self::new();
+        files.iter().for_each(|(name, content)| project.write(name, content));
+        project
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.root.join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+
+    pub fn bytes(&self, name: impl AsRef<Path>) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env_remove("RUST_BACKTRACE");
+        command
+    }
+
+    /// `arguments` are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_pathfix"));
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        self.pipe(arguments, "")
+    }
+
+    pub fn pipe(&self, arguments: &str, input: impl AsRef<[u8]>) -> Run {
+        finish(&mut self.command(arguments), input.as_ref())
+    }
+
+    pub fn concise(&self, arguments: &str) -> Run {
+        self.run(&format!("--output-format concise {arguments}"))
+    }
+
+    pub fn git_apply(&self, patch: &[u8]) {
+        finish(self.program("git").args(["init", "-q"]), b"").exits(0);
+        finish(self.program("git").args(["-c", "core.autocrlf=false", "apply", "--whitespace=nowarn"]), patch).exits(0);
+    }
+}
+
+/// `source` after `--fix`. Also checks that parsing everything gives the same findings and the
+/// same text, and that a second run changes nothing.
+#[track_caller]
+pub fn fixed(source: &str, flags: &str) -> String {
+    let project = Project::new();
+    let fix = |text: &str, more: &str| {
+        let run = project.pipe(&format!("--fix --show-skipped --output-format concise {flags} {more} -"), text);
+        assert!(run.code == 0 || run.code == 1, "{}\n{text}", run.err);
+        run
+    };
+    let first = fix(source, "");
+    assert_eq!(fix(source, "--parse-all"), first, "--parse-all differs on:\n{source}");
+    assert_eq!(fix(&first.out, "").out, first.out, "a second run changes it again");
+    first.out
+}
+
+/// Each CPython on this machine, by minor version.
+fn pythons() -> &'static [(u32, PathBuf)] {
+    static FOUND: OnceLock<Vec<(u32, PathBuf)>> = OnceLock::new();
+    FOUND.get_or_init(|| {
+        let pyenv = std::env::home_dir().and_then(|home| home.join(".pyenv/versions").read_dir().ok());
+        let managed = pyenv.into_iter().flatten().flatten().map(|version| version.path().join("bin/python"));
+        let on_path = (8..=15).map(|minor| format!("python3.{minor}")).chain(["python3".to_owned(), "python".to_owned()]);
+        let probe = |program: PathBuf| {
+            let script = "import sys; print(sys.version_info[0] * 100 + sys.version_info[1] - 300); print(sys.executable)";
+            let output = String::from_utf8(Command::new(program).args(["-Sc", script]).output().ok()?.stdout).ok()?;
+            let (minor, path) = output.trim().split_once('\n')?;
+            Some((minor.trim().parse().ok().filter(|&minor| minor >= 8)?, PathBuf::from(path)))
+        };
+        let mut found: Vec<_> = managed.chain(on_path.map(PathBuf::from)).filter_map(probe).collect();
+        found.sort();
+        found
+    })
+}
+
+/// The oldest CPython that can run code for 3.`minor`. Having none at all fails the test.
+pub fn python(minor: u32) -> Option<&'static Path> {
+    assert!(pythons().iter().any(|(found, _)| *found >= 9), "PYTHON IS MISSING: these tests run programs before and after fixing, and need CPython 3.9 or later on PATH");
+    let found = pythons().iter().find(|(found, _)| *found >= minor).map(|(_, path)| path.as_path());
+    if found.is_none() {
+        // Written directly, because the harness hides what a passing test prints.
+        _ = writeln!(std::io::stderr(), "WARNING: no CPython 3.{minor} or later, so a program for it was fixed but NOT RUN");
+    }
+    found
+}
+
+pub fn repository_file(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap()
+}
+
+/// The `#### header` blocks of a file in testdata/.
+pub fn blocks(name: &str) -> Vec<(String, String)> {
+    let text = format!("\n{}", repository_file(name));
+    let block = |block: &str| block.split_once('\n').map(|(header, body)| (header.to_owned(), format!("{}\n", body.trim_end())));
+    let blocks: Vec<_> = text.split("\n#### ").skip(1).filter_map(block).collect();
+    assert!(!blocks.is_empty(), "{name} has no cases");
+    blocks
+}

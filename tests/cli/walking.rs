@@ -1,0 +1,63 @@
+//! Which files are visited.
+
+use std::os::unix::fs::symlink;
+
+use crate::support::{Project, SAFE, SAFE_FIXED, finish};
+
+fn with_sites(names: &[&str]) -> Project {
+    Project::with(&names.iter().map(|&name| (name, SAFE)).collect::<Vec<_>>())
+}
+
+#[test]
+fn hidden_folders_are_entered_but_not_foreign_or_ignored_ones() {
+    let project = with_sites(&[".ci/a.py", ".github/a.py", ".git/a.py", "node_modules/a.py", "venv/a.py", "env311/a.py", "built/a.py", "a.txt", "src/a.py"]);
+    project.write("env311/pyvenv.cfg", "");
+    project.write(".gitignore", "built/\n");
+    assert_eq!(project.concise("").paths(), [".ci/a.py", ".github/a.py", "src/a.py"]);
+    assert_eq!(project.concise("built/a.py").paths(), ["built/a.py"]);
+}
+
+#[test]
+fn no_file_is_visited_twice() {
+    let project = with_sites(&["src/a.py"]);
+    symlink("src/a.py", project.path("via.py")).unwrap();
+    std::fs::hard_link(project.path("src/a.py"), project.path("twin.py")).unwrap();
+    assert_eq!(project.concise(". src ./src/a.py src/../src via.py").paths(), ["src/a.py"]);
+}
+
+#[test]
+fn exclusions_spare_named_files_unless_forced() {
+    let project = with_sites(&["a.py", "gen/b.py", "src/c_pb2.py"]);
+    assert_eq!(project.concise("--exclude gen --extend-exclude *_pb2.py").paths(), ["a.py"]);
+    assert_eq!(project.concise("--exclude gen gen/b.py").paths(), ["gen/b.py"]);
+    project.concise("--exclude gen --force-exclude gen/b.py").exits(0);
+}
+
+#[test]
+fn named_scripts_need_no_extension() {
+    let project = with_sites(&["tool", "notes.md"]);
+    project.write("shell", format!("#!/bin/sh\n{SAFE}"));
+    project.run("--fix").exits(0).says("0 files");
+    project.run("--fix tool notes.md shell").exits(0).says("notes.md: not a Python file").says("1 fixed");
+    assert_eq!((project.read("tool").as_str(), project.read("notes.md").as_str()), (SAFE_FIXED, SAFE));
+}
+
+#[test]
+fn fifos_and_symlink_loops_do_not_hang() {
+    let project = with_sites(&["a.py"]);
+    finish(project.program("mkfifo").args(["pipe.py", "pyproject.toml"]), b"").exits(0);
+    symlink(".", project.path("again")).unwrap();
+    symlink("self.py", project.path("self.py")).unwrap();
+    assert_eq!(project.concise("").exits(1).paths(), ["a.py"]);
+    project.run("pipe.py self.py").exits(2).says("pipe.py: not a regular file").says("self.py: too many levels");
+}
+
+#[test]
+fn an_argument_file_is_expanded_even_after_two_dashes() {
+    let project = with_sites(&["a b.py", "c.py"]);
+    project.write("list", format!("{}\r\n", project.path("a b.py").display()));
+    project.write("empty", "");
+    assert_eq!(project.concise("-- @list").paths(), ["a b.py"]);
+    project.concise("-- @empty").exits(0);
+    project.concise("@gone").exits(2).says("gone: no such file");
+}

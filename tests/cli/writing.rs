@@ -1,0 +1,159 @@
+//! A file is wholly old or wholly new, and keeps all else about it.
+
+use std::fs::{File, Permissions};
+use std::io::{Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+use std::process::{Child, Stdio};
+use std::time::{Instant, SystemTime};
+
+use crate::support::{Project, SAFE, SAFE_FIXED, finish};
+
+fn start(project: &Project, arguments: &str) -> Child {
+    project.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
+}
+
+fn leftovers(project: &Project) -> usize {
+    project.root.read_dir().unwrap().flatten().filter(|entry| entry.file_name().to_string_lossy().ends_with(".tmp")).count()
+}
+
+#[test]
+fn mode_owner_and_links_are_kept() {
+    let project = Project::with(&[("real/a.py", SAFE), ("b.py", SAFE)]);
+    symlink("real/a.py", project.path("via.py")).unwrap();
+    std::fs::hard_link(project.path("b.py"), project.path("twin")).unwrap();
+    // Only root can give a file away; for anyone else the owner is checked as it is.
+    _ = chown(project.path("real/a.py"), Some(1234), Some(4321));
+    std::fs::set_permissions(project.path("real/a.py"), Permissions::from_mode(0o751)).unwrap();
+    let identity = || project.path("real/a.py").metadata().map(|found| (found.mode(), found.uid(), found.gid())).unwrap();
+    let before = identity();
+    project.run("--fix via.py b.py").exits(0);
+    assert_eq!(identity(), before);
+    assert!(project.path("via.py").is_symlink());
+    assert_eq!([project.read("real/a.py"), project.read("b.py"), project.read("twin")], [SAFE_FIXED; 3]);
+    assert_eq!(project.path("twin").metadata().unwrap().nlink(), 2);
+}
+
+#[test]
+fn a_file_with_nothing_to_fix_keeps_its_time() {
+    let project = Project::with(&[("a.py", "z = '%r' % y\n")]);
+    File::options().write(true).open(project.path("a.py")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    project.run("--fix").exits(1);
+    assert_eq!(project.path("a.py").metadata().unwrap().mtime(), 0);
+}
+
+#[test]
+fn a_read_only_file_is_an_error() {
+    let project = Project::with(&[("a.py", SAFE), ("b.py", SAFE)]);
+    std::fs::set_permissions(project.path("a.py"), Permissions::from_mode(0o444)).unwrap();
+    project.run("--fix").exits(2).says("a.py: not written: the file is read-only");
+    assert_eq!([project.read("a.py"), project.read("b.py")], [SAFE, SAFE_FIXED]);
+}
+
+/// A file size limit fails a write half way, as a full disk does.
+#[test]
+fn a_failed_write_loses_nothing() {
+    let content = format!("{SAFE}{}", "# padding\n".repeat(1000));
+    let project = Project::with(&[("a.py", &content), ("linked.py", &content)]);
+    std::fs::hard_link(project.path("linked.py"), project.path("twin")).unwrap();
+    let script = format!("ulimit -f 2; exec {} --fix", env!("CARGO_BIN_EXE_pathfix"));
+    finish(project.program("sh").args(["-c", &script]), b"").exits(2).says("a.py: not written").says("linked.py: not written");
+    assert_eq!([project.read("a.py"), project.read("linked.py")], [content.clone(), content]);
+    assert_eq!(leftovers(&project), 0);
+}
+
+#[test]
+fn a_file_that_changed_since_it_was_read_is_not_overwritten() {
+    let project = Project::with(&[("a.py", SAFE)]);
+    let mut review = start(&project, "--review");
+    review.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    project.write("a.py", "edited = True\n");
+    review.stdin.take().unwrap().write_all(b"y\n").unwrap();
+    assert_eq!(review.wait().unwrap().code(), Some(2));
+    assert_eq!((project.read("a.py").as_str(), leftovers(&project)), ("edited = True\n", 0));
+}
+
+#[test]
+fn a_closed_pipe_still_means_findings() {
+    let project = Project::with(&[("a.py", &SAFE.repeat(3000))]);
+    for mode in ["--check", "--diff"] {
+        let mut run = start(&project, mode);
+        drop(run.stdout.take());
+        assert_eq!(run.wait().unwrap().code(), Some(1));
+    }
+}
+
+/// Many files, one of them hard-linked, to be caught in the middle of fixing.
+struct Crowd {
+    project: Project,
+    old: String,
+    new: String,
+}
+
+impl Crowd {
+    const FILES: usize = 24;
+
+    fn new() -> Self {
+        let padding = "# padding\n".repeat(2000);
+        let crowd = Self { project: Project::new(), old: format!("{SAFE}{padding}"), new: format!("{SAFE_FIXED}{padding}") };
+        crowd.reset();
+        std::fs::hard_link(crowd.project.path("7.py"), crowd.project.path("twin")).unwrap();
+        crowd
+    }
+
+    fn reset(&self) {
+        (0..Self::FILES).for_each(|index| self.project.write(format!("{index}.py"), &self.old));
+    }
+
+    /// How many files are new. Each of the others must be old.
+    fn fixed_files(&self) -> usize {
+        // A write in place outlives a killed run, and holds the lock until it is done.
+        File::open(self.project.path("twin")).unwrap().lock().unwrap();
+        let contents: Vec<_> = (0..Self::FILES).map(|index| self.project.read(&format!("{index}.py"))).collect();
+        assert!(contents.iter().all(|content| *content == self.old || *content == self.new), "a file is damaged");
+        contents.iter().filter(|content| **content == self.new).count()
+    }
+
+    /// Sends `signal` at random moments, and returns how many runs it caught half way.
+    fn interrupt(&self, runs: usize, signal: libc::c_int) -> usize {
+        let (mut rng, started) = (fastrand::Rng::with_seed(1), Instant::now());
+        self.project.run("--fix").exits(0);
+        let mut duration = started.elapsed();
+        let is_caught = |_: &usize| {
+            self.reset();
+            let mut run = start(&self.project, "--fix");
+            std::thread::sleep(duration.mul_f64(rng.f64()));
+            // SAFETY: the process is our own child, and has not been waited for.
+            unsafe { libc::kill(run.id().cast_signed(), signal) };
+            run.wait().unwrap();
+            let fixed = self.fixed_files();
+            // Follow the machine's load, so that the moments keep falling inside the run.
+            duration = duration.mul_f64(if fixed == 0 { 1.1 } else if fixed == Self::FILES { 0.8 } else { 1.0 });
+            (1..Self::FILES).contains(&fixed)
+        };
+        (0..runs).filter(is_caught).count()
+    }
+}
+
+#[test]
+fn two_hundred_kills_lose_nothing() {
+    assert!(Crowd::new().interrupt(200, libc::SIGKILL) > 0, "no run was caught in the middle");
+}
+
+#[test]
+fn ctrl_c_leaves_no_temporary_file() {
+    let crowd = Crowd::new();
+    assert!(crowd.interrupt(60, libc::SIGINT) > 0, "no run was caught in the middle");
+    assert_eq!(leftovers(&crowd.project), 0);
+}
+
+#[test]
+fn two_runs_at_once_corrupt_nothing() {
+    let crowd = Crowd::new();
+    for _ in 0..10 {
+        crowd.reset();
+        for mut run in [start(&crowd.project, "--fix"), start(&crowd.project, "--fix")] {
+            assert!(matches!(run.wait().unwrap().code(), Some(0 | 2)));
+        }
+        assert_eq!((crowd.fixed_files(), leftovers(&crowd.project)), (Crowd::FILES, 0));
+    }
+}
