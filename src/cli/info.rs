@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::CommandFactory;
 
 use super::args::Args;
-use crate::config::{Error, Resolver, Settings, unknown};
+use crate::config::{self, Error, Resolver, Settings};
 use crate::files::absolute;
 use crate::report::printable;
 use crate::rules::RULES;
@@ -18,7 +18,7 @@ pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<Str
             cwd,
             args.stdin_filename.as_deref().or(args.paths.first().map(AsRef::as_ref)).unwrap_or(cwd),
         );
-        resolver.settings_in(if path.is_dir() { &path } else { path.parent().unwrap_or(cwd) })
+        resolver.settings_for(&path)
     };
     let text = if let Some(shell) = args.completions {
         let mut script = Vec::new();
@@ -51,13 +51,10 @@ pub fn check_rule_names(args: &Args, settings: &[&Settings]) -> Result<(), Error
 }
 
 fn unknown_rule<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
-    match RULES.iter().find(|rule| rule.ruff_codes.contains(&name)) {
-        Some(rule) => Error(format!("unknown rule `{name}`; did you mean `{}`?", rule.name)),
-        None => Error(format!(
-            "{} (--list-rules shows them all)",
-            unknown("rule", name, known.chain(["ALL"]))
-        )),
-    }
+    Error(format!(
+        "{} (--list-rules shows them all)",
+        config::unknown_rule(name, known.chain(["ALL"]))
+    ))
 }
 
 /// Each rule's name and one line about it.

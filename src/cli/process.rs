@@ -1,7 +1,7 @@
 //! One file, from its bytes to its part of the output.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Mode;
 use crate::config::Format;
@@ -26,6 +26,7 @@ pub struct Plan<'a> {
     pub baselines: &'a [Baseline],
     /// The content of the one target, if it came from standard input.
     pub stdin: Option<&'a [u8]>,
+    pub named_folders: &'a [PathBuf],
 }
 
 #[derive(Default)]
@@ -65,6 +66,15 @@ impl<'a> Plan<'a> {
             .ok()
             .filter(|relative| !relative.as_os_str().is_empty())
             .unwrap_or(path)
+    }
+
+    /// The folder that a file's patch applies in: git takes no path that leaves it.
+    pub fn patch_root(&self, path: &Path) -> PathBuf {
+        if path.starts_with(self.cwd) {
+            self.cwd.to_owned()
+        } else {
+            files::project_root(path, self.cwd, self.named_folders)
+        }
     }
 
     pub fn read(&self, target: &Target) -> Result<Cow<'a, [u8]>, Fault> {
@@ -179,8 +189,9 @@ impl Examined<'_> {
                     self.target.path.canonicalize().ok().filter(|real| {
                         real.starts_with(self.plan.cwd) && self.plan.stdin.is_none()
                     });
+                let path = real.as_ref().unwrap_or(&self.target.path);
                 outcome.output = report::patch(
-                    self.plan.shown(real.as_ref().unwrap_or(&self.target.path)),
+                    path.strip_prefix(self.plan.patch_root(path)).unwrap_or(path),
                     self.bytes,
                     new,
                     self.plan.palette,
@@ -198,11 +209,16 @@ impl Examined<'_> {
                 }
             }
             (Mode::WriteBaseline, _) => {
+                let baseline = &self.plan.baselines[0];
+                let earlier = baseline.compare(&baseline.key(&self.target.path), &[]).1;
+                let kept =
+                    earlier.into_iter().filter(|entry| self.was_left_out(&entry.rule)).cloned();
                 outcome.entries = self
-                    .entries(&self.plan.baselines[0], rewritten)
+                    .entries(baseline, rewritten)
                     .into_iter()
                     .map(|(_, entry)| entry)
-                    .collect()
+                    .chain(kept)
+                    .collect();
             }
             _ => {}
         }
@@ -275,6 +291,15 @@ impl Examined<'_> {
         }
     }
 
+    /// Whether a rule exists but did not run, so that nothing is known of its findings.
+    fn was_left_out(&self, rule: &str) -> bool {
+        self.target
+            .settings
+            .rule_names()
+            .zip(self.job.selected)
+            .any(|(name, selected)| name == rule && !selected)
+    }
+
     /// A baseline entry for each remaining finding that has a fix, with its index.
     fn entries(&self, baseline: &Baseline, rewritten: &Rewritten) -> Vec<(usize, Entry)> {
         let source = rewritten.source.as_ref().unwrap_or(&self.document.source);
@@ -325,15 +350,13 @@ impl Examined<'_> {
                 .into_iter()
                 .zip(is_recorded)
                 .for_each(|(index, is_recorded)| hidden[index] = is_recorded);
-            let was_left_out = |rule: &str| {
-                self.target
-                    .settings
-                    .rule_names()
-                    .zip(self.job.selected)
-                    .any(|(name, selected)| name == rule && !selected)
-            };
+
             tally.baselined = hidden.iter().filter(|&&is_hidden| is_hidden).count();
-            tally.stale = unmatched.iter().filter(|entry| !was_left_out(&entry.rule)).count();
+            // A patch has fixed nothing yet.
+            tally.stale = unmatched
+                .iter()
+                .filter(|entry| self.plan.mode != Mode::Diff && !self.was_left_out(&entry.rule))
+                .count();
         }
         hidden
     }

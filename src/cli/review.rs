@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, IsTerminal};
+use std::sync::mpsc;
 
 use super::console::Console;
 use super::process::{Examined, Outcome, Plan};
@@ -34,6 +35,8 @@ struct Reviewer<'a> {
     /// The rules and kinds of reason that `a` has accepted.
     accepted: BTreeSet<(String, Option<&'static str>)>,
     has_quit: bool,
+    /// `None` is the end of input, or Ctrl-C.
+    replies: mpsc::Receiver<Option<Vec<u8>>>,
 }
 
 /// `found` is the outcome of checking each target; it stands for the files that are not reached.
@@ -45,8 +48,14 @@ pub fn review(
     console: &Console,
 ) -> Vec<Outcome> {
     let total = found.iter().map(|outcome| outcome.tally.findings()).sum();
-    let mut reviewer =
-        Reviewer { console, position: 0, total, accepted: BTreeSet::new(), has_quit: false };
+    let mut reviewer = Reviewer {
+        console,
+        position: 0,
+        total,
+        accepted: BTreeSet::new(),
+        has_quit: false,
+        replies: replies(),
+    };
     for (index, (target, outcome)) in targets.iter().zip(&mut found).enumerate() {
         // What `a` accepted stays accepted after `q`.
         if outcome.tally.findings() > 0 && !(reviewer.has_quit && reviewer.accepted.is_empty()) {
@@ -55,6 +64,18 @@ pub fn review(
         }
     }
     found
+}
+
+/// The lines of standard input. They are read on another thread so that Ctrl-C can act as `q`.
+fn replies() -> mpsc::Receiver<Option<Vec<u8>>> {
+    let (sender, receiver) = mpsc::sync_channel(16);
+    let interrupter = sender.clone();
+    crate::files::on_interrupt(move || _ = interrupter.try_send(None));
+    std::thread::spawn(move || {
+        let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+        _ = lines.map(Some).chain([None]).try_for_each(|line| sender.send(line));
+    });
+    receiver
 }
 
 impl Reviewer<'_> {
@@ -149,15 +170,11 @@ impl Reviewer<'_> {
 
     /// The end of input counts as `q`. A scripted answer is echoed, as a terminal would.
     fn read_reply(&mut self) -> String {
-        let mut line = Vec::new();
-        let is_over =
-            !std::io::stdin().lock().read_until(b'\n', &mut line).is_ok_and(|length| length > 0);
-        let reply = if is_over {
-            "q".to_owned()
-        } else {
-            String::from_utf8_lossy(&line).trim().to_lowercase()
-        };
-        if is_over || !std::io::stdin().is_terminal() {
+        let line = if self.has_quit { None } else { self.replies.recv().ok().flatten() };
+        let reply = line
+            .as_ref()
+            .map_or("q".to_owned(), |line| String::from_utf8_lossy(line).trim().to_lowercase());
+        if line.is_none() || !std::io::stdin().is_terminal() {
             self.show(&format!("{}\n", report::printable(&reply)));
         }
         reply

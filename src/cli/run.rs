@@ -25,9 +25,14 @@ pub fn run(
     let stdin_path = args
         .reads_stdin()
         .then(|| absolute(cwd, args.stdin_filename.as_deref().unwrap_or(Path::new("-"))));
-    // What concerns the run as a whole comes from the working directory's settings.
-    let general =
+    // What concerns the run as a whole comes from the working directory's settings, or else the first path's.
+    let mut general =
         resolver.settings_in(stdin_path.as_deref().and_then(Path::parent).unwrap_or(cwd))?;
+    if let Some(first) =
+        args.paths.first().filter(|_| general.origin.is_none() && stdin_path.is_none())
+    {
+        general = resolver.settings_for(&absolute(cwd, first))?;
+    }
     let threads = general
         .get(|layer| layer.threads)
         .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
@@ -45,7 +50,7 @@ pub fn run(
         Some(path) => {
             let bytes = files::read_all(std::io::stdin(), 0)
                 .map_err(|error| Error(format!("standard input: {}", describe(&error))))?;
-            let targets = (!general.excludes_named(&path))
+            let targets = (!files::is_force_excluded(&path, cwd, &general))
                 .then(|| Target::virtual_file(path, general.clone()));
             (
                 Discovery { targets: targets.into_iter().collect(), ..Discovery::default() },
@@ -69,6 +74,7 @@ pub fn run(
         parsing: if args.parse_all { Parsing::Everything } else { Parsing::OnDemand },
         baselines: &baselines,
         stdin: stdin.as_deref(),
+        named_folders: &discovery.folders,
     };
     if !is_quiet {
         notes(&plan, &all_settings, &discovery).iter().for_each(|note| console.note(note));
@@ -132,7 +138,14 @@ fn notes(plan: &Plan, all_settings: &[&Settings], discovery: &Discovery) -> BTre
             settings.too_new.join(", ")
         )
     });
+    let outside = discovery
+        .targets
+        .iter()
+        .filter(|target| plan.mode == Mode::Diff && !target.path.starts_with(plan.cwd));
+    let roots = outside
+        .map(|target| format!("apply the patch in {}", path_text(&plan.patch_root(&target.path))));
     rules
+        .chain(roots)
         .chain(discovery.passed_over.iter().map(|path| {
             format!("{}: not a Python file, so left alone", path_text(plan.shown(path)))
         }))
@@ -153,9 +166,10 @@ fn load_baselines(
         return match Baseline::load(&path) {
             Ok(earlier) => Ok(vec![earlier]),
             Err(Unreadable::Newer(cause)) => Err(complain(&path, cause)),
-            Err(_) if discovery.targets.iter().any(|target| target.path == path) => {
-                Err(complain(&path, "this is a Python file, not a baseline".to_owned()))
-            }
+            Err(_) if !Baseline::may_overwrite(&path) => Err(complain(
+                &path,
+                "this file is not a baseline, so it was not overwritten".to_owned(),
+            )),
             Err(Unreadable::Other(_)) => Ok(vec![Baseline::empty(&path)]),
         };
     }
@@ -180,8 +194,8 @@ fn process(
     console: &Console,
 ) -> Result<Vec<Outcome>, Error> {
     let writes = matches!(plan.mode, Mode::Fix | Mode::Review | Mode::WriteBaseline);
-    if writes {
-        files::finish_writes_on_interrupt();
+    if writes && plan.mode != Mode::Review {
+        files::on_interrupt(|| std::process::exit(130));
     }
     let has_project_rules =
         all_settings.iter().any(|settings| !settings.project_rules().is_empty());
@@ -273,13 +287,15 @@ fn print(
     }
 }
 
-/// Entries for files that this run did not examine are kept.
+/// Entries for files outside the named paths are kept.
 fn write_baseline(
     baseline: &mut Baseline,
     cwd: &Path,
     discovery: &Discovery,
     outcomes: Vec<Outcome>,
 ) -> Result<String, Error> {
+    let present = discovery.targets.iter().map(|target| baseline.key(&target.path)).collect();
+    baseline.forget_others(&discovery.folders, &present);
     for (target, outcome) in
         discovery.targets.iter().zip(outcomes).filter(|(_, outcome)| outcome.fault.is_none())
     {

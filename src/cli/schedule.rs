@@ -120,7 +120,7 @@ impl<'a> Scheduler<'a> {
             let root = self
                 .roots
                 .entry(index)
-                .or_insert_with(|| project_root(&target.path, plan.cwd, &self.discovery.folders));
+                .or_insert_with(|| project_root(&target.path, plan.cwd, plan.named_folders));
             let (askers, wanted) = by_root.entry(root.clone()).or_default();
             askers.push(target);
             wanted.extend(questions);

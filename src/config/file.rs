@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::globs::Globs;
-use super::{Error, Format, Options, parse_target, unknown};
+use super::{Error, Format, Options, parse_target, unknown, unknown_rule};
 use crate::rules::{ProjectRule, ProjectRuleSpec, RULES};
 use crate::text::Position;
 
@@ -26,7 +26,8 @@ type Value<'a> = Spanned<DeValue<'a>>;
 
 /// A TOML file being read.
 pub(super) struct File<'a> {
-    pub path: &'a Path,
+    /// What its relative paths start from.
+    pub base: &'a Path,
     /// How to name it in messages.
     pub shown: &'a Path,
     pub text: &'a str,
@@ -120,11 +121,7 @@ impl<'a> File<'a> {
     }
 
     fn globs(&self, patterns: Vec<String>, span: Range<usize>) -> Result<Globs, Error> {
-        Globs::new(patterns, self.folder()).map_err(|message| self.error(span, message))
-    }
-
-    fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(self.path)
+        Globs::new(patterns, self.base).map_err(|message| self.error(span, message))
     }
 
     fn read(&self, table: &DeTable<'a>) -> Result<Options, Error> {
@@ -140,7 +137,7 @@ impl<'a> File<'a> {
             if known().any(|other| other == name) {
                 Ok(())
             } else {
-                Err(unknown("rule", name, known()))
+                Err(unknown_rule(name, known()))
             }
         };
         let mut options = Options::default();
@@ -178,7 +175,7 @@ impl<'a> File<'a> {
                 "skip-decorators" => options.skip_decorators = Some(any_strings()?),
                 "plain-fields" => options.plain_fields = Some(self.flag(key, value)?),
                 "min-parent-chain" => options.min_parent_chain = Some(self.number(key, value, 2)?),
-                "baseline" => options.baseline = Some(self.folder().join(self.string(key, value)?)),
+                "baseline" => options.baseline = Some(self.base.join(self.string(key, value)?)),
                 "output-format" => options.output_format = Some(self.format(key, value)?),
                 "statistics" => options.statistics = Some(self.flag(key, value)?),
                 "exit-zero" => options.exit_zero = Some(self.flag(key, value)?),

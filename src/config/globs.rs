@@ -7,11 +7,15 @@ pub struct Globs {
     pub patterns: Vec<String>,
     base: PathBuf,
     set: GlobSet,
+    /// A lone pattern that starts with `!` matches all that the rest of it does not.
+    is_negated: bool,
 }
 
 impl Globs {
     pub fn new(patterns: Vec<String>, base: &Path) -> Result<Self, String> {
+        let is_negated = matches!(&patterns[..], [only] if only.starts_with('!'));
         let glob = |pattern: &String| {
+            let pattern = &pattern[usize::from(is_negated)..];
             let relative = Path::new(pattern)
                 .strip_prefix(base)
                 .ok()
@@ -22,7 +26,7 @@ impl Globs {
         };
         let set = GlobSet::new(patterns.iter().map(glob).collect::<Result<Vec<_>, _>>()?)
             .map_err(|error| error.to_string())?;
-        Ok(Self { patterns, base: base.to_owned(), set })
+        Ok(Self { patterns, base: base.to_owned(), set, is_negated })
     }
 
     /// `path` is absolute.
@@ -38,5 +42,6 @@ impl Globs {
         path.ancestors()
             .take_while(|folder| !self.base.starts_with(folder))
             .any(|folder| self.matches(folder))
+            != self.is_negated
     }
 }

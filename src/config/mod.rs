@@ -23,3 +23,11 @@ pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a s
         None => format!("unknown {what} `{word}`"),
     }
 }
+
+/// Like [`unknown`], but knows ruff's codes for our rules.
+pub fn unknown_rule<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    match crate::rules::RULES.iter().find(|rule| rule.ruff_codes.contains(&name)) {
+        Some(rule) => format!("unknown rule `{name}`; did you mean `{}`?", rule.name),
+        None => unknown("rule", name, known),
+    }
+}

@@ -1,6 +1,6 @@
 //! What other tools' settings say about the Python version and the line length.
 
-use pep440_rs::{Operator, VersionSpecifiers};
+use pep440_rs::{Operator, VersionSpecifier, VersionSpecifiers};
 use toml::de::DeTable;
 
 use super::file::{as_number, lookup};
@@ -52,21 +52,33 @@ impl Neighbours {
 
 /// The oldest minor version that a requirement allows. Python 2 counts as 3.0.
 fn floor(requirement: &str) -> Option<Version> {
-    let specifiers: VersionSpecifiers = requirement.parse().ok()?;
-    let is_lower_bound = |operator: &Operator| {
+    // `>=3.8.*` is not valid, but is common.
+    let specifiers: VersionSpecifiers =
+        requirement.parse().or_else(|_| requirement.replace(".*", "").parse()).ok()?;
+    let minor_of = |specifier: &VersionSpecifier| match specifier.version().release() {
+        [3, minor, ..] => u8::try_from(*minor).unwrap_or(u8::MAX),
+        [major, ..] if *major > 3 => u8::MAX,
+        _ => 0,
+    };
+    let is_lower_bound = |specifier: &&VersionSpecifier| {
         !matches!(
-            operator,
+            specifier.operator(),
             Operator::LessThan
                 | Operator::LessThanEqual
                 | Operator::NotEqual
                 | Operator::NotEqualStar
         )
     };
-    let bounds = specifiers.iter().filter(|specifier| is_lower_bound(specifier.operator()));
-    let minors = bounds.map(|specifier| match specifier.version().release() {
-        [3, minor, ..] => *minor,
-        [major, ..] if *major > 3 => u64::MAX,
-        _ => 0,
-    });
-    Some(Version(u8::try_from(minors.max()?).unwrap_or(u8::MAX)).min(NEWEST_TARGET))
+    let lowest = specifiers.iter().filter(is_lower_bound).map(minor_of).max()?;
+    let allows_python_2 = specifiers.contains(&pep440_rs::Version::new([2, 7, 18]));
+    let is_left_out = |minor| {
+        specifiers
+            .iter()
+            .any(|other| *other.operator() == Operator::NotEqualStar && minor_of(other) == minor)
+    };
+    Some(
+        (lowest..NEWEST_TARGET.0)
+            .find(|&minor| allows_python_2 || !is_left_out(minor))
+            .map_or(NEWEST_TARGET, Version),
+    )
 }

@@ -76,6 +76,11 @@ impl Resolver {
         self.resolve(folder).map(|folder| folder.settings)
     }
 
+    /// The settings for a file, or for the files in a folder.
+    pub fn settings_for(&self, path: &Path) -> Result<Arc<Settings>, Error> {
+        self.settings_in(path.parent().filter(|_| !path.is_dir()).unwrap_or(path))
+    }
+
     fn folder(
         &self,
         file: Arc<Options>,
@@ -160,8 +165,13 @@ impl Resolver {
             Err(error) => return Err(Error(format!("{}: {error}", self.shown(path).display()))),
         };
         let text = String::from_utf8_lossy(&bytes);
+        // As in ruff, paths in a file named by `--config` start from the working directory.
+        let base = path
+            .parent()
+            .filter(|_| !matches!(self.sources, Sources::Only(_)))
+            .unwrap_or(&self.cwd);
         let file =
-            File { path, shown: self.shown(path), text: text.trim_start_matches('\u{feff}') };
+            File { base, shown: self.shown(path), text: text.trim_start_matches('\u{feff}') };
         let document = match file.parse() {
             Ok(document) => document,
             Err(error)

@@ -41,7 +41,11 @@ impl Settings {
             .or(file.target_version)
             .or(neighbours.python_floor)
             .or(neighbours.ruff_target);
-        let unsafe_fixes = flags.unsafe_fixes.or(file.unsafe_fixes).unwrap_or(false);
+        let unsafe_fixes = flags
+            .unsafe_fixes
+            .or(flags.safe_only.map(|_| false))
+            .or(file.unsafe_fixes)
+            .unwrap_or(false);
         let rules = RuleSettings {
             target: target.unwrap_or(DEFAULT_TARGET),
             line_length: flags
@@ -131,9 +135,8 @@ impl Settings {
     }
 
     /// For a path named on the command line.
-    pub fn excludes_named(&self, path: &Path) -> bool {
-        self.is_on(|layer| layer.force_exclude)
-            && self.exclusions().any(|globs| globs.matches_within(path))
+    pub fn excludes_within(&self, path: &Path) -> bool {
+        self.exclusions().any(|globs| globs.matches_within(path))
     }
 
     pub fn get<T>(&self, key: impl Fn(&Options) -> Option<T>) -> Option<T> {

@@ -14,7 +14,12 @@ pub fn fingerprint(source: &Source, span: Span) -> u64 {
             _ if matches!(token.text, "(" | ")" | "," | ";") => {}
             TokenKind::String => hash.add_literal(token.text),
             TokenKind::Number => {
-                _ = write!(hash, " {} ", token.text.to_lowercase().trim_matches('0'))
+                let spelling = token.text.to_lowercase();
+                _ = write!(
+                    hash,
+                    " {} ",
+                    spelling.parse::<f64>().map_or(spelling, |value| value.to_string())
+                );
             }
             _ => _ = write!(hash, " {} ", token.text),
         }

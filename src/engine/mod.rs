@@ -97,12 +97,10 @@ pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
     for (rule, mut site) in sites {
         let statement = source.statement_before(site.span.start).unwrap_or(0);
         let is_signature = source[statement].kind == StatementKind::Def;
-        let removed = site
-            .verdict
-            .fix()
-            .into_iter()
-            .flat_map(|fix| &fix.changes)
-            .filter(|change| change.layout == Layout::Verbatim);
+        let removed =
+            site.verdict.fix().into_iter().flat_map(|fix| &fix.changes).filter(|change| {
+                change.layout == Layout::Verbatim || change.edit.span.covers(site.span)
+            });
         let mut places = removed.map(|change| change.edit.span).chain([if is_signature {
             source[statement].span
         } else {

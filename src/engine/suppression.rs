@@ -1,10 +1,11 @@
 //! `# pathfix: ignore`, `# pathfix: skip-file` and `# noqa`.
 
-use memchr::memmem;
-
 use crate::fix::{Fix, Layout};
-use crate::syntax::{Source, TokenKind, tokens};
+use crate::syntax::{Source, Token, tokens};
 use crate::text::{Edit, Span};
+
+/// Keeps the cost linear in a huge statement with many sites.
+const LARGEST_SEARCHED: usize = 20_000;
 
 /// Rule names or ruff codes; `None` means all.
 type Names = Option<Vec<String>>;
@@ -18,9 +19,13 @@ pub(super) struct Suppressions {
 
 impl Suppressions {
     pub fn read(source: &Source) -> Self {
-        let hits = ["pathfix", "noqa", "NOQA", "NoQA", "Noqa"]
-            .into_iter()
-            .flat_map(|word| memmem::find_iter(source.text().as_bytes(), word));
+        let bytes = source.text().as_bytes();
+        let hits = memchr::memchr_iter(b'#', bytes).filter(|&at| {
+            let start = bytes[at + 1..].trim_ascii_start().get(..4).unwrap_or_default();
+            [b"noqa", b"path", b"ruff", b"flak"]
+                .iter()
+                .any(|word| start.eq_ignore_ascii_case(*word))
+        });
         // The statement that holds a hit, or else the space between two statements.
         let region = |offset: usize| match source.statement_before(offset) {
             Some(id) if offset < source[id].span.end => source[id].span,
@@ -40,13 +45,13 @@ impl Suppressions {
         let mut found = Self::default();
         for comment in regions.into_iter().flat_map(|region| source.comments(region)) {
             for directive in comment.text.split('#').map(str::trim) {
-                found.add(comment.start, directive);
+                found.add(comment.start, directive, source.starts_line(comment.start));
             }
         }
         found
     }
 
-    fn add(&mut self, offset: usize, directive: &str) {
+    fn add(&mut self, offset: usize, directive: &str, is_alone: bool) {
         let after_tool = |tool: &str| {
             Some(directive.strip_prefix(tool)?.trim_start().strip_prefix(':')?.trim_start())
         };
@@ -60,7 +65,7 @@ impl Suppressions {
                 (offset, list.map(names))
             })),
             None => match after_tool("ruff").or(after_tool("flake8")) {
-                Some(command) => self.whole_file.extend(noqa(command)),
+                Some(command) => self.whole_file.extend(noqa(command).filter(|_| is_alone)),
                 None => self.lines.extend(noqa(directive).map(|codes| (offset, codes))),
             },
         }
@@ -70,15 +75,25 @@ impl Suppressions {
     pub fn covers(&self, source: &Source, span: Span, rule: &str, codes: &[&str]) -> bool {
         let silences = |names: &Names| {
             names.as_ref().is_none_or(|names| {
-                names.iter().any(|name| name == rule || codes.contains(&name.as_str()))
+                names
+                    .iter()
+                    .any(|name| name == rule || name == "ALL" || codes.contains(&name.as_str()))
             })
         };
         if self.whole_file.iter().any(silences) {
             return true;
         }
         let first = self.lines.partition_point(|(offset, _)| *offset < span.start);
+        let last = span.end - 1;
+        // A last line that ends inside a string or in a backslash has its comment further down.
+        let is_small = |id: &usize| source[*id].span.len() < LARGEST_SEARCHED;
+        let reach = source
+            .statement_before(last)
+            .filter(is_small)
+            .map_or(0, |id| source.line(source[id].span.end).end);
         let is_in_reach = |(offset, _): &&(usize, Names)| {
-            *offset < span.end || *offset < comment_place(source, span.end - 1)
+            *offset < source.line(last).end
+                || (*offset < reach && *offset < comment_place(source, last))
         };
         self.lines[first..].iter().take_while(is_in_reach).any(|(_, names)| silences(names))
     }
@@ -92,7 +107,11 @@ fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
 }
 
 fn noqa(directive: &str) -> Option<Names> {
-    Some(after_word(directive, "noqa")?.strip_prefix(':').map(names))
+    // Prose may follow the codes.
+    let is_code =
+        |name: &String| name.ends_with(|c: char| c.is_ascii_digit()) || name.contains('-');
+    let codes = |list: &str| names(list).into_iter().take_while(is_code).collect();
+    Some(after_word(directive, "noqa")?.strip_prefix(':').map(codes))
 }
 
 fn names(list: &str) -> Vec<String> {
@@ -110,31 +129,18 @@ pub(super) fn is_skipped_file(text: &str) -> bool {
 
 /// The first line end from `offset` on that can take a comment: not in a string or after a backslash.
 fn comment_place(source: &Source, offset: usize) -> usize {
-    let mut line = source.line(offset);
-    loop {
-        let is_in_string = |id: usize| {
-            let text = &source.text()[source[id].span];
-            let may_span_lines =
-                text.len() < 100_000 && (text.contains("\"\"\"") || text.contains("'''"));
-            let all = if may_span_lines {
-                tokens(source.text(), source[id].span).unwrap_or_default()
-            } else {
-                Vec::new()
-            };
-            all.iter().any(|token| {
-                token.kind == TokenKind::String && token.start < line.end && line.end < token.end()
-            })
-        };
-        let is_continued =
-            source.text()[line].ends_with('\\') && !source.text()[line].contains('#');
-        let next = source.whole_line(line.end).end;
-        if next >= source.text().len()
-            || !(is_continued || source.statement_at(line.end).is_some_and(is_in_string))
-        {
-            return line.end;
-        }
-        line = source.line(next);
-    }
+    let Some(statement) = source.statement_before(offset) else { return source.line(offset).end };
+    // Several statements may share the logical line.
+    let last = (statement..source.all().end)
+        .take_while(|&id| id == statement || !source.starts_line(source[id].span.start))
+        .last();
+    let span = source[statement].span.join(source[last.unwrap_or(statement)].span);
+    let all = tokens(source.text(), span).unwrap_or_default();
+    let is_break = |pair: &&[Token]| {
+        let gap = &source.text()[pair[0].end()..pair[1].start];
+        pair[0].end() > offset && gap.contains('\n') && !gap.contains('\\')
+    };
+    source.line(all.windows(2).find(is_break).map_or(span.end, |pair| pair[0].end())).end
 }
 
 /// A fix that only writes the comment that silences `rule` at `site`.

@@ -1,6 +1,6 @@
 //! The baseline file: the findings that a project has chosen to live with for now.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,8 @@ struct Header {
 
 #[derive(Deserialize)]
 struct Content {
-    findings: Vec<Entry>,
+    /// Ends with `null`, so that every entry has a comma and no change touches a neighbour.
+    findings: Vec<Option<Entry>>,
 }
 
 pub struct Baseline {
@@ -75,8 +76,11 @@ impl Baseline {
             }
         }
         let mut baseline = Self::empty(path);
-        for entry in
-            serde_json::from_slice::<Content>(bytes).map_err(|error| damaged(&error))?.findings
+        for entry in serde_json::from_slice::<Content>(bytes)
+            .map_err(|error| damaged(&error))?
+            .findings
+            .into_iter()
+            .flatten()
         {
             baseline.by_file.entry(entry.path.clone()).or_default().push(entry);
         }
@@ -146,6 +150,29 @@ impl Baseline {
             .sum()
     }
 
+    /// Drops the entries for files under `folders` that are not `present`, being excluded or gone.
+    pub fn forget_others(&mut self, folders: &[PathBuf], present: &BTreeSet<String>) {
+        let folders: Vec<_> =
+            folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        let is_under = |key: &str| {
+            folders
+                .iter()
+                .any(|folder| super::absolute(&self.folder, Path::new(key)).starts_with(folder))
+        };
+        self.by_file.retain(|key, _| present.contains(key) || !is_under(key));
+    }
+
+    /// Whether `path` is absent, empty or a damaged baseline, and not some other file named by mistake.
+    pub fn may_overwrite(path: &Path) -> bool {
+        let content = std::fs::read(path).unwrap_or_default();
+        let is_named_so =
+            path.file_name().is_some_and(|name| name.to_string_lossy().contains("baseline"));
+        !super::has_python_extension(path)
+            && (is_named_so
+                || content.trim_ascii().is_empty()
+                || String::from_utf8_lossy(&content).contains("\"findings\""))
+    }
+
     /// Replaces what is recorded for one file.
     pub fn record(&mut self, key: String, entries: Vec<Entry>) {
         self.by_file.insert(key, entries);
@@ -162,11 +189,11 @@ impl Baseline {
         entries.sort();
         let lines = entries
             .iter()
-            .map(|entry| Ok(format!("\n    {}", serde_json::to_string(entry)?)))
+            .map(|entry| Ok(format!("    {},\n", serde_json::to_string(entry)?)))
             .collect::<std::io::Result<Vec<_>>>()?;
         let text = format!(
-            "{{\n  \"version\": {FORMAT_VERSION},\n  \"findings\": [{}\n  ]\n}}\n",
-            lines.join(",")
+            "{{\n  \"version\": {FORMAT_VERSION},\n  \"findings\": [\n{}    null\n  ]\n}}\n",
+            lines.concat()
         );
         super::create(&self.path, text.as_bytes()).map(|()| entries.len())
     }

@@ -11,8 +11,8 @@ use std::path::{Component, Path, PathBuf};
 
 pub use baseline::{Baseline, Entry, Unreadable};
 pub use project::{project_root, search_project};
-pub use walk::{Discovery, Target, discover};
-pub use write::{create, finish_writes_on_interrupt, replace};
+pub use walk::{Discovery, Target, discover, is_force_excluded};
+pub use write::{create, on_interrupt, replace};
 
 use crate::syntax::limits::FILE_BYTES;
 

@@ -13,9 +13,10 @@ use crate::config::{self, Resolver, Settings};
 
 /// Folders that hold other people's code, or none.
 #[rustfmt::skip]
-const FOREIGN_FOLDERS: [&str; 14] = [
+const FOREIGN_FOLDERS: [&str; 18] = [
     ".git", ".hg", ".svn", ".jj", ".venv", ".tox", ".nox", ".eggs", ".direnv", ".ipynb_checkpoints",
-    "node_modules", "site-packages", "__pycache__", "__pypackages__",
+    "node_modules", "site-packages", "__pycache__", "__pypackages__", ".mypy_cache", ".pytype",
+    ".pyenv", "buck-out",
 ];
 
 pub struct Target {
@@ -73,7 +74,12 @@ pub fn discover(
         let metadata = match path.metadata() {
             Ok(metadata) => metadata,
             Err(error) => {
-                discovery.problems.push((path, describe(&error)));
+                let hint = if path == cwd.join("check") {
+                    " (pathfix has no subcommands; did you mean --check?)"
+                } else {
+                    ""
+                };
+                discovery.problems.push((path, describe(&error) + hint));
                 continue;
             }
         };
@@ -82,11 +88,7 @@ pub fn discover(
         } else {
             path.parent().unwrap_or(&path)
         })?;
-        let in_foreign_folder =
-            || path.ancestors().take_while(|folder| !cwd.starts_with(folder)).any(is_foreign);
-        if settings.excludes_named(&path)
-            || (settings.is_on(|layer| layer.force_exclude) && in_foreign_folder())
-        {
+        if is_force_excluded(&path, cwd, &settings) {
             continue;
         } else if metadata.is_dir() {
             discovery.folders.push(path);
@@ -113,6 +115,14 @@ pub fn discover(
     let mut seen = FxHashSet::default();
     discovery.targets.retain(|target| target.identity.is_none_or(|identity| seen.insert(identity)));
     errors.into_iter().min().map_or(Ok(discovery), Err)
+}
+
+/// Whether `--force-exclude` leaves out a named path.
+pub fn is_force_excluded(path: &Path, cwd: &Path, settings: &Settings) -> bool {
+    let in_foreign_folder =
+        || path.ancestors().take_while(|folder| !cwd.starts_with(folder)).any(is_foreign);
+    settings.is_on(|layer| layer.force_exclude)
+        && (settings.excludes_within(path) || in_foreign_folder())
 }
 
 /// What to record for an entry, and whether to leave it unentered.
@@ -163,7 +173,8 @@ fn is_folder(entry: &DirEntry) -> bool {
 fn is_foreign(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default();
     FOREIGN_FOLDERS.iter().any(|foreign| name == *foreign)
-        || (name == "venv" && !folder.join("__init__.py").exists())
+        || (["venv", "dist", "_build"].iter().any(|output| name == *output)
+            && !folder.join("__init__.py").exists())
         || ["pyvenv.cfg", "conda-meta"].iter().any(|marker| folder.join(marker).exists())
 }
 
@@ -173,24 +184,24 @@ pub(super) fn walk<T: Send>(
     threads: usize,
     visit: impl Fn(Result<DirEntry, ignore::Error>) -> (Option<T>, bool) + Sync,
 ) -> Vec<T> {
-    let Some((first, rest)) = folders.split_first() else {
-        return Vec::new();
-    };
-    let mut builder = WalkBuilder::new(first);
-    rest.iter().for_each(|folder| _ = builder.add(folder));
-    builder
-        .hidden(false)
-        .require_git(false)
-        .threads(threads)
-        .filter_entry(|entry| !(is_folder(entry) && is_foreign(entry.path())));
     let (sender, receiver) = mpsc::channel();
-    builder.build_parallel().run(|| {
-        Box::new(|entry| {
-            let (found, is_skipped) = visit(entry);
-            _ = found.map(|found| sender.send(found));
-            if is_skipped { WalkState::Skip } else { WalkState::Continue }
-        })
-    });
+    // In a repository, a .gitignore above its root does not count. Outside one, every .gitignore does.
+    for in_repository in [true, false] {
+        let mut group = folders.iter().filter(|folder| {
+            folder.ancestors().any(|outer| outer.join(".git").exists()) == in_repository
+        });
+        let Some(mut builder) = group.next().map(WalkBuilder::new) else { continue };
+        group.for_each(|folder| _ = builder.add(folder));
+        builder.hidden(false).require_git(in_repository).threads(threads);
+        builder.filter_entry(|entry| !(is_folder(entry) && is_foreign(entry.path())));
+        builder.build_parallel().run(|| {
+            Box::new(|entry| {
+                let (found, is_skipped) = visit(entry);
+                _ = found.map(|found| sender.send(found));
+                if is_skipped { WalkState::Skip } else { WalkState::Continue }
+            })
+        });
+    }
     drop(sender);
     receiver.into_iter().collect()
 }

@@ -10,11 +10,11 @@ use tempfile::NamedTempFile;
 /// Held for reading during each write, and for writing by the interrupt handler.
 static WRITING: RwLock<()> = RwLock::new(());
 
-/// Makes Ctrl-C wait for the writes under way, so that it leaves no temporary file.
-pub fn finish_writes_on_interrupt() {
-    _ = ctrlc::set_handler(|| {
+/// Makes Ctrl-C run `action` once no write is under way, so that it leaves no temporary file.
+pub fn on_interrupt(action: impl Fn() + Send + 'static) {
+    _ = ctrlc::set_handler(move || {
         let _no_writes = WRITING.write();
-        std::process::exit(130);
+        action();
     });
     // Past a file size limit, fail the write instead of dying in the middle of it.
     #[cfg(unix)]
@@ -85,9 +85,7 @@ fn stage_beside(
     if original.is_none() {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let mut staged = builder
-        .tempfile_in(path.parent().unwrap_or(Path::new(".")))
-        .map_err(|error| io::Error::from(error.kind()))?;
+    let mut staged = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
     staged.as_file_mut().write_all(content)?;
     if let Some((file, metadata)) = original {
         platform::copy_identity(file, metadata, staged.as_file())?;

@@ -136,13 +136,10 @@ impl fmt::Display for Import {
 
 /// Whether a statement must stay above all imports: the docstring, or a `__future__` import.
 fn is_preamble(source: &Source, id: StatementId) -> bool {
-    let root = source.parse(id).filter(|_| id == 0 || source[id].kind == StatementKind::From);
-    root.is_some_and(|root| match source[id].kind {
-        StatementKind::Simple => {
-            root.is(Kind::Statement)
-                && root.child(0).is_some_and(|value| value.bare().is(Kind::String))
-        }
-        _ => root.imported_module() == Some("__future__"),
+    let root =
+        (id == 0 || source[id].kind == StatementKind::From).then(|| source.parse(id)).flatten();
+    root.is_some_and(|root| {
+        root.is_string_statement() || root.imported_module() == Some("__future__")
     })
 }
 

@@ -1,6 +1,6 @@
 //! Removes the imports that fixes have made unused, unless they may be re-exports.
 
-use super::remove_line;
+use super::{exposes_docstring, remove_line};
 use crate::semantic::{Answer, Home, Module};
 use crate::syntax::{Flags, Kind, Node, Source, StatementKind};
 use crate::text::{Edit, Span};
@@ -30,6 +30,12 @@ pub fn unused_import_edits(module: &Module, released: &[String]) -> Vec<Edit> {
         .filter(|dropped| dropped.len() == dropped[0].root().aliases().count())
         .map(|dropped| dropped[0].statement())
         .collect();
+    let is_docstring_guard = |id: usize| {
+        let imports = (source.inside(source[id].scope).start..source.all().end)
+            .take_while(|&other| source[other].kind.is_import());
+        exposes_docstring(source, id)
+            && imports.into_iter().all(|other| whole_statements.contains(&other))
+    };
     for dropped in unused.chunk_by(|a, b| a.root() == b.root()) {
         let (root, id) = (dropped[0].root(), dropped[0].statement());
         if !whole_statements.contains(&id) {
@@ -37,6 +43,7 @@ pub fn unused_import_edits(module: &Module, released: &[String]) -> Vec<Edit> {
         } else if source
             .block(source[id].parent)
             .any(|sibling| !whole_statements.contains(&sibling))
+            && !is_docstring_guard(id)
         {
             let mut removal = remove_line(source, id);
             removal.span.start =

@@ -9,7 +9,7 @@ mod stdlib;
 pub use add_import::{Import, import_edits};
 pub use drop_import::unused_import_edits;
 pub use layout::{lay_out, on_one_line};
-pub use removal::remove_line;
+pub use removal::{exposes_docstring, remove_line};
 
 use crate::text::{Edit, Span};
 

@@ -1,4 +1,4 @@
-use crate::syntax::{Source, StatementId};
+use crate::syntax::{Node, Source, StatementId};
 use crate::text::{Edit, Span};
 
 /// Removes the lines of a statement that has them to itself, without doubling a run of blank lines.
@@ -20,4 +20,15 @@ pub fn remove_line(source: &Source, statement: StatementId) -> Edit {
     } else {
         Span::new(around.start, lines.end)
     })
+}
+
+/// Whether removing a statement would make the string after it a docstring.
+pub fn exposes_docstring(source: &Source, statement: StatementId) -> bool {
+    let scope = source[statement].scope;
+    let earlier = source.inside(scope).start..statement;
+    let next =
+        || (statement + 1..source.inside(scope).end).find(|&id| !source[id].kind.is_import());
+    source[statement].parent == scope
+        && earlier.into_iter().all(|id| source[id].kind.is_import())
+        && next().is_some_and(|id| source.parse(id).is_some_and(Node::is_string_statement))
 }

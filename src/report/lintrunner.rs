@@ -41,12 +41,9 @@ pub fn lintrunner_messages(
     let mut messages = Vec::new();
     if let Some(first) = fixed.first() {
         let line = |diagnostic: &Diagnostic| {
-            format!(
-                "line {}: {} ({})",
-                diagnostic.start().line,
-                flattened(diagnostic).2,
-                diagnostic.rule
-            )
+            let start = diagnostic.start();
+            let cell = start.cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();
+            format!("{cell}line {}: {} ({})", start.line, diagnostic.description(), diagnostic.rule)
         };
         let mut all = message(
             path,

@@ -18,7 +18,7 @@ pub fn patch(path: &Path, old: &[u8], new: &[u8], palette: Palette) -> Vec<u8> {
     let mut out = Vec::new();
     let mut put = |style: anstyle::Style, sign: &str, line: &[u8]| {
         let content = line.strip_suffix(b"\n").unwrap_or(line);
-        if palette.is_terminal || palette.has_colour {
+        if palette.is_terminal {
             let text = String::from_utf8_lossy(content);
             out.extend(
                 palette

@@ -1,5 +1,7 @@
 //! `def f(__x, y)` to `def f(x, /, y)`.
 
+use std::collections::BTreeSet;
+
 use super::Context;
 use crate::fix::{Fix, Layout, Reason, Site, Verdict};
 use crate::semantic::{Answer, NameUse};
@@ -7,6 +9,8 @@ use crate::syntax::{
     Kind, Node, ParameterKind, StatementKind, TokenKind, is_keyword, is_word_char, tokens,
 };
 use crate::text::{Edit, Span};
+
+const INSPECTED: &str = "the project may inspect the signature of `{}`";
 
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
@@ -114,12 +118,18 @@ impl<'a> Signature<'a> {
                 NameUse::Quoted(name) => {
                     Reason::about("`{}` appears in a string, and may be passed through `**`", name)
                 }
-                NameUse::Inspected(name) => {
-                    Reason::about("the project may inspect the signature of `{}`", name)
-                }
+                NameUse::Inspected(name) => Reason::about(INSPECTED, name),
             }));
         }
-        Ok(doubt)
+        let receiver = self.receiver.filter(|name| module.is_keyword_in_file(name.text()));
+        Ok(doubt
+            .or(receiver
+                .map(|name| Reason::about("this file may pass `{}` by keyword", name.text())))
+            .or_else(|| {
+                module
+                    .may_be_inspected_in_file(own_name)
+                    .then(|| Reason::about(INSPECTED, own_name))
+            }))
     }
 
     /// The edits that drop the prefix; none where the new name would collide, be invalid or be seen.
@@ -141,9 +151,15 @@ impl<'a> Signature<'a> {
         };
         // Any other variable that has, or may be given, the new name.
         let collides = || {
-            let spellings = ["", "__", "___", "____"].map(|prefix| format!("{prefix}{new_name}"));
+            let words = source.text()[source.extent(id)].split(|c| !is_word_char(c));
+            let spellings: BTreeSet<_> = words
+                .filter(|&word| {
+                    word == new_name
+                        || (is_private(word) && word.trim_start_matches('_') == new_name)
+                })
+                .collect();
             let mentions = spellings
-                .iter()
+                .into_iter()
                 .flat_map(|spelling| source.mentions(spelling, module.statements_of(id)));
             let names = mentions.filter_map(|mention| source.node_at(mention, Kind::Name));
             let mut in_body = names.filter(|&other| {

@@ -86,21 +86,48 @@ impl<'a> Module<'a> {
                 _ => library::annotated(&path),
             };
         }
-        let resolved = match annotation.as_text() {
-            _ if annotation.is(Kind::None) => return Type::NONE,
-            Some(quoted)
-                if !quoted.is_empty() && quoted.chars().all(crate::syntax::is_word_char) =>
-            {
-                self.resolve_spelling(&quoted, annotation)
-            }
-            _ => self.resolve(annotation),
-        };
-        match resolved.filter(|resolved| resolved.is_certain) {
-            Some(resolved) => library::annotated(&resolved.path),
+        let found = match annotation.as_text() {
+            _ if annotation.is(Kind::None) => Type::NONE,
+            Some(quoted) => self.quoted_type(&quoted, annotation),
             None => self
-                .annotated_class(annotation)
-                .map_or(Type::UNKNOWN, |class| self.instance_type(class)),
+                .certain_path(annotation)
+                .map_or(Type::UNKNOWN, |path| library::annotated(&path)),
+        };
+        match found {
+            Type::UNKNOWN => {
+                self.annotated_class(annotation).map_or(found, |class| self.instance_type(class))
+            }
+            _ => found,
         }
+    }
+
+    /// An annotation in quotes has no tree, so only unions of names and generics are understood.
+    fn quoted_type(&self, text: &str, place: Node<'a>) -> Type {
+        let mut depth = 0;
+        let members = text.split(|c| {
+            depth += i32::from(c == '[') - i32::from(c == ']');
+            depth == 0 && (c == '|' || c == ',')
+        });
+        let member_type = |member: &str| {
+            let (head, arguments) = member
+                .trim()
+                .strip_suffix(']')
+                .and_then(|generic| generic.split_once('['))
+                .unwrap_or((member.trim(), ""));
+            let (name, rest) = head.split_at(head.find('.').unwrap_or(head.len()));
+            let resolved = self.resolve_spelling(
+                Some(name).filter(|name| !name.is_empty() && self.spend_step())?,
+                place,
+            );
+            Some(match (resolved.filter(|resolved| resolved.is_certain)?.path + rest).as_str() {
+                "builtins.None" => Type::NONE,
+                "typing.Optional" => self.quoted_type(arguments, place) | Type::NONE,
+                "typing.Union" => self.quoted_type(arguments, place),
+                path => library::annotated(path),
+            })
+        };
+        members
+            .fold(Type::empty(), |all, member| all | member_type(member).unwrap_or(Type::UNKNOWN))
     }
 
     /// The last part of a generic's path in lower case, if it comes from the standard library.

@@ -12,7 +12,7 @@ use super::Answer;
 use crate::syntax::{Kind, Mention, Node, Parsing, Source, is_word_char};
 
 /// Functions and attributes that expose the names or kinds of a function's parameters.
-const INSPECTORS: [&str; 6] =
+pub(super) const INSPECTORS: [&str; 6] =
     ["signature(", "argspec(", "getcallargs(", "get_type_hints(", ".__code__", ".__annotations__"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -76,7 +76,7 @@ impl<'a> CallerSearch<'a> {
                 NameUse::Inspected(_) => {}
             }
         }
-        let private = private.then(|| r#"__[0-9A-Za-z_\u{80}-\u{10ffff}]*[0-9A-Za-z\u{80}-\u{10ffff}]_?(?:["']|[ \t\r\n\\]*=)"#.to_owned());
+        let private = private.then(|| r#"__[0-9A-Za-z_\u{80}-\u{10ffff}]*[0-9A-Za-z\u{80}-\u{10ffff}]_?(?:["']|(?:[ \t\r\n\\]|#[^\n]*\n)*=)"#.to_owned());
         let alternatives: Vec<_> =
             receivers.into_iter().map(|name| format!("{name}[ \\t]*=")).chain(private).collect();
         Self {

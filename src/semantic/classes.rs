@@ -199,6 +199,29 @@ impl<'a> Module<'a> {
             && self.lineage(class).last().is_some_and(|root| self.bases(root).all(is_root))
     }
 
+    /// Whether this file defines an enum whose members are numbers but refuse a number's format spec.
+    pub fn defines_textual_number_enum(&self) -> bool {
+        self.file_facts.get("enum class".to_owned(), || {
+            let mut classes = self
+                .source
+                .containing("Enum")
+                .chain(self.source.containing("Flag"))
+                .filter(|&id| self.is_class(Some(id)));
+            classes.any(|class| {
+                let bases: Vec<_> =
+                    self.bases(class).filter_map(|base| Some(self.resolve(base)?.path)).collect();
+                let is_mixed =
+                    bases.iter().any(|base| base == "builtins.int" || base == "builtins.float");
+                bases.iter().any(|base| base.starts_with("enum."))
+                    && (is_mixed
+                        || !self
+                            .source
+                            .mentions("__str__", self.source.inside(Some(class)))
+                            .is_empty())
+            })
+        })
+    }
+
     /// Whether any class of this file defines a special method.
     pub(super) fn defines_method(&self, name: &'static str) -> bool {
         self.special_methods.get(name, || {
@@ -215,7 +238,7 @@ impl<'a> Module<'a> {
 
     /// Whether this file gives a special attribute such as `__name__` a value of its own making.
     pub(super) fn assigns_attribute(&self, name: &'a str) -> bool {
-        self.patched.get(name.to_owned(), || {
+        self.file_facts.get(name.to_owned(), || {
             let mut mentions = self.source.mentions(name, self.source.all()).into_iter();
             mentions.any(|mention| {
                 let statement = &self.source[mention.statement];

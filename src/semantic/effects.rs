@@ -35,6 +35,87 @@ impl<'a> Module<'a> {
         if self.only_reads(node, &["__bool__", "__len__"]) { Answer::No } else { Answer::Unknown }
     }
 
+    /// Whether `list(iterable)` may differ from a loop over it, by asking for its length first.
+    pub fn length_has_effects(&self, iterable: Node<'a>) -> Answer {
+        if self.only_reads(iterable, &["__len__", "__length_hint__"]) {
+            Answer::No
+        } else {
+            Answer::Unknown
+        }
+    }
+
+    /// Whether it could matter which of two expressions is evaluated first.
+    pub fn order_may_matter(&self, first: &[Node<'a>], second: Node<'a>) -> Answer {
+        let all = || first.iter().chain([&second]).flat_map(|part| part.subtree());
+        let is_settled =
+            first.iter().all(|&part| self.is_constant(part)) || self.is_constant(second);
+        // If both fail, they fail with the same class of exception.
+        let subscripts: Vec<_> = all()
+            .filter(|node| node.is(Kind::Subscript))
+            .filter_map(Node::pair)
+            .map(|(object, index)| (object.text(), index.kind()))
+            .collect();
+        let only = |read: Kind| {
+            all().all(|node| {
+                node.is(read)
+                    || matches!(
+                        node.kind(),
+                        Kind::Name
+                            | Kind::Label
+                            | Kind::Tuple
+                            | Kind::Int
+                            | Kind::String
+                            | Kind::Parenthesized
+                    )
+            })
+        };
+        let fail_alike = only(Kind::Attribute)
+            || (only(Kind::Subscript) && subscripts.iter().all(|read| *read == subscripts[0]));
+        if (is_settled || fail_alike) && !all().any(|node| node.is(Kind::Walrus)) {
+            Answer::No
+        } else {
+            Answer::Unknown
+        }
+    }
+
+    /// Whether an expression cannot fail, and no other code could change what it gives.
+    fn is_constant(&self, expression: Node<'a>) -> bool {
+        let reads_only_immutables = |node: Node<'a>| {
+            let mut names =
+                node.subtree().filter(|inner| inner.is(Kind::Name) && inner.called_by().is_none());
+            self.has_effects(node) == Answer::No
+                && names.all(|name| self.type_of(name).is_immutable())
+        };
+        expression.subtree().all(|node| match node.kind() {
+            Kind::Name => self.may_be_rebound(&self.variable(node), node.statement()) == Answer::No,
+            Kind::Int
+            | Kind::Float
+            | Kind::Bool
+            | Kind::None
+            | Kind::Label
+            | Kind::Parenthesized => true,
+            Kind::Tuple | Kind::List | Kind::Dict | Kind::Pair => true,
+            Kind::Attribute => node.called_by().is_some(),
+            Kind::String | Kind::Unary => reads_only_immutables(node),
+            Kind::Binary => {
+                node.as_binary().is_some_and(|(_, operator, right)| {
+                    matches!(operator, "+" | "-" | "*") || right.as_index() > Some(0)
+                }) && reads_only_immutables(node)
+            }
+            Kind::Call => node.as_call().is_some_and(|(function, arguments)| {
+                match self.builtin(function).as_deref() {
+                    Some("id" | "type") => true,
+                    Some("list" | "set" | "dict") => arguments.is_empty(),
+                    Some(name) => {
+                        matches!(name, "len" | "str" | "repr") && reads_only_immutables(node)
+                    }
+                    None => arguments.is_empty() && reads_only_immutables(node),
+                }
+            }),
+            _ => false,
+        })
+    }
+
     /// Whether this node's own operation runs no unknown code; its children are asked separately.
     fn is_inert(&self, node: Node<'a>) -> bool {
         let child = |position| node.child(position).unwrap_or(node);

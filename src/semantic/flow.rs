@@ -275,14 +275,13 @@ impl<'a> Module<'a> {
     pub(super) fn reaching_writes(&self, read: Node<'a>) -> Option<Vec<Node<'a>>> {
         let variable = self.variable(read);
         let all = self.writes(&variable);
-        let everything = || (all.len() <= MOST_REACHING_WRITES).then(|| all.to_vec());
+        // A class body falls back on the globals where its own name is unbound.
+        let in_class = matches!(variable.home, Home::Scope(scope) if self.is_class(scope));
+        let everything = || (all.len() <= MOST_REACHING_WRITES && !in_class).then(|| all.to_vec());
         let Home::Scope(scope) = variable.home else {
             return everything();
         };
-        // A class body falls back on the globals where its own name is unbound.
-        if self.is_class(scope) {
-            return None;
-        } else if all.len() <= 1 || self.runs_later(read, scope) {
+        if (all.len() <= 1 && !in_class) || self.runs_later(read, scope) {
             return everything();
         }
         let (graph, placed) = (self.graph(scope), self.placed_writes(&variable, scope));
@@ -299,14 +298,18 @@ impl<'a> Module<'a> {
                 if (edge.is_exception || !placed.overwrites(edge.from)) && seen.insert(edge.from) {
                     pending.push(edge.from);
                 }
-                if seen.len() > MOST_POINTS_SEARCHED || found.len() > 4 * MOST_REACHING_WRITES {
+                if (in_class && Some(edge.from.0) == scope)
+                    || seen.len() > MOST_POINTS_SEARCHED
+                    || found.len() > 4 * MOST_REACHING_WRITES
+                {
                     return everything();
                 }
             }
         }
         found.sort_by_key(|write| write.span());
         found.dedup();
-        (found.len() <= MOST_REACHING_WRITES).then_some(found)
+        let may_be_deleted = in_class && found.iter().any(|write| write.access() == Access::Delete);
+        (found.len() <= MOST_REACHING_WRITES && !may_be_deleted).then_some(found)
     }
 }
 

@@ -101,7 +101,7 @@ impl<'a> Module<'a> {
         let Some((owner, attribute)) = path.rsplit_once('.') else {
             return false;
         };
-        self.patched.get(path.to_owned(), || {
+        self.file_facts.get(path.to_owned(), || {
             let text = self.source.text();
             self.source.mentions(attribute, self.source.all()).into_iter().any(|mention| {
                 let statement = &self.source[mention.statement];
@@ -185,11 +185,11 @@ impl<'a> Module<'a> {
         found
     }
 
-    /// Whether the import that binds `write` is certain to have run when `place` runs.
+    /// Whether the statement that binds `write` is certain to have run when `place` runs.
     pub fn has_run_before(&self, write: Node<'a>, place: Node<'a>) -> bool {
-        let (import, site) = (write.statement(), place.statement());
-        import < site
-            && self.source[import].parent.is_none_or(|block| site < self.source[block].end)
+        let (binding, site) = (write.statement(), place.statement());
+        binding < site
+            && self.source[binding].parent.is_none_or(|block| site < self.source[block].end)
     }
 
     /// A way to write `path` at `place` with the imports that are there at run time.

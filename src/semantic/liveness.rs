@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::flow::{Exits, Phase, Point, point_of};
 use super::{Answer, Home, Module, Scope, Variable};
-use crate::syntax::{Node, StatementId, StatementKind};
+use crate::syntax::{Access, Node, StatementId, StatementKind};
 
 pub(super) struct Liveness<'a> {
     /// The points from which a read can be reached before the value is replaced.
@@ -127,6 +127,25 @@ impl<'a> Module<'a> {
                 Answer::No
             }
             Home::Scope(_) => Answer::Unknown,
+        }
+    }
+
+    /// Whether a name is certain to be bound where it is read.
+    pub fn is_bound(&self, name: Node<'a>) -> Answer {
+        let variable = self.variable(name);
+        let writes = self.writes(&variable);
+        let is_assignment =
+            |write: &&Node<'a>| write.parent().and_then(Node::as_assignment).is_some();
+        let nearest = writes
+            [..writes.partition_point(|write| write.statement() < name.statement())]
+            .iter()
+            .rev()
+            .take(64);
+        let is_bound = nearest.filter(is_assignment).any(|&write| self.has_run_before(write, name));
+        if is_bound && !writes.iter().take(256).any(|write| write.access() == Access::Delete) {
+            Answer::Yes
+        } else {
+            Answer::Unknown
         }
     }
 

@@ -46,7 +46,8 @@ pub struct Module<'a> {
     variables: Memo<(Home<'a>, String), Rc<Variable<'a>>>,
     graphs: Memo<Scope, Rc<flow::Graph>>,
     reflective_scopes: OnceCell<reflection::Reflection>,
-    patched: Memo<String, bool>,
+    /// Yes-or-no facts about the whole file, each under a key of its asker's own form.
+    file_facts: Memo<String, bool>,
     last_star_import: OnceCell<Option<StatementId>>,
     compiled_definitions: OnceCell<rustc_hash::FxHashSet<StatementId>>,
     special_methods: Memo<&'static str, bool>,
@@ -64,7 +65,7 @@ impl<'a> Module<'a> {
             variables: Memo::default(),
             graphs: Memo::default(),
             reflective_scopes: OnceCell::new(),
-            patched: Memo::default(),
+            file_facts: Memo::default(),
             last_star_import: OnceCell::new(),
             compiled_definitions: OnceCell::new(),
             special_methods: Memo::default(),

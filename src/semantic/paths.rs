@@ -1,6 +1,6 @@
 //! A path expression as a base and a chain of steps, and what is known about the path it gives.
 
-use super::{Home, Module, Type};
+use super::{Answer, Home, Module, Type};
 use crate::syntax::{Access, Kind, Literal, Node, Version};
 
 /// How many variables a path is followed through, and how many steps a chain may have.
@@ -15,6 +15,7 @@ pub struct Segment {
     /// Its value, if it is a literal or `os.pardir`.
     pub value: Option<String>,
     pub quote: &'static str,
+    pub has_effects: bool,
 }
 
 impl Segment {
@@ -96,6 +97,8 @@ impl PathFacts {
         match op {
             Dirname | Parent | Parents(_) => self.names_file = false,
             Abspath => (self.absolute, self.normalized) = (true, true),
+            // A method of either name on an unknown object is a sign of a path, and no proof of anything.
+            Absolute | Resolve if !self.is_object => self = Self::default(),
             Realpath | Resolve => (self.absolute, self.normalized, self.real) = (true, true, true),
             Normpath => self.normalized = self.absolute,
             Absolute => self.absolute = true,
@@ -107,7 +110,7 @@ impl PathFacts {
         match op {
             Parent | Parents(_) | Divide(_) | Append(_) => {}
             ToStr => self.is_object = false,
-            // A method of either name on an unknown object is a sign, and no proof.
+
             Absolute | Resolve => self.looks_like_path = true,
             _ => (self.is_object, self.looks_like_path) = (*op == ToPath, true),
         }
@@ -197,7 +200,13 @@ impl<'a> Module<'a> {
         };
         let value = node.as_text().or_else(|| is_pardir().then(|| "..".to_owned()));
         let is_single = node.is(Kind::String) && Literal::new(node.text()).quote.starts_with('\'');
-        Segment { text: node.text().to_owned(), value, quote: if is_single { "'" } else { "\"" } }
+        Segment {
+            text: node.text().to_owned(),
+            value,
+            has_effects: node.subtree().any(|part| part.is(Kind::Call))
+                && self.has_effects(node) != Answer::No,
+            quote: if is_single { "'" } else { "\"" },
+        }
     }
 
     /// What is known about the path after the first `count` steps of a chain.
@@ -218,7 +227,7 @@ impl<'a> Module<'a> {
                 ..PathFacts::default()
             },
             Some(assigned) => self.facts_within(&assigned, assigned.steps.len(), variables - 1),
-            None => PathFacts::default(),
+            None => self.facts_of_call(base, variables).unwrap_or_default(),
         };
         if !facts.from_file
             && self.type_of(base).is(Type::PATH | Type::NONE)
@@ -229,11 +238,32 @@ impl<'a> Module<'a> {
         chain.steps[..count].iter().fold(facts, |facts, step| facts.after(&step.op))
     }
 
+    /// The facts of a call that no rule rewrites, and that is therefore not a step.
+    fn facts_of_call(&self, call: Node<'a>, variables: usize) -> Option<PathFacts> {
+        let (function, arguments) = call.as_call().filter(|_| variables > 0)?;
+        let of = |inner: Node<'a>, op: PathOp| {
+            let chain = Some(self.path_chain(inner)).filter(|chain| chain.doubtful.is_none())?;
+            Some(self.facts_within(&chain, chain.steps.len(), variables - 1).after(&op))
+        };
+        match (self.certain_path(function).as_deref(), function.as_attribute(), &arguments[..]) {
+            (Some("os.getcwd"), ..) => Some(PathFacts::default().after(&PathOp::Abspath)),
+            (Some("pathlib.PurePath" | "pathlib.PosixPath"), _, &[inner]) => {
+                of(inner, PathOp::ToPath)
+            }
+            (None, Some((inner, "resolve")), [strict]) if strict.is(Kind::Keyword) => {
+                of(inner, PathOp::Resolve)
+            }
+            _ => None,
+        }
+    }
+
     fn is_own_file(&self, node: Node<'a>) -> bool {
         let variable =
             (node.is(Kind::Name) && node.text() == "__file__").then(|| self.variable(node));
         variable.is_some_and(|variable| {
-            variable.home == Home::Scope(None) && self.writes(&variable).is_empty()
+            variable.home == Home::Scope(None)
+                && self.writes(&variable).is_empty()
+                && !self.assigns_attribute("__file__")
         })
     }
 }

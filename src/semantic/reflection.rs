@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::callers::INSPECTORS;
 use super::{Answer, Module, Scope, Variable};
 use crate::syntax::{Flags, Kind, Node, StatementId};
 
@@ -20,45 +21,62 @@ pub(super) struct Reflection {
 enum Reach {
     ReadsLocals,
     Globals,
-    RunsCode,
+    RunsCode { may_write: bool },
 }
 
 impl<'a> Module<'a> {
     fn reach(&self, name: Node<'a>) -> Option<Reach> {
-        let count = name.called_by().and_then(Node::as_call).map(|(_, arguments)| arguments.len());
-        let reach = match (name.text(), count) {
-            ("locals", _) | ("vars" | "dir", Some(0)) => Reach::ReadsLocals,
-            ("globals", _) => Reach::Globals,
-            ("eval" | "exec", Some(1)) => Reach::RunsCode,
-            _ => return None,
+        let arguments = name.called_by().and_then(Node::as_call).map(|(_, arguments)| arguments);
+        // With a namespace of its own, `eval` sees none of ours.
+        let has_namespace = |arguments: &[Node<'a>]| {
+            arguments
+                .get(1)
+                .is_some_and(|globals| !globals.is(Kind::None) && !globals.is(Kind::Starred))
         };
-        self.writes(&self.variable(name)).is_empty().then_some(reach)
+        match (self.resolve(name)?.path.strip_prefix("builtins.")?, arguments.as_deref()) {
+            ("locals", _) | ("vars" | "dir", Some([])) => Some(Reach::ReadsLocals),
+            ("globals", _) => Some(Reach::Globals),
+            (builtin @ ("eval" | "exec"), Some(arguments)) if !has_namespace(arguments) => {
+                Some(Reach::RunsCode { may_write: builtin == "exec" })
+            }
+            _ => None,
+        }
     }
 
     /// Whether `node` names a builtin that sees the local variables of the scope that calls it.
     pub fn sees_locals(&self, node: Node<'a>) -> bool {
-        node.is(Kind::Name)
-            && matches!(self.reach(node), Some(Reach::ReadsLocals | Reach::RunsCode))
+        node.called_by().is_some()
+            && matches!(self.reach(node), Some(Reach::ReadsLocals | Reach::RunsCode { .. }))
     }
 
     fn reflection(&self) -> &Reflection {
         self.reflective_scopes.get_or_init(|| {
             let source = self.source;
             let mut found = Reflection::default();
-            let names = |word| {
-                source
-                    .mentions(word, source.all())
-                    .into_iter()
-                    .filter(|mention| !source.text()[..mention.offset].ends_with('.'))
+            let (mut statements, names_builtins) =
+                (Vec::new(), source.containing("builtins").next().is_some());
+            for word in ["locals", "vars", "dir", "globals", "eval", "exec"] {
+                // Only through the `builtins` module can one of these follow a dot or get another name.
+                statements.extend(match names_builtins {
+                    true => self.statements_naming(word),
+                    false => {
+                        let mentions = source.mentions(word, source.all()).into_iter();
+                        mentions
+                            .filter(|mention| !source.text()[..mention.offset].ends_with('.'))
+                            .map(|mention| mention.statement)
+                            .collect()
+                    }
+                });
+            }
+            let is_suspect = |node: &Node<'a>| {
+                node.called_by().is_some() || matches!(node.text(), "locals" | "globals")
             };
-            let calls =
-                ["locals", "vars", "dir", "globals", "eval", "exec"].into_iter().flat_map(names);
-            for name in calls.filter_map(|mention| source.node_at(mention, Kind::Name)) {
+            for name in source.candidates(statements).flat_map(Node::subtree).filter(is_suspect) {
                 let scope = source[name.statement()].scope;
                 let (read, may_write): (&[Scope], _) = match self.reach(name) {
                     Some(Reach::ReadsLocals) => (&[scope], scope.is_none() && !is_only_read(name)),
                     Some(Reach::Globals) => (&[None], !is_only_read(name)),
-                    Some(Reach::RunsCode) => (&[scope, None], name.text() == "exec"),
+                    Some(Reach::RunsCode { may_write }) => (&[scope, None], may_write),
                     None => continue,
                 };
                 found.read.extend(read);
@@ -73,8 +91,10 @@ impl<'a> Module<'a> {
                 found.read.insert(None);
                 found.globals_may_be_written = true;
             }
-            let about_exports =
-                names("__all__").filter_map(|mention| source.parse(mention.statement));
+            let about_exports = source
+                .mentions("__all__", source.all())
+                .into_iter()
+                .filter_map(|mention| source.parse(mention.statement));
             found.exports = about_exports
                 .flat_map(Node::subtree)
                 .flat_map(Node::string_tokens)
@@ -120,6 +140,44 @@ impl<'a> Module<'a> {
                     .first()
                     .is_some_and(|first| self.last_star_import() > Some(first.statement())))
             || (!self.source.has_only_ascii_code() && self.reflection().has_folded_names)
+    }
+
+    /// Whether this file passes `name` by keyword to anything, or uses it as a key.
+    pub fn is_keyword_in_file(&self, name: &str) -> bool {
+        self.file_facts.get(format!("{name}="), || {
+            self.source.mentions(name, self.source.all()).into_iter().any(|mention| {
+                let after = &self.source.text()[mention.offset + name.len()..];
+                let is_keyword = || {
+                    self.source
+                        .node_at(mention, Kind::Label)
+                        .and_then(Node::parent)
+                        .is_some_and(|parent| parent.is(Kind::Keyword))
+                };
+                after.starts_with("\":")
+                    || after.starts_with("':")
+                    || (after.trim_start().starts_with('=') && is_keyword())
+            })
+        })
+    }
+
+    /// Whether this file both inspects some signature and uses the function `name` as a value.
+    pub fn may_be_inspected_in_file(&self, name: &str) -> bool {
+        let inspects = self.file_facts.get("()".to_owned(), || {
+            INSPECTORS.iter().any(|inspector| self.source.containing(inspector).next().is_some())
+        });
+        inspects
+            && self.file_facts.get(format!("{name}()"), || {
+                let node = |mention| {
+                    self.source
+                        .node_at(mention, Kind::Name)
+                        .or_else(|| self.source.node_at(mention, Kind::Label)?.parent())
+                };
+                let mut nodes =
+                    self.source.mentions(name, self.source.all()).into_iter().filter_map(node);
+                nodes.any(|node| {
+                    node.access().reads() && node.called_by().is_none() && !node.is(Kind::Keyword)
+                })
+            })
     }
 
     /// Whether `__all__` may list a global.

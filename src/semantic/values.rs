@@ -246,7 +246,14 @@ impl<'a> Module<'a> {
         match self.infer(node) {
             text if text.is(Type::STR) => Value::Of(text),
             // Only a tuple still holds what it was made with.
-            Type::TUPLE => self.only_value(node).map_or(UNKNOWN, item),
+            Type::TUPLE => match self
+                .only_write(node)
+                .and_then(Node::parent)
+                .filter(|parent| parent.is(Kind::Parameter))
+            {
+                Some(variadic) => variadic.annotation().map_or(UNKNOWN, Value::Annotated),
+                None => self.only_value(node).map_or(UNKNOWN, item),
+            },
             _ => self.declared(node).map_or(UNKNOWN, |annotation| self.annotated_item(annotation)),
         }
     }

@@ -209,7 +209,16 @@ impl<'a> Module<'a> {
                     .collect()
             }
         };
-        names.into_iter().filter(|&name| *self.variable(name) == *variable).collect()
+        names.into_iter().filter(|&name| self.may_refer_to(name, variable)).collect()
+    }
+
+    /// A class body reads the global wherever its own variable of that name is not bound yet.
+    fn may_refer_to(&self, name: Node<'a>, variable: &Variable<'a>) -> bool {
+        let own = self.variable(name);
+        let falls_through =
+            matches!(own.home, Home::Scope(scope) if self.is_class(scope)) && name.access().reads();
+        *own == *variable
+            || (falls_through && variable.home == Home::Scope(None) && own.name == variable.name)
     }
 
     /// Every node that binds or deletes the variable, in order, those in nested scopes included.
@@ -229,7 +238,7 @@ impl<'a> Module<'a> {
                         || (may_be_ours && self.source.may_bind(mention))
                 });
             });
-            names.retain(|name| name.access().writes());
+            names.retain(|&name| name.access().writes() && *self.variable(name) == *variable);
             names
         })
     }

@@ -4,10 +4,21 @@ use super::lexer::{is_word_char, line_end};
 use super::{Parsing, Source, is_keyword};
 use crate::text::{MAGIC_MARKER, Span};
 
+/// Magics that bind no variable. The empty name stands for `!` and `?`.
+#[rustfmt::skip]
+const NEVER_BINDING: [&str; 15] = [
+    "", "cd", "conda", "config", "env", "html", "javascript", "latex", "load_ext", "ls", "markdown",
+    "matplotlib", "pip", "timeit", "writefile",
+];
+
 /// The spans of a cell that are not Python, each with a statement to take its place.
 pub fn find_magics(cell: &str) -> Vec<(Span, String)> {
-    let code = cell.trim_start();
-    if code.starts_with("%%") {
+    let code = cell
+        .lines()
+        .find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+        .unwrap_or_default();
+    // IPython dedents a cell that starts indented; we leave such a cell alone.
+    if code.starts_with("%%") || code.starts_with([' ', '\t']) {
         return vec![(Span::new(0, cell.len()), stand_in(cell, false))];
     }
     let mut found = Vec::new();
@@ -65,15 +76,28 @@ fn is_complete(code: &str) -> bool {
 /// A call that reads every name in `magic` and rebinds those that it might, on as many lines.
 fn stand_in(magic: &str, is_indented: bool) -> String {
     let (mut read, mut written) = (Vec::new(), Vec::new());
+    let command = magic
+        .trim_start()
+        .trim_start_matches('%')
+        .split(|c| !is_word_char(c))
+        .next()
+        .unwrap_or_default();
+    let only_reads =
+        !magic.trim_start().starts_with(is_word_char) && NEVER_BINDING.contains(&command);
     for piece in magic.split_inclusive(|c| !is_word_char(c)) {
         let word = piece.trim_end_matches(|c| !is_word_char(c));
         if word.starts_with(|c: char| c.is_alphabetic() || c == '_') && !is_keyword(word) {
-            read.push(word);
-            written.extend((!piece.ends_with(['.', '('])).then_some(word));
+            // It may be a keyword argument.
+            read.push(if piece.ends_with('=') {
+                format!("{word}={word}")
+            } else {
+                word.to_owned()
+            });
+            written.extend((!only_reads && !piece.ends_with(['.', '('])).then_some(word));
         }
     }
     // In a function, a magic sees the local variables by name.
-    read.extend(is_indented.then_some("locals()"));
+    read.extend(is_indented.then(|| "locals()".to_owned()));
     let targets =
         if written.is_empty() { String::new() } else { format!("{}, = ", written.join(", ")) };
     format!(

@@ -7,11 +7,14 @@ use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc, TSLanguage};
 use ast_grep_core::{AstGrep, Language, PatternError};
 
-use super::{Kind, Node, Parsing, Source, StatementKind, TokenKind, grammar, is_word_char, tokens};
-use crate::text::Span;
+use super::{
+    Kind, Literal, Node, Parsing, Source, StatementKind, Token, TokenKind, grammar, is_word_char,
+    tokens,
+};
+use crate::text::{Edit, Span, apply};
 
-/// Stands for `$`, which Python does not allow in a name.
-pub(super) const SIGIL: char = 'µ';
+/// Stands for `$`, which Python does not allow in a name. It is a letter that no code uses.
+pub(super) const SIGIL: char = 'ꓕ';
 
 #[derive(Clone)]
 struct Python;
@@ -89,11 +92,14 @@ pub struct Pattern {
     target: Result<Kind, StatementKind>,
     words: Vec<String>,
     variables: Vec<String>,
+    /// Its tokens, without commas.
+    tokens: Vec<String>,
+    has_bare_generator: bool,
 }
 
 impl Pattern {
     pub fn new(pattern: &str) -> Result<Self, String> {
-        let source = parse_snippet(pattern)?;
+        let source = name_anonymous(parse_snippet(pattern)?);
         let expression = expression_of(&source);
         if expression.is_some_and(|node| node.is(Kind::Name) && node.text().starts_with(SIGIL)) {
             return Err("a metavariable alone would match everything".to_owned());
@@ -103,7 +109,7 @@ impl Pattern {
                 .ok()
                 .filter(|matcher| !matcher.has_error())
                 .ok_or("ast-grep cannot parse it")?;
-        let all = tokens(source.text(), source.whole()).unwrap_or_default();
+        let all = significant_tokens(&source, source[0].span);
         let words = all
             .iter()
             .filter(|token| token.kind == TokenKind::Word && !token.text.starts_with(SIGIL));
@@ -111,14 +117,13 @@ impl Pattern {
         words.sort_by_key(|word| std::cmp::Reverse(word.len()));
         let variables =
             source.text().split(|c| !is_word_char(c)).filter(|word| word.starts_with(SIGIL));
-        let variables = variables
-            .map(|word| word.replace(SIGIL, "$"))
-            .filter(|word| !word.trim_start_matches('$').starts_with('_'));
         Ok(Self {
             matcher,
             target: expression.map(Node::kind).ok_or(source[0].kind),
             words,
-            variables: variables.collect(),
+            variables: variables.map(|word| word.replace(SIGIL, "$")).collect(),
+            tokens: all.iter().map(|token| token.text.to_owned()).collect(),
+            has_bare_generator: expression.and_then(bare_generator).is_some(),
         })
     }
 
@@ -142,9 +147,7 @@ impl Pattern {
             None => source.all().collect(),
         };
         let is_candidate = |node: &Node| match self.target {
-            Ok(kind) => {
-                node.is(kind) && !(kind == Kind::Name && node.access() != super::Access::Read)
-            }
+            Ok(kind) => node.is(kind) && node.access() == super::Access::Read,
             Err(kind) => node.parent().is_none() && source[node.statement()].kind == kind,
         };
         let nodes = source.candidates(statements).flat_map(Node::subtree).filter(is_candidate);
@@ -158,14 +161,69 @@ impl Pattern {
     fn captures(&self, node: Node) -> Option<Vec<Capture>> {
         let mut text = on_one_line(node.source(), node.span()).into_owned();
         // `f(x for x in y)` has no argument list for a pattern to match, so give it one.
-        let generator = node
-            .child(1)
-            .filter(|argument| node.is(Kind::Call) && argument.span().end == node.span().end);
+        let generator = bare_generator(node).filter(|_| !self.has_bare_generator);
         let added = generator.map(|generator| generator.span().start - node.span().start);
         if let Some(at) = added {
             text.insert(at, '(');
             text.push(')');
         }
+        // ast-grep wants the comma of `f($A, $$$REST)` even if nothing follows it.
+        let with_comma = node.is(Kind::Call).then(|| format!("{},)", &text[..text.len() - 1]));
+        let attempts = [Some(text), with_comma].into_iter().flatten();
+        attempts
+            .filter_map(|text| self.run_matcher(node, text, added))
+            .find(|captures| self.accounts_for(node, captures))
+    }
+
+    /// ast-grep lets a node have more than the pattern says, as `a < b < c` has for `$A < $B`, and
+    /// overlooks text beside an escape. Replacing such a match would lose code.
+    fn accounts_for(&self, node: Node, captures: &[Capture]) -> bool {
+        let actual = significant_tokens(node.source(), node.span());
+        let mut rest = actual.as_slice();
+        let is_same = |expected: &str, token: &Token| match token.kind {
+            TokenKind::String if expected.ends_with(['"', '\'']) => {
+                expected.contains(SIGIL)
+                    || Literal::new(expected).body == Literal::new(token.text).body
+            }
+            _ => expected == token.text,
+        };
+        for (index, expected) in self.tokens.iter().enumerate() {
+            let length =
+                match expected.strip_prefix(SIGIL).map(|name| name.trim_start_matches(SIGIL)) {
+                    Some(name) => captures
+                        .iter()
+                        .find(|capture| capture.name == name)
+                        .map_or(0, |capture| significant_tokens(node.source(), capture.span).len()),
+                    // The parentheses of a call may be those of its generator, and so part of a capture.
+                    None if matches!(expected.as_str(), "(" | ")")
+                        && self.shares_parentheses(node, index, rest) =>
+                    {
+                        0
+                    }
+                    None if rest.first().is_some_and(|token| is_same(expected, token)) => 1,
+                    None => return false,
+                };
+            rest = rest.get(length..).unwrap_or_default();
+        }
+        rest.is_empty()
+    }
+
+    fn shares_parentheses(&self, node: Node, index: usize, rest: &[Token]) -> bool {
+        let is_last = index + 1 == self.tokens.len();
+        bare_generator(node).filter(|_| !self.has_bare_generator).is_some_and(
+            |generator| match rest.first() {
+                Some(token) => {
+                    token.start == generator.span().start
+                        && self.tokens[index] == "("
+                        && self.tokens[index - 1] != "("
+                }
+                None => is_last,
+            },
+        )
+    }
+
+    /// `added` is where a parenthesis was put into the node's text.
+    fn run_matcher(&self, node: Node, text: String, added: Option<usize>) -> Option<Vec<Capture>> {
         let original = |offset: usize| {
             node.span().start + offset - usize::from(added.is_some_and(|at| offset > at))
         };
@@ -224,4 +282,28 @@ fn on_one_line(source: &Source, span: Span) -> Cow<'_, str> {
         flat.push_str(token.text);
     }
     flat.into()
+}
+
+/// The generator of `f(x for x in y)`.
+fn bare_generator(call: Node) -> Option<Node> {
+    call.child(1).filter(|argument| call.is(Kind::Call) && argument.span().end == call.span().end)
+}
+
+fn significant_tokens(source: &Source, span: Span) -> Vec<Token<'_>> {
+    let mut found = tokens(source.text(), span).unwrap_or_default();
+    found.retain(|token| token.kind != TokenKind::Comment && token.text != ",");
+    found
+}
+
+/// Gives each `$_` and `$$$` a name of its own, so that what it matched is known.
+fn name_anonymous(source: Source) -> Source {
+    let rename = |token: Token| {
+        let name = token.text.strip_prefix(SIGIL)?.trim_start_matches(SIGIL);
+        let sigils = &token.text[..token.text.len() - name.len()];
+        (name.is_empty() || name.starts_with('_'))
+            .then(|| Edit::replace(token.span(), format!("{sigils}ANONYMOUS_{}", token.start)))
+    };
+    let edits: Vec<_> =
+        significant_tokens(&source, source.whole()).into_iter().filter_map(rename).collect();
+    Source::new(apply(source.text(), source.whole(), &edits), Parsing::Everything)
 }

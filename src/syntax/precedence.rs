@@ -8,7 +8,7 @@ use super::{Kind, Node};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[rustfmt::skip]
 pub enum Precedence {
-    Yield, Tuple, Walrus, Lambda, Conditional, Or, And, Not, Comparison,
+    Yield, Walrus, Tuple, Lambda, Conditional, Or, And, Not, Comparison,
     BitOr, BitXor, BitAnd, Shift, Sum, Product, Unary, Power, Await,
     /// `1.real` does not parse.
     Integer,
@@ -85,7 +85,7 @@ impl<'a> Node<'a> {
             Kind::Assign | Kind::AugmentedAssign | Kind::AnnotatedAssign | Kind::For => {
                 Precedence::Tuple
             }
-            Kind::Statement if parent.span() == self.span() => Precedence::Yield,
+            Kind::Statement if parent.span() == self.span() => Precedence::Tuple,
             Kind::Attribute | Kind::Subscript | Kind::Call if is_first => Precedence::Atom,
             Kind::Await => Precedence::Integer,
             Kind::Unary => Precedence::Unary,

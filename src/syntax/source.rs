@@ -282,7 +282,9 @@ impl Source {
 
     /// Whether only whitespace comes before `offset` on its line.
     pub fn starts_line(&self, offset: usize) -> bool {
-        self.text[self.whole_line(offset).start..offset].bytes().all(|byte| byte.is_ascii_whitespace())
+        self.text[self.whole_line(offset).start..offset]
+            .bytes()
+            .all(|byte| byte.is_ascii_whitespace())
     }
 
     /// The whitespace that starts the line of `offset`.

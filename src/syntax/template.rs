@@ -4,6 +4,8 @@ use super::pattern::{SIGIL, expression_of, parse_snippet};
 use super::{Capture, Kind, Node, Parsing, Precedence, Source, is_word_char};
 use crate::text::{Edit, Span, apply};
 
+const INVALID: &str = "the result would not be valid Python";
+
 struct Hole {
     span: Span,
     /// `$A` or `$$$A`.
@@ -11,6 +13,7 @@ struct Hole {
     /// `None` in a string or after a dot, where text goes in as it is.
     required: Option<Precedence>,
     in_brackets: bool,
+    in_string: bool,
     /// The edits that take the hole and its comma away when it is empty.
     when_empty: Vec<Edit>,
 }
@@ -20,6 +23,7 @@ pub struct Template {
     holes: Vec<Hole>,
     /// `None` for a statement.
     precedence: Option<Precedence>,
+    awaits: bool,
 }
 
 impl Template {
@@ -27,9 +31,14 @@ impl Template {
         let source = parse_snippet(template)?;
         let text = source.text();
         let nodes: Vec<_> = source.parse(0).into_iter().flat_map(Node::subtree).collect();
+        if nodes.iter().any(|node| node.is(Kind::Yield))
+            || expression_of(&source).is_some_and(|root| !root.is_plain_argument())
+        {
+            return Err("`yield` and a bare `*` are not valid in every place".to_owned());
+        }
         let starts =
             text.match_indices(SIGIL).map(|(at, _)| at).filter(|&at| !text[..at].ends_with(SIGIL));
-        let holes = starts.filter_map(|start| {
+        let holes = starts.map(|start| {
             let name = text[start..].trim_start_matches(SIGIL);
             let length = name
                 .find(|c: char| !(c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_'))
@@ -38,17 +47,21 @@ impl Template {
             let node =
                 nodes.iter().copied().find(|node| node.is(Kind::Name) && node.span() == span);
             let spelling = text[span].replace(SIGIL, "$");
-            // A micro sign that the author wrote is no metavariable.
-            template.contains(&spelling).then(|| Hole {
+            Hole {
                 span,
                 spelling,
                 required: node.map(Node::required_precedence),
+                in_string: nodes
+                    .iter()
+                    .any(|node| node.is(Kind::String) && node.span().covers(span)),
                 in_brackets: node.is_some_and(|node| node.is_in_brackets() && !node.is_in_field()),
-                when_empty: node.map_or_else(|| vec![Edit::delete(span)], removal),
-            })
+                when_empty: node
+                    .map_or_else(|| vec![Edit::delete(span)], |node| removal(node, text)),
+            }
         });
         Ok(Self {
             holes: holes.collect(),
+            awaits: nodes.iter().any(|node| node.is(Kind::Await)),
             precedence: expression_of(&source).map(Node::precedence),
             text: text.to_owned(),
         })
@@ -65,6 +78,17 @@ impl Template {
     /// The text to put in place of `site`, or the reason why there is none.
     pub fn fill(&self, site: Node, captures: &[Capture]) -> Result<String, &'static str> {
         let source = site.source();
+        let is_async = source[site.statement()]
+            .scope
+            .is_some_and(|id| source[id].flags.contains(super::Flags::ASYNC));
+        if self.awaits
+            && (!is_async
+                || site
+                    .ancestors()
+                    .any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Generator)))
+        {
+            return Err(INVALID);
+        }
         let captured = |hole: &Hole| {
             captures.iter().find(|capture| capture.name == hole.spelling.trim_start_matches('$'))
         };
@@ -83,6 +107,18 @@ impl Template {
                 return Err("a metavariable would stand for a keyword or unpacked argument");
             }
             let node = site.subtree().find(|node| node.span() == capture.span);
+            let is_many = hole.spelling.starts_with("$$$");
+            let captured_text = &source.text()[capture.span];
+            let is_code = node.is_some() || is_many;
+            if hole.in_string
+                && is_code
+                && captured_text.contains(['"', '\'', '\\', '\n', '#', '{'])
+            {
+                return Err(INVALID);
+            } else if hole.required.is_some() && !is_code && !is_valid(format!("({captured_text})"))
+            {
+                return Err(INVALID);
+            }
             let is_whole = hole.span.len() == self.text.len();
             let required = if is_whole { Some(site.required_precedence()) } else { hole.required };
             let mut text = match (node, required) {
@@ -91,9 +127,7 @@ impl Template {
                 }
                 _ => source.text()[capture.span].to_owned(),
             };
-            if hole.spelling.starts_with("$$$")
-                && capture.has_trailing_comma
-                && self.text[hole.span.end..].starts_with(')')
+            if is_many && capture.has_trailing_comma && self.text[hole.span.end..].starts_with(')')
             {
                 text.push(',');
             }
@@ -149,11 +183,11 @@ impl Template {
             text.insert(0, ' ');
         }
         let wrapped = if self.is_expression() { format!("({text})") } else { text.clone() };
-        is_valid(wrapped).then_some(text).ok_or("the result would not be valid Python")
+        is_valid(wrapped).then_some(text).ok_or(INVALID)
     }
 }
 
-fn removal(hole: Node) -> Vec<Edit> {
+fn removal(hole: Node, text: &str) -> Vec<Edit> {
     let siblings: Vec<_> = hole.parent().into_iter().flat_map(Node::children).collect();
     let index = siblings.iter().position(|&sibling| sibling == hole).unwrap_or(0);
     let first_item = usize::from(
@@ -162,7 +196,13 @@ fn removal(hole: Node) -> Vec<Edit> {
     let span = match siblings.get(index + 1) {
         Some(next) => Span::new(hole.span().start, next.span().start),
         None if index > first_item => Span::new(siblings[index - 1].span().end, hole.span().end),
-        None => hole.span(),
+        None => {
+            let rest = &text[hole.span().end..];
+            Span::new(
+                hole.span().start,
+                text.len() - rest.trim_start().strip_prefix(',').unwrap_or(rest).len(),
+            )
+        }
     };
     let leaves_one_tuple =
         siblings.len() == 2 && hole.parent().is_some_and(|parent| parent.is(Kind::Tuple));
@@ -192,6 +232,13 @@ fn is_valid(text: String) -> bool {
         })
     };
     let mut nodes = source.all().filter_map(|id| source.parse(id)).flat_map(Node::subtree);
-    source.error().is_none()
-        && nodes.all(|node| node.as_call().is_none_or(|(_, arguments)| is_ordered(arguments)))
+    let is_placed = |node: Node| {
+        let outer = node.parent().map(Node::kind);
+        match node.kind() {
+            Kind::DoubleStarred => matches!(outer, Some(Kind::Call | Kind::Dict | Kind::Lambda)),
+            Kind::Starred => outer != Some(Kind::Parenthesized),
+            _ => node.as_call().is_none_or(|(_, arguments)| is_ordered(arguments)),
+        }
+    };
+    source.error().is_none() && nodes.all(is_placed)
 }

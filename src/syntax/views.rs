@@ -118,6 +118,14 @@ impl<'a> Node<'a> {
         self.as_literal().filter(|literal| !literal.is_bytes() && !literal.is_template())?.value()
     }
 
+    /// Whether this is a statement that is only a string, as a docstring is.
+    pub fn is_string_statement(self) -> bool {
+        self.is(Kind::Statement)
+            && self
+                .child(0)
+                .is_some_and(|value| value.span() == self.span() && value.bare().is(Kind::String))
+    }
+
     /// The value of a decimal literal.
     pub fn as_index(self) -> Option<usize> {
         self.bare().only_if(Kind::Int)?.text().parse::<u32>().ok().map(|index| index as usize)

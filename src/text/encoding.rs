@@ -14,14 +14,19 @@ enum Codec {
 }
 
 /// How a file was stored.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Encoding {
     codec: Codec,
     bom: bool,
+    /// Set if the file can be read, but would not be written back as the same bytes.
+    inexact: Option<Fault>,
 }
 
 impl Encoding {
-    pub fn encode(self, text: &str) -> Result<Vec<u8>, Fault> {
+    pub fn encode(&self, text: &str) -> Result<Vec<u8>, Fault> {
+        if let Some(fault) = &self.inexact {
+            return Err(fault.clone());
+        }
         let narrow =
             |limit: u8| text.chars().map(move |c| u8::try_from(c).ok().filter(|&b| b <= limit));
         let bytes = match self.codec {
@@ -39,7 +44,7 @@ impl Encoding {
     }
 }
 
-/// Decodes a file. Encoding the result again is certain to give `bytes`.
+/// Decodes a file. Encoding the result again gives `bytes`, or fails.
 pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), Fault> {
     let bom = bytes.starts_with(BOM);
     let body = if bom { &bytes[BOM.len()..] } else { bytes };
@@ -70,7 +75,12 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), Fault> {
         Codec::Ascii | Codec::Bytewise => encoding_rs::mem::decode_latin1(body).into_owned(),
         Codec::Legacy(encoding) => decode_legacy(encoding, body, name)?,
     };
-    Ok((text, Encoding { codec, bom }))
+    let inexact = if let Codec::Legacy(encoding) = codec {
+        round_trip_fault(encoding, body, &text, name)
+    } else {
+        None
+    };
+    Ok((text, Encoding { codec, bom, inexact }))
 }
 
 fn decode_legacy(
@@ -89,14 +99,22 @@ fn decode_legacy(
             format!("these bytes are not valid {name}"),
         ));
     }
-    let (again, ..) = encoding.encode(&text);
-    if again != body {
-        let same = again.iter().zip(body).take_while(|(a, b)| a == b).count();
-        let before = encoding.decode_without_bom_handling(&body[..same]).0;
-        let message = format!("this {name} character would not be written back as the same bytes");
-        return Err(Fault::at(Position::after(&before), message));
-    }
     Ok(text.into_owned())
+}
+
+fn round_trip_fault(
+    encoding: &'static encoding_rs::Encoding,
+    body: &[u8],
+    text: &str,
+    name: &str,
+) -> Option<Fault> {
+    let again = Some(encoding.encode(text).0).filter(|again| *again != body)?;
+    let same = again.iter().zip(body).take_while(|(a, b)| a == b).count();
+    let before = encoding.decode_without_bom_handling(&body[..same]).0;
+    Some(Fault::at(
+        Position::after(&before),
+        format!("this {name} character would not be written back as the same bytes"),
+    ))
 }
 
 /// The name in the coding line, and its offset.
@@ -144,16 +162,18 @@ fn codec_named(name: &str) -> Option<Codec> {
     let compact = name.replace('-', "");
     let label = match compact.as_str() {
         "utf8" | "u8" | "utf" | "cp65001" => return Some(Codec::Utf8),
-        "ascii" | "usascii" | "646" | "us" => return Some(Codec::Ascii),
+        "ascii" | "usascii" | "646" | "us" | "ansix3.41968" => return Some(Codec::Ascii),
         "latin1" | "latin" | "l1" | "iso88591" | "isolatin1" | "8859" | "cp819" | "iso88599"
         | "latin5" | "l5" | "iso885911" | "tis620" | "cp437" | "cp720" | "cp737" | "cp775"
-        | "cp850" | "cp852" | "cp855" | "cp857" | "cp858" | "cp860" | "cp861" | "cp862"
-        | "cp863" | "cp865" | "cp869" | "cp1125" | "ibm437" | "ibm850" | "ibm852" | "maclatin2"
-        | "macgreek" | "maciceland" | "macturkish" | "koi8t" | "kz1048" | "ptcp154" => {
+        | "cp850" | "cp852" | "cp855" | "cp856" | "iso8859" | "maccenteuro" | "cp857" | "cp858"
+        | "cp860" | "cp861" | "cp862" | "cp863" | "cp865" | "cp869" | "cp1125" | "ibm437"
+        | "ibm850" | "ibm852" | "maclatin2" | "macgreek" | "maciceland" | "macturkish"
+        | "koi8t" | "kz1048" | "ptcp154" => {
             return Some(Codec::Bytewise);
         }
-        "shiftjis" | "sjis" | "cp932" | "932" | "ms932" | "mskanji" => "shift_jis",
-        "eucjp" | "ujis" => "euc-jp",
+        "shiftjis" | "shiftjis2004" | "shiftjisx0213" | "sjis" | "cp932" | "932" | "ms932"
+        | "mskanji" => "shift_jis",
+        "eucjp" | "eucjis2004" | "eucjisx0213" | "ujis" => "euc-jp",
         "euckr" | "cp949" | "949" | "ms949" | "uhc" => "euc-kr",
         "cp936" | "936" | "ms936" | "euccn" => "gbk",
         "cp950" | "950" | "ms950" | "big5tw" | "big5hkscs" => "big5",

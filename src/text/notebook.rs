@@ -26,6 +26,8 @@ struct RawNotebook<'a> {
 #[derive(Deserialize)]
 struct RawCell<'a> {
     cell_type: String,
+    #[serde(default)]
+    metadata: serde_json::Value,
     #[serde(borrow)]
     source: Option<&'a RawValue>,
 }
@@ -60,6 +62,10 @@ impl Notebook {
         let is_python = language.is_none_or(|name| name.to_lowercase().contains("python"));
         let (mut cells, mut module, mut marker_line) = (Vec::new(), String::new(), 1);
         for (index, cell) in raw.cells.iter().enumerate() {
+            let is_python = cell
+                .metadata
+                .pointer("/vscode/languageId")
+                .map_or(is_python, |language| language == "python");
             let Some(value) = cell.source.filter(|_| is_python && cell.cell_type == "code") else {
                 continue;
             };

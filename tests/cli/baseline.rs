@@ -13,7 +13,8 @@ fn entries_survive_moves_reformatting_and_another_working_directory() {
     let project = recorded(&[("src/a.py", "x = 'a %r b %r' % (y, z['k'])\n")]);
     project.write("src/a.py", "\ndef moved():\n    x = (\n        \"a %r \"\n        \"b %r\"\n        % (  # why\n            y,\n            z[\"k\"],\n        )\n    )\n");
     project.run("--baseline base.json").exits(0).says("1 hidden by the baseline");
-    finish(project.command("--baseline ../base.json").current_dir(project.path("src")), b"").exits(0);
+    finish(project.command("--baseline ../base.json").current_dir(project.path("src")), b"")
+        .exits(0);
 }
 
 #[test]
@@ -56,13 +57,35 @@ fn format_1_is_written_and_read() {
 fn a_damaged_missing_or_newer_file_is_an_error() {
     let project = recorded(&[("a.py", SAFE)]);
     let good = project.read("base.json");
-    for damaged in ["", "{\"version\": 1}", &good[..good.len() - 4], &format!("<<<<<<< HEAD\n{good}"), &good.replace("rule", "rul")] {
+    for damaged in [
+        "",
+        "{\"version\": 1}",
+        &good[..good.len() - 4],
+        &format!("<<<<<<< HEAD\n{good}"),
+        &good.replace("rule", "rul"),
+    ] {
         project.write("base.json", damaged);
-        project.run("--fix --baseline base.json").exits(2).says("base.json: the baseline is damaged");
+        project
+            .run("--fix --baseline base.json")
+            .exits(2)
+            .says("base.json: the baseline is damaged");
     }
     project.write("base.json", "{\"version\": 2, \"other\": []}");
     project.run("--baseline base.json").exits(2).says("upgrade pathfix");
     project.run("--write-baseline base.json").exits(2).says("upgrade pathfix");
     project.run("--baseline gone.json").exits(2).says("gone.json: cannot read the baseline");
     assert_eq!(project.read("a.py"), SAFE);
+}
+
+#[test]
+fn writing_spares_other_files_and_the_entries_of_rules_that_did_not_run() {
+    let project = recorded(&[("a.py", SAFE), ("notes.txt", "keep me")]);
+    project
+        .run("--write-baseline base.json --select parent-chain")
+        .exits(0)
+        .says("Recorded 1 finding");
+    project.run("--write-baseline base.json --exclude a.py").exits(0).says("Recorded 0 findings");
+    project.run("--write-baseline notes.txt").exits(2).says("not a baseline");
+    project.run("--write-baseline a.py").exits(2).says("not a baseline");
+    assert_eq!([project.read("a.py"), project.read("notes.txt")], [SAFE, "keep me"]);
 }

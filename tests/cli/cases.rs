@@ -16,9 +16,17 @@ for token in tokenize.generate_tokens(io.StringIO(old).readline):
 /// What the program prints. One that uses `__file__` is started in several ways.
 fn behaviour(project: &Project, python: &std::path::Path, source: &str) -> Vec<Run> {
     project.write(SCRIPT, source);
-    let starts = [(".", SCRIPT), ("pkg/sub", "case.py"), ("pkg/sub/deep", "../case.py"), (".", "link/case.py"), (".", "alias.py")];
+    let starts = [
+        (".", SCRIPT),
+        ("pkg/sub", "case.py"),
+        ("pkg/sub/deep", "../case.py"),
+        (".", "link/case.py"),
+        (".", "alias.py"),
+    ];
     let count = if source.contains("__file__") && cfg!(unix) { starts.len() } else { 1 };
-    let start = |(folder, script): &(&str, &str)| finish(project.program(python).current_dir(project.path(folder)).args(["-SB", script]), b"");
+    let start = |(folder, script): &(&str, &str)| {
+        finish(project.program(python).current_dir(project.path(folder)).args(["-SB", script]), b"")
+    };
     starts[..count].iter().map(start).collect()
 }
 
@@ -26,9 +34,13 @@ fn check(header: &str, body: &str) {
     let fields: Vec<_> = header.split('|').map(str::trim).collect();
     let (label, target) = (fields[1], fields.get(2).unwrap_or(&"py39"));
     let marked = |mark: &'static str| body.lines().filter_map(move |line| line.strip_prefix(mark));
-    let source: String = body.split_inclusive('\n').filter(|line| !line.starts_with("#=> ") && !line.starts_with("#?> ")).collect();
+    let source: String = body
+        .split_inclusive('\n')
+        .filter(|line| !line.starts_with("#=> ") && !line.starts_with("#?> "))
+        .collect();
     let flags = format!("--select ALL --target-version {target}");
-    let (safe, risky) = (fixed(&source, &flags), fixed(&source, &format!("{flags} --unsafe-fixes")));
+    let (safe, risky) =
+        (fixed(&source, &flags), fixed(&source, &format!("{flags} --unsafe-fixes")));
     let changed = (safe != source, risky != source);
     let expected = match label {
         "fix" => (true, true),
@@ -38,9 +50,12 @@ fn check(header: &str, body: &str) {
     };
     assert_eq!(changed, expected, "which of --fix and --unsafe-fixes rewrite it");
     let result = if label == "fix" { &safe } else { &risky };
-    marked("#=> ").for_each(|wanted| assert!(result.contains(wanted), "{wanted:?} is not in:\n{result}"));
+    marked("#=> ")
+        .for_each(|wanted| assert!(result.contains(wanted), "{wanted:?} is not in:\n{result}"));
     let project = Project::with(&[("pkg/sub/deep/.keep", "")]);
-    marked("#?> ").for_each(|reason| _ = project.pipe(&format!("{flags} --show-skipped -"), &source).prints(reason));
+    marked("#?> ").for_each(|reason| {
+        _ = project.pipe(&format!("{flags} --show-skipped -"), &source).prints(reason)
+    });
 
     let Some(python) = python(target[3..].parse().unwrap()) else { return };
     #[cfg(unix)]
@@ -48,9 +63,16 @@ fn check(header: &str, body: &str) {
         std::os::unix::fs::symlink(project.path(real), project.path(link)).unwrap();
     }
     let before = behaviour(&project, python, &source);
-    assert!(before.iter().all(|run| run.code == 0 && !run.out.is_empty()), "the case itself fails: {before:?}");
+    assert!(
+        before.iter().all(|run| run.code == 0 && !run.out.is_empty()),
+        "the case itself fails: {before:?}"
+    );
     if safe != source {
-        assert_eq!(behaviour(&project, python, &safe), before, "it behaves differently as:\n{safe}");
+        assert_eq!(
+            behaviour(&project, python, &safe),
+            before,
+            "it behaves differently as:\n{safe}"
+        );
     }
     project.write("old.py", &source);
     for result in [safe, risky].iter().filter(|&result| *result != source) {
@@ -61,7 +83,9 @@ fn check(header: &str, body: &str) {
 
 fn check_all(name: &str) {
     let cases = blocks(&format!("testdata/cases/{name}.txt"));
-    let fails = |(header, body): &&(String, String)| std::panic::catch_unwind(|| check(header, body)).is_err();
+    let fails = |(header, body): &&(String, String)| {
+        std::panic::catch_unwind(|| check(header, body)).is_err()
+    };
     let failed: Vec<_> = cases.iter().filter(fails).map(|(header, _)| header).collect();
     assert!(failed.is_empty(), "failed: {failed:#?}");
 }
@@ -76,6 +100,7 @@ macro_rules! suites {
 }
 
 suites!(paths, percent, loops, positional, reasons);
+suites!(paths_edges, percent_edges, loops_edges, positional_edges);
 
 #[test]
 fn layout() {

@@ -26,7 +26,11 @@ a.py:1:5: percent-format use an f-string instead of `%` formatting
 #[test]
 fn fix_makes_safe_fixes_and_says_what_to_run_next() {
     let project = mixed();
-    project.concise("--fix").exits(1).prints("a.py:2:5: percent-format").says("1 fixed; 1 more with --unsafe-fixes");
+    project
+        .concise("--fix")
+        .exits(1)
+        .prints("a.py:2:5: percent-format")
+        .says("1 fixed; 1 more with --unsafe-fixes");
     assert_eq!(project.read("a.py"), format!("{SAFE_FIXED}{UNSAFE}"));
     project.run("--safe-only").exits(0);
     project.run("--fix --unsafe-fixes").exits(0);
@@ -36,7 +40,10 @@ fn fix_makes_safe_fixes_and_says_what_to_run_next() {
 
 #[test]
 fn what_remains_is_placed_in_the_original_text() {
-    let project = Project::with(&[("a.py", &format!("out = []\nfor i in y:\n    out.append(i + 1)\n{UNSAFE}"))]);
+    let project = Project::with(&[(
+        "a.py",
+        &format!("out = []\nfor i in y:\n    out.append(i + 1)\n{UNSAFE}"),
+    )]);
     project.concise("--fix").exits(1).prints("a.py:4:5:");
 }
 
@@ -54,8 +61,16 @@ fn a_patch_gives_the_same_tree_as_fixing() {
 
 #[test]
 fn rules_can_be_selected_and_ignored() {
-    let project = Project::with(&[("a.py", &format!("{SAFE}out = [0]\nfor i in y:\n    out.append(i)\n"))]);
-    let rules = |flags: &str| project.concise(flags).out.lines().map(|line| line.split(' ').nth(1).unwrap().to_owned()).collect::<Vec<_>>();
+    let project =
+        Project::with(&[("a.py", &format!("{SAFE}out = [0]\nfor i in y:\n    out.append(i)\n"))]);
+    let rules = |flags: &str| {
+        project
+            .concise(flags)
+            .out
+            .lines()
+            .map(|line| line.split(' ').nth(1).unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
     assert_eq!(rules(""), ["percent-format"]);
     assert_eq!(rules("--select loop-to-extend"), ["loop-to-extend"]);
     assert_eq!(rules("--extend-select loop-to-extend"), ["percent-format", "loop-to-extend"]);
@@ -75,14 +90,19 @@ fn bad_usage_is_exit_2_with_a_suggestion() {
 #[test]
 fn a_missing_path_does_not_stop_the_others() {
     let project = Project::with(&[("a.py", SAFE)]);
-    project.run("--fix --exit-zero gone.py a.py").exits(2).says("gone.py: no such file or directory");
+    project
+        .run("--fix --exit-zero gone.py a.py")
+        .exits(2)
+        .says("gone.py: no such file or directory");
     assert_eq!(project.read("a.py"), SAFE_FIXED);
 }
 
 #[test]
 fn output_does_not_depend_on_the_number_of_threads() {
     let project = Project::new();
-    (0..40).for_each(|index| project.write(format!("d{}/f{index}.py", index % 3), SAFE.repeat(index % 5)));
+    (0..40).for_each(|index| {
+        project.write(format!("d{}/f{index}.py", index % 3), SAFE.repeat(index % 5))
+    });
     let single = project.concise("--threads 1").exits(1);
     assert!(single.paths().is_sorted());
     assert_eq!(project.concise("--threads 7"), single);
@@ -93,7 +113,10 @@ fn quiet_exit_zero_and_statistics() {
     let project = mixed();
     assert_eq!(project.concise("--quiet --exit-zero").exits(0).prints("a.py:1:5").err, "");
     let table = project.run("--statistics").exits(1).out;
-    assert_eq!(table, "1  percent-format  safe\n1  percent-format  unsafe   `...` may be a tuple\n");
+    assert_eq!(
+        table,
+        "1  percent-format  safe\n1  percent-format  unsafe   `...` may be a tuple\n"
+    );
 }
 
 #[test]
@@ -108,14 +131,21 @@ fn colour_can_be_forced_and_no_color_wins() {
     let project = mixed();
     assert!(!project.run("").out.contains('\x1b'));
     finish(project.command("").env("CLICOLOR_FORCE", "1"), b"").prints("\x1b[");
-    assert!(!finish(project.command("").env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"), b"").out.contains('\x1b'));
+    assert!(
+        !finish(project.command("").env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"), b"")
+            .out
+            .contains('\x1b')
+    );
 }
 
 #[test]
 fn stdin_is_fixed_to_stdout_with_the_settings_of_its_name() {
     let project = Project::with(&[("bold/pathfix.toml", "unsafe-fixes = true\n")]);
     assert_eq!(project.pipe("--fix -", UNSAFE).exits(1).says("may be a tuple").out, UNSAFE);
-    assert_eq!(project.pipe("--fix --stdin-filename bold/new.py -", UNSAFE).exits(0).out, UNSAFE_FIXED);
+    assert_eq!(
+        project.pipe("--fix --stdin-filename bold/new.py -", UNSAFE).exits(0).out,
+        UNSAFE_FIXED
+    );
     assert_eq!(project.pipe("--fix -", "x = (\n").exits(2).out, "x = (\n");
     assert!(!project.path("bold/new.py").exists());
 }
@@ -123,9 +153,15 @@ fn stdin_is_fixed_to_stdout_with_the_settings_of_its_name() {
 #[test]
 fn a_keyword_caller_anywhere_protects_a_signature() {
     let definition = "def paint(__colour):\n    return __colour\n";
-    let project = Project::with(&[("lib/a.py", definition), ("app/b.py", "from lib.a import paint as p\np(\n    __colour=1)\n")]);
+    let project = Project::with(&[
+        ("lib/a.py", definition),
+        ("app/b.py", "from lib.a import paint as p\np(\n    __colour=1)\n"),
+    ]);
     for flags in ["lib/a.py", ".", "--exclude app"] {
-        project.run(&format!("--fix --unsafe-fixes --show-skipped {flags}")).exits(0).prints("passes `__colour` by keyword");
+        project
+            .run(&format!("--fix --unsafe-fixes --show-skipped {flags}"))
+            .exits(0)
+            .prints("passes `__colour` by keyword");
     }
     project.write("app/b.py", "# paint(__colour=1)\ndef other(x, __colour=1): pass\n");
     project.run("--fix lib/a.py").exits(0);
@@ -135,10 +171,17 @@ fn a_keyword_caller_anywhere_protects_a_signature() {
 #[test]
 fn stubs_are_fixed_and_packages_keep_their_imports() {
     let path = "from os.path import dirname\nROOT = dirname(dirname(__file__))\n";
-    let project = Project::with(&[("a.pyi", "def f(__x: int, y: str = ...) -> None: ...\n"), ("__init__.py", path)]);
+    let project = Project::with(&[
+        ("a.pyi", "def f(__x: int, y: str = ...) -> None: ...\n"),
+        ("__init__.py", path),
+    ]);
     project.run("--fix").exits(0);
     assert_eq!(project.read("a.pyi"), "def f(x: int, /, y: str = ...) -> None: ...\n");
-    assert!(project.read("__init__.py").starts_with("from os.path import dirname\nfrom pathlib import Path\n"));
+    assert!(
+        project
+            .read("__init__.py")
+            .starts_with("from os.path import dirname\nfrom pathlib import Path\n")
+    );
 }
 
 #[test]

@@ -33,7 +33,8 @@ fn line_ends_marks_and_whitespace() {
 
 #[test]
 fn new_lines_follow_their_neighbours() {
-    let before = b"import os\r\nimport sys\r\n\nx = os.path.dirname(os.path.dirname(__file__)), os, sys\n";
+    let before =
+        b"import os\r\nimport sys\r\n\nx = os.path.dirname(os.path.dirname(__file__)), os, sys\n";
     check(Path::new("a.py"), before, b"import os\r\nimport sys\r\nfrom pathlib import Path\r\n\nx = str(Path(__file__).parents[1]), os, sys\n");
 }
 
@@ -47,7 +48,11 @@ fn declared_encodings() {
     check_around(b"# coding: gbk\n", b"  # \xd6\xd0\n");
     // The second byte of each of these characters is a backslash or a brace in ASCII.
     let with = |site: &[u8]| [b"# coding: shift_jis\n", site].concat();
-    check(Path::new("a.py"), &with(b"x = \"%r\x83\x7b\x95\x5c\" % (y,)\n"), &with(b"x = f\"{y!r}\x83\x7b\x95\x5c\"\n"));
+    check(
+        Path::new("a.py"),
+        &with(b"x = \"%r\x83\x7b\x95\x5c\" % (y,)\n"),
+        &with(b"x = f\"{y!r}\x83\x7b\x95\x5c\"\n"),
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -82,6 +87,9 @@ fn a_broken_file_is_named_and_left_alone_and_the_others_are_fixed() {
         let project = Project::with(&[("good.py", SAFE)]);
         project.write("bad.py", &content);
         project.run("--fix").exits(2).says(&format!("bad.py:{message}"));
-        assert_eq!((project.bytes("bad.py"), project.read("good.py").as_str()), (content, SAFE_FIXED));
+        assert_eq!(
+            (project.bytes("bad.py"), project.read("good.py").as_str()),
+            (content, SAFE_FIXED)
+        );
     }
 }

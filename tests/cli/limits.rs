@@ -17,16 +17,30 @@ fn is_fixed(before: &str, after: &str) {
 }
 
 fn nested_blocks(levels: usize, site: &str) -> String {
-    (0..levels).map(|level| format!("{}if a:\n", " ".repeat(level))).collect::<String>() + &" ".repeat(levels) + site
+    (0..levels).map(|level| format!("{}if a:\n", " ".repeat(level))).collect::<String>()
+        + &" ".repeat(levels)
+        + site
 }
 
 #[test]
 fn past_a_limit_the_refusal_is_clear() {
     is_refused(&nested_blocks(600, SAFE), "indented more than 200 levels deep");
-    is_refused(&format!("{}{}\n{SAFE}", "(".repeat(100_000), ")".repeat(100_000)), "brackets are nested more than 500 deep");
-    is_refused(&format!("x = '%r' % ({}1,)\n", "a + ".repeat(100_000)), "nested more than 10000 deep");
-    is_refused(&format!("x = '%r' % (y,), [{}]\n", "1,".repeat(600_000)), "more than 1000000 tokens");
-    is_refused(&format!("x = {}1{}\n", "f'{".repeat(1000), "}'".repeat(1000)), "f-strings are nested more than 400 deep");
+    is_refused(
+        &format!("{}{}\n{SAFE}", "(".repeat(100_000), ")".repeat(100_000)),
+        "brackets are nested more than 500 deep",
+    );
+    is_refused(
+        &format!("x = '%r' % ({}1,)\n", "a + ".repeat(100_000)),
+        "nested more than 10000 deep",
+    );
+    is_refused(
+        &format!("x = '%r' % (y,), [{}]\n", "1,".repeat(600_000)),
+        "more than 1000000 tokens",
+    );
+    is_refused(
+        &format!("x = {}1{}\n", "f'{".repeat(1000), "}'".repeat(1000)),
+        "f-strings are nested more than 400 deep",
+    );
     let project = Project::new();
     std::fs::File::create(project.path("a.py")).unwrap().set_len(65 << 20).unwrap();
     project.run("").exits(2).says("larger than the limit of 64 MB");
@@ -40,6 +54,9 @@ fn below_the_limits_files_are_fixed_normally() {
     around(format!("y = {}1\n", "a + ".repeat(9_000)));
     around(format!("y = {}{}\n", "[".repeat(490), "]".repeat(490)));
     around(format!("text = '{}'; ", "x".repeat(10 << 20)));
-    is_fixed(&nested_blocks(190, "x = '%r' % y  # noqa: E501\n"), &nested_blocks(190, "x = f'{y!r}'  # noqa: E501\n"));
+    is_fixed(
+        &nested_blocks(190, "x = '%r' % y  # noqa: E501\n"),
+        &nested_blocks(190, "x = f'{y!r}'  # noqa: E501\n"),
+    );
     is_fixed(&SAFE.repeat(50_000), &SAFE_FIXED.repeat(50_000));
 }

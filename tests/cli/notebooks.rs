@@ -10,10 +10,19 @@ const COMPREHENSION: &str = "out = [v + 1 for v in xs]";
 /// A Markdown cell, then these code cells, in an unusual JSON layout.
 fn notebook(cells: &[&str]) -> String {
     let cell = |source: &&str| {
-        let lines: Vec<_> = source.split_inclusive('\n').map(|line| json!(line).to_string().replace('é', "\\u00e9")).collect();
-        format!(",\r\n {{\"source\": [\r\n   {}\r\n ], \"cell_type\" : \"code\", \"outputs\": [1.50, \"\\/\"]}}", lines.join(",\r\n   "))
+        let lines: Vec<_> = source
+            .split_inclusive('\n')
+            .map(|line| json!(line).to_string().replace('é', "\\u00e9"))
+            .collect();
+        format!(
+            ",\r\n {{\"source\": [\r\n   {}\r\n ], \"cell_type\" : \"code\", \"outputs\": [1.50, \"\\/\"]}}",
+            lines.join(",\r\n   ")
+        )
     };
-    format!("{{\"cells\": [{{\"cell_type\": \"markdown\", \"source\": \"'%r' % (y,)\"}}{}], \"nbformat\": 4}}", cells.iter().map(cell).collect::<String>())
+    format!(
+        "{{\"cells\": [{{\"cell_type\": \"markdown\", \"source\": \"'%r' % (y,)\"}}{}], \"nbformat\": 4}}",
+        cells.iter().map(cell).collect::<String>()
+    )
 }
 
 #[track_caller]
@@ -32,7 +41,10 @@ fn only_the_changed_source_lines_differ() {
 fn magics_are_left_alone() {
     let magics = "%matplotlib inline\n!echo '%r' % (y,) \\\n  more\nfiles = !ls\nlen?\nif a:\n    %time f()\n";
     let others = ["%%bash\necho '%r' % (y,) (", "pip install a-b"];
-    check(&[&format!("{magics}x = ('%r'\n% (y,))"), others[0], others[1]], &[&format!("{magics}x = f'{{y!r}}'"), others[0], others[1]]);
+    check(
+        &[&format!("{magics}x = ('%r'\n% (y,))"), others[0], others[1]],
+        &[&format!("{magics}x = f'{{y!r}}'"), others[0], others[1]],
+    );
 }
 
 #[test]
@@ -47,8 +59,17 @@ fn cells_share_one_namespace() {
 
 #[test]
 fn findings_and_errors_name_the_cell() {
-    let project = Project::with(&[("a.ipynb", &notebook(&["a = 1", "\nx = '%r' % y"])), ("b.ipynb", &notebook(&["x = ("])), ("c.ipynb", "{\"cells\": [")]);
-    project.concise("").exits(2).prints("a.ipynb:cell 3:2:5:").says("b.ipynb:cell 2:1:5:").says("c.ipynb:1:11: not a valid notebook");
+    let project = Project::with(&[
+        ("a.ipynb", &notebook(&["a = 1", "\nx = '%r' % y"])),
+        ("b.ipynb", &notebook(&["x = ("])),
+        ("c.ipynb", "{\"cells\": ["),
+    ]);
+    project
+        .concise("")
+        .exits(2)
+        .prints("a.ipynb:cell 3:2:5:")
+        .says("b.ipynb:cell 2:1:5:")
+        .says("c.ipynb:1:11: not a valid notebook");
     assert_eq!(project.run("--output-format json a.ipynb").json()[0]["cell"], 3);
 }
 
@@ -56,4 +77,14 @@ fn findings_and_errors_name_the_cell() {
 fn other_languages_are_not_python() {
     let content = json!({"metadata": {"kernelspec": {"language": "R"}}, "cells": [{"cell_type": "code", "source": "x <- ("}]});
     Project::with(&[("a.ipynb", &content.to_string())]).run("").exits(0);
+}
+
+#[test]
+fn a_magic_may_call_by_keyword_but_prose_binds_nothing() {
+    let called = ["def f(__a): return __a", "%time f(__a=1)"];
+    check(&called, &called);
+    check(
+        &["%%markdown\nlen of it", "  y = 1", "x = '%d' % len(y)"],
+        &["%%markdown\nlen of it", "  y = 1", "x = f'{len(y)}'"],
+    );
 }

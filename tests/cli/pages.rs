@@ -4,7 +4,11 @@ use crate::support::{Project, fixed, repository_file};
 
 /// Each fenced block whose info string is `python LABEL`.
 fn examples(page: &str) -> Vec<(&str, &str)> {
-    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix("python ")?.split_once('\n')).collect()
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.strip_prefix("python ")?.split_once('\n'))
+        .collect()
 }
 
 fn check_examples(page: &str, flags: &str) {
@@ -16,7 +20,10 @@ fn check_examples(page: &str, flags: &str) {
         match label {
             "before" => {}
             "after" => assert_eq!(fixed(before(), flags), code),
-            "after-unsafe" => assert_eq!((fixed(before(), flags).as_str(), fixed(before(), &risky).as_str()), (before(), code)),
+            "after-unsafe" => assert_eq!(
+                (fixed(before(), flags).as_str(), fixed(before(), &risky).as_str()),
+                (before(), code)
+            ),
             "unchanged" => assert_eq!(fixed(code, &risky), code),
             other => panic!("unknown label {other}"),
         }

@@ -3,43 +3,106 @@
 use crate::support::{Project, SAFE};
 
 fn rule(name: &str, pattern: &str, replace: &str, more: &str) -> String {
-    format!("[[tool.pathfix.rules]]\nname = '{name}'\npattern = '{pattern}'\nreplace = '{replace}'\n{more}\n")
+    format!(
+        "[[tool.pathfix.rules]]\nname = '{name}'\npattern = '{pattern}'\nreplace = '{replace}'\n{more}\n"
+    )
 }
 
 #[track_caller]
 fn check(pattern: &str, replace: &str, cases: &[(&str, &str)]) {
-    let project = Project::with(&[("pyproject.toml", &rule("own", pattern, replace, "safe = true"))]);
+    let project =
+        Project::with(&[("pyproject.toml", &rule("own", pattern, replace, "safe = true"))]);
     for (before, after) in cases {
         for parsing in ["", "--parse-all"] {
-            assert_eq!(project.pipe(&format!("--fix {parsing} -"), format!("{before}\n")).exits(0).out, format!("{after}\n"));
+            assert_eq!(
+                project.pipe(&format!("--fix {parsing} -"), format!("{before}\n")).exits(0).out,
+                format!("{after}\n")
+            );
         }
     }
 }
 
 #[test]
 fn arguments_are_spliced_as_they_were_written() {
-    check("Old($$$ARGS)", "New(skip(), $$$ARGS)", &[
-        ("Old(a, k=1)", "New(skip(), a, k=1)"),
-        ("Old()", "New(skip())"),
-        ("[*Old(Old(a))]", "[*New(skip(), New(skip(), a))]"),
-        ("Old(x for x in y)", "New(skip(), (x for x in y))"),
-        ("if a:\n    Old('''x\n  y''')", "if a:\n    New(skip(), '''x\n  y''')"),
-        ("Old(a  # why\n)", "New(skip(), a)  # why"),
-        ("Old(\n    a,  # first\n    b,  # second\n)", "New(\n    skip(),\n    a,  # first\n    b,  # second\n)"),
-        ("x.Old(a), 'Old(a)', Older(a)  # Old(a)", "x.Old(a), 'Old(a)', Older(a)  # Old(a)"),
-    ]);
+    check(
+        "Old($$$ARGS)",
+        "New(skip(), $$$ARGS)",
+        &[
+            ("Old(a, k=1)", "New(skip(), a, k=1)"),
+            ("Old()", "New(skip())"),
+            ("[*Old(Old(a))]", "[*New(skip(), New(skip(), a))]"),
+            ("Old(x for x in y)", "New(skip(), (x for x in y))"),
+            ("if a:\n    Old('''x\n  y''')", "if a:\n    New(skip(), '''x\n  y''')"),
+            ("Old(a  # why\n)", "New(skip(), a)  # why"),
+            (
+                "Old(\n    a,  # first\n    b,  # second\n)",
+                "New(\n    skip(),\n    a,  # first\n    b,  # second\n)",
+            ),
+            ("x.Old(a), 'Old(a)', Older(a)  # Old(a)", "x.Old(a), 'Old(a)', Older(a)  # Old(a)"),
+        ],
+    );
 }
 
 #[test]
 fn parentheses_are_added_where_precedence_needs_them() {
-    check("size($A)", "$A.size", &[("size(a + b)", "(a + b).size"), ("size(a[0])", "a[0].size"), ("size(1)", "(1).size"), ("size(*a), size(k=1)", "size(*a), size(k=1)")]);
-    check("add($A, $B)", "$A + $B", &[("add(a, b) * 2", "(a + b) * 2"), ("f(add(a * b, c - d))", "f(a * b + (c - d))")]);
+    check(
+        "size($A)",
+        "$A.size",
+        &[
+            ("size(a + b)", "(a + b).size"),
+            ("size(a[0])", "a[0].size"),
+            ("size(1)", "(1).size"),
+            ("size(*a), size(k=1)", "size(*a), size(k=1)"),
+        ],
+    );
+    check(
+        "add($A, $B)",
+        "$A + $B",
+        &[("add(a, b) * 2", "(a + b) * 2"), ("f(add(a * b, c - d))", "f(a * b + (c - d))")],
+    );
     check("same($A)", "$A", &[("same(a or b).c", "(a or b).c")]);
 }
 
 #[test]
+fn a_match_accounts_for_the_whole_node() {
+    for (pattern, replace, code) in [
+        ("from old import $A", "from new import $A", "from old import a, b"),
+        ("import old", "import new", "import old.x"),
+        ("$A < $B", "lt($A, $B)", "0 < i < n"),
+        ("$A[1:]", "tail($A)", "a[1:5]"),
+        ("assert $A", "check($A)", "assert a, 'why'"),
+        ("[$A for $B in $C]", "each($A, $B, $C)", "[a async for b in c]"),
+        (r#"print("a\n")"#, "log()", r#"print("other\n")"#),
+        ("x = $A", "y = f($A)", "x = z = 2"),
+        ("$D[$K]", "$D.get($K)", "d[1] += 2"),
+        ("Old($$$A)", "[$$$A]", "Old(**k)"),
+        ("Old($A)", r#"f"{$A}""#, "Old({1}), Old(d['k'])"),
+        ("Old($A)", "await $A", "Old(a)"),
+    ] {
+        check(pattern, replace, &[(code, code)]);
+    }
+    check(
+        "Old($A, $$$REST)",
+        "New($$$REST, k=$A)",
+        &[("Old(a), Old(a, b)", "New(k=a), New(b, k=a)")],
+    );
+    check("Old($_, $A, $$$)", "New($A)", &[("Old(a, b, c, d)", "New(b)")]);
+    check("Old($$$A)", "New($$$A,)", &[("Old()", "New()")]);
+    check(
+        "list($A for $B in $C)",
+        "[$A for $B in $C]",
+        &[("list(a for a in b)", "[a for a in b]")],
+    );
+    check("Old($A)", "$A", &[("x = Old(y := 1)", "x = (y := 1)")]);
+}
+
+#[test]
 fn statements_match_too() {
-    check("assert $A == $B", "check_equal($A, $B)", &[("assert a.b == 1", "check_equal(a.b, 1)"), ("assert a != 1", "assert a != 1")]);
+    check(
+        "assert $A == $B",
+        "check_equal($A, $B)",
+        &[("assert a.b == 1", "check_equal(a.b, 1)"), ("assert a != 1", "assert a != 1")],
+    );
 }
 
 #[test]
@@ -50,20 +113,33 @@ fn a_site_with_no_valid_result_is_skipped_with_the_reason() {
         ("Old($$$A)", "", "Old(1)", "the replacement is the same as the match"),
         ("re.New()", "imports = [\"import re\"]", "re = Old()", "`re` means something else here"),
     ] {
-        let project = Project::with(&[("pyproject.toml", &rule("own", "Old($$$A)", replace, more))]);
+        let project =
+            Project::with(&[("pyproject.toml", &rule("own", "Old($$$A)", replace, more))]);
         project.pipe("--show-skipped -", source).exits(0).prints(reason);
     }
     let settings = rule("a", "Old($A)", "New($A)", "") + &rule("b", "assert $A", "raise $A", "");
-    let run = Project::with(&[("pyproject.toml", &settings)]).pipe("--show-skipped -", "Old(*a)\nassert a.b(  # c\n) \\\n + 1\n");
+    let run = Project::with(&[("pyproject.toml", &settings)])
+        .pipe("--show-skipped -", "Old(*a)\nassert a.b(  # c\n) \\\n + 1\n");
     run.prints("a metavariable would stand for a keyword or unpacked argument");
 }
 
 #[test]
 fn imports_constraints_order_and_safety() {
-    let first = rule("skipinfo", "SkipInfo($NAME)", "Info(unittest.skip($NAME))", "safe = true\nimports = ['import unittest']\nwhere = { NAME = '^test_' }");
-    let project = Project::with(&[("pyproject.toml", &(first + &rule("info", "Info($A)", "Final($A)", "message = 'Info is gone'")))]);
+    let first = rule(
+        "skipinfo",
+        "SkipInfo($NAME)",
+        "Info(unittest.skip($NAME))",
+        "safe = true\nimports = ['import unittest']\nwhere = { NAME = '^test_' }",
+    );
+    let project = Project::with(&[(
+        "pyproject.toml",
+        &(first + &rule("info", "Info($A)", "Final($A)", "message = 'Info is gone'")),
+    )]);
     project.write("a.py", "import sys\n\nSkipInfo(test_a), SkipInfo(other), SkipInfo(test_b)  # noqa: E1\nSkipInfo(test_c)  # pathfix: ignore[skipinfo]\n");
-    project.concise("--fix").exits(1).prints("info Info is gone (unsafe: the rule is not marked `safe = true`)");
+    project
+        .concise("--fix")
+        .exits(1)
+        .prints("info Info is gone (unsafe: the rule is not marked `safe = true`)");
     project.run("--fix --unsafe-fixes").exits(0);
     let expected = "import sys\nimport unittest\n\nFinal(unittest.skip(test_a)), SkipInfo(other), Final(unittest.skip(test_b))  # noqa: E1\nSkipInfo(test_c)  # pathfix: ignore[skipinfo]\n";
     assert_eq!(project.read("a.py"), expected);
@@ -71,7 +147,10 @@ fn imports_constraints_order_and_safety() {
 
 #[test]
 fn they_go_through_the_same_engine() {
-    let project = Project::with(&[("pyproject.toml", &rule("own", "Old($A)", "New($A)", "")), ("a.py", &format!("Old(a)\n{SAFE}"))]);
+    let project = Project::with(&[
+        ("pyproject.toml", &rule("own", "Old($A)", "New($A)", "")),
+        ("a.py", &format!("Old(a)\n{SAFE}")),
+    ]);
     project.run("--list-rules").prints("own");
     project.run("--explain own").prints("Old($A)");
     assert_eq!(project.run("--select own --output-format json").json()[0]["replacement"], "New(a)");
@@ -84,20 +163,37 @@ fn they_go_through_the_same_engine() {
 
 #[test]
 fn a_bad_rule_is_named_and_nothing_is_written() {
-    let cycle = rule("own", "Old($A)", "New($A)", "safe = true") + &rule("back", "New($A)", "Old($A)", "safe = true");
+    let cycle = rule("own", "Old($A)", "New($A)", "safe = true")
+        + &rule("back", "New($A)", "Old($A)", "safe = true");
     for (settings, message) in [
         (rule("own", "Old($A", "New($A)", ""), "rule `own`: malformed pattern"),
         (rule("own", "Old($A)", "New($A $A)", ""), "rule `own`: malformed replacement"),
-        (rule("own", "Old($A)", "New($B)", ""), "rule `own`: the replacement uses the metavariable `$B`"),
-        (rule("own", "Old($A)", "New($A)", "where = { B = 'x' }"), "rule `own`: `where` names the metavariable `$B`"),
-        (rule("own", "Old($A)", "New($A)", "where = { A = '(' }"), "rule `own`: the regex for `$A` is invalid"),
-        (rule("own", "Old($A)", "New($A)", "imports = ['print(1)']"), "rule `own`: `print(1)` is not an import statement"),
-        (rule("own", "Old($A)", "New($A)", "save = true"), "rule `own`: unknown key `save`; did you mean `safe`?"),
+        (
+            rule("own", "Old($A)", "New($B)", ""),
+            "rule `own`: the replacement uses the metavariable `$B`",
+        ),
+        (
+            rule("own", "Old($A)", "New($A)", "where = { B = 'x' }"),
+            "rule `own`: `where` names the metavariable `$B`",
+        ),
+        (
+            rule("own", "Old($A)", "New($A)", "where = { A = '(' }"),
+            "rule `own`: the regex for `$A` is invalid",
+        ),
+        (
+            rule("own", "Old($A)", "New($A)", "imports = ['print(1)']"),
+            "rule `own`: `print(1)` is not an import statement",
+        ),
+        (
+            rule("own", "Old($A)", "New($A)", "save = true"),
+            "rule `own`: unknown key `save`; did you mean `safe`?",
+        ),
         (rule("parent-chain", "Old($A)", "New($A)", ""), "rule `parent-chain`: this name is taken"),
         (rule("own", "Old($A)", "Old(Old($A))", "safe = true"), "`own` never settles"),
         (cycle, "`own` never settles"),
     ] {
-        let project = Project::with(&[("pyproject.toml", &settings), ("a.py", SAFE), ("b.py", "Old(a)\n")]);
+        let project =
+            Project::with(&[("pyproject.toml", &settings), ("a.py", SAFE), ("b.py", "Old(a)\n")]);
         project.run("--check").exits(2).says(message);
         project.run("--fix").exits(2).says(message);
         assert_eq!([project.read("a.py"), project.read("b.py")], [SAFE, "Old(a)\n"]);

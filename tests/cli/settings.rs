@@ -23,19 +23,35 @@ fn the_nearest_file_wins_and_flags_override_it() {
 
 #[test]
 fn the_target_and_line_length_come_from_neighbours_when_ours_are_silent() {
-    let shown = |content: &str, flags: &str| Project::with(&[("pyproject.toml", content)]).run(&format!("--show-settings {flags}")).exits(0);
-    let (ruff, floor) = ("[tool.ruff]\ntarget-version = 'py312'\nline-length = 100\n", "[project]\nrequires-python = '>=3.9.2,<4'\n");
+    let shown = |content: &str, flags: &str| {
+        Project::with(&[("pyproject.toml", content)])
+            .run(&format!("--show-settings {flags}"))
+            .exits(0)
+    };
+    let (ruff, floor) = (
+        "[tool.ruff]\ntarget-version = 'py312'\nline-length = 100\n",
+        "[project]\nrequires-python = '>=3.9.2,<4'\n",
+    );
     shown("", "").prints("\"py311\"").prints("line-length = 88");
     shown("[tool.black]\nline-length = 79\n", "").prints("line-length = 79");
     shown(ruff, "").prints("\"py312\"").prints("line-length = 100");
     shown(&format!("{ruff}{floor}"), "").prints("\"py39\"");
-    shown(&format!("{ruff}{floor}[tool.pathfix]\ntarget-version = 'py310'\n"), "").prints("\"py310\"");
-    shown(&format!("{floor}[tool.pathfix]\nline-length = 70\n"), "--target-version py313 --line-length 60").prints("\"py313\"").prints("= 60");
+    shown(&format!("{ruff}{floor}[tool.pathfix]\ntarget-version = 'py310'\n"), "")
+        .prints("\"py310\"");
+    shown(
+        &format!("{floor}[tool.pathfix]\nline-length = 70\n"),
+        "--target-version py313 --line-length 60",
+    )
+    .prints("\"py313\"")
+    .prints("= 60");
 }
 
 #[test]
 fn an_old_floor_turns_rules_off_with_a_note() {
-    let project = Project::with(&[("pyproject.toml", "[project]\nrequires-python = '>=3.7'\n"), ("a.py", &format!("def f(__x): pass\n{SAFE}"))]);
+    let project = Project::with(&[
+        ("pyproject.toml", "[project]\nrequires-python = '>=3.7'\n"),
+        ("a.py", &format!("def f(__x): pass\n{SAFE}")),
+    ]);
     project.run("--fix").exits(0).says("these rules are off: positional-only");
     assert_eq!(project.read("a.py"), format!("def f(__x): pass\n{SAFE_FIXED}"));
 }
@@ -44,14 +60,21 @@ fn an_old_floor_turns_rules_off_with_a_note() {
 fn a_mistake_names_the_file_and_line_and_nothing_is_touched() {
     for (line, message) in [
         ("line-lenght = 80", "3:1: unknown key `line-lenght`; did you mean `line-length`?"),
-        ("select = ['parent-chian']", "3:11: unknown rule `parent-chian`; did you mean `parent-chain`?"),
+        (
+            "select = ['parent-chian']",
+            "3:11: unknown rule `parent-chian`; did you mean `parent-chain`?",
+        ),
         ("output-format = 'jsno'", "3:17: unknown output format `jsno`; did you mean `json`?"),
         ("unsafe-fixes = 'yes'", "3:16: `unsafe-fixes` must be true or false"),
         ("min-parent-chain = 1", "3:20: `min-parent-chain` must be a whole number from 2"),
         ("exclude = ['a[']", "3:11: invalid pattern `a[`"),
         ("select = [", "3:"),
     ] {
-        let project = Project::with(&[("a.py", SAFE), ("z/a.py", SAFE), ("z/pyproject.toml", &format!("\n[tool.pathfix]\n{line}"))]);
+        let project = Project::with(&[
+            ("a.py", SAFE),
+            ("z/a.py", SAFE),
+            ("z/pyproject.toml", &format!("\n[tool.pathfix]\n{line}")),
+        ]);
         project.run("--fix").exits(2).says(&format!("pyproject.toml:{message}"));
         assert_eq!(project.read("a.py"), SAFE);
     }
@@ -61,19 +84,31 @@ fn a_mistake_names_the_file_and_line_and_nothing_is_touched() {
 fn patterns_are_relative_to_their_file() {
     let settings = "extend-exclude = ['src/gen']\n[per-file-ignores]\n'src/old/*' = ['percent-format']\n'*_test.py' = ['ALL']\n";
     let project = Project::with(&[("app/pathfix.toml", settings)]);
-    ["src/gen/a.py", "src/old/a.py", "src/a_test.py", "src/a.py"].iter().for_each(|name| project.write(format!("app/{name}"), SAFE));
+    ["src/gen/a.py", "src/old/a.py", "src/a_test.py", "src/a.py"]
+        .iter()
+        .for_each(|name| project.write(format!("app/{name}"), SAFE));
     assert_eq!(project.concise("").paths(), ["app/src/a.py"]);
 }
 
 #[test]
 fn settings_steer_the_rules() {
-    let fixed = |settings: &str, flags: &str, source: &str| Project::with(&[("pathfix.toml", settings)]).pipe(&format!("--fix {flags} -"), source).out;
+    let fixed = |settings: &str, flags: &str, source: &str| {
+        Project::with(&[("pathfix.toml", settings)]).pipe(&format!("--fix {flags} -"), source).out
+    };
     assert_eq!(fixed("plain-fields = true", "", "'%s' % (y,)\n"), "f'{y}'\n");
     assert_eq!(fixed("plain-fields = false", "--unsafe-fixes", "'%s' % y\n"), "f'{y!s}'\n");
     assert_eq!(fixed("unsafe-fixes = true", "", UNSAFE), UNSAFE_FIXED);
     assert_eq!(fixed("unsafe-fixes = true", "--no-unsafe-fixes", UNSAFE), UNSAFE);
+    assert_eq!(fixed("unsafe-fixes = true", "--safe-only", UNSAFE), UNSAFE);
+    assert_eq!(
+        fixed("per-file-ignores = {'!src/**' = ['ALL']}", "--stdin-filename a.py", SAFE),
+        SAFE
+    );
     let chains = "from pathlib import Path\nPath(__file__).parent.parent\nPath(__file__).parent.parent.parent\n";
-    assert!(fixed("min-parent-chain = 3", "", chains).ends_with(".parent.parent\nPath(__file__).parents[2]\n"));
+    assert!(
+        fixed("min-parent-chain = 3", "", chains)
+            .ends_with(".parent.parent\nPath(__file__).parents[2]\n")
+    );
     let compiled = format!("from gpu import kernel\n@kernel(fast=True)\ndef f(y):\n    {SAFE}");
     assert_eq!(fixed("skip-decorators = ['gpu.kernel']", "", &compiled), compiled);
     assert_ne!(fixed("", "", &compiled), compiled);

@@ -55,14 +55,24 @@ impl Run {
 }
 
 pub fn finish(command: &mut Command, input: &[u8]) -> Run {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     });
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Run { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr), bytes: output.stdout }
+    Run {
+        code: output.status.code().unwrap_or(-1),
+        out: text(&output.stdout),
+        err: text(&output.stderr),
+        bytes: output.stdout,
+    }
 }
 
 impl Project {
@@ -100,7 +110,11 @@ impl Project {
 
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.root).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env_remove("RUST_BACKTRACE");
+        command
+            .current_dir(&self.root)
+            .env_remove("NO_COLOR")
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("RUST_BACKTRACE");
         command
     }
 
@@ -125,7 +139,11 @@ impl Project {
 
     pub fn git_apply(&self, patch: &[u8]) {
         finish(self.program("git").args(["init", "-q"]), b"").exits(0);
-        finish(self.program("git").args(["-c", "core.autocrlf=false", "apply", "--whitespace=nowarn"]), patch).exits(0);
+        finish(
+            self.program("git").args(["-c", "core.autocrlf=false", "apply", "--whitespace=nowarn"]),
+            patch,
+        )
+        .exits(0);
     }
 }
 
@@ -135,7 +153,8 @@ impl Project {
 pub fn fixed(source: &str, flags: &str) -> String {
     let project = Project::new();
     let fix = |text: &str, more: &str| {
-        let run = project.pipe(&format!("--fix --show-skipped --output-format concise {flags} {more} -"), text);
+        let run = project
+            .pipe(&format!("--fix --show-skipped --output-format concise {flags} {more} -"), text);
         assert!(run.code == 0 || run.code == 1, "{}\n{text}", run.err);
         run
     };
@@ -166,11 +185,17 @@ fn pythons() -> &'static [(u32, PathBuf)] {
 
 /// The oldest CPython that can run code for 3.`minor`. Having none at all fails the test.
 pub fn python(minor: u32) -> Option<&'static Path> {
-    assert!(pythons().iter().any(|(found, _)| *found >= 9), "PYTHON IS MISSING: these tests run programs before and after fixing, and need CPython 3.9 or later on PATH");
+    assert!(
+        pythons().iter().any(|(found, _)| *found >= 9),
+        "PYTHON IS MISSING: these tests run programs before and after fixing, and need CPython 3.9 or later on PATH"
+    );
     let found = pythons().iter().find(|(found, _)| *found >= minor).map(|(_, path)| path.as_path());
     if found.is_none() {
         // Written directly, because the harness hides what a passing test prints.
-        _ = writeln!(std::io::stderr(), "WARNING: no CPython 3.{minor} or later, so a program for it was fixed but NOT RUN");
+        _ = writeln!(
+            std::io::stderr(),
+            "WARNING: no CPython 3.{minor} or later, so a program for it was fixed but NOT RUN"
+        );
     }
     found
 }
@@ -182,7 +207,11 @@ pub fn repository_file(name: &str) -> String {
 /// The `#### header` blocks of a file in testdata/.
 pub fn blocks(name: &str) -> Vec<(String, String)> {
     let text = format!("\n{}", repository_file(name));
-    let block = |block: &str| block.split_once('\n').map(|(header, body)| (header.to_owned(), format!("{}\n", body.trim_end())));
+    let block = |block: &str| {
+        block
+            .split_once('\n')
+            .map(|(header, body)| (header.to_owned(), format!("{}\n", body.trim_end())))
+    };
     let blocks: Vec<_> = text.split("\n#### ").skip(1).filter_map(block).collect();
     assert!(!blocks.is_empty(), "{name} has no cases");
     blocks

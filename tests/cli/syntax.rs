@@ -5,23 +5,50 @@ use crate::support::{SAFE, SAFE_FIXED, blocks, fixed};
 #[test]
 fn valid_python_from_38_to_315_parses() {
     for (name, code) in blocks("testdata/syntax.txt") {
-        assert_eq!(fixed(&format!("{code}{SAFE}"), "--target-version py315"), format!("{code}{SAFE_FIXED}"), "{name}");
+        assert_eq!(
+            fixed(&format!("{code}{SAFE}"), "--target-version py315"),
+            format!("{code}{SAFE_FIXED}"),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_read_counts_wherever_it_hides() {
-    let reads = ["[*v.b()]", "type(v).y = 1", "type[v] = 1", "print >>v, 1", "f'{0:{v}}'", "f\"{f\"{v}\"}\"", "a; b = \\\n v", "@v\ndef g(): pass", "def g(): global v; v += 1", "match a:\n case v.b: pass"];
+    let reads = [
+        "[*v.b()]",
+        "type(v).y = 1",
+        "type[v] = 1",
+        "print >>v, 1",
+        "f'{0:{v}}'",
+        "f\"{f\"{v}\"}\"",
+        "a; b = \\\n v",
+        "@v\ndef g(): pass",
+        "def g(): global v; v += 1",
+        "match a:\n case v.b: pass",
+    ];
     for read in reads {
         let source = format!("out = []\nfor v in xs:\n    out.append(v + 1)\n{read}\n");
         assert_eq!(fixed(&source, "--unsafe-fixes"), source);
     }
-    assert_eq!(fixed("out = []\nfor v in xs:\n    out.append(v + 1)\nr'v\\\\', a.v\n", ""), "out = [v + 1 for v in xs]\nr'v\\\\', a.v\n");
+    assert_eq!(
+        fixed("out = []\nfor v in xs:\n    out.append(v + 1)\nr'v\\\\', a.v\n", ""),
+        "out = [v + 1 for v in xs]\nr'v\\\\', a.v\n"
+    );
 }
 
 #[test]
 fn a_write_counts_wherever_it_hides() {
-    let writes = ["(n := a if b else c)", "f'{(n := a)}'", "with a if b else c as n: pass", "if a: b; n = c", "def g():\n    global n\n    n = a", "match a:\n case [*n]: pass", "import n", "[0 for _ in a if (n := b)]"];
+    let writes = [
+        "(n := a if b else c)",
+        "f'{(n := a)}'",
+        "with a if b else c as n: pass",
+        "if a: b; n = c",
+        "def g():\n    global n\n    n = a",
+        "match a:\n case [*n]: pass",
+        "import n",
+        "[0 for _ in a if (n := b)]",
+    ];
     for write in writes {
         let source = format!("n = 1\n{write}\nx = '%d' % n\n");
         assert_eq!(fixed(&source, ""), source);
@@ -31,7 +58,13 @@ fn a_write_counts_wherever_it_hides() {
 
 #[test]
 fn sites_are_found_behind_comments_parentheses_and_continuations() {
-    for site in ["x = ('%r'  # c\n  % (y,))\n", "x = '%r' \\\n  % (y,)\n", "x = not('%r')%(y,)\n", "if a: b; x = [*'%r' % (y,)]\n", "@d(r'\\\\%r' % (y,))\ndef f(): pass\n"] {
+    for site in [
+        "x = ('%r'  # c\n  % (y,))\n",
+        "x = '%r' \\\n  % (y,)\n",
+        "x = not('%r')%(y,)\n",
+        "if a: b; x = [*'%r' % (y,)]\n",
+        "@d(r'\\\\%r' % (y,))\ndef f(): pass\n",
+    ] {
         assert!(fixed(site, "").contains("{y!r}"), "{site}");
     }
 }

@@ -10,7 +10,17 @@ fn with_sites(names: &[&str]) -> Project {
 
 #[test]
 fn hidden_folders_are_entered_but_not_foreign_or_ignored_ones() {
-    let project = with_sites(&[".ci/a.py", ".github/a.py", ".git/a.py", "node_modules/a.py", "venv/a.py", "env311/a.py", "built/a.py", "a.txt", "src/a.py"]);
+    let project = with_sites(&[
+        ".ci/a.py",
+        ".github/a.py",
+        ".git/a.py",
+        "node_modules/a.py",
+        "venv/a.py",
+        "env311/a.py",
+        "built/a.py",
+        "a.txt",
+        "src/a.py",
+    ]);
     project.write("env311/pyvenv.cfg", "");
     project.write(".gitignore", "built/\n");
     assert_eq!(project.concise("").paths(), [".ci/a.py", ".github/a.py", "src/a.py"]);
@@ -38,8 +48,15 @@ fn named_scripts_need_no_extension() {
     let project = with_sites(&["tool", "notes.md"]);
     project.write("shell", format!("#!/bin/sh\n{SAFE}"));
     project.run("--fix").exits(0).says("0 files");
-    project.run("--fix tool notes.md shell").exits(0).says("notes.md: not a Python file").says("1 fixed");
-    assert_eq!((project.read("tool").as_str(), project.read("notes.md").as_str()), (SAFE_FIXED, SAFE));
+    project
+        .run("--fix tool notes.md shell")
+        .exits(0)
+        .says("notes.md: not a Python file")
+        .says("1 fixed");
+    assert_eq!(
+        (project.read("tool").as_str(), project.read("notes.md").as_str()),
+        (SAFE_FIXED, SAFE)
+    );
 }
 
 #[test]
@@ -49,7 +66,11 @@ fn fifos_and_symlink_loops_do_not_hang() {
     symlink(".", project.path("again")).unwrap();
     symlink("self.py", project.path("self.py")).unwrap();
     assert_eq!(project.concise("").exits(1).paths(), ["a.py"]);
-    project.run("pipe.py self.py").exits(2).says("pipe.py: not a regular file").says("self.py: too many levels");
+    project
+        .run("pipe.py self.py")
+        .exits(2)
+        .says("pipe.py: not a regular file")
+        .says("self.py: too many levels");
 }
 
 #[test]
@@ -60,4 +81,23 @@ fn an_argument_file_is_expanded_even_after_two_dashes() {
     assert_eq!(project.concise("-- @list").paths(), ["a b.py"]);
     project.concise("-- @empty").exits(0);
     project.concise("@gone").exits(2).says("gone: no such file");
+}
+
+#[test]
+fn a_gitignore_above_the_repository_does_not_count() {
+    let project = with_sites(&["lib/a.py"]);
+    project.write("../.gitignore", "lib/\n");
+    assert_eq!(project.concise("").paths(), ["lib/a.py"]);
+}
+
+#[test]
+fn a_patch_for_another_folder_applies_in_that_folder() {
+    let (here, there) = (Project::new(), with_sites(&["lib/a.py"]));
+    there.git_apply(
+        &finish(here.command("--diff").arg(&there.root), b"")
+            .exits(1)
+            .says("apply the patch in")
+            .bytes,
+    );
+    assert_eq!(there.read("lib/a.py"), SAFE_FIXED);
 }

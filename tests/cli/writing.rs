@@ -9,11 +9,23 @@ use std::time::{Instant, SystemTime};
 use crate::support::{Project, SAFE, SAFE_FIXED, finish};
 
 fn start(project: &Project, arguments: &str) -> Child {
-    project.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
+    project
+        .command(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap()
 }
 
 fn leftovers(project: &Project) -> usize {
-    project.root.read_dir().unwrap().flatten().filter(|entry| entry.file_name().to_string_lossy().ends_with(".tmp")).count()
+    project
+        .root
+        .read_dir()
+        .unwrap()
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().ends_with(".tmp"))
+        .count()
 }
 
 #[test]
@@ -24,19 +36,33 @@ fn mode_owner_and_links_are_kept() {
     // Only root can give a file away; for anyone else the owner is checked as it is.
     _ = chown(project.path("real/a.py"), Some(1234), Some(4321));
     std::fs::set_permissions(project.path("real/a.py"), Permissions::from_mode(0o751)).unwrap();
-    let identity = || project.path("real/a.py").metadata().map(|found| (found.mode(), found.uid(), found.gid())).unwrap();
+    let identity = || {
+        project
+            .path("real/a.py")
+            .metadata()
+            .map(|found| (found.mode(), found.uid(), found.gid()))
+            .unwrap()
+    };
     let before = identity();
     project.run("--fix via.py b.py").exits(0);
     assert_eq!(identity(), before);
     assert!(project.path("via.py").is_symlink());
-    assert_eq!([project.read("real/a.py"), project.read("b.py"), project.read("twin")], [SAFE_FIXED; 3]);
+    assert_eq!(
+        [project.read("real/a.py"), project.read("b.py"), project.read("twin")],
+        [SAFE_FIXED; 3]
+    );
     assert_eq!(project.path("twin").metadata().unwrap().nlink(), 2);
 }
 
 #[test]
 fn a_file_with_nothing_to_fix_keeps_its_time() {
     let project = Project::with(&[("a.py", "z = '%r' % y\n")]);
-    File::options().write(true).open(project.path("a.py")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    File::options()
+        .write(true)
+        .open(project.path("a.py"))
+        .unwrap()
+        .set_modified(SystemTime::UNIX_EPOCH)
+        .unwrap();
     project.run("--fix").exits(1);
     assert_eq!(project.path("a.py").metadata().unwrap().mtime(), 0);
 }
@@ -56,7 +82,10 @@ fn a_failed_write_loses_nothing() {
     let project = Project::with(&[("a.py", &content), ("linked.py", &content)]);
     std::fs::hard_link(project.path("linked.py"), project.path("twin")).unwrap();
     let script = format!("ulimit -f 2; exec {} --fix", env!("CARGO_BIN_EXE_pathfix"));
-    finish(project.program("sh").args(["-c", &script]), b"").exits(2).says("a.py: not written").says("linked.py: not written");
+    finish(project.program("sh").args(["-c", &script]), b"")
+        .exits(2)
+        .says("a.py: not written")
+        .says("linked.py: not written");
     assert_eq!([project.read("a.py"), project.read("linked.py")], [content.clone(), content]);
     assert_eq!(leftovers(&project), 0);
 }
@@ -94,7 +123,11 @@ impl Crowd {
 
     fn new() -> Self {
         let padding = "# padding\n".repeat(2000);
-        let crowd = Self { project: Project::new(), old: format!("{SAFE}{padding}"), new: format!("{SAFE_FIXED}{padding}") };
+        let crowd = Self {
+            project: Project::new(),
+            old: format!("{SAFE}{padding}"),
+            new: format!("{SAFE_FIXED}{padding}"),
+        };
         crowd.reset();
         std::fs::hard_link(crowd.project.path("7.py"), crowd.project.path("twin")).unwrap();
         crowd
@@ -108,8 +141,12 @@ impl Crowd {
     fn fixed_files(&self) -> usize {
         // A write in place outlives a killed run, and holds the lock until it is done.
         File::open(self.project.path("twin")).unwrap().lock().unwrap();
-        let contents: Vec<_> = (0..Self::FILES).map(|index| self.project.read(&format!("{index}.py"))).collect();
-        assert!(contents.iter().all(|content| *content == self.old || *content == self.new), "a file is damaged");
+        let contents: Vec<_> =
+            (0..Self::FILES).map(|index| self.project.read(&format!("{index}.py"))).collect();
+        assert!(
+            contents.iter().all(|content| *content == self.old || *content == self.new),
+            "a file is damaged"
+        );
         contents.iter().filter(|content| **content == self.new).count()
     }
 
@@ -127,7 +164,13 @@ impl Crowd {
             run.wait().unwrap();
             let fixed = self.fixed_files();
             // Follow the machine's load, so that the moments keep falling inside the run.
-            duration = duration.mul_f64(if fixed == 0 { 1.1 } else if fixed == Self::FILES { 0.8 } else { 1.0 });
+            duration = duration.mul_f64(if fixed == 0 {
+                1.1
+            } else if fixed == Self::FILES {
+                0.8
+            } else {
+                1.0
+            });
             (1..Self::FILES).contains(&fixed)
         };
         (0..runs).filter(is_caught).count()
@@ -156,4 +199,20 @@ fn two_runs_at_once_corrupt_nothing() {
         }
         assert_eq!((crowd.fixed_files(), leftovers(&crowd.project)), (Crowd::FILES, 0));
     }
+}
+
+#[test]
+fn ctrl_c_in_a_review_saves_what_was_accepted() {
+    let project = Project::with(&[("a.py", &SAFE.repeat(2))]);
+    let mut review = start(&project, "--review");
+    let (mut answers, mut shown) = (review.stdin.take().unwrap(), Vec::new());
+    answers.write_all(b"y\n").unwrap();
+    while !shown.ends_with(b"(2/2)") {
+        shown.push(0);
+        review.stdout.as_mut().unwrap().read_exact(shown.last_chunk_mut::<1>().unwrap()).unwrap();
+    }
+    // SAFETY: the process is our own child, and has not been waited for.
+    unsafe { libc::kill(review.id().cast_signed(), libc::SIGINT) };
+    assert_eq!(review.wait().unwrap().code(), Some(1));
+    assert_eq!(project.read("a.py"), format!("{SAFE_FIXED}{SAFE}"));
 }

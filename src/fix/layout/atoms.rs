@@ -104,11 +104,8 @@ impl<'a> Atoms<'a> {
                 atom.needs_layout = needs_layout;
                 atom.is_refillable =
                     matches!(layout, Layout::Strings { .. }) && atom.is(TokenKind::String);
-                atom.shrinkage += if index == 0 {
-                    joined_width(&old[edit.span]) - joined_width(&edit.text)
-                } else {
-                    0
-                };
+                atom.shrinkage +=
+                    if index == 0 { shrinkage(&old[edit.span], &edit.text) } else { 0 };
             }
         }
         // A comma belongs before the comment that a change put in front of it.
@@ -172,11 +169,13 @@ impl<'a> Atoms<'a> {
     }
 }
 
-/// The width of some code if it were on one line. A trailing comma forbids that.
-fn joined_width(code: &str) -> isize {
-    let lines: Vec<_> = code.lines().map(str::trim).collect();
-    let has_trailing_comma =
-        lines.windows(2).any(|pair| pair[0].ends_with(',') && pair[1].starts_with([')', ']', '}']));
-    let total: usize = lines.iter().map(|line| width(line) + 1).sum();
-    total as isize + if has_trailing_comma { 1000 } else { 0 }
+/// How much narrower a change makes a joined line. One that removes a line break makes any join new.
+fn shrinkage(old: &str, new: &str) -> isize {
+    let joined =
+        |code: &str| code.lines().map(|line| width(line.trim()) + 1).sum::<usize>() as isize;
+    if old.lines().count() > new.lines().count() {
+        isize::from(i16::MAX)
+    } else {
+        joined(old) - joined(new)
+    }
 }

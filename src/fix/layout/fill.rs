@@ -42,7 +42,9 @@ fn spell(model: &Literal, parts: &[Part]) -> String {
 /// Whether the overflow of `from` can start the literal `to`.
 fn can_carry(from: &Literal, overflow: &[Part], to: &Literal) -> bool {
     let requoted = Literal { quote: to.quote, ..*from };
-    are_alike(&requoted, to) && (from.quote == to.quote || !Literal::new(&from.with_parts(overflow)).body.contains(to.quote))
+    are_alike(&requoted, to)
+        && (from.quote == to.quote
+            || !Literal::new(&from.with_parts(overflow)).body.contains(to.quote))
 }
 
 /// The words of a literal, each with the spaces or the `\n` after it.

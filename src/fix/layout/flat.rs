@@ -75,7 +75,9 @@ impl<'a> Atoms<'a> {
         for index in range.clone() {
             let atom = &self[index];
             if atom.is(Comment) {
-                let may_float = atom.is_changed || index + 1 == range.end;
+                // A coverage pragma would come to exclude all of the line that it joined.
+                let may_float = (atom.is_changed && !atom.token.text.contains("pragma"))
+                    || index + 1 == range.end;
                 if flat.comment.is_some() || !may_float || (atom.starts_line() && range.len() > 1) {
                     return None;
                 }

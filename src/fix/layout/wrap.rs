@@ -37,7 +37,8 @@ impl Atoms<'_> {
         let in_brackets = matches!(level, Level::Body | Level::Element);
         let dropped =
             self.optional_parentheses(range.clone()).filter(|_| level == Level::Statement);
-        let must_explode = in_brackets && (self.is_exploded(range.clone()) || self.has_commented_clauses(range.clone()));
+        let must_explode = in_brackets
+            && (self.is_exploded(range.clone()) || self.has_commented_clauses(range.clone()));
         let flat = self.flat(range.clone(), dropped).filter(|_| !must_explode);
         if let Some(flat) = &flat {
             // A comment that is last already would be last after any split, too.
@@ -96,7 +97,7 @@ impl Atoms<'_> {
                 "if" if in_clauses => Delimiter::Clause,
                 "if" | "else" => Delimiter::Conditional,
                 "." if before.is_some_and(|before| before.is(Close)) => Delimiter::Dot,
-"or" => Delimiter::Or,
+                "or" => Delimiter::Or,
                 "and" => Delimiter::And,
                 "in" | "not" | "is" => {
                     Delimiter::Operator(std::cmp::Reverse(Precedence::Comparison))
@@ -172,7 +173,7 @@ impl Atoms<'_> {
         }
         let mut delimiters = self.delimiters(range.clone());
         let is_chain = delimiters.iter().filter(|&&(kind, _)| kind == Delimiter::Dot).count() > 1;
-delimiters.retain(|&(kind, next)| next < code.end && (is_chain || kind != Delimiter::Dot));
+        delimiters.retain(|&(kind, next)| next < code.end && (is_chain || kind != Delimiter::Dot));
         let first_choice = delimiters.iter().map(|&(kind, _)| kind).max();
         if first_choice <= Some(Delimiter::String)
             && (first_choice.is_none()
@@ -217,7 +218,23 @@ delimiters.retain(|&(kind, next)| next < code.end && (is_chain || kind != Delimi
             let end = code.end - usize::from(self.text_of(code.end - 1) == ",");
             return self.parenthesize(range, first..end, indent, tail);
         }
-        self.fill(range, first, indent, tail)
+        self.parenthesize_operand(range.clone(), first, indent, tail)
+            .or_else(|| self.fill(range, first, indent, tail))
+    }
+
+    /// Split strings before `.method()` or `[index]` would look as if only the last were meant.
+    fn parenthesize_operand(
+        &self,
+        range: Range<usize>,
+        first: usize,
+        indent: &str,
+        tail: &str,
+    ) -> Option<Vec<String>> {
+        let end = (first..range.end)
+            .find(|&index| !self[index].is_refillable)
+            .filter(|&end| end > first)?;
+        matches!(self.text_of(end), "." | "[" | "*")
+            .then(|| self.parenthesize(range, first..end, indent, tail))?
     }
 
     /// The expression of a statement that may be put in parentheses to split it.
@@ -267,9 +284,15 @@ delimiters.retain(|&(kind, next)| next < code.end && (is_chain || kind != Delimi
             return Some(self.split_at(range, open, indent, ""));
         }
         let value = self.wrappable(range.clone())?;
+        if let Some(lines) = self
+            .parenthesize_operand(range.clone(), value.start, indent, "")
+            .filter(|lines| lines.iter().all(|line| self.fits(line)))
+        {
+            return Some(lines);
+        }
         let mut delimiters = self.delimiters(value.clone());
-delimiters.retain(|&(kind, _)| kind != Delimiter::Dot);
-let has_brackets =
+        delimiters.retain(|&(kind, _)| kind != Delimiter::Dot);
+        let has_brackets =
             self.top_level(value.clone()).any(|index| self[index].partner > index + 1);
         let ends_in_brackets = self[value.end - 1].partner + 2 < value.end;
         let by_brackets = || {
@@ -309,13 +332,17 @@ let has_brackets =
         let head =
             self.flat(range.start..value.start, None).filter(|head| head.comment.is_none())?;
         let rest = self.flat(value.end..range.end, None)?;
-        let space =
-            if head.code.ends_with('=') && self[value.start].gap.is_empty() { "" } else { " " };
+        let is_tight =
+            head.code.is_empty() || (head.code.ends_with('=') && self[value.start].gap.is_empty());
+        let space = if is_tight { "" } else { " " };
+        let after = if rest.code.is_empty() { "" } else { self.space_before(value.end) };
         let mut lines = vec![format!("{indent}{}{space}(", head.code)];
-        let level = if self.commas(value.clone()).next().is_some() { Level::Body } else { Level::Element };
-lines.extend(self.wrap(value, &self.deeper(indent), level, ""));
-        lines
-            .push(super::flat::Flat { code: format!("){}", rest.code), ..rest }.line(indent, tail));
+        let level =
+            if self.commas(value.clone()).next().is_some() { Level::Body } else { Level::Element };
+        lines.extend(self.wrap(value, &self.deeper(indent), level, ""));
+        lines.push(
+            super::flat::Flat { code: format!("){after}{}", rest.code), ..rest }.line(indent, tail),
+        );
         Some(lines)
     }
 
@@ -337,8 +364,10 @@ lines.extend(self.wrap(value, &self.deeper(indent), level, ""));
             self.text_of(open) == "[" && self.is_trailer(open) && self[open].partner == open + 2
         };
         let last_first = || brackets.iter().take(100).rev();
-let preferred = last_first().filter(|open| !is_short_index(open)).find(head_fits);
-let open = *preferred.or_else(|| last_first().find(head_fits)).or(brackets.iter().find(|open| !is_short_index(open)))?;
+        let preferred = last_first().filter(|open| !is_short_index(open)).find(head_fits);
+        let open = *preferred
+            .or_else(|| last_first().find(head_fits))
+            .or(brackets.iter().find(|open| !is_short_index(open)))?;
         Some(self.split_at(range, open, indent, tail))
     }
 

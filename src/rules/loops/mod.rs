@@ -62,8 +62,13 @@ impl<'a> FillingLoop<'a> {
     /// Every such loop in the file. The inner loop of a nest comes after the whole nest.
     fn find(context: &Context<'a>) -> Vec<Self> {
         let source = context.source;
-        let headers = source.candidates(source.all().filter(|&id| has_filling_outline(source, id))).map(Node::statement);
-        headers.filter(|&id| source[id].kind == StatementKind::For).filter_map(|id| Self::read(source, id)).collect()
+        let headers = source
+            .candidates(source.all().filter(|&id| has_filling_outline(source, id)))
+            .map(Node::statement);
+        headers
+            .filter(|&id| source[id].kind == StatementKind::For)
+            .filter_map(|id| Self::read(source, id))
+            .collect()
     }
 
     fn read(source: &'a Source, header: StatementId) -> Option<Self> {

@@ -1,8 +1,9 @@
 //! Writes the inside of a comprehension, with each of the loop's comments beside its own part.
 
 use super::{Clause, FillingLoop};
+use crate::fix::{Change, Fix, Layout};
 use crate::rules::Context;
-use crate::semantic::Type;
+use crate::semantic::{Answer, Type};
 use crate::syntax::{Kind, Node, Precedence, StatementId};
 use crate::text::{Edit, Span, apply};
 
@@ -16,9 +17,30 @@ struct Part<'a> {
 
 impl<'a> FillingLoop<'a> {
     /// The loop with the comment on its last line.
-    pub(super) fn span_with_comment(&self, context: &Context) -> Span {
+    fn span_with_comment(&self, context: &Context) -> Span {
         let comment = context.source.trailing_comment(context.source[self.header].end - 1);
         comment.map_or(self.span, |comment| self.span.join(comment.span()))
+    }
+
+    /// Puts `statement` in the loop's place. Comments that ended its body move out to its level.
+    pub(super) fn replaced_by(&self, context: &Context, statement: String) -> Fix {
+        let (source, span) = (context.source, self.span_with_comment(context));
+        let mut fix = Fix::new([Edit::replace(span, statement)], Layout::Code);
+        let own = source.indentation(span.start);
+        let below = std::iter::successors(Some(source.whole_line(span.end)), |line| {
+            Some(source.whole_line(line.end)).filter(|next| next != line)
+        });
+        let is_inner_comment = |line: &Span| {
+            source.text()[*line].trim_start().starts_with('#')
+                && source.indentation(line.start).len() > own.len()
+        };
+        for line in below.skip(1).take_while(is_inner_comment) {
+            let indentation =
+                Span::new(line.start, line.end - source.text()[line].trim_start().len());
+            fix.changes
+                .push(Change { edit: Edit::replace(indentation, own), layout: Layout::Verbatim });
+        }
+        fix
     }
 
     /// Whether the loop has comments that are not inside its first iterable.
@@ -31,17 +53,30 @@ impl<'a> FillingLoop<'a> {
     }
 
     /// If the loop only copies its iterable: that, and the comment to put after the result.
-    pub(super) fn as_plain_copy(&self, context: &Context<'a>, earlier: Option<&'a str>) -> Option<(String, String)> {
+    pub(super) fn as_plain_copy(
+        &self,
+        context: &Context<'a>,
+        earlier: Option<&'a str>,
+    ) -> Option<(String, String)> {
         let iterable = self.first_iterable();
         let comments = context.source.comments(self.span_with_comment(context));
-        let mut comments = comments.iter().filter(|comment| !iterable.span().covers(comment.span()));
+        let mut comments =
+            comments.iter().filter(|comment| !iterable.span().covers(comment.span()));
         let after = match (comments.next(), comments.next(), earlier) {
             (None, _, earlier) => earlier,
             (Some(only), None, None) if !context.source.starts_line(only.start) => Some(only.text),
             _ => return None,
         };
         let after = after.map(|comment| format!("  {comment}")).unwrap_or_default();
-        self.is_plain_copy().then(|| (iterable.text_for(Precedence::Lambda).into_owned(), after))
+        // `set(other)` may iterate in another order than a set that was filled item by item.
+        let is_alike = || match self.collection {
+            super::Collection::Set => {
+                context.module.type_of(iterable).is_exactly(Type::LIST | Type::TUPLE | Type::STR)
+            }
+            _ => context.module.length_has_effects(iterable) == Answer::No,
+        };
+        (self.is_plain_copy() && (context.settings.unsafe_fixes || is_alike()))
+            .then(|| (iterable.text_for(Precedence::Lambda).into_owned(), after))
     }
 
     /// `element for ... if ...`. The layout indents any line breaks in it.

@@ -63,6 +63,10 @@ impl<'a> FillingLoop<'a> {
                 && node.ancestors().any(Node::is_comprehension);
             if node.is(Kind::Yield) {
                 return Err("a comprehension cannot hold `yield`".into());
+            } else if node.is(Kind::Walrus) && node.text().starts_with("__") {
+                return Err(
+                    "some Pythons mishandle a walrus to a private name in a comprehension".into()
+                );
             } else if is_bare_super || context.module.sees_locals(node) {
                 return Err(Reason::about("`{}` would see another scope", node.text()));
             } else if is_async_inside && context.settings.target < Version(11) {
@@ -76,11 +80,7 @@ impl<'a> FillingLoop<'a> {
     pub(super) fn names_accumulator(&self, module: &Module<'a>, node: Node<'a>) -> bool {
         match (node.kind(), self.accumulator.kind()) {
             _ if node == self.accumulator => false,
-            (Kind::Name, Kind::Name) => {
-                self.accumulator.text().ends_with(node.text())
-                    | node.text().ends_with(self.accumulator.text())
-                    && module.variable(node) == module.variable(self.accumulator)
-            }
+            (Kind::Name, Kind::Name) => module.variable(node) == module.variable(self.accumulator),
             (Kind::Attribute, Kind::Attribute) => {
                 node.child(1).map(Node::text) == self.accumulator.child(1).map(Node::text)
             }
@@ -149,12 +149,12 @@ impl<'a> FillingLoop<'a> {
             () if self.clauses[..=position].iter().enumerate().any(is_read_too_early) => {
                 "`{}` is read before its own `for` binds it"
             }
-            () if self.is_used_later(module, &variable) => "`{}` is used after the loop",
             () if module.is_captured_around(&variable, self.header)
                 || module.may_be_rebound(&variable, self.header) != Answer::No =>
             {
                 "a closure uses `{}`"
             }
+            () if self.is_used_later(module, &variable) => "`{}` is used after the loop",
             () if module.is_captured_inside(&variable, self.header)
                 && self.is_rebound_elsewhere(module, &variable) =>
             {

@@ -1,14 +1,16 @@
 //! `out = []` and a loop that only fills it, to `out = [...]`; also sets and dicts.
 
 use super::{Collection, FillingLoop};
-use crate::fix::{Change, Fix, Layout, Reason, Site, Verdict, remove_line};
+use crate::fix::{Change, Fix, Layout, Reason, Site, Verdict, exposes_docstring, remove_line};
 use crate::rules::Context;
 use crate::semantic::Answer;
 use crate::syntax::{Flags, Kind, Node, StatementKind};
-use crate::text::{CELL_MARKER, Edit};
+use crate::text::{CELL_MARKER, Edit, Span};
 
 /// How far above its loop the empty collection may be made.
 const MOST_STATEMENTS_BETWEEN: usize = 100;
+/// An attribute or an item must be made just above; one a little higher is reported as skipped.
+const MOST_STATEMENTS_ABOVE_ITEM: usize = 3;
 
 pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
     let site = |found: FillingLoop<'a>| {
@@ -32,25 +34,25 @@ impl<'a> FillingLoop<'a> {
     /// The statement beside the loop that makes the accumulator, empty, if nothing between names it.
     pub(super) fn creation(&self, context: &Context<'a>) -> Option<Node<'a>> {
         let source = context.source;
-        let word = self
-            .accumulator
-            .subtree()
-            .filter(|node| matches!(node.kind(), Kind::Name | Kind::Label));
-        let word = if self.accumulator.is(Kind::Attribute) {
-            word.last()
-        } else {
-            word.min_by_key(|node| node.span())
-        }?
-        .text();
         let first = source
             .inside(source[self.header].parent)
             .start
             .max(self.header.saturating_sub(MOST_STATEMENTS_BETWEEN));
-        let mentions = source.mentions(word, first..self.header);
-        let mut statements =
-            mentions.iter().rev().filter_map(|mention| source.parse(mention.statement));
-        let creation = statements
-            .find(|root| root.subtree().any(|node| self.names_accumulator(context.module, node)))?;
+        let creation = if self.accumulator.is(Kind::Name) {
+            context
+                .module
+                .occurrences_in(&context.module.variable(self.accumulator), first..self.header)
+                .last()?
+                .root()
+        } else {
+            let mut statements = (first..self.header)
+                .rev()
+                .take(MOST_STATEMENTS_ABOVE_ITEM)
+                .filter_map(|id| source.parse(id));
+            statements.find(|root| {
+                root.subtree().any(|node| self.names_accumulator(context.module, node))
+            })?
+        };
         let (target, value) = creation.as_assignment()?;
         let is_empty = match (value.bare().as_call(), self.collection) {
             (Some((function, arguments)), collection) => {
@@ -103,11 +105,22 @@ impl<'a> FillingLoop<'a> {
         if source[id].flags.contains(Flags::SHARES_LINE) || creation.text().contains('#') {
             return Err("the empty collection shares its line, or holds a comment".into());
         }
+        if exposes_docstring(source, id) {
+            return Err("the string after the empty collection would become a docstring".into());
+        }
+        let is_evaluated = |annotation: &Node<'a>| {
+            source[id].scope.is_none() && annotation.subtree().any(|node| node.is(Kind::Call))
+        };
+        let doubt = doubt.or(creation.annotation().filter(is_evaluated).map(|annotation| {
+            Reason::about("`{}` would be evaluated in another order", annotation.text())
+        }));
         let newline = source.newline(self.span.start);
         let own_comment = source.trailing_comment(id).map(|comment| comment.text);
         let (open, close) =
             if self.collection == Collection::List { ("[", "]") } else { ("{", "}") };
-        let copy = self.as_plain_copy(context, own_comment).filter(|_| context.module.has_builtin(noun, creation));
+        let copy = self
+            .as_plain_copy(context, own_comment)
+            .filter(|_| context.module.has_builtin(noun, creation));
         let copy = copy.map(|(iterable, after)| format!("{noun}({iterable}){after}"));
         let value_text = copy.unwrap_or_else(|| match own_comment {
             None => format!("{open}{}{close}", self.comprehension(context)),
@@ -122,17 +135,46 @@ impl<'a> FillingLoop<'a> {
         });
         let assignment =
             format!("{}{value_text}", &source.text()[creation.span().start..value.span().start]);
-        let mut fix =
-            Fix::new([Edit::replace(self.span_with_comment(context), assignment)], Layout::Code);
-        let mut removal = remove_line(source, id);
-        // The blank lines that stood between the two halves go with the first.
-        let loop_line = source.whole_line(self.span.start).start;
-        if source.text()[source.whole_lines(creation.span()).end..loop_line].trim().is_empty() {
-            removal.span =
-                crate::text::Span::new(source.whole_line(creation.span().start).start, loop_line);
-        }
-        fix.changes.insert(0, Change { edit: removal, layout: Layout::Verbatim });
+        let mut fix = self.replaced_by(context, assignment);
+        fix.changes.extend(
+            self.removal(context, creation)
+                .into_iter()
+                .map(|edit| Change { edit, layout: Layout::Verbatim }),
+        );
         Ok((fix, doubt))
+    }
+
+    /// Takes the empty collection away. A comment that was about it alone moves down to the result.
+    fn removal(&self, context: &Context<'a>, creation: Node<'a>) -> Vec<Edit> {
+        let source = context.source;
+        let (own, loop_line) =
+            (source.whole_lines(creation.span()), source.whole_line(self.span.start).start);
+        if source.text()[own.end..loop_line].trim().is_empty() {
+            return vec![Edit::delete(Span::new(own.start, loop_line))];
+        }
+        let id = creation.statement();
+        let previous_end = id.checked_sub(1).map(|previous| source[previous].span.end);
+        let above = std::iter::successors(Some(own), |line| {
+            Some(source.whole_line(line.start.checked_sub(1)?))
+        });
+        let is_comment = |line: &Span| {
+            previous_end.is_some_and(|end| end < line.start)
+                && source.text()[*line].trim_start().starts_with('#')
+        };
+        let next_line = source.text()[source.whole_line(own.end)].trim_start();
+        let stands_apart =
+            id + 1 < self.header && (next_line.is_empty() || next_line.starts_with('#'));
+        match above.skip(1).take_while(is_comment).last().filter(|_| stands_apart) {
+            Some(top) => {
+                let blank =
+                    if next_line.is_empty() { source.whole_line(own.end).end } else { own.end };
+                vec![
+                    Edit::delete(Span::new(top.start, blank)),
+                    Edit::insert(loop_line, &source.text()[top.start..own.start]),
+                ]
+            }
+            None => vec![remove_line(source, id)],
+        }
     }
 
     /// The name is now bound only once the collection is full, so nothing may look at it sooner.
@@ -190,44 +232,9 @@ impl<'a> FillingLoop<'a> {
 
     /// `d[k] = v` evaluates the value first, and a comprehension the key.
     fn order_doubt(&self, context: &Context<'a>) -> Option<Reason> {
-        let module = context.module;
-        let keys = Some(self.key_parts()).filter(|keys| !keys.is_empty())?;
-        let has_walrus = keys
-            .iter()
-            .chain([&self.element])
-            .any(|part| part.subtree().any(|node| node.is(Kind::Walrus)));
-        let is_fixed = |part: Node<'a>| {
-            part.subtree().all(|node| match node.kind() {
-                Kind::Name => {
-                    module.may_be_rebound(&module.variable(node), self.header) == Answer::No
-                }
-                Kind::String => node.children().all(|field| module.type_of(field).is_immutable()),
-                Kind::Int
-                | Kind::Float
-                | Kind::Bool
-                | Kind::None
-                | Kind::Tuple
-                | Kind::List
-                | Kind::Dict
-                | Kind::Pair
-                | Kind::Parenthesized => true,
-                // The rest counts only if it computes with immutable values.
-                Kind::Attribute | Kind::Label => node.called_by().is_some() || node.is(Kind::Label),
-                Kind::Call | Kind::Binary | Kind::Unary => {
-                    module.has_effects(node) == Answer::No
-                        && node
-                            .subtree()
-                            .filter(|inner| inner.is(Kind::Name) && inner.called_by().is_none())
-                            .all(|name| module.type_of(name).is_immutable())
-                }
-                _ => false,
-            })
-        };
-        let is_quiet = |part: &Node<'a>| module.has_effects(*part) == Answer::No;
-        let cannot_matter = keys.iter().all(|&key| is_fixed(key))
-            || is_fixed(self.element)
-            || (keys.iter().all(is_quiet) && is_quiet(&self.element));
-        (has_walrus || !cannot_matter).then(|| {
+        let may_matter = self.key.is_some()
+            && context.module.order_may_matter(&self.key_parts(), self.element) != Answer::No;
+        may_matter.then(|| {
             "the key would be evaluated before the value, and one may affect the other".into()
         })
     }

@@ -1,11 +1,10 @@
 //! A loop that only appends to a list that already exists, to `out.extend(...)`.
 
 use super::{Clause, Collection, FillingLoop};
-use crate::fix::{Fix, Layout, Reason, Site, Verdict};
+use crate::fix::{Fix, Reason, Site, Verdict};
 use crate::rules::Context;
 use crate::semantic::{Answer, Type};
 use crate::syntax::{Kind, Node, Precedence};
-use crate::text::Edit;
 
 pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
     let (mut sites, mut settled_to) = (Vec::new(), 0);
@@ -14,7 +13,10 @@ pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
             continue;
         }
         // An inner loop gets its turn only if the nest cannot be rewritten whole.
-        let verdict = found.creation(context).is_none().then(|| Verdict::of(found.rewrite_as_extend(context)));
+        let verdict = found
+            .creation(context)
+            .is_none()
+            .then(|| Verdict::of(found.rewrite_as_extend(context)));
         if !matches!(verdict, Some(Verdict::Skipped(_))) {
             settled_to = context.source[found.header].end;
         }
@@ -47,6 +49,9 @@ impl<'a> FillingLoop<'a> {
             Type::LIST if !is_stable() => {
                 Some(Reason::about("`{}` may be rebound while the loop runs", list.text()))
             }
+            Type::LIST if module.is_bound(list) != Answer::Yes => {
+                Some(Reason::about("`{}` may be unbound when the loop has no turns", list.text()))
+            }
             Type::LIST => self.first_with_effects(context).map(|node| {
                 Reason::about(
                     "`{}` may raise StopIteration, which a generator turns into RuntimeError",
@@ -55,12 +60,11 @@ impl<'a> FillingLoop<'a> {
             }),
             _ => Some(Reason::about("`{}` may not be a plain list", list.text())),
         };
-        let (argument, after) = self.as_plain_copy(context, None).unwrap_or_else(|| (self.comprehension(context), String::new()));
+        let (argument, after) = self
+            .as_plain_copy(context, None)
+            .unwrap_or_else(|| (self.comprehension(context), String::new()));
         let text = format!("{}.extend({argument}){after}", list.text_for(Precedence::Atom));
-        Ok((
-            Fix::new([Edit::replace(self.span_with_comment(context), text)], Layout::Code),
-            own_doubt.or(doubt),
-        ))
+        Ok((self.replaced_by(context, text), own_doubt.or(doubt)))
     }
 
     /// The first expression of the body that may run code that we cannot see.

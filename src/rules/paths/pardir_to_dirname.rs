@@ -1,7 +1,9 @@
 //! `abspath(join(d, "..", "x"))` to `join(dirname(abspath(d)), "x")`.
 
 use super::{Proposal, Subject};
+use crate::fix::Reason;
 use crate::semantic::{PathFacts, PathOp, Segment};
+use crate::syntax::Kind;
 
 const SPELLING_CHANGES: &str =
     "without `abspath` around it, the string changes and symlinks may be followed differently";
@@ -11,6 +13,8 @@ struct Climb {
     before: Vec<Segment>,
     levels: usize,
     after: Vec<Segment>,
+    ends_in_slash: bool,
+    quote: &'static str,
 }
 
 impl Climb {
@@ -19,13 +23,23 @@ impl Climb {
         // With unpacked segments first, nothing says what is being climbed from.
         let before = Some(segments[..first].to_vec())
             .filter(|before| !before.iter().any(|segment| segment.text.starts_with('*')))?;
-        let mut climb = Self { before, levels: 0, after: Vec::new() };
+        let ends_in_slash =
+            segments.last()?.value.as_ref().is_some_and(|value| value.ends_with('/'));
+        let mut climb = Self {
+            before,
+            levels: 0,
+            after: Vec::new(),
+            ends_in_slash,
+            quote: segments[first].quote,
+        };
         for segment in &segments[first..] {
             match leading_levels(segment) {
                 (levels @ 1.., rest) if climb.after.is_empty() => {
                     climb.levels += levels;
                     climb.after.extend((!rest.is_empty()).then(|| literal(rest, segment.quote)));
                 }
+                // A second climb would need a second nest, which reads worse than the dots.
+                (1.., _) => return None,
                 _ => climb.after.push(segment.clone()),
             }
         }
@@ -37,7 +51,8 @@ impl Climb {
         let names = self.after.iter().map(|segment| {
             match segment.value.as_deref().filter(|value| is_simple(value)) {
                 Some(value) if value.contains('/') && !value.starts_with('/') => {
-value.split_terminator('/').map(|name| literal(name, segment.quote)).collect() }
+                    value.split_terminator('/').map(|name| literal(name, segment.quote)).collect()
+                }
                 _ => vec![segment.clone()],
             }
         });
@@ -66,7 +81,12 @@ fn leading_levels(segment: &Segment) -> (usize, &str) {
 }
 
 fn literal(value: &str, quote: &'static str) -> Segment {
-    Segment { text: format!("{quote}{value}{quote}"), value: Some(value.to_owned()), quote }
+    Segment {
+        text: format!("{quote}{value}{quote}"),
+        value: Some(value.to_owned()),
+        quote,
+        has_effects: false,
+    }
 }
 
 pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
@@ -94,16 +114,28 @@ fn in_string(subject: &Subject, index: usize, climb: Climb) -> Option<Proposal> 
         .op(index + 1)
         .filter(|op| matches!(op, PathOp::Abspath | PathOp::Realpath | PathOp::Normpath));
     let base = subject.facts_before(index);
-    if is_appended && outer.is_none() && !base.looks_like_path {
+    // Text that is glued on afterwards may rely on a trailing slash, or finish the name `..x`.
+    let user =
+        subject.chain.steps[index].origin.and_then(|origin| origin.with_parentheses().parent());
+    let is_glued = user.is_some_and(|user| user.is(Kind::Binary))
+        && subject.op(index + 1).is_none()
+        && climb.after.is_empty();
+    if (is_glued && !climb.ends_in_slash)
+        || (is_appended && outer.is_none() && !base.looks_like_path)
+    {
         return None;
     }
+    let active = climb.after.iter().find(|segment| segment.has_effects).filter(|_| !base.absolute);
     let doubt = match outer {
         None => Some(SPELLING_CHANGES.into()),
         Some(PathOp::Normpath) if !base.absolute => {
             Some(subject.doubt("`{}` may be a relative path"))
         }
-        Some(_) if is_appended && !base.absolute => Some(subject.doubt("`{}` may be empty")),
-        Some(_) => None,
+        Some(_) if is_appended && !base.climbs_alike() => {
+            Some(subject.doubt("`{}` may be empty or the root"))
+        }
+        Some(_) => active
+            .map(|segment| Reason::about("`{}` may change the working directory", &segment.text)),
     };
     let is_real = outer == Some(&PathOp::Realpath);
     let facts = if climb.before.is_empty() { base } else { PathFacts::default() };
@@ -125,7 +157,9 @@ fn in_string(subject: &Subject, index: usize, climb: Climb) -> Option<Proposal> 
     with.extend(std::iter::repeat_n(PathOp::Dirname, climb.levels));
     let mut end = index + 1 + usize::from(outer.is_some());
     match climb.plain_names().filter(|_| outer.is_some() && !is_real) {
-        _ if climb.after.is_empty() => {}
+        _ if climb.after.is_empty() => {
+            with.extend(is_glued.then(|| PathOp::Append(literal("/", climb.quote))))
+        }
         Some(names) => with.push(PathOp::Join(names)),
         None => {
             with.push(PathOp::Join(climb.after));

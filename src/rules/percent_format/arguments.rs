@@ -127,6 +127,17 @@ fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matche
     let doubt = doubt.map(|&position| {
         Reason::about("`{}` would be evaluated in another order", entries[position].1.text())
     });
+    let may_raise = |value: &Node| {
+        value
+            .subtree()
+            .any(|node| matches!(node.kind(), Kind::Subscript | Kind::Call | Kind::Binary))
+    };
+    let dropped = (0..entries.len())
+        .filter(|position| !once.contains(position))
+        .map(|position| entries[position].1)
+        .find(may_raise);
+    let doubt = doubt
+        .or(dropped.map(|value| Reason::about("`{}` would no longer be evaluated", value.text())));
     Ok((used.iter().map(|&position| Argument::new(entries[position].1)).collect(), doubt))
 }
 

@@ -95,6 +95,14 @@ fn comments_by_field<'a>(
             return Err(HOMELESS_COMMENT.into());
         }
     }
+    // The comment that ends the site's own line would be pushed onto a line by itself.
+    let rest_of_line =
+        &source.text()[site.span().end..source.line(site.span().end).end.max(site.span().end)];
+    if placed.last().is_some_and(Option::is_some)
+        && rest_of_line.trim_start_matches([' ', ',']).starts_with('#')
+    {
+        return Err(HOMELESS_COMMENT.into());
+    }
     Ok(placed)
 }
 

@@ -92,6 +92,19 @@ impl<'a> Converter<'_, 'a> {
         Ok(())
     }
 
+    fn may_be_textual_enum(&self) -> bool {
+        self.found.contains(Type::SUBCLASS) && self.context.module.defines_textual_number_enum()
+    }
+
+    fn convert_to(&mut self, builtin: &str, result: Type) -> Result<(), Reason> {
+        if !self.context.module.has_builtin(builtin, self.field.argument) {
+            return Err(Reason::about("`{}` is not the builtin here", builtin));
+        }
+        (self.field.expression, self.found) =
+            (format!("{builtin}({})", self.field.expression), result);
+        Ok(())
+    }
+
     /// A width or a precision, as it is written in a format spec.
     fn count(&mut self, count: Count, starred: Option<Node<'a>>) -> Result<String, Reason> {
         let Some(node) = starred else {
@@ -189,11 +202,8 @@ impl<'a> Converter<'_, 'a> {
         };
         let is_truncated =
             kind == 'd' && self.found.contains(Type::FLOAT) && self.found.is(Type::NUMBER);
-        if is_truncated && !self.context.module.has_builtin("int", self.field.argument) {
-            return Err("`int` is not the builtin here".into());
-        } else if is_truncated {
-            (self.field.expression, self.found) =
-                (format!("int({})", self.field.expression), Type::INT);
+        if is_truncated || (self.found.is(Type::INTEGER) && self.may_be_textual_enum()) {
+            self.convert_to("int", Type::INT)?;
         }
         self.expect(Type::INTEGER, "`{}` may not be an integer")?;
         // A precision is a least number of digits: zero padding, except that a sign does not count.
@@ -216,6 +226,9 @@ impl<'a> Converter<'_, 'a> {
     }
 
     fn real(&mut self, width: &str, precision: &str) -> Result<(), Reason> {
+        if self.found.is(Type::NUMBER) && self.may_be_textual_enum() {
+            self.convert_to("float", Type::FLOAT)?;
+        }
         self.expect(Type::NUMBER, "`{}` may not be a float or an integer")?;
         let dot = if precision.is_empty() { "" } else { "." };
         self.field.spec = format!(

@@ -29,5 +29,6 @@ pub(super) fn requote(expression: &str, outer: &str) -> Option<String> {
             format!("{}{inner}{}{inner}", literal.prefix, literal.body),
         ));
     }
-    Some(apply(expression, whole, &edits))
+    // An empty literal that touches another would read as a triple quote.
+    Some(apply(expression, whole, &edits)).filter(|requoted| !requoted.contains(&inner.repeat(3)))
 }

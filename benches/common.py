@@ -1,0 +1,97 @@
+"""What the benchmarks share: a release build, the corpora and the peers, all kept out of the tree."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+CACHE = Path(os.environ.get("PATHFIX_BENCH_DIR", Path(tempfile.gettempdir(), "pathfix-bench")))
+PEERS = ["ruff==0.17.8", "flynt", "pyupgrade"]
+TORCH, DJANGO, SYMPY = "torch-2.5.1", "django-4.2.16", "sympy-1.12"
+
+Command = list[str | Path]
+
+
+def build() -> Path:
+    """The binary named by $PATHFIX, or else a fresh release build."""
+    if "PATHFIX" in os.environ:
+        return Path(os.environ["PATHFIX"])
+    subprocess.run(["cargo", "build", "--release", "--locked", "-q"], cwd=REPOSITORY, check=True)
+    return REPOSITORY / "target/release/pathfix"
+
+
+def peer(name: str) -> Path:
+    environment = CACHE / "peers"
+    if not (environment / "bin/ruff").exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        subprocess.run([environment / "bin/pip", "install", "-q", *PEERS], check=True)
+    return environment / "bin" / name
+
+
+def corpus(name: str) -> Path:
+    """The Python files of a pinned wheel. Never edit them; see `copy_of`."""
+    folder = CACHE / name
+    if not folder.exists():
+        # torch's macOS wheel has the same sources as the others in far fewer bytes.
+        wheel = ["--only-binary=:all:", "--platform=macosx_11_0_arm64", "--python-version=3.11"]
+        with tempfile.TemporaryDirectory() as download:
+            pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", download]
+            subprocess.run([*pip, *wheel, "==".join(name.rsplit("-", 1))], check=True)
+            with zipfile.ZipFile(next(Path(download).iterdir())) as archive:
+                sources = [n for n in archive.namelist() if n.endswith((".py", ".pyi"))]
+                archive.extractall(folder, sources)
+    return folder
+
+
+def copy_of(source: Path, name: str) -> Path:
+    folder = CACHE / "scratch" / name
+    shutil.rmtree(folder, ignore_errors=True)
+    unwanted = shutil.ignore_patterns("__pycache__", "site-packages")
+    return Path(shutil.copytree(source, folder, symlinks=True, ignore=unwanted))
+
+
+def libraries() -> list[Path]:
+    """The standard library of each CPython from 3.8 that pyenv has, or else of this one."""
+    found = Path.home().glob(".pyenv/versions/3.*/lib/python3.*")
+    recent = [path for path in found if int(path.name.split(".")[1]) >= 8]
+    return sorted(recent, key=lambda path: int(path.name.split(".")[1])) or [Path(os.__file__).parent]
+
+
+def output(command: Command, folder: Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+
+
+@dataclass
+class Cost:
+    seconds: float
+    status: int
+
+
+def measure(command: Command, folder: Path) -> Cost:
+    started = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    status = subprocess.run(command, cwd=folder, stdout=quiet, stderr=quiet).returncode
+    return Cost(time.perf_counter() - started, status)
+
+
+def peak_megabytes(command: Command, folder: Path) -> float:
+    """Measured from a small process, because a child starts with its parent's peak."""
+    script = (
+        "import os, sys; "
+        "out = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_WRONLY, 0) for n in (1, 2)]; "
+        "print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=out), 0)[2].ru_maxrss)"
+    )
+    peak = int(output([sys.executable, "-Sc", script, *command], folder).stdout)
+    return peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    print()
+    for row in [header, ["---"] * len(header), *rows]:
+        print("|", " | ".join(row), "|", flush=True)

@@ -1,0 +1,49 @@
+#!/usr/bin/env python3
+"""Times pathological files under a cap of five seconds and 2 GB of address space."""
+
+import sys
+
+from common import CACHE, Command, build, measure, peak_megabytes, print_table
+
+SITE = 'x = "%r" % (y,)\n'
+LOOP = "    out = []\n    for v{0} in xs:\n        out.append(v{0} + 1)\n    use(out)\n"
+INPUTS = {
+    "20,000 comment lines in a function": "def f():\n    y = 1\n" + "    # note\n" * 20_000 + f"    {SITE}",
+    "100,000 nested brackets": f'x = "%r" % {"(" * 100_000}1{")" * 100_000}\n',
+    "A sum of 100,000 terms beside a site": f"y = {'a + ' * 100_000}1\n{SITE}",
+    "A sum of 100,000 terms in a site": f'x = "%r" % ({"a + " * 100_000}1,)\n',
+    "A sum of 9,000 sites": "x = " + '"%r" % (y,) + ' * 9_000 + "''\n",
+    "A 10 MB string in a site": f'x = "{"word " * (2 << 20)}%r" % (y,)\n',
+    "A 10 MB list beside a site": f"y = [{'1, ' * (10 * 2**20 // 3)}]\n{SITE}",
+    "A 10 MB list that holds a site": f'y = ["%r" % (y,), {"1, " * (10 * 2**20 // 3)}]\n',
+    "50,000 sites": SITE * 50_000,
+    "50,000 sites on one line": "x = [" + '"%r" % (y,), ' * 50_000 + "]\n",
+    "50,000 sites in one dict": "x = {\n" + "".join(f'    {i}: "%s" % (y{i},),\n' for i in range(50_000)) + "}\n",
+    "50,000 path sites": "import os\n" + "x = os.path.dirname(os.path.dirname(__file__))\n" * 50_000,
+    "50,000 signatures": "".join(f"def f{i}(__x):\n    return __x\n" for i in range(50_000)),
+    "50,000 loops in one function": "def f(xs):\n" + "".join(LOOP.format(i % 7) for i in range(50_000)),
+}
+
+
+def main() -> int:
+    pathfix = build()
+    folder = CACHE / "scratch/limits"
+    (folder / ".git").mkdir(parents=True, exist_ok=True)
+    rows, is_fine = [], True
+    for name, text in INPUTS.items():
+        row = [name]
+        for mode in ("--check", "--fix"):
+            capped: Command = ["/bin/sh", "-c", f'ulimit -v 2097152; exec timeout 5 "$0" {mode}', pathfix]
+            (folder / "a.py").write_text(text)
+            megabytes = peak_megabytes(capped, folder)
+            (folder / "a.py").write_text(text)
+            cost = measure(capped, folder)
+            is_fine &= cost.status in (0, 1, 2)
+            row.append(f"{cost.seconds:.2f} s, {megabytes:.0f} MB, exit {cost.status}")
+        rows.append(row)
+    print_table(["Input", "`--check`", "`--fix`"], rows)
+    return 0 if is_fine else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
