@@ -1,4 +1,4 @@
-"""What the benchmarks share: a release build, the corpora and the peers, all kept out of the tree."""
+"""What the benchmarks share: a release build, and corpora and peers kept out of the tree."""
 
 import os
 import shutil
@@ -60,7 +60,9 @@ def libraries() -> list[Path]:
     """The standard library of each CPython from 3.8 that pyenv has, or else of this one."""
     found = Path.home().glob(".pyenv/versions/3.*/lib/python3.*")
     recent = [path for path in found if int(path.name.split(".")[1]) >= 8]
-    return sorted(recent, key=lambda path: int(path.name.split(".")[1])) or [Path(os.__file__).parent]
+    return sorted(recent, key=lambda path: int(path.name.split(".")[1])) or [
+        Path(os.__file__).parent
+    ]
 
 
 def output(command: Command, folder: Path) -> subprocess.CompletedProcess[str]:
@@ -85,7 +87,8 @@ def peak_megabytes(command: Command, folder: Path) -> float:
     script = (
         "import os, sys; "
         "out = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_WRONLY, 0) for n in (1, 2)]; "
-        "print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=out), 0)[2].ru_maxrss)"
+        "child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=out); "
+        "print(os.wait4(child, 0)[2].ru_maxrss)"
     )
     peak = int(output([sys.executable, "-Sc", script, *command], folder).stdout)
     return peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)

@@ -8,7 +8,9 @@ from common import CACHE, Command, build, measure, peak_megabytes, print_table
 SITE = 'x = "%r" % (y,)\n'
 LOOP = "    out = []\n    for v{0} in xs:\n        out.append(v{0} + 1)\n    use(out)\n"
 INPUTS = {
-    "20,000 comment lines in a function": "def f():\n    y = 1\n" + "    # note\n" * 20_000 + f"    {SITE}",
+    "20,000 comment lines in a function": "def f():\n    y = 1\n"
+    + "    # note\n" * 20_000
+    + f"    {SITE}",
     "100,000 nested brackets": f'x = "%r" % {"(" * 100_000}1{")" * 100_000}\n',
     "A sum of 100,000 terms beside a site": f"y = {'a + ' * 100_000}1\n{SITE}",
     "A sum of 100,000 terms in a site": f'x = "%r" % ({"a + " * 100_000}1,)\n',
@@ -18,10 +20,14 @@ INPUTS = {
     "A 10 MB list that holds a site": f'y = ["%r" % (y,), {"1, " * (10 * 2**20 // 3)}]\n',
     "50,000 sites": SITE * 50_000,
     "50,000 sites on one line": "x = [" + '"%r" % (y,), ' * 50_000 + "]\n",
-    "50,000 sites in one dict": "x = {\n" + "".join(f'    {i}: "%s" % (y{i},),\n' for i in range(50_000)) + "}\n",
-    "50,000 path sites": "import os\n" + "x = os.path.dirname(os.path.dirname(__file__))\n" * 50_000,
+    "50,000 sites in one dict": "x = {\n"
+    + "".join(f'    {i}: "%s" % (y{i},),\n' for i in range(50_000))
+    + "}\n",
+    "50,000 path sites": "import os\n"
+    + "x = os.path.dirname(os.path.dirname(__file__))\n" * 50_000,
     "50,000 signatures": "".join(f"def f{i}(__x):\n    return __x\n" for i in range(50_000)),
-    "50,000 loops in one function": "def f(xs):\n" + "".join(LOOP.format(i % 7) for i in range(50_000)),
+    "50,000 loops in one function": "def f(xs):\n"
+    + "".join(LOOP.format(i % 7) for i in range(50_000)),
 }
 
 
@@ -33,7 +39,12 @@ def main() -> int:
     for name, text in INPUTS.items():
         row = [name]
         for mode in ("--check", "--fix"):
-            capped: Command = ["/bin/sh", "-c", f'ulimit -v 2097152; exec timeout 5 "$0" {mode}', pathfix]
+            capped: Command = [
+                "/bin/sh",
+                "-c",
+                f'ulimit -v 2097152; exec timeout 5 "$0" {mode}',
+                pathfix,
+            ]
             (folder / "a.py").write_text(text)
             megabytes = peak_megabytes(capped, folder)
             (folder / "a.py").write_text(text)

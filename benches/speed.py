@@ -8,8 +8,22 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from common import CACHE, DJANGO, SYMPY, TORCH, Command, build, copy_of, corpus, libraries
-from common import measure, output, peak_megabytes, peer, print_table
+from common import (
+    CACHE,
+    DJANGO,
+    SYMPY,
+    TORCH,
+    Command,
+    build,
+    copy_of,
+    corpus,
+    libraries,
+    measure,
+    output,
+    peak_megabytes,
+    peer,
+    print_table,
+)
 
 ORDINARY_FILE = "django/core/management/base.py"
 Timed = tuple[Command, Callable[[], Path]]
@@ -17,9 +31,13 @@ Timed = tuple[Command, Callable[[], Path]]
 
 def medians(runs: int, *contenders: Timed) -> list[float]:
     """Runs the commands in turn, after one round to warm the caches."""
-    rounds = [[measure(command, folder()) for command, folder in contenders] for _ in range(runs + 1)]
+    rounds = [
+        [measure(command, folder()) for command, folder in contenders] for _ in range(runs + 1)
+    ]
     assert all(cost.status in (0, 1) for costs in rounds for cost in costs), "a command failed"
-    return [statistics.median(cost.seconds for cost in costs) for costs in zip(*rounds[1:])]
+    return [
+        statistics.median(cost.seconds for cost in costs) for costs in zip(*rounds[1:], strict=True)
+    ]
 
 
 def fresh(source: Path) -> Path:
@@ -40,7 +58,14 @@ def against_ruff(ours: Command, runs: int) -> None:
         ("`--check`, torch after fixing", [], [], lambda: clean, runs, 0.35),
         ("`--check`, Django 4.2.16", [], [], lambda: django, runs, 1.5),
         ("`--check`, one file", [ORDINARY_FILE], [ORDINARY_FILE], lambda: django, 10 * runs, 1.0),
-        ("`--fix --unsafe-fixes`, torch", fix, [*fix, "--preview"], lambda: fresh(torch), runs // 2, 1.0),
+        (
+            "`--fix --unsafe-fixes`, torch",
+            fix,
+            [*fix, "--preview"],
+            lambda: fresh(torch),
+            runs // 2,
+            1.0,
+        ),
     ]
     rows = []
     for name, our_flags, their_flags, folder, count, target in work:
@@ -68,14 +93,19 @@ def scaling(ours: Command, runs: int) -> None:
     tenfold = [copy_of(torch, f"tenfold/{index}") for index in range(10)][0].parent
     one, ten = medians(runs // 2, (ours, lambda: torch), (ours, lambda: tenfold))
     memory = [peak_megabytes(ours, folder) for folder in (torch, tenfold)]
-    single, double = medians(runs, ([*ours, "--threads=1"], lambda: torch), ([*ours, "--threads=2"], lambda: torch))
+    single, double = medians(
+        runs, ([*ours, "--threads=1"], lambda: torch), ([*ours, "--threads=2"], lambda: torch)
+    )
     rows = [
         ["Peak memory, torch", f"{memory[0]:.0f} MB", "under 100 MB"],
         ["Ten copies of torch, time", f"{ten / one:.1f} times", "at most 11"],
         ["Ten copies of torch, memory", f"{memory[1] / memory[0]:.2f} times", "at most 2"],
         ["Two threads against one, torch", f"{single / double:.2f} times", "at least 1.7"],
     ]
-    for kind, name in [("file", "A file with ten times the sites"), ("function", "A function ten times as long")]:
+    for kind, name in [
+        ("file", "A file with ten times the sites"),
+        ("function", "A function ten times as long"),
+    ]:
         folders = [growing(kind, count) for count in (1_000, 10_000)]
         small, large = medians(3, *(([*ours, "--diff"], folder.resolve) for folder in folders))
         rows.append([f"{name}, `--diff`", f"{large / small:.1f} times", "about 10"])
@@ -85,8 +115,14 @@ def scaling(ours: Command, runs: int) -> None:
 def references() -> None:
     django = corpus(DJANGO)
     files: Command = [path.relative_to(django) for path in django.rglob("*.py")]
-    tools: list[tuple[str, Command]] = [("flynt", ["-q", "."]), ("pyupgrade", ["--py311-plus", *files])]
-    rows = [[name, f"{measure([peer(name), *flags], fresh(django)).seconds:.1f} s"] for name, flags in tools]
+    tools: list[tuple[str, Command]] = [
+        ("flynt", ["-q", "."]),
+        ("pyupgrade", ["--py311-plus", *files]),
+    ]
+    rows = [
+        [name, f"{measure([peer(name), *flags], fresh(django)).seconds:.1f} s"]
+        for name, flags in tools
+    ]
     print_table(["Fixing Django, one run", "Time"], rows)
 
 
@@ -97,8 +133,15 @@ def same_answers(pathfix: Path) -> bool:
         errors = [line for line in output([*base, "--parse-all", "-q"], folder).stderr.splitlines()]
         # A broken file shows only when the broken part is parsed, so those are left out.
         base += [f"--extend-exclude={line.split(':')[1].strip()}" for line in errors]
-        modes: list[Command] = [["--show-skipped", "--output-format=json"], ["--diff"], ["--diff", "--unsafe-fixes"]]
-        pairs = [[output([*base, *mode, *how], folder).stdout for how in ([], ["--parse-all"])] for mode in modes]
+        modes: list[Command] = [
+            ["--show-skipped", "--output-format=json"],
+            ["--diff"],
+            ["--diff", "--unsafe-fixes"],
+        ]
+        pairs = [
+            [output([*base, *mode, *how], folder).stdout for how in ([], ["--parse-all"])]
+            for mode in modes
+        ]
         is_same = all(lazy == whole and lazy for lazy, whole in pairs)
         rows.append([folder.name, "same" if is_same else "DIFFERENT", str(len(errors))])
     print_table(["Corpus", "With `--parse-all`", "Files refused"], rows)

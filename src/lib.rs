@@ -6,6 +6,9 @@ mod config;
 mod engine;
 mod files;
 mod fix;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod report;
 mod rules;
 mod semantic;

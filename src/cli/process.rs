@@ -268,6 +268,7 @@ impl Examined<'_> {
             }
             None => {}
         }
+        outcome.output.shrink_to_fit();
         outcome
     }
 

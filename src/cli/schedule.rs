@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -62,10 +62,8 @@ impl<'a> Scheduler<'a> {
     /// The outcome for each target, in the targets' order.
     pub fn process_all(&mut self, plan: &Plan) -> Vec<Outcome> {
         let targets = &self.discovery.targets;
-        let mut outcomes: Vec<_> = targets.iter().map(|_| Outcome::default()).collect();
+        let outcomes: Vec<Mutex<Outcome>> = targets.iter().map(|_| Mutex::default()).collect();
         let mut pending: Vec<_> = (0..targets.len()).collect();
-        // Large files go first, so that no thread is left with one at the end.
-        pending.sort_by_key(|&index| std::cmp::Reverse(targets[index].size));
         let progress = Progress {
             started: Instant::now(),
             done: AtomicUsize::new(0),
@@ -73,33 +71,31 @@ impl<'a> Scheduler<'a> {
             bar: OnceLock::new(),
         };
         while !pending.is_empty() {
+            // Large files go first, so that no thread is left with one at the end.
+            pending.sort_by_key(|&index| std::cmp::Reverse(targets[index].size));
             let process = |&index: &usize| {
                 let callers = self.callers(index);
-                let outcome = plan.process(&targets[index], &callers);
-                let questions = callers.into_unanswered();
-                if self.shows_progress && questions.is_empty() {
+                *outcomes[index].lock().unwrap_or_else(PoisonError::into_inner) =
+                    plan.process(&targets[index], &callers);
+                if self.shows_progress && !callers.has_unanswered() {
                     progress.advance();
                 }
-                (index, outcome, questions)
+                callers.has_unanswered().then(|| (index, callers.into_unanswered()))
             };
-            let results: Vec<_> = match self.pool(pending.len()) {
-                Some(pool) => pool.install(|| pending.iter().par_bridge().map(process).collect()),
-                None => pending.iter().map(process).collect(),
-            };
-            let mut asked = BTreeMap::new();
-            for (index, outcome, questions) in results {
-                if questions.is_empty() {
-                    outcomes[index] = outcome;
-                } else {
-                    asked.insert(index, questions);
+            let asked: BTreeMap<_, _> = match self.pool(pending.len()) {
+                Some(pool) => {
+                    pool.install(|| pending.iter().par_bridge().filter_map(process).collect())
                 }
-            }
+                None => pending.iter().filter_map(process).collect(),
+            };
             pending = asked.keys().copied().collect();
-            pending.sort_by_key(|&index| std::cmp::Reverse(targets[index].size));
             self.search(plan, asked);
         }
         progress.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
         outcomes
+            .into_iter()
+            .map(|outcome| outcome.into_inner().unwrap_or_else(PoisonError::into_inner))
+            .collect()
     }
 
     fn pool(&self, files: usize) -> Option<&rayon::ThreadPool> {

@@ -1,6 +1,5 @@
 //! Counts, the `--statistics` table and the closing line.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use serde_json::json;
@@ -18,8 +17,10 @@ pub struct Tally {
     /// Baseline entries that match nothing.
     pub stale: usize,
     /// The reported sites, by rule, safety and kind of reason.
-    reported: BTreeMap<(String, &'static str, &'static str), usize>,
+    reported: Vec<(Group, usize)>,
 }
+
+type Group = (String, &'static str, &'static str);
 
 /// Which closing line to write.
 #[derive(Clone, Copy)]
@@ -36,14 +37,18 @@ pub fn count(number: usize, noun: &str) -> String {
 
 impl Tally {
     pub fn report(&mut self, rule: &str, verdict: &Verdict) {
-        *self
-            .reported
-            .entry((
-                rule.to_owned(),
-                safety(verdict),
-                verdict.reason().map_or("", |reason| reason.kind),
-            ))
-            .or_default() += 1;
+        self.count_in(
+            (rule.to_owned(), safety(verdict), verdict.reason().map_or("", |reason| reason.kind)),
+            1,
+        );
+    }
+
+    /// There is a tally for each file, and a short sorted list is far smaller than a map.
+    fn count_in(&mut self, group: Group, number: usize) {
+        match self.reported.binary_search_by(|(other, _)| other.cmp(&group)) {
+            Ok(index) => self.reported[index].1 += number,
+            Err(index) => self.reported.insert(index, (group, number)),
+        }
     }
 
     pub fn add(&mut self, other: Self) {
@@ -53,10 +58,7 @@ impl Tally {
         self.failed += other.failed;
         self.baselined += other.baselined;
         self.stale += other.stale;
-        other
-            .reported
-            .into_iter()
-            .for_each(|(key, number)| *self.reported.entry(key).or_default() += number);
+        other.reported.into_iter().for_each(|(group, number)| self.count_in(group, number));
     }
 
     fn total(&self, wanted: &str) -> usize {
@@ -76,7 +78,7 @@ impl Tally {
         let mut rows: Vec<_> = self
             .reported
             .iter()
-            .map(|((rule, safety, kind), &number)| {
+            .map(|&((ref rule, safety, kind), number)| {
                 (number, rule, safety, kind.replace("{}", "..."))
             })
             .collect();

@@ -13,6 +13,8 @@ use crate::semantic::{Callers, Module};
 use crate::syntax::{Source, Version};
 use crate::text::Span;
 
+const SOURCE_SHOWN: &str = "a `{...=}` field or a postponed annotation shows this code as text";
+
 pub struct Rule {
     pub name: &'static str,
     /// False for a rule that must be selected by name or with `ALL`.
@@ -29,7 +31,7 @@ pub struct Rule {
 enum Pass {
     Sites(fn(&Context) -> Vec<Site>),
     /// Rewrites a path expression, which then goes to the next such rule.
-    Path(paths::Rewrite),
+    Path(&'static paths::PathRule),
 }
 
 macro_rules! rule {
@@ -50,11 +52,11 @@ const OPT_IN: bool = false;
 
 #[rustfmt::skip]
 pub static RULES: &[Rule] = &[
-    rule!("pardir-to-dirname", DEFAULT, [], 0, Pass::Path(paths::pardir_to_dirname::rewrite)),
-    rule!("nested-dirname", DEFAULT, [], 6, Pass::Path(paths::nested_dirname::rewrite)),
-    rule!("abspath-to-absolute", OPT_IN, [], 6, Pass::Path(paths::abspath_to_absolute::rewrite)),
-    rule!("absolute-before-parent", DEFAULT, [], 4, Pass::Path(paths::absolute_before_parent::rewrite)),
-    rule!("parent-chain", DEFAULT, [], 4, Pass::Path(paths::parent_chain::rewrite)),
+    rule!("pardir-to-dirname", DEFAULT, [], 0, Pass::Path(&paths::pardir_to_dirname::RULE)),
+    rule!("nested-dirname", DEFAULT, [], 6, Pass::Path(&paths::nested_dirname::RULE)),
+    rule!("abspath-to-absolute", OPT_IN, [], 6, Pass::Path(&paths::abspath_to_absolute::RULE)),
+    rule!("absolute-before-parent", DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE)),
+    rule!("parent-chain", DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE)),
     rule!("percent-format", DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
     rule!("loop-to-comprehension", DEFAULT, ["PERF401", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
     rule!("loop-to-extend", OPT_IN, ["PERF401"], 0, Pass::Sites(loops::to_extend::check)),
@@ -99,7 +101,7 @@ pub fn find_sites(context: &Context, selected: impl Fn(RuleId) -> bool) -> Vec<(
     for (id, rule) in RULES.iter().enumerate().filter(|&(id, _)| selected(id)) {
         match rule.pass {
             Pass::Sites(check) => sites.extend(check(context).into_iter().map(|site| (id, site))),
-            Pass::Path(rewrite) => rewrites.push((id, rewrite)),
+            Pass::Path(rule) => rewrites.push((id, rule)),
         }
     }
     sites.extend(paths::check(context, &rewrites));

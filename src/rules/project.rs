@@ -105,7 +105,7 @@ impl ProjectRule {
         let is_fragile =
             context.settings.target < Version(12) && text.contains(['"', '\'', '\\', '#', '\n']);
         if node.is_source_shown() {
-            return Err(super::paths::SOURCE_SHOWN.into());
+            return Err(super::SOURCE_SHOWN.into());
         } else if node.is_in_field() && (is_fragile || text.starts_with('{')) {
             return Err("the result has no valid spelling inside this f-string".into());
         } else if text == node.text() {

@@ -1,6 +1,6 @@
 //! The classes and decorators of this file: receivers, annotated members and instances.
 
-use super::{Module, Type, library};
+use super::{FileFact, Module, Type, library};
 use crate::syntax::{Access, Kind, Node, ParameterKind, StatementId, StatementKind};
 
 const LONGEST_BASE_CHAIN: usize = 8;
@@ -201,7 +201,7 @@ impl<'a> Module<'a> {
 
     /// Whether this file defines an enum whose members are numbers but refuse a number's format spec.
     pub fn defines_textual_number_enum(&self) -> bool {
-        self.file_facts.get("enum class".to_owned(), || {
+        self.file_facts.get(FileFact::DefinesTextualNumberEnum, || {
             let mut classes = self
                 .source
                 .containing("Enum")
@@ -224,7 +224,7 @@ impl<'a> Module<'a> {
 
     /// Whether any class of this file defines a special method.
     pub(super) fn defines_method(&self, name: &'static str) -> bool {
-        self.special_methods.get(name, || {
+        self.file_facts.get(FileFact::DefinesMethod(name), || {
             let mut mentions = self.source.mentions(name, self.source.all()).into_iter();
             mentions.any(|mention| {
                 self.source.may_bind(mention)
@@ -238,7 +238,7 @@ impl<'a> Module<'a> {
 
     /// Whether this file gives a special attribute such as `__name__` a value of its own making.
     pub(super) fn assigns_attribute(&self, name: &'a str) -> bool {
-        self.file_facts.get(name.to_owned(), || {
+        self.file_facts.get(FileFact::AssignsAttribute(name.to_owned()), || {
             let mut mentions = self.source.mentions(name, self.source.all()).into_iter();
             mentions.any(|mention| {
                 let statement = &self.source[mention.statement];

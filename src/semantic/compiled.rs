@@ -39,7 +39,12 @@ impl<'a> Module<'a> {
         let mut packages: Vec<_> =
             self.skip_decorators.iter().filter_map(|path| path.split('.').next()).collect();
         packages.dedup();
-        packages.retain(|package| self.source.containing(package).next().is_some());
+        let is_imported = |package: &&str| {
+            self.source.containing(package).any(|id| {
+                self.source[id].kind.is_import() || self.source[id].kind == StatementKind::Decorator
+            })
+        };
+        packages.retain(is_imported);
         let listed: Vec<_> = self
             .skip_decorators
             .iter()

@@ -1,6 +1,6 @@
 //! What a name or an attribute stands for, through imports, aliases and builtins.
 
-use super::{Home, Module};
+use super::{FileFact, Home, Module};
 use crate::syntax::{Access, Kind, Node, StatementId, StatementKind, is_word_char};
 
 const LONGEST_ALIAS_CHAIN: usize = 6;
@@ -101,7 +101,7 @@ impl<'a> Module<'a> {
         let Some((owner, attribute)) = path.rsplit_once('.') else {
             return false;
         };
-        self.file_facts.get(path.to_owned(), || {
+        self.file_facts.get(FileFact::Patches(path.to_owned()), || {
             let text = self.source.text();
             self.source.mentions(attribute, self.source.all()).into_iter().any(|mention| {
                 let statement = &self.source[mention.statement];
@@ -164,7 +164,9 @@ impl<'a> Module<'a> {
                         .and_then(Node::parent)
                         .filter(|alias| alias.is(Kind::Alias))
                         .and_then(|alias| alias.child(1))
-                } else if statement.targets_end > statement.span.start && !rest.starts_with('(') {
+                } else if statement.targets_end > statement.span.start
+                    && rest.trim_start_matches([' ', '\t', '\r', '\n', ')']).is_empty()
+                {
                     let assignment =
                         self.source.parse(mention.statement).and_then(Node::as_assignment);
                     assignment

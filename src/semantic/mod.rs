@@ -46,11 +46,10 @@ pub struct Module<'a> {
     variables: Memo<(Home<'a>, String), Rc<Variable<'a>>>,
     graphs: Memo<Scope, Rc<flow::Graph>>,
     reflective_scopes: OnceCell<reflection::Reflection>,
-    /// Yes-or-no facts about the whole file, each under a key of its asker's own form.
-    file_facts: Memo<String, bool>,
+    file_facts: Memo<FileFact, bool>,
     last_star_import: OnceCell<Option<StatementId>>,
     compiled_definitions: OnceCell<rustc_hash::FxHashSet<StatementId>>,
-    special_methods: Memo<&'static str, bool>,
+
     members: Memo<(StatementId, &'a str), Option<classes::Member<'a>>>,
     inference: RefCell<values::Inference<'a>>,
 }
@@ -68,11 +67,23 @@ impl<'a> Module<'a> {
             file_facts: Memo::default(),
             last_star_import: OnceCell::new(),
             compiled_definitions: OnceCell::new(),
-            special_methods: Memo::default(),
+
             members: Memo::default(),
             inference: RefCell::default(),
         }
     }
+}
+
+/// A yes-or-no question about the whole file.
+#[derive(PartialEq, Eq, Hash)]
+enum FileFact {
+    Patches(String),
+    AssignsAttribute(String),
+    DefinesMethod(&'static str),
+    DefinesTextualNumberEnum,
+    UsesKeyword(String),
+    InspectsSignatures,
+    UsesAsValue(String),
 }
 
 /// Remembers answers. Computing one may ask for others.

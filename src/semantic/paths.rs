@@ -105,6 +105,8 @@ impl PathFacts {
             Join(segments) => self.descend(segments.iter().all(Segment::is_plain_name)),
             Divide(segment) => self.descend(segment.is_plain_name()),
             Append(_) => self.descend(false),
+            // It may have been `bytes`.
+            ToStr if !self.is_object && !self.from_file => self = Self::default(),
             ToStr | ToPath => {}
         }
         match op {

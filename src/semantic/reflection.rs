@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::callers::INSPECTORS;
-use super::{Answer, Module, Scope, Variable};
+use super::{Answer, FileFact, Module, Scope, Variable};
 use crate::syntax::{Flags, Kind, Node, StatementId};
 
 #[derive(Default)]
@@ -133,18 +133,16 @@ impl<'a> Module<'a> {
     /// Whether a write that is not in the source may give the variable another value.
     pub(super) fn may_be_written_unseen(&self, variable: &Variable<'a>) -> bool {
         let is_global = variable.home == super::Home::Scope(None);
-        (is_global && self.reflection().globals_may_be_written)
-            || (is_global
-                && self
-                    .writes(variable)
-                    .first()
-                    .is_some_and(|first| self.last_star_import() > Some(first.statement())))
+        let precedes_star = |first: &Node| self.last_star_import() > Some(first.statement());
+        (is_global
+            && (self.reflection().globals_may_be_written
+                || self.writes(variable).first().is_some_and(precedes_star)))
             || (!self.source.has_only_ascii_code() && self.reflection().has_folded_names)
     }
 
     /// Whether this file passes `name` by keyword to anything, or uses it as a key.
     pub fn is_keyword_in_file(&self, name: &str) -> bool {
-        self.file_facts.get(format!("{name}="), || {
+        self.file_facts.get(FileFact::UsesKeyword(name.to_owned()), || {
             self.source.mentions(name, self.source.all()).into_iter().any(|mention| {
                 let after = &self.source.text()[mention.offset + name.len()..];
                 let is_keyword = || {
@@ -162,11 +160,11 @@ impl<'a> Module<'a> {
 
     /// Whether this file both inspects some signature and uses the function `name` as a value.
     pub fn may_be_inspected_in_file(&self, name: &str) -> bool {
-        let inspects = self.file_facts.get("()".to_owned(), || {
+        let inspects = self.file_facts.get(FileFact::InspectsSignatures, || {
             INSPECTORS.iter().any(|inspector| self.source.containing(inspector).next().is_some())
         });
         inspects
-            && self.file_facts.get(format!("{name}()"), || {
+            && self.file_facts.get(FileFact::UsesAsValue(name.to_owned()), || {
                 let node = |mention| {
                     self.source
                         .node_at(mention, Kind::Name)

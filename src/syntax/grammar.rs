@@ -24,6 +24,8 @@ pub(super) struct ShapeNode {
     pub after: u32,
 }
 
+type Parsed = Rc<[ShapeNode]>;
+
 pub(super) enum Failure {
     At(usize),
     TooDeep,
@@ -31,7 +33,7 @@ pub(super) enum Failure {
 
 thread_local! {
     static PARSER: RefCell<Option<Parser>> = const { RefCell::new(None) };
-    static PARSED: RefCell<FxHashMap<Box<[u8]>, Rc<[ShapeNode]>>> = RefCell::default();
+    static PARSED: RefCell<FxHashMap<Box<[u8]>, Parsed>> = RefCell::default();
 }
 
 /// Gives tree-sitter's C code the allocator that Rust uses.
@@ -66,7 +68,7 @@ pub(super) fn syntax_tree(text: &[u8]) -> Option<Tree> {
     })
 }
 
-pub(super) fn parse(shape: &[u8]) -> Result<Rc<[ShapeNode]>, Failure> {
+pub(super) fn parse(shape: &[u8]) -> Result<Parsed, Failure> {
     if let Some(nodes) = PARSED.with_borrow(|parsed| parsed.get(shape).cloned()) {
         return Ok(nodes);
     }
@@ -84,7 +86,7 @@ pub(super) fn parse(shape: &[u8]) -> Result<Rc<[ShapeNode]>, Failure> {
     };
     let mut lowering = Lowering { shape, nodes: Vec::with_capacity(shape.len()) };
     lowering.lower(top.ok_or(Failure::At(0))?, Place::Value, 0)?;
-    let nodes: Rc<[ShapeNode]> = lowering.nodes.into();
+    let nodes: Parsed = lowering.nodes.into();
     PARSED.with_borrow_mut(|parsed| {
         if shape.len() <= LONGEST_REMEMBERED && parsed.len() < MOST_REMEMBERED {
             parsed.insert(shape.into(), nodes.clone());

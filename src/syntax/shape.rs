@@ -3,7 +3,10 @@
 //! A shape is one line in which every operand is `a`: `"%s" % (x.y, 1)` becomes `(a%(a.a,a))`.
 //! That hides all that tree-sitter-python gets wrong about strings, comments, line breaks and
 //! soft keywords. Unpacking stars and walruses, which it binds too tightly, are written as
-//! lambdas, the one prefix operator with their precedence. Shapes repeat, so most are parsed once.
+//! lambdas, the one prefix operator with their precedence. An argument or element of any
+//! size is an operand too, with a shape of its own. So shapes are short and repeat, and few are parsed.
+
+use std::ops::Range;
 
 use super::grammar::{self, ShapeNode};
 use super::keywords::{is_constant, is_operator_keyword, is_statement_keyword};
@@ -16,6 +19,8 @@ struct Shape {
     text: Vec<u8>,
     /// For each byte of `text`, the first token that it stands for.
     owners: Vec<u32>,
+    /// The tokens of each element that is left to a shape of its own, in order.
+    elements: Vec<Range<usize>>,
 }
 
 /// What is open at one level of brackets.
@@ -24,6 +29,8 @@ struct Level {
     lambda_parameters: usize,
     in_target: bool,
     in_braces: bool,
+    /// Its commas and colons only separate expressions.
+    has_plain_elements: bool,
 }
 
 impl Shape {
@@ -31,10 +38,22 @@ impl Shape {
         let mut shape = Self {
             text: Vec::with_capacity(tokens.len() * 2),
             owners: Vec::with_capacity(tokens.len() * 2),
+            elements: Vec::new(),
         };
         let (mut level, mut outer) = (Level::default(), Vec::new());
         shape.push("(", 0);
+        let mut resume = 0;
         for (index, token) in tokens.iter().enumerate() {
+            if index < resume {
+                continue;
+            } else if let Some(end) =
+                (level.has_plain_elements).then(|| element_end(tokens, index)).flatten()
+            {
+                shape.push("a", index);
+                shape.elements.push(index..end);
+                resume = end;
+                continue;
+            }
             let previous = index.checked_sub(1).map(|index| &tokens[index]);
             let after_operand = previous.is_some_and(Token::ends_operand);
             match (token.kind, token.text) {
@@ -72,7 +91,15 @@ impl Shape {
                     match kind {
                         TokenKind::Open => {
                             outer.push(level);
-                            level = Level { lambda_parameters: 0, in_braces: text == "{", ..level };
+                            let has_plain_elements = !level.in_target
+                                && !inside(&tokens[index..])
+                                    .any(|token| matches!(token.text, "for" | "lambda" | "yield"));
+                            level = Level {
+                                lambda_parameters: 0,
+                                in_braces: text == "{",
+                                has_plain_elements,
+                                ..level
+                            };
                         }
                         TokenKind::Close => level = outer.pop().unwrap_or_default(),
                         _ if text == ":" => {
@@ -97,6 +124,32 @@ impl Shape {
         self.text.extend_from_slice(text.as_bytes());
         self.owners.resize(self.text.len(), owner as u32);
     }
+}
+
+/// The tokens directly inside the bracket that `rest` starts with.
+fn inside<'a>(rest: &'a [Token<'a>]) -> impl Iterator<Item = &'a Token<'a>> {
+    let depths = rest.iter().scan(0, |depth, token| {
+        *depth +=
+            i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close);
+        (*depth > 0).then_some((*depth, token))
+    });
+    depths.filter(|(depth, _)| *depth == 1).map(|(_, token)| token)
+}
+
+/// If an element of several tokens starts at `start`, the index after it.
+fn element_end(tokens: &[Token], start: usize) -> Option<usize> {
+    let is_separator = |token: &Token| matches!(token.text, "," | ":" | "=");
+    let before = &tokens[start - 1];
+    if !(before.kind == TokenKind::Open || is_separator(before)) || tokens[start].text == "**" {
+        return None;
+    }
+    let mut depth = 0;
+    let length = tokens[start..].iter().position(|token| {
+        depth +=
+            i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close);
+        depth < 0 || (depth == 0 && is_separator(token))
+    })?;
+    (length > 1).then_some(start + length)
 }
 
 /// Whether `rest`, which starts with `**`, is the element of `{**a for a in b}`.
@@ -133,7 +186,7 @@ pub(super) fn expression(
             );
         }
     };
-    Filler { text, tokens, owners: &shape.owners, builder }.fill(&nodes)
+    Filler { text, tokens, owners: &shape.owners, elements: &shape.elements, builder }.fill(&nodes)
 }
 
 /// Copies a parsed shape into a statement's tree, with real spans and operands.
@@ -141,6 +194,7 @@ struct Filler<'a> {
     text: &'a str,
     tokens: &'a [Token<'a>],
     owners: &'a [u32],
+    elements: &'a [Range<usize>],
     builder: &'a mut Builder,
 }
 
@@ -150,16 +204,25 @@ impl Filler<'_> {
         let mut open: Vec<(usize, usize, Access)> = Vec::new();
         for (position, node) in nodes.iter().enumerate() {
             let first = self.owners[node.start as usize] as usize;
-            let last = self.run_end(self.owners[node.end as usize - 1] as usize);
+            let last = self.owners[node.end as usize - 1] as usize;
+            let last =
+                self.element_at(last).map_or_else(|| self.run_end(last), |element| element.end - 1);
             let span = Span::new(self.tokens[first].start, self.tokens[last].end());
             open.push((node.after as usize, self.builder.next(), node.access));
             let token = &self.tokens[first];
+            let element =
+                self.element_at(first).filter(|_| matches!(node.kind, Kind::Name | Kind::Label));
             match node.kind {
+                Kind::Label if element.is_some() => return cannot_parse(token),
+                Kind::Name if element.is_some() => {
+                    open.pop();
+                    expression(self.text, &self.tokens[first..=last], self.builder)?;
+                }
                 Kind::Name => self.builder.open(operand_kind(token), span)?,
                 Kind::Label if !token.is_name() => return cannot_parse(token),
                 kind => self.builder.open(kind, span)?,
             }
-            if node.kind == Kind::Name && token.kind == TokenKind::String {
+            if node.kind == Kind::Name && element.is_none() && token.kind == TokenKind::String {
                 self.fields(first, last)?;
             }
             while let Some((_, index, access)) = open.pop_if(|(after, ..)| *after == position + 1) {
@@ -170,6 +233,13 @@ impl Filler<'_> {
             }
         }
         Ok(())
+    }
+
+    fn element_at(&self, first: usize) -> Option<Range<usize>> {
+        self.elements
+            .binary_search_by_key(&first, |element| element.start)
+            .ok()
+            .map(|found| self.elements[found].clone())
     }
 
     /// The last of the adjacent string literals that start at `index`.

@@ -250,7 +250,8 @@ impl<'a> Literal<'a> {
             Part::Escape(_, value) => value,
             Part::Field(_) => None,
         };
-        self.parts().into_iter().map(char_of).collect()
+        (self.body.len() <= super::limits::TEMPLATE_BYTES)
+            .then(|| self.parts().into_iter().map(char_of).collect())?
     }
 }
 

@@ -110,12 +110,11 @@ impl Template {
             let is_many = hole.spelling.starts_with("$$$");
             let captured_text = &source.text()[capture.span];
             let is_code = node.is_some() || is_many;
-            if hole.in_string
+            let breaks_string = hole.in_string
                 && is_code
-                && captured_text.contains(['"', '\'', '\\', '\n', '#', '{'])
-            {
-                return Err(INVALID);
-            } else if hole.required.is_some() && !is_code && !is_valid(format!("({captured_text})"))
+                && captured_text.contains(['"', '\'', '\\', '\n', '#', '{']);
+            if breaks_string
+                || (hole.required.is_some() && !is_code && !is_valid(format!("({captured_text})")))
             {
                 return Err(INVALID);
             }

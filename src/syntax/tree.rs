@@ -119,6 +119,8 @@ struct Entry {
     start: u32,
     end: u32,
     parent: u32,
+    /// The nearest ancestor that is not a binary operation.
+    enclosing: u32,
     /// The index after the last descendant.
     after: u32,
 }
@@ -148,9 +150,20 @@ impl Builder {
             return too_deep(span.start);
         }
         let parent = self.open.last().copied().unwrap_or(0);
+        let operation =
+            self.entries.get(parent as usize).filter(|entry| entry.kind == Kind::Binary);
+        let enclosing = operation.map_or(parent, |entry| entry.enclosing);
         self.open.push(self.entries.len() as u32);
         let (start, end) = (span.start as u32, span.end as u32);
-        self.entries.push(Entry { kind, access: Access::Read, start, end, parent, after: 0 });
+        self.entries.push(Entry {
+            kind,
+            access: Access::Read,
+            start,
+            end,
+            parent,
+            enclosing,
+            after: 0,
+        });
         Ok(())
     }
 
@@ -268,8 +281,11 @@ impl<'a> Node<'a> {
         (self.index > 0).then(|| self.at(self.entry().parent as usize))
     }
 
+    /// Innermost first. Binary operations are left out, so that a long sum stays cheap.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(self.parent(), |node| node.parent())
+        let enclosing =
+            |node: &Self| (node.index > 0).then(|| node.at(node.entry().enclosing as usize));
+        std::iter::successors(enclosing(&self), enclosing)
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {

@@ -35,7 +35,9 @@ impl<'a> Node<'a> {
 
     /// The expression with all the parentheses around it.
     pub fn with_parentheses(self) -> Self {
-        self.ancestors().take_while(|node| node.is(Kind::Parenthesized)).last().unwrap_or(self)
+        std::iter::successors(Some(self), |node| node.parent()?.only_if(Kind::Parenthesized))
+            .last()
+            .unwrap_or(self)
     }
 
     /// The object and the attribute's name.
@@ -151,9 +153,17 @@ impl<'a> Node<'a> {
         self.ancestors().any(|node| node.is(Kind::String))
     }
 
-    /// Whether a `{x=}` field prints the source text of this node.
+    /// Whether the program can see this node's source text: in a `{x=}` field or a postponed annotation.
     pub fn is_source_shown(self) -> bool {
-        self.ancestors().any(|node| node.is(Kind::ShownField))
+        let source = self.source();
+        let is_postponed = || {
+            source.all().take(4).any(|id| {
+                source.text()[source[id].span].contains("__future__")
+                    && source.text()[source[id].span].contains("annotations")
+            })
+        };
+        self.ancestors()
+            .any(|node| node.is(Kind::ShownField) || (node.is(Kind::Annotation) && is_postponed()))
     }
 
     /// Whether a line may break here without a backslash.

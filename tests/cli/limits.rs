@@ -41,6 +41,11 @@ fn past_a_limit_the_refusal_is_clear() {
         &format!("x = {}1{}\n", "f'{".repeat(1000), "}'".repeat(1000)),
         "f-strings are nested more than 400 deep",
     );
+    let long_template = format!("x = '{}%r' % (y,)\n", "x".repeat(2 << 20));
+    Project::new()
+        .pipe("--show-skipped -", long_template)
+        .exits(0)
+        .prints("the template is longer than 1 MB");
     let project = Project::new();
     std::fs::File::create(project.path("a.py")).unwrap().set_len(65 << 20).unwrap();
     project.run("").exits(2).says("larger than the limit of 64 MB");

@@ -83,13 +83,14 @@ impl<'a> Atoms<'a> {
                 }
                 (flat.comment, flat.is_pragma) = (Some(atom.token.text), atom.is_pragma());
                 continue;
-            } else if atom.token.text.contains('\n') || flat.code.len() / 8 > self.style.line_length
-            {
-                return None;
-            } else if atom.is(Close)
+            }
+            let is_exploded = atom.is(Close)
                 && atom.partner >= range.start
                 && (atom.starts_line() || self[atom.partner].is_changed)
-                && self.has_magic_comma(index)
+                && self.has_magic_comma(index);
+            if is_exploded
+                || atom.token.text.contains('\n')
+                || flat.code.len() / 8 > self.style.line_length
             {
                 return None;
             } else if atom.partner < range.end && self.holds_only_new_strings(index) {

@@ -34,7 +34,9 @@ impl Atoms<'_> {
         let parts = self.parts_of(unit.clone(), level);
         let mut own = Vec::new();
         let mut from = unit.start;
-        for part in parts.iter().map(|(part, _)| part.clone()).chain([unit.end..unit.end]) {
+        for part in
+            parts.iter().map(|(part, _)| part.clone()).chain(std::iter::once(unit.end..unit.end))
+        {
             own.extend(
                 (std::mem::replace(&mut from, part.end)..part.start)
                     .filter(|&index| self[index].is_changed),
@@ -100,9 +102,8 @@ impl Atoms<'_> {
                 .max(unit.start);
             let line = &self.text[start..self[last].token.end()];
             let line = format!("{}{line}", if start == unit.start { indent } else { "" });
-            !line.contains('\n')
-                && !self.fits(&line)
-                && !(self[end - 1].is_pragma() && !self[end - 1].is_changed)
+            let is_pinned = self[end - 1].is_pragma() && !self[end - 1].is_changed;
+            !(is_pinned || line.contains('\n') || self.fits(&line))
         })
     }
 

@@ -60,10 +60,12 @@ struct FillingLoop<'a> {
 
 impl<'a> FillingLoop<'a> {
     /// Every such loop in the file. The inner loop of a nest comes after the whole nest.
-    fn find(context: &Context<'a>) -> Vec<Self> {
+    fn find(context: &Context<'a>, is_candidate: impl Fn(StatementId) -> bool) -> Vec<Self> {
         let source = context.source;
         let headers = source
-            .candidates(source.all().filter(|&id| has_filling_outline(source, id)))
+            .candidates(
+                source.all().filter(|&id| has_filling_outline(source, id) && is_candidate(id)),
+            )
             .map(Node::statement);
         headers
             .filter(|&id| source[id].kind == StatementKind::For)

@@ -1,10 +1,12 @@
 //! `out = []` and a loop that only fills it, to `out = [...]`; also sets and dicts.
 
+use std::ops::Range;
+
 use super::{Collection, FillingLoop};
 use crate::fix::{Change, Fix, Layout, Reason, Site, Verdict, exposes_docstring, remove_line};
 use crate::rules::Context;
 use crate::semantic::Answer;
-use crate::syntax::{Flags, Kind, Node, StatementKind};
+use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind, is_word_char};
 use crate::text::{CELL_MARKER, Edit, Span};
 
 /// How far above its loop the empty collection may be made.
@@ -27,25 +29,52 @@ pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
             verdict,
         })
     };
-    FillingLoop::find(context).into_iter().filter_map(site).collect()
+    FillingLoop::find(context, |header| may_follow_creation(context.source, header))
+        .into_iter()
+        .filter_map(site)
+        .collect()
+}
+
+/// The statements in which a loop's accumulator may be made.
+fn above(source: &Source, header: StatementId) -> Range<StatementId> {
+    source.inside(source[header].parent).start.max(header.saturating_sub(MOST_STATEMENTS_BETWEEN))
+        ..header
+}
+
+/// Judged without parsing: an assignment beside the loop ends in empty brackets, and its first
+/// word is in the loop's last statement.
+fn may_follow_creation(source: &Source, header: StatementId) -> bool {
+    let action = &source.text()[source[source[header].end - 1].span];
+    above(source, header)
+        .map(|id| &source[id])
+        .filter(|statement| statement.parent == source[header].parent)
+        .any(|statement| {
+            let text = &source.text()[statement.span];
+            let is_empty = text
+                .trim_end_matches(|c: char| c.is_whitespace() || ")]}".contains(c))
+                .ends_with(['(', '[', '{']);
+            statement.targets_end > statement.span.start
+                && (is_empty || text.contains('#'))
+                && action.contains(text.split(|c| !is_word_char(c)).next().unwrap_or_default())
+        })
 }
 
 impl<'a> FillingLoop<'a> {
     /// The statement beside the loop that makes the accumulator, empty, if nothing between names it.
     pub(super) fn creation(&self, context: &Context<'a>) -> Option<Node<'a>> {
         let source = context.source;
-        let first = source
-            .inside(source[self.header].parent)
-            .start
-            .max(self.header.saturating_sub(MOST_STATEMENTS_BETWEEN));
+
         let creation = if self.accumulator.is(Kind::Name) {
             context
                 .module
-                .occurrences_in(&context.module.variable(self.accumulator), first..self.header)
+                .occurrences_in(
+                    &context.module.variable(self.accumulator),
+                    above(source, self.header),
+                )
                 .last()?
                 .root()
         } else {
-            let mut statements = (first..self.header)
+            let mut statements = above(source, self.header)
                 .rev()
                 .take(MOST_STATEMENTS_ABOVE_ITEM)
                 .filter_map(|id| source.parse(id));
@@ -154,7 +183,7 @@ impl<'a> FillingLoop<'a> {
         }
         let id = creation.statement();
         let previous_end = id.checked_sub(1).map(|previous| source[previous].span.end);
-        let above = std::iter::successors(Some(own), |line| {
+        let lines_above = std::iter::successors(Some(own), |line| {
             Some(source.whole_line(line.start.checked_sub(1)?))
         });
         let is_comment = |line: &Span| {
@@ -164,7 +193,7 @@ impl<'a> FillingLoop<'a> {
         let next_line = source.text()[source.whole_line(own.end)].trim_start();
         let stands_apart =
             id + 1 < self.header && (next_line.is_empty() || next_line.starts_with('#'));
-        match above.skip(1).take_while(is_comment).last().filter(|_| stands_apart) {
+        match lines_above.skip(1).take_while(is_comment).last().filter(|_| stands_apart) {
             Some(top) => {
                 let blank =
                     if next_line.is_empty() { source.whole_line(own.end).end } else { own.end };

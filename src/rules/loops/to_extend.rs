@@ -8,7 +8,7 @@ use crate::syntax::{Kind, Node, Precedence};
 
 pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
     let (mut sites, mut settled_to) = (Vec::new(), 0);
-    for found in FillingLoop::find(context) {
+    for found in FillingLoop::find(context, |_| true) {
         if found.collection != Collection::List || found.header < settled_to {
             continue;
         }

@@ -1,9 +1,11 @@
 //! `p.parent.absolute()` to `p.absolute().parent`.
 
-use super::{MAY_BE_SHORT, Proposal, Subject};
+use super::{MAY_BE_SHORT, PathRule, Proposal, Subject, Trigger};
 use crate::semantic::PathOp;
 
-pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
+pub static RULE: PathRule = PathRule { triggers: &[Trigger::Parent], rewrite };
+
+fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     let mut climbs = (from..subject.len()).map(|start| subject.climb_from(start).0);
     let climb = climbs
         .find(|climb| !climb.is_empty() && subject.op(climb.end) == Some(&PathOp::Absolute))?;

@@ -1,9 +1,12 @@
 //! `Path(abspath(p))` to `Path(p).absolute()`, and `Path(realpath(p))` to `Path(p).resolve()`.
 
-use super::{Proposal, Subject};
+use super::{PathRule, Proposal, Subject, Trigger};
 use crate::semantic::PathOp;
 
-pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
+pub static RULE: PathRule =
+    PathRule { triggers: &[Trigger::Name("abspath"), Trigger::Name("realpath")], rewrite };
+
+fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     (from..subject.len()).filter(|&index| subject.op(index + 1) == Some(&PathOp::ToPath)).find_map(
         |index| {
             let facts = || subject.facts_before(index);

@@ -7,16 +7,16 @@ pub mod pardir_to_dirname;
 pub mod parent_chain;
 mod render;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, RuleId};
+use super::{Context, RuleId, SOURCE_SHOWN};
 use crate::fix::{Reason, Site, Verdict};
 use crate::semantic::{PathChain, PathFacts, PathOp};
-use crate::syntax::Node;
+use crate::syntax::{Node, StatementId};
 
-pub(super) const SOURCE_SHOWN: &str = "a `{...=}` field prints this code";
 const MAY_BE_SHORT: &str = "`{}` may be a short or relative path";
 
 /// One rule's proposal: to put `with` in place of some steps.
@@ -27,8 +27,51 @@ pub struct Proposal {
     doubt: Option<Reason>,
 }
 
-/// The first proposal that a rule has for the steps from an index on.
-pub type Rewrite = for<'a> fn(&Subject<'_, 'a>, usize) -> Option<Proposal>;
+pub struct PathRule {
+    /// A statement with none of these is not parsed for this rule.
+    triggers: &'static [Trigger],
+    /// The rule's first proposal for the steps from an index on.
+    rewrite: for<'a> fn(&Subject<'_, 'a>, usize) -> Option<Proposal>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Trigger {
+    /// A name from `os` or `os.path`, or an alias of it.
+    Name(&'static str),
+    /// A `..` part in a string.
+    DotDot,
+    /// `.parent` or `.parents`, with more steps beside it.
+    Parent,
+}
+
+impl Trigger {
+    fn statements(self, context: &Context) -> Vec<StatementId> {
+        let (source, text) = (context.source, context.source.text());
+        let find = |needle| memchr::memmem::find_iter(text.as_bytes(), needle);
+        let offsets: Vec<_> = match self {
+            Self::Name(name) => return context.module.statements_naming(name),
+            Self::DotDot => {
+                let edges = ['"', '\'', '/'];
+                find("..")
+                    .filter(|&at| text[..at].ends_with(edges) && text[at + 2..].starts_with(edges))
+                    .collect()
+            }
+            Self::Parent => {
+                let goes_on =
+                    |rest: &str| rest.trim_start().starts_with(['.', '[', ')', '#', '\\']);
+                let is_attribute =
+                    |before: &str| before.trim_end_matches([' ', '\t']).ends_with(['.', '\n']);
+                find("parent")
+                    .filter(|&at| {
+                        is_attribute(&text[..at])
+                            && goes_on(text[at + "parent".len()..].trim_start_matches('s'))
+                    })
+                    .collect()
+            }
+        };
+        offsets.into_iter().filter_map(|offset| source.statement_at(offset)).collect()
+    }
+}
 
 /// A chain as the earlier rules have left it.
 pub struct Subject<'s, 'a> {
@@ -67,37 +110,15 @@ impl Subject<'_, '_> {
     }
 }
 
-pub fn check(context: &Context, rewrites: &[(RuleId, Rewrite)]) -> Vec<(RuleId, Site)> {
-    if rewrites.is_empty() {
-        return Vec::new();
-    }
-    let (source, module) = (context.source, context.module);
-    let named = ["dirname", "pardir", "abspath", "realpath"]
-        .into_iter()
-        .flat_map(|word| module.statements_naming(word));
-    let text = source.text();
-    // Every `..` part touches a quote or a slash; an ellipsis in prose rarely does.
-    let is_part = |&at: &usize| {
-        text[..at].ends_with(['"', '\'', '/']) && text[at + 2..].starts_with(['"', '\'', '/'])
-    };
-    let dotted = memchr::memmem::find_iter(text.as_bytes(), "..")
-        .filter(is_part)
-        .filter_map(|at| source.statement_at(at));
-    let climbing = ["parent", "parents"]
-        .into_iter()
-        .flat_map(|word| source.mentions(word, source.all()))
-        .collect::<Vec<_>>();
-    let climbing = climbing.iter().filter(|mention| {
-        !text[..mention.offset]
-            .trim_end_matches(' ')
-            .ends_with(|c: char| c.is_alphanumeric() || "(,=".contains(c))
-    });
-    let statements =
-        source.candidates(named.chain(dotted).chain(climbing.map(|mention| mention.statement)));
+pub fn check(context: &Context, rewrites: &[(RuleId, &PathRule)]) -> Vec<(RuleId, Site)> {
+    let triggers: BTreeSet<_> = rewrites.iter().flat_map(|(_, rule)| rule.triggers).collect();
+    let statements = context
+        .source
+        .candidates(triggers.into_iter().flat_map(|trigger| trigger.statements(context)));
     let (mut sites, mut inner_steps) = (Vec::new(), FxHashSet::default());
     for node in statements.flat_map(Node::subtree) {
         if node.bare() == node && !inner_steps.remove(&node) {
-            let chain = module.path_chain(node);
+            let chain = context.module.path_chain(node);
             inner_steps.extend(chain.steps.iter().rev().skip(1).filter_map(|step| step.origin));
             sites.extend(rewrite_chain(context, rewrites, &chain));
         }
@@ -109,7 +130,7 @@ pub fn check(context: &Context, rewrites: &[(RuleId, Rewrite)]) -> Vec<(RuleId, 
 /// start is not carried on into unsafe steps.
 fn rewrite_chain<'a>(
     context: &Context<'a>,
-    rewrites: &[(RuleId, Rewrite)],
+    rewrites: &[(RuleId, &PathRule)],
     original: &PathChain<'a>,
 ) -> Option<(RuleId, Site)> {
     let whole = original.steps.last()?.origin?;
@@ -118,7 +139,7 @@ fn rewrite_chain<'a>(
     let mut doubt = original.doubtful.map(|function| {
         Reason::about("`{}` may have been replaced by a star import or a patch", function.text())
     });
-    for &(rule, rewrite) in rewrites {
+    for &(rule, PathRule { rewrite, .. }) in rewrites {
         let mut from = 0;
         while let Some(proposal) = rewrite(&Subject { context, chain: &chain }, from) {
             from = proposal.steps.end;

@@ -1,9 +1,11 @@
 //! `dirname(dirname(p))` to `str(Path(p).parent.parent)`.
 
-use super::{Proposal, Subject};
+use super::{PathRule, Proposal, Subject, Trigger};
 use crate::semantic::PathOp;
 
-pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
+pub static RULE: PathRule = PathRule { triggers: &[Trigger::Name("dirname")], rewrite };
+
+fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     let is_dirname = |index: usize| subject.op(index) == Some(&PathOp::Dirname);
     let first = (from..subject.len()).find(|&index| is_dirname(index) && is_dirname(index + 1))?;
     let levels = (first..).take_while(|&index| is_dirname(index)).count();

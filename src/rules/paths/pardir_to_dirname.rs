@@ -1,6 +1,6 @@
 //! `abspath(join(d, "..", "x"))` to `join(dirname(abspath(d)), "x")`.
 
-use super::{Proposal, Subject};
+use super::{PathRule, Proposal, Subject, Trigger};
 use crate::fix::Reason;
 use crate::semantic::{PathFacts, PathOp, Segment};
 use crate::syntax::Kind;
@@ -89,7 +89,10 @@ fn literal(value: &str, quote: &'static str) -> Segment {
     }
 }
 
-pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
+pub static RULE: PathRule =
+    PathRule { triggers: &[Trigger::Name("pardir"), Trigger::DotDot], rewrite };
+
+fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     (from..subject.len()).find_map(|index| match subject.op(index)? {
         PathOp::Join(segments) => in_string(subject, index, Climb::find(segments)?),
         PathOp::Append(segment) => {

@@ -1,9 +1,11 @@
 //! `p.parent.parent.parent` to `p.parents[2]`.
 
-use super::{MAY_BE_SHORT, Proposal, Subject};
+use super::{MAY_BE_SHORT, PathRule, Proposal, Subject, Trigger};
 use crate::semantic::PathOp;
 
-pub fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
+pub static RULE: PathRule = PathRule { triggers: &[Trigger::Parent], rewrite };
+
+fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     (from..subject.len()).find_map(|start| {
         let (steps, levels) = subject.climb_from(start);
         if steps.len() < 2 || levels < subject.context.settings.min_parent_chain {

@@ -28,6 +28,9 @@ pub(super) fn convert<'a>(
             return Err(NO_SPEC.into());
         }
         Some(key) => (format!("{}[\"{key}\"]", code(context, argument.value)?), Type::UNKNOWN),
+        None if "ra".contains(placeholder.conversion) => {
+            (code(context, argument.value)?, Type::UNKNOWN)
+        }
         None => (code(context, argument.value)?, context.module.type_of(argument.value)),
     };
     let field = Field {

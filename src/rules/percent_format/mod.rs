@@ -8,7 +8,7 @@ mod template;
 
 use super::Context;
 use crate::fix::{Fix, Reason, Site, Verdict};
-use crate::syntax::{Flags, Kind, Literal, Node};
+use crate::syntax::{Flags, Kind, Literal, Node, limits};
 use template::Template;
 
 pub fn check(context: &Context) -> Vec<Site> {
@@ -44,6 +44,11 @@ fn rewrite<'a>(
     string: Node<'a>,
     operand: Node<'a>,
 ) -> Result<(Fix, Option<Reason>), Reason> {
+    if string.span().len() > limits::TEMPLATE_BYTES {
+        return Err("the template is longer than 1 MB".into());
+    } else if site.is_source_shown() {
+        return Err(super::SOURCE_SHOWN.into());
+    }
     let template = Template::parse(string)?;
     let (arguments, mut doubt) = arguments::match_up(context, &template, operand)?;
     let mut fields = Vec::with_capacity(arguments.len());

@@ -1,0 +1,160 @@
+#!/usr/bin/env python3
+"""Tries the committed checkout as users would: wheel, git installs, pre-commit, lintrunner, SARIF.
+
+Everything happens in a temporary folder. It needs the package registries, and compiles pathfix
+several times. The settings that it uses are the snippets in docs/integration.md.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+URL = REPOSITORY.as_uri()
+SITE, FIXED = 'def f(y):\n    return "%r" % (y,)\n', 'def f(y):\n    return f"{y!r}"\n'
+
+
+def run(*command: str | Path, cwd: Path, status: int = 0) -> str:
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert result.returncode == status, (
+        f"{command}: {result.returncode}\n{result.stdout}{result.stderr}"
+    )
+    return result.stdout + (result.stderr if command[0] == "git" else "")
+
+
+def snippet(first_line: str) -> str:
+    page = (REPOSITORY / "docs/integration.md").read_text()
+    blocks: list[str] = re.findall(r"```\w*\n(.*?)```", page, re.DOTALL)
+    return next(block for block in blocks if block.startswith(first_line))
+
+
+def environment(folder: Path, *packages: str | Path) -> Path:
+    run(sys.executable, "-m", "venv", folder, cwd=folder.parent)
+    run(folder / "bin/pip", "install", "-q", *packages, cwd=folder)
+    return folder / "bin"
+
+
+def sample(folder: Path) -> Path:
+    """A repository with one commit, and one safe site that is not committed yet."""
+    folder.mkdir()
+    run("git", "init", "-q", cwd=folder)
+    run("git", "config", "user.name", "pathfix", cwd=folder)
+    run("git", "config", "user.email", "pathfix@example.invalid", cwd=folder)
+    run("git", "commit", "-q", "--allow-empty", "-m", "Start", cwd=folder)
+    (folder / "app.py").write_text(SITE)
+    return folder
+
+
+def check_install(name: str, pathfix: Path, scratch: Path) -> None:
+    project = sample(scratch / f"sample-{name.replace(' ', '-')}")
+    run(pathfix, cwd=project, status=1)
+    run(pathfix, "--fix", cwd=project)
+    assert (project / "app.py").read_text() == FIXED
+    print(f"ok: {name}", flush=True)
+
+
+def check_pre_commit(tools: Path, scratch: Path) -> None:
+    project = sample(scratch / "hooked")
+    revision = run("git", "rev-parse", "HEAD", cwd=REPOSITORY).strip()
+    config = (
+        snippet("# .pre-commit-config.yaml").replace("<git URL>", URL).replace("<commit>", revision)
+    )
+    (project / ".pre-commit-config.yaml").write_text(config + "      - id: pathfix-check\n")
+    (project / "pyproject.toml").write_text('[tool.pathfix]\nexclude = ["generated"]\n')
+    (project / "generated").mkdir()
+    (project / "generated/old.py").write_text(SITE)
+    (project / "api.pyi").write_text("def f(__x: int) -> None: ...\n")
+    cell = {"cell_type": "code", "source": [SITE], "metadata": {}, "outputs": []}
+    (project / "study.ipynb").write_text(json.dumps({"cells": [cell], "nbformat": 4}))
+    run(tools / "pre-commit", "install", cwd=project)
+    run("git", "add", "-A", cwd=project)
+    assert "files were modified by this hook" in run(
+        "git", "commit", "-m", "Add", cwd=project, status=1
+    )
+    assert run("git", "diff", "--name-only", cwd=project).split() == [
+        "api.pyi",
+        "app.py",
+        "study.ipynb",
+    ]
+    run("git", "commit", "-am", "Add", cwd=project)
+    assert run("git", "show", "HEAD:app.py", cwd=project) == FIXED
+    print("ok: pre-commit stopped and repaired a commit", flush=True)
+
+
+def check_lintrunner(tools: Path, scratch: Path) -> None:
+    project = sample(scratch / "linted")
+    (project / ".lintrunner.toml").write_text(snippet("# .lintrunner.toml"))
+    run("git", "add", "-A", cwd=project)
+    assert "PATHFIX" in run(tools / "lintrunner", "--all-files", cwd=project, status=1)
+    run(tools / "lintrunner", "-a", "--all-files", cwd=project)
+    assert (project / "app.py").read_text() == FIXED
+    print("ok: lintrunner -a", flush=True)
+
+
+def check_sarif(tools: Path, scratch: Path) -> None:
+    # The serde-sarif crate ships the OASIS schema.
+    run("cargo", "info", "serde-sarif@0.8.0", cwd=scratch)
+    cargo_home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+    schema = next(cargo_home.glob("registry/src/*/serde-sarif-0.8.0/src/schema.json"))
+    project = Path(shutil.copytree(REPOSITORY / "testdata/sample", scratch / "scanned"))
+    (project / "odd name é.py").write_text(SITE + "'%s %s' % pair\n")
+    report = run("pathfix", "--output-format=sarif", "--show-skipped", cwd=project, status=1)
+    assert len(json.loads(report)["runs"][0]["results"]) == 7
+    (project / "report.sarif").write_text(report)
+    run(tools / "check-jsonschema", "--schemafile", schema, "report.sarif", cwd=project)
+    print("ok: SARIF matches the 2.1.0 schema", flush=True)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        # One target folder lets the builds share their dependencies.
+        os.environ.update(
+            CARGO_TARGET_DIR=str(scratch / "target"), PRE_COMMIT_HOME=str(scratch / "hooks")
+        )
+        tools = environment(
+            scratch / "tools", "maturin", "uv", "pre-commit", "lintrunner", "check-jsonschema"
+        )
+        run("git", "clone", "-q", URL, "clone", cwd=scratch)
+        run(
+            tools / "maturin",
+            "build",
+            "--release",
+            "--out",
+            scratch / "dist",
+            cwd=scratch / "clone",
+        )
+        wheel = next((scratch / "dist").glob("*.whl"))
+        installed = environment(scratch / "from-wheel", wheel)
+        check_install("wheel with pip", installed / "pathfix", scratch)
+        run(tools / "uv", "venv", "-q", "--python", sys.executable, "from-uv", cwd=scratch)
+        run(tools / "uv", "pip", "install", "-q", "--python", "from-uv", wheel, cwd=scratch)
+        check_install("wheel with uv", scratch / "from-uv/bin/pathfix", scratch)
+        check_install(
+            "pip from git", environment(scratch / "from-git", f"git+{URL}") / "pathfix", scratch
+        )
+        run(
+            "cargo",
+            "install",
+            "--locked",
+            "--git",
+            URL,
+            "--root",
+            "from-cargo",
+            "pathfix",
+            cwd=scratch,
+        )
+        check_install("cargo from git", scratch / "from-cargo/bin/pathfix", scratch)
+        check_pre_commit(tools, scratch)
+        os.environ["PATH"] = f"{installed}{os.pathsep}{os.environ['PATH']}"
+        check_lintrunner(tools, scratch)
+        check_sarif(tools, scratch)
+
+
+if __name__ == "__main__":
+    main()
