@@ -114,9 +114,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         # One target folder lets the builds share their dependencies.
-        os.environ.update(
-            CARGO_TARGET_DIR=str(scratch / "target"), PRE_COMMIT_HOME=str(scratch / "hooks")
-        )
+        os.environ.setdefault("CARGO_TARGET_DIR", str(scratch / "target"))
+        os.environ["PRE_COMMIT_HOME"] = str(scratch / "hooks")
         tools = environment(
             scratch / "tools", "maturin", "uv", "pre-commit", "lintrunner", "check-jsonschema"
         )

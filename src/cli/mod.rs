@@ -1,6 +1,7 @@
 //! The command: flags in, output and an exit status out.
 
 mod args;
+mod baselines;
 mod console;
 mod info;
 mod process;

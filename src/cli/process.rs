@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::Mode;
 use crate::config::Format;
-use crate::engine::{self, Document, Failure, Finding, Job, Rewritten, fingerprint};
+use crate::engine::{self, Document, Failure, Finding, Job, Rewritten};
 use crate::files::{self, Baseline, Entry, Target, describe};
 use crate::fix::Verdict;
 use crate::report::{self, Diagnostic, Palette, Tally};
 use crate::rules::RULES;
-use crate::semantic::{Callers, Module};
+use crate::semantic::Callers;
 use crate::syntax::Parsing;
 use crate::text::{Fault, Span};
 
@@ -208,18 +208,7 @@ impl Examined<'_> {
                     )));
                 }
             }
-            (Mode::WriteBaseline, _) => {
-                let baseline = &self.plan.baselines[0];
-                let earlier = baseline.compare(&baseline.key(&self.target.path), &[]).1;
-                let kept =
-                    earlier.into_iter().filter(|entry| self.was_left_out(&entry.rule)).cloned();
-                outcome.entries = self
-                    .entries(baseline, rewritten)
-                    .into_iter()
-                    .map(|(_, entry)| entry)
-                    .chain(kept)
-                    .collect();
-            }
+            (Mode::WriteBaseline, _) => outcome.entries = self.entries_to_record(rewritten),
             _ => {}
         }
         let tally = &mut outcome.tally;
@@ -290,75 +279,5 @@ impl Examined<'_> {
             Verdict::Unsafe(..) => !self.target.settings.is_on(|layer| layer.safe_only),
             Verdict::Skipped(_) => self.target.settings.is_on(|layer| layer.show_skipped),
         }
-    }
-
-    /// Whether a rule exists but did not run, so that nothing is known of its findings.
-    fn was_left_out(&self, rule: &str) -> bool {
-        self.target
-            .settings
-            .rule_names()
-            .zip(self.job.selected)
-            .any(|(name, selected)| name == rule && !selected)
-    }
-
-    /// A baseline entry for each remaining finding that has a fix, with its index.
-    fn entries(&self, baseline: &Baseline, rewritten: &Rewritten) -> Vec<(usize, Entry)> {
-        let source = rewritten.source.as_ref().unwrap_or(&self.document.source);
-        let module = Module::new(source, self.job.settings.target, &[]);
-        let path = std::cell::LazyCell::new(|| baseline.key(&self.target.path));
-        let entry = |finding: &Finding| {
-            let own =
-                source.statement_before(finding.site.span.start).and_then(|id| source[id].scope);
-            let mut scopes: Vec<_> = std::iter::successors(own, |&id| source[id].scope)
-                .filter_map(|id| module.defined_name(id))
-                .collect();
-            scopes.reverse();
-            let (rule, code) = (
-                self.job.rule_name(finding.rule).to_owned(),
-                fingerprint(source, finding.site.span),
-            );
-            Entry {
-                path: path.clone(),
-                rule,
-                fingerprint: format!("{code:016x}"),
-                scope: scopes.join("."),
-            }
-        };
-        let fixable = rewritten
-            .remaining
-            .iter()
-            .enumerate()
-            .filter(|(_, (finding, _))| finding.site.verdict.fix().is_some());
-        fixable.map(|(index, (finding, _))| (index, entry(finding))).collect()
-    }
-
-    /// Which of the remaining findings the baseline hides. A review is there to work through them.
-    fn baselined(&self, rewritten: &Rewritten, tally: &mut Tally) -> Vec<bool> {
-        let mut hidden = vec![false; rewritten.remaining.len()];
-        let own = self
-            .target
-            .settings
-            .baseline()
-            .filter(|_| !matches!(self.plan.mode, Mode::Review | Mode::WriteBaseline));
-        if let Some(baseline) =
-            self.plan.baselines.iter().find(|baseline| Some(baseline.path.as_path()) == own)
-        {
-            let (indices, entries): (Vec<_>, Vec<_>) =
-                self.entries(baseline, rewritten).into_iter().unzip();
-            let (is_recorded, unmatched) =
-                baseline.compare(&baseline.key(&self.target.path), &entries);
-            indices
-                .into_iter()
-                .zip(is_recorded)
-                .for_each(|(index, is_recorded)| hidden[index] = is_recorded);
-
-            tally.baselined = hidden.iter().filter(|&&is_hidden| is_hidden).count();
-            // A patch has fixed nothing yet.
-            tally.stale = unmatched
-                .iter()
-                .filter(|entry| self.plan.mode != Mode::Diff && !self.was_left_out(&entry.rule))
-                .count();
-        }
-        hidden
     }
 }

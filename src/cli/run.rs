@@ -8,10 +8,10 @@ use super::args::Args;
 use super::console::Console;
 use super::process::{Outcome, Plan};
 use super::schedule::Scheduler;
-use super::{Mode, Status, info, review};
+use super::{Mode, Status, baselines, info, review};
 use crate::config::{Error, Format, Resolver, Settings};
-use crate::files::{self, Baseline, Discovery, Target, Unreadable, absolute, describe, path_text};
-use crate::report::{self, Summary, Tally, count, describe_fault};
+use crate::files::{self, Baseline, Discovery, Target, absolute, describe, path_text};
+use crate::report::{self, Summary, Tally, describe_fault};
 use crate::syntax::Parsing;
 use crate::text::Fault;
 
@@ -61,7 +61,7 @@ pub fn run(
     };
     let all_settings = distinct_settings(&general, &discovery);
     info::check_rule_names(args, &all_settings)?;
-    let mut baselines = load_baselines(args, mode, cwd, &discovery)?;
+    let mut baselines = baselines::load(args, mode, cwd, &discovery)?;
 
     let lists_findings =
         matches!(mode, Mode::Check | Mode::Fix) && !general.is_on(|layer| layer.statistics);
@@ -102,7 +102,7 @@ pub fn run(
         Mode::Diff => tally.closing_line(Summary::Diff),
         Mode::Fix => tally.closing_line(Summary::Fix),
         Mode::Review => tally.closing_line(Summary::Review),
-        Mode::WriteBaseline => write_baseline(&mut baselines[0], cwd, &discovery, outcomes)?,
+        Mode::WriteBaseline => baselines::write(&mut baselines[0], cwd, &discovery, outcomes)?,
     };
     if !is_quiet && !is_lintrunner {
         console.say(format!("{}\n", report::printable(&closing)).as_bytes());
@@ -150,40 +150,6 @@ fn notes(plan: &Plan, all_settings: &[&Settings], discovery: &Discovery) -> BTre
             format!("{}: not a Python file, so left alone", path_text(plan.shown(path)))
         }))
         .collect()
-}
-
-/// The baselines that the settings name, or the one to write.
-fn load_baselines(
-    args: &Args,
-    mode: Mode,
-    cwd: &Path,
-    discovery: &Discovery,
-) -> Result<Vec<Baseline>, Error> {
-    let complain = |path: &Path, cause: String| {
-        Error(format!("{}: {cause}", path_text(path.strip_prefix(cwd).unwrap_or(path))))
-    };
-    if let Some(path) = args.write_baseline.as_ref().map(|path| absolute(cwd, path)) {
-        return match Baseline::load(&path) {
-            Ok(earlier) => Ok(vec![earlier]),
-            Err(Unreadable::Newer(cause)) => Err(complain(&path, cause)),
-            Err(_) if !Baseline::may_overwrite(&path) => Err(complain(
-                &path,
-                "this file is not a baseline, so it was not overwritten".to_owned(),
-            )),
-            Err(Unreadable::Other(_)) => Ok(vec![Baseline::empty(&path)]),
-        };
-    }
-    let paths: BTreeSet<_> = discovery
-        .targets
-        .iter()
-        .filter_map(|target| target.settings.baseline())
-        .filter(|_| mode != Mode::Review)
-        .collect();
-    let load = |path| {
-        Baseline::load(path)
-            .map_err(|(Unreadable::Newer(cause) | Unreadable::Other(cause))| complain(path, cause))
-    };
-    paths.into_iter().map(load).collect()
 }
 
 fn process(
@@ -285,25 +251,4 @@ fn print(
         }
         None => console.print(pieces),
     }
-}
-
-/// Entries for files outside the named paths are kept.
-fn write_baseline(
-    baseline: &mut Baseline,
-    cwd: &Path,
-    discovery: &Discovery,
-    outcomes: Vec<Outcome>,
-) -> Result<String, Error> {
-    let present = discovery.targets.iter().map(|target| baseline.key(&target.path)).collect();
-    baseline.forget_others(&discovery.folders, &present);
-    for (target, outcome) in
-        discovery.targets.iter().zip(outcomes).filter(|(_, outcome)| outcome.fault.is_none())
-    {
-        baseline.record(baseline.key(&target.path), outcome.entries);
-    }
-    let name = path_text(baseline.path.strip_prefix(cwd).unwrap_or(&baseline.path));
-    let written = baseline.save().map_err(|error| {
-        Error(format!("{name}: cannot write the baseline: {}", describe(&error)))
-    })?;
-    Ok(format!("Recorded {} in {name}; --baseline {name} hides them.", count(written, "finding")))
 }

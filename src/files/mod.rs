@@ -54,12 +54,12 @@ pub fn describe(error: &io::Error) -> String {
 }
 
 pub fn is_notebook(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "ipynb")
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb"))
 }
 
 fn has_python_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| {
-        ["py", "pyi", "pyw", "ipynb"].iter().any(|known| extension == *known)
+        ["py", "pyi", "pyw", "ipynb"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     })
 }
 

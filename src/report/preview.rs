@@ -1,12 +1,13 @@
 //! The lines that one fix would change.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::syntax::Source;
 use crate::text::{Edit, Span, apply};
 
 /// Longer lines are cut, in bytes.
 pub(super) const LONGEST_LINE: usize = 400;
+const MOST_LINES_SHOWN_WHOLE: usize = 24;
 
 pub(super) fn clipped(line: &str) -> &str {
     &line[..line.floor_char_boundary(LONGEST_LINE)]
@@ -27,14 +28,20 @@ pub(super) fn changed_lines(source: &Source, edits: &[Edit]) -> Vec<(bool, Strin
         let after = apply(text, region, group);
         let (old, new): (Vec<_>, Vec<_>) =
             (text[region].lines().collect(), after.lines().collect());
-        for (tag, removed, added) in capture_diff_slices(Algorithm::Myers, &old, &new)
-            .iter()
-            .map(similar::DiffOp::as_tag_tuple)
+        // A short rewrite reads better whole, with its closing brackets, than as a minimal diff.
+        let is_whole = old.len() + new.len() <= MOST_LINES_SHOWN_WHOLE
+            && group.iter().all(|edit| edit.span.len() > 0);
+        let operations = match is_whole {
+            true => vec![(DiffTag::Replace, 0..old.len(), 0..new.len())],
+            false => capture_diff_slices(Algorithm::Myers, &old, &new)
+                .iter()
+                .map(DiffOp::as_tag_tuple)
+                .collect(),
+        };
+        for (_, removed, added) in operations.into_iter().filter(|(tag, ..)| *tag != DiffTag::Equal)
         {
-            if tag != DiffTag::Equal {
-                changed.extend(old[removed].iter().map(|line| (false, clipped(line).to_owned())));
-                changed.extend(new[added].iter().map(|line| (true, clipped(line).to_owned())));
-            }
+            changed.extend(old[removed].iter().map(|line| (false, clipped(line).to_owned())));
+            changed.extend(new[added].iter().map(|line| (true, clipped(line).to_owned())));
         }
     }
     changed

@@ -111,6 +111,7 @@ impl Tally {
             })
         };
         let mut parts = match summary {
+            _ if self.files == 0 && self.failed > 0 => Vec::new(),
             _ if self.findings() + self.fixed == 0 => {
                 vec![Some(format!("No findings in {}", count(self.files, "file")))]
             }
@@ -130,11 +131,7 @@ impl Tally {
                 )),
                 more("--unsafe-fixes"),
             ],
-            Summary::Fix => vec![
-                Some(format!("{} fixed", self.fixed)),
-                (safe > 0).then(|| format!("{safe} could not be written")),
-                more("--unsafe-fixes"),
-            ],
+            Summary::Fix => vec![Some(format!("{} fixed", self.fixed)), more("--unsafe-fixes")],
             Summary::Review => vec![
                 Some(format!("{} fixed", self.fixed)),
                 (self.findings() > 0)

@@ -271,7 +271,10 @@ fn escape(rest: &str) -> (Part<'_>, usize) {
         [b'x', ..] => digits(2, 2, 16),
         [b'u', ..] => digits(2, 4, 16),
         [b'U', ..] => digits(2, 8, 16),
-        [b'N', b'{', ..] => {
+        [b'N', b'{', name @ ..]
+            if name.iter().find(|byte| !byte.is_ascii_alphanumeric() && !b" -".contains(byte))
+                == Some(&b'}') =>
+        {
             let length = rest.find('}').map_or(rest.len(), |at| at + 1);
             (length, rest[..length].eq_ignore_ascii_case("\\N{percent sign}").then_some('%'))
         }

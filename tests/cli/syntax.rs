@@ -68,3 +68,9 @@ fn sites_are_found_behind_comments_parentheses_and_continuations() {
         assert!(fixed(site, "").contains("{y!r}"), "{site}");
     }
 }
+
+#[test]
+fn a_malformed_named_escape_hides_no_placeholder() {
+    let source = "x = '%r\\N{a%r{b c}' % (y,)\n";
+    assert_eq!(fixed(source, "--line-length 10"), source);
+}

@@ -60,6 +60,11 @@ fn named_scripts_need_no_extension() {
 }
 
 #[test]
+fn the_case_of_an_extension_does_not_matter() {
+    assert_eq!(with_sites(&["A.PY"]).concise("").paths(), ["A.PY"]);
+}
+
+#[test]
 fn fifos_and_symlink_loops_do_not_hang() {
     let project = with_sites(&["a.py"]);
     finish(project.program("mkfifo").args(["pipe.py", "pyproject.toml"]), b"").exits(0);
