@@ -112,6 +112,7 @@ impl Project {
         let mut command = Command::new(program);
         command
             .current_dir(&self.root)
+            .env("PYTHONHASHSEED", "0")
             .env_remove("NO_COLOR")
             .env_remove("CLICOLOR_FORCE")
             .env_remove("RUST_BACKTRACE");

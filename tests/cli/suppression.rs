@@ -40,7 +40,6 @@ fn any_line_of_a_site_will_do() {
     for (site, code) in [
         ("x = '%r' % (\n    y,\n)\n", "UP031"),
         ("out = {}\nfor v in xs:\n    out[v] = 1\n", "PERF403"),
-        ("x = (\n    '%r' % (y,)\n)\n", "UP031"),
         ("def f(\n    __x,\n): pass\n", "PYI063"),
     ] {
         assert_eq!(findings(site), 1);
@@ -52,6 +51,11 @@ fn any_line_of_a_site_will_do() {
             );
         }
     }
+}
+
+#[test]
+fn so_will_the_line_of_a_parenthesis_that_the_fix_would_remove() {
+    assert_eq!(findings("x = (\n    '%r' % (y,)\n)  # noqa: UP031\n"), 0);
 }
 
 #[test]

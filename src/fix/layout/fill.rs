@@ -78,8 +78,7 @@ impl Atoms<'_> {
             .take_while(|&index| self[index].is_refillable || self[index].is(Comment))
             .filter(|&index| self[index].is_refillable)
             .last()?;
-        let head = self.flat(range.start..first, None).filter(|head| head.comment.is_none())?;
-        let rest = self.flat(last + 1..range.end, None)?;
+        let (head, rest) = self.flat_around(range.clone(), first..last + 1)?;
         let space = if rest.code.is_empty() { "" } else { self.space_before(last + 1) };
         let ending = format!("{space}{}{tail}", rest.code);
         let mut start = format!(

@@ -123,6 +123,17 @@ impl<'a> Atoms<'a> {
         Some(flat)
     }
 
+    /// What comes before and after `middle` in `range`, each on one line.
+    pub fn flat_around(
+        &self,
+        range: Range<usize>,
+        middle: Range<usize>,
+    ) -> Option<(Flat<'a>, Flat<'a>)> {
+        let head =
+            self.flat(range.start..middle.start, None).filter(|head| head.comment.is_none())?;
+        Some((head, self.flat(middle.end..range.end, None)?))
+    }
+
     /// Whether the parentheses that open at `index` exist only to let rewritten strings span lines.
     fn holds_only_new_strings(&self, index: usize) -> bool {
         let mut inside = index + 1..self[index].partner;

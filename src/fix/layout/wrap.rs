@@ -329,9 +329,7 @@ impl Atoms<'_> {
         indent: &str,
         tail: &str,
     ) -> Option<Vec<String>> {
-        let head =
-            self.flat(range.start..value.start, None).filter(|head| head.comment.is_none())?;
-        let rest = self.flat(value.end..range.end, None)?;
+        let (head, rest) = self.flat_around(range, value.clone())?;
         let is_tight =
             head.code.is_empty() || (head.code.ends_with('=') && self[value.start].gap.is_empty());
         let space = if is_tight { "" } else { " " };
