@@ -130,9 +130,21 @@ impl<'a> Module<'a> {
             .fold(Type::empty(), |all, member| all | member_type(member).unwrap_or(Type::UNKNOWN))
     }
 
+    /// The `X` of `Optional[X]` or `X | None`, for a use that would fail on `None`.
+    pub(super) fn without_none(&self, annotation: Node<'a>) -> Node<'a> {
+        let annotation = self.unqualified(annotation);
+        match (annotation.as_binary(), self.generic(annotation)) {
+            (Some((inner, "|", none)), _) if none.is(Kind::None) => inner,
+            (_, Some((path, arguments))) if path == "typing.Optional" && arguments.len() == 1 => {
+                arguments[0]
+            }
+            _ => annotation,
+        }
+    }
+
     /// The last part of a generic's path in lower case, if it comes from the standard library.
     fn container(&self, annotation: Node<'a>) -> Option<(String, Vec<Node<'a>>)> {
-        let (path, arguments) = self.generic(self.unqualified(annotation))?;
+        let (path, arguments) = self.generic(self.without_none(annotation))?;
         let (module, name) = path.rsplit_once('.')?;
         matches!(module, "builtins" | "typing" | "collections" | "collections.abc")
             .then(|| (name.to_lowercase(), arguments))
@@ -148,6 +160,7 @@ impl<'a> Module<'a> {
                 | "deque",
                 &[item],
             ) => Value::Annotated(item),
+            ("generator", &[item, ..]) => Value::Annotated(item),
             ("tuple", &[item, more]) if more.is(Kind::Ellipsis) => Value::Annotated(item),
             ("tuple", parts) => Value::AnyOf(parts.iter().copied().map(Value::Annotated).collect()),
             _ => self.annotated_entry(annotation).map_or(UNKNOWN, |(key, _)| key),

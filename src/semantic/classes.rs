@@ -62,9 +62,9 @@ impl<'a> Module<'a> {
     /// The class of this file that `node` is, or is an instance of.
     fn class_of(&self, node: Node<'a>) -> Option<StatementId> {
         let node = Some(node.bare()).filter(|_| self.spend_step())?;
-        if let Some((function, _)) =
-            node.as_call().filter(|(function, _)| self.builds_plain_instance(*function))
-        {
+        if let Some((function, _)) = node.as_call().filter(|(function, _)| {
+            self.builds_plain_instance(*function) || self.is_named_tuple(*function)
+        }) {
             return self.class_named(function);
         }
         let by_write = || {
@@ -76,14 +76,64 @@ impl<'a> Module<'a> {
                     if function.parameters().next() == Some(parent)
                         && parent.parameter_kind() == ParameterKind::Named =>
                 {
-                    self.source[id].scope.filter(|_| self.has_receiver(id))
+                    self.source[id]
+                        .scope
+                        .filter(|_| self.has_receiver(id) && self.is_only_defined(function))
                 }
                 _ => self.class_of(parent.as_assignment()?.1),
             }
         };
         self.declared(node)
-            .and_then(|annotation| self.annotated_class(annotation))
+            .and_then(|annotation| self.annotated_class(self.without_none(annotation)))
             .or_else(by_write)
+    }
+
+    fn is_named_tuple(&self, name: Node<'a>) -> bool {
+        let class =
+            Some(name).filter(|name| name.is(Kind::Name)).and_then(|name| self.class_named(name));
+        class.is_some_and(|class| {
+            self.bases(class)
+                .any(|base| self.certain_path(base).as_deref() == Some("typing.NamedTuple"))
+        })
+    }
+
+    /// Whether a class body does nothing with a function but define it, so that it stays a method.
+    fn is_only_defined(&self, function: Node<'a>) -> bool {
+        let is_definition = |name: &Node| {
+            matches!(
+                self.source[name.statement()].kind,
+                StatementKind::Def | StatementKind::Decorator
+            )
+        };
+        function
+            .child(0)
+            .is_some_and(|name| self.occurrences(&self.variable(name)).iter().all(is_definition))
+    }
+
+    /// Whether `node` is `type(x)`, `x.__class__`, `cls` or the name of a class.
+    pub(super) fn is_class_of_something(&self, node: Node<'a>) -> bool {
+        matches!(node.as_attribute(), Some((_, "__class__")))
+            || node
+                .as_call()
+                .is_some_and(|(function, _)| self.builtin(function).as_deref() == Some("type"))
+            || self.may_be_class_object(node)
+    }
+
+    /// Whether `node` may be a class itself, on which properties and slots read as descriptors.
+    fn may_be_class_object(&self, node: Node<'a>) -> bool {
+        self.only_write(node).and_then(Node::parent).is_some_and(|parent| match parent.kind() {
+            Kind::Parameter => {
+                self.has_decorator(parent.statement(), "builtins.classmethod")
+                    || matches!(
+                        self.defined_name(parent.statement()),
+                        Some("__new__" | "__init_subclass__" | "__class_getitem__")
+                    )
+            }
+            _ => {
+                parent.is(Kind::Class)
+                    || parent.as_assignment().is_some_and(|(_, value)| value.is(Kind::Name))
+            }
+        })
     }
 
     fn bases(&self, class: StatementId) -> impl Iterator<Item = Node<'a>> + use<'a> {
@@ -113,6 +163,21 @@ impl<'a> Module<'a> {
 
     fn own_member(&self, class: StatementId, name: &str) -> Option<Member<'a>> {
         let mentions = self.source.mentions(name, self.source.inside(Some(class)));
+        // A name that the class body binds twice, as for two platforms, has no one meaning.
+        let in_body = mentions.iter().filter(|mention| {
+            self.source[mention.statement].scope == Some(class) && self.source.may_bind(**mention)
+        });
+        let is_accessor = |id| {
+            self.source.decorators(id).any(|decorator| {
+                matches!(decorator.as_attribute(), Some((_, "setter" | "deleter")))
+            })
+        };
+        let bindings = in_body
+            .filter_map(|&mention| self.source.node_at(mention, Kind::Name))
+            .filter(|name| name.access() != Access::Read && !is_accessor(name.statement()));
+        if bindings.count() > 1 {
+            return None;
+        }
         mentions.into_iter().filter(|&mention| self.source.may_bind(mention)).find_map(|mention| {
             let (id, scope) = (mention.statement, self.source[mention.statement].scope);
             let root = self.source.parse(id)?;
@@ -150,7 +215,29 @@ impl<'a> Module<'a> {
 
     pub(super) fn attribute_annotation(&self, attribute: Node<'a>) -> Option<Node<'a>> {
         match self.member(attribute)? {
-            Member::Field(annotation) => Some(annotation),
+            Member::Field(annotation) if !self.may_be_class_object(attribute.child(0)?) => {
+                Some(annotation)
+            }
+            Member::Field(annotation) => {
+                let class = self.source[annotation.statement()]
+                    .scope
+                    .filter(|&id| self.is_class(Some(id)))?;
+                let has_slots = self
+                    .source
+                    .decorators(class)
+                    .any(|decorator| decorator.text().contains("slots"));
+                annotation
+                    .root()
+                    .as_assignment()
+                    .filter(|_| {
+                        !has_slots
+                            && self.bases(class).all(|base| {
+                                self.resolve(base)
+                                    .is_none_or(|found| found.path != "typing.NamedTuple")
+                            })
+                    })
+                    .map(|_| annotation)
+            }
             Member::Method(_) => None,
         }
     }
@@ -202,23 +289,29 @@ impl<'a> Module<'a> {
     /// Whether this file defines an enum whose members are numbers but refuse a number's format spec.
     pub fn defines_textual_number_enum(&self) -> bool {
         self.file_facts.get(FileFact::DefinesTextualNumberEnum, || {
-            let mut classes = self
-                .source
-                .containing("Enum")
-                .chain(self.source.containing("Flag"))
-                .filter(|&id| self.is_class(Some(id)));
-            classes.any(|class| {
-                let bases: Vec<_> =
-                    self.bases(class).filter_map(|base| Some(self.resolve(base)?.path)).collect();
-                let is_mixed =
-                    bases.iter().any(|base| base == "builtins.int" || base == "builtins.float");
-                bases.iter().any(|base| base.starts_with("enum."))
-                    && (is_mixed
-                        || !self
-                            .source
-                            .mentions("__str__", self.source.inside(Some(class)))
-                            .is_empty())
-            })
+            let source = self.source;
+            let derives_from = |base: Node<'a>, is_wanted: fn(&str) -> bool| {
+                let inherited = self
+                    .class_named(base)
+                    .into_iter()
+                    .flat_map(|class| self.lineage(class))
+                    .flat_map(|class| self.bases(class));
+                inherited
+                    .chain([base])
+                    .filter_map(|base| self.resolve(base))
+                    .any(|found| is_wanted(&found.path))
+            };
+            let is_textual = |class: StatementId| {
+                let has_base =
+                    |is_wanted| self.bases(class).any(|base| derives_from(base, is_wanted));
+                has_base(|path| path.starts_with("enum."))
+                    && (has_base(|path| matches!(path, "builtins.int" | "builtins.float"))
+                        || !source.mentions("__str__", source.inside(Some(class))).is_empty())
+            };
+            let is_made_by_call = |id| source.text()[source[id].span].contains("Enum(");
+            source.containing("enum").next().is_some()
+                && (source.all().filter(|&id| self.is_class(Some(id))).any(is_textual)
+                    || source.containing("type=").any(is_made_by_call))
         })
     }
 

@@ -26,7 +26,7 @@ pub(super) fn result(path: &str) -> Type {
             | "expanduser" | "expandvars" | "normcase" | "commonpath")
         | ("os", "fspath" | "readlink") | ("re", "escape") | ("tempfile", "mkdtemp")
         | ("shlex", "quote") | ("re", "sub") => PATH_TEXT | Type::SUBCLASS,
-        ("os.path", "exists" | "isdir" | "isfile" | "isabs" | "islink") => Type::BOOL,
+        ("os.path", "exists" | "isdir" | "isfile" | "isabs" | "islink" | "ismount" | "lexists") => Type::BOOL,
         ("os.path", "getsize") | ("os", "getpid" | "getppid" | "getuid" | "getgid")
         | ("threading", "get_ident") | ("time", "time_ns" | "monotonic_ns" | "perf_counter_ns")
         | ("sys", "getsizeof" | "getrecursionlimit") | ("random", "randint" | "randrange" | "getrandbits") => Type::INT,
@@ -124,6 +124,7 @@ fn path_method(name: &str) -> Option<Type> {
         "resolve" | "absolute" | "expanduser" | "joinpath" | "with_name" | "with_suffix"
         | "relative_to" => Some(Type::PATH),
         "as_posix" | "as_uri" | "read_text" => Some(Type::STR),
+        "exists" | "is_file" | "is_dir" | "is_absolute" | "is_symlink" => Some(Type::BOOL),
         _ => None,
     }
 }

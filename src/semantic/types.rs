@@ -81,6 +81,7 @@ impl Type {
             "*" if left.is(Self::STR) && right.is(Self::INTEGER) => left,
             "*" if left.is(Self::INTEGER) && right.is(Self::STR) => right,
             "*" if left.is_exactly(Self::LIST) && right.is(Self::INTEGER) => left,
+            "-" | "&" | "|" | "^" if (left | right) == Self::SET => left,
             "%" if left.is(Self::STR) => left,
             "/" if left.is(Self::PATH) => left,
             _ => Self::UNKNOWN,
@@ -93,6 +94,14 @@ impl<'a> Module<'a> {
         self.begin_query();
         let found = self.infer(node);
         if (found - Type::SUBCLASS).is_empty() { Type::UNKNOWN } else { found }
+    }
+
+    /// Whether the right operand of `%` is a tuple, or else takes over the formatting.
+    pub fn is_tuple_operand(&self, operand: Node<'a>) -> Answer {
+        match self.type_of(operand).answer(Type::TUPLE) {
+            Answer::No if self.may_reflect_remainder(operand) => Answer::Unknown,
+            answer => answer,
+        }
     }
 
     pub(super) fn infer(&self, node: Node<'a>) -> Type {
@@ -118,7 +127,8 @@ impl<'a> Module<'a> {
                 _ => Type::STR,
             },
             Kind::Walrus => of_child(1),
-            Kind::And | Kind::Or => of_child(0) | of_child(1),
+            Kind::And => of_child(0) | of_child(1),
+            Kind::Or => (of_child(0) - Type::NONE) | of_child(1),
             Kind::Conditional => of_child(0) | of_child(2),
             Kind::Unary => match of_child(0) {
                 operand if operand.is(Type::NUMBER) => operand,
@@ -128,7 +138,20 @@ impl<'a> Module<'a> {
                 node.as_binary().map_or(Type::UNKNOWN, |(left, operator, right)| {
                     match self.infer(left) {
                         Type::UNKNOWN => Type::UNKNOWN,
+                        _ if operator == "%" && self.may_reflect_remainder(right) => Type::UNKNOWN,
                         left @ Type::STR if operator == "%" => left,
+                        left if operator == "/"
+                            && left.is(Type::PATH)
+                            && self.defines_method("__rtruediv__") =>
+                        {
+                            Type::UNKNOWN
+                        }
+                        left if operator == "**"
+                            && left.is(Type::NUMBER)
+                            && right.as_index().is_some() =>
+                        {
+                            Type::of_operation(left, "*", Type::INT)
+                        }
                         left => Type::of_operation(left, operator, self.infer(right)),
                     }
                 })
@@ -146,6 +169,12 @@ impl<'a> Module<'a> {
             Kind::Call => self.infer_call(node),
             _ => self.infer_declared(node),
         }
+    }
+
+    /// Whether `text % operand` may call a `__rmod__` of this file, as it does for a subclass of `str`.
+    fn may_reflect_remainder(&self, operand: Node<'a>) -> bool {
+        self.defines_method("__rmod__")
+            && self.infer(operand).intersects(Type::SUBCLASS | Type::OBJECT)
     }
 
     fn infer_declared(&self, node: Node<'a>) -> Type {
@@ -182,10 +211,16 @@ impl<'a> Module<'a> {
         let Some((object, attribute)) = node.as_attribute() else {
             return Type::UNKNOWN;
         };
+        let may_be_proxy =
+            || self.defines_method("__getattr__") && !self.is_class_of_something(object);
         match attribute {
-            "__name__" | "__qualname__" | "__module__" if !self.assigns_attribute(attribute) => {
+            "__module__" if !self.assigns_attribute(attribute) => return Type::STR | Type::NONE,
+            "__name__" | "__qualname__"
+                if !self.assigns_attribute(attribute) && !may_be_proxy() =>
+            {
                 return Type::STR;
             }
+
             "__class__" if !self.assigns_attribute(attribute) => return Type::OBJECT,
             _ => {}
         }
@@ -199,6 +234,15 @@ impl<'a> Module<'a> {
         }
         match self.infer_declared(node) {
             Type::UNKNOWN => self.infer_constant(node),
+            // As for a parameter, `x: str = None` is not believed.
+            declared
+                if self
+                    .declared(node)
+                    .and_then(|annotation| annotation.root().as_assignment())
+                    .is_some_and(|(_, value)| value.is(Kind::None)) =>
+            {
+                declared | Type::NONE
+            }
             declared => declared,
         }
     }
@@ -208,12 +252,21 @@ impl<'a> Module<'a> {
             return Type::UNKNOWN;
         };
         if let Some((path, "parents")) =
-            object.as_attribute().filter(|_| index.as_index().is_some())
+            object.as_attribute().filter(|_| self.infer(index).is(Type::INTEGER))
         {
             let owner = self.infer(path);
             return if owner.is(Type::PATH) { owner } else { Type::UNKNOWN };
         }
         match self.infer(object) {
+            Type::UNKNOWN
+                if !index.is(Kind::Slice)
+                    && matches!(
+                        self.certain_path(object).as_deref(),
+                        Some("sys.argv" | "os.environ")
+                    ) =>
+            {
+                Type::STR
+            }
             owner if owner.is(Type::STR) => owner,
             owner
                 if index.is(Kind::Slice)
@@ -232,7 +285,14 @@ impl<'a> Module<'a> {
         };
         if let Some(path) = self.certain_path(function) {
             let joined = || {
-                arguments.iter().fold(Type::empty(), |all, &argument| all | self.infer(argument))
+                arguments.iter().fold(Type::empty(), |all, &argument| {
+                    all | self.infer(
+                        argument
+                            .child(1)
+                            .filter(|_| argument.is(Kind::Keyword))
+                            .unwrap_or(argument),
+                    )
+                })
             };
             return match (path.as_str(), &arguments[..]) {
                 ("builtins.abs", [_]) | ("builtins.min" | "builtins.max", [_, _, ..])
@@ -240,6 +300,11 @@ impl<'a> Module<'a> {
                 {
                     joined() | Type::INT
                 }
+                ("builtins.min" | "builtins.max", &[items]) => {
+                    self.type_of_value(&self.item_of(Value::Expression(items)))
+                }
+                ("os.getenv" | "os.environ.get", [_]) => Type::STR | Type::NONE,
+                ("os.getenv" | "os.environ.get", &[_, default]) => Type::STR | self.infer(default),
                 ("builtins.round", [_]) if joined().is(Type::NUMBER) => Type::INT,
                 ("builtins.round", [_, _]) if joined().is(Type::NUMBER) => joined() | Type::INT,
                 ("builtins.sum", &[items]) => Type::of_operation(

@@ -200,6 +200,16 @@ impl<'a> Module<'a> {
                 arguments.iter().copied().filter(|argument| !argument.is(Kind::Keyword));
             match (self.certain_path(function).as_deref(), function.as_attribute()) {
                 (Some("builtins.range"), _) => return Value::Of(Type::INT),
+                (Some("builtins.divmod"), _)
+                    if arguments.iter().all(|&number| self.infer(number).is(Type::INTEGER)) =>
+                {
+                    return Value::Of(Type::INT);
+                }
+                (_, Some((folder, "glob" | "rglob" | "iterdir")))
+                    if self.infer(folder).is(Type::PATH) =>
+                {
+                    return Value::Of(self.infer(folder));
+                }
                 (Some("builtins.enumerate"), _) => {
                     return Value::Tuple(vec![
                         Value::Of(Type::INT),
@@ -245,6 +255,7 @@ impl<'a> Module<'a> {
         }
         match self.infer(node) {
             text if text.is(Type::STR) => Value::Of(text),
+            bytes if bytes.is(Type::BYTES) => Value::Of(Type::INT),
             // Only a tuple still holds what it was made with.
             Type::TUPLE => match self
                 .only_write(node)

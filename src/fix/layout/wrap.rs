@@ -215,7 +215,10 @@ impl Atoms<'_> {
         let first = self.top_level(range.clone()).find(|&index| self[index].is_refillable)?;
         if first > range.start && matches!(self.text_of(first - 1), "=" | ":") {
             let code = self.code_of(range.clone());
-            let end = code.end - usize::from(self.text_of(code.end - 1) == ",");
+            let end = self
+                .top_level(first..code.end)
+                .find(|&index| matches!(self.text_of(index), "," | ":"))
+                .unwrap_or(code.end);
             return self.parenthesize(range, first..end, indent, tail);
         }
         self.parenthesize_operand(range.clone(), first, indent, tail)
@@ -250,9 +253,7 @@ impl Atoms<'_> {
             "return" => code.start + 1..code.end,
             "if" | "elif" | "while" => code.start + 1..code.end - 1,
             "for" => top.find(|&index| self.text_of(index) == "in")? + 1..code.end - 1,
-            "assert" => {
-                top.find(|&index| self.text_of(index) == ",").unwrap_or(code.start) + 1..code.end
-            }
+            "assert" => self.commas(code.clone()).next().unwrap_or(code.start + 1)..code.end,
             _ if self.text_of(code.end - 1) == ":" => return None,
             _ => {
                 top.filter(is_assignment).last().filter(|&index| self.text_of(index) != ":=")? + 1

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::template::{Count, Template};
 use crate::fix::Reason;
 use crate::rules::Context;
-use crate::semantic::{Answer, Type};
+use crate::semantic::Answer;
 use crate::syntax::{Kind, Node};
 
 const MISMATCH: &str = "the arguments do not match the placeholders";
@@ -50,7 +50,7 @@ pub(super) fn match_up<'a>(
 fn by_position<'a>(context: &Context<'a>, template: &Template, operand: Node<'a>) -> Matched<'a> {
     let (values, doubt): (Vec<_>, _) = match operand.bare() {
         tuple if tuple.is(Kind::Tuple) => (tuple.children().collect(), None),
-        lone => match context.module.type_of(lone).answer(Type::TUPLE) {
+        lone => match context.module.is_tuple_operand(lone) {
             Answer::No => (vec![operand], None),
             Answer::Unknown if template.placeholders().count() == 1 => {
                 (vec![operand], Some(Reason::about("`{}` may be a tuple", lone.text())))

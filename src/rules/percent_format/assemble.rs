@@ -39,6 +39,8 @@ pub(super) fn fix<'a>(
         match ends_in_comment {
             true if gap.contains('#') => return Err(HOMELESS_COMMENT.into()),
             true => {}
+            // A literal that is now empty would make a triple quote with the one that it touches.
+            false if gap.is_empty() && index + 1 < template.pieces.len() => text.push(' '),
             false => text.push_str(gap),
         }
     }

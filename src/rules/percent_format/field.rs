@@ -33,6 +33,13 @@ pub(super) fn convert<'a>(
         }
         None => (code(context, argument.value)?, context.module.type_of(argument.value)),
     };
+    // A number's placeholder fails on `None`, and so does its format spec.
+    let is_numeric = !"srac".contains(placeholder.conversion);
+    let found = if is_numeric && found.contains(Type::NONE) && found.intersects(Type::NUMBER) {
+        (found - Type::NONE) | Type::BOOL
+    } else {
+        found
+    };
     let field = Field {
         argument: argument.value,
         expression,
