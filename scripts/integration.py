@@ -106,7 +106,9 @@ def check_sarif(tools: Path, scratch: Path) -> None:
     report = run("pathfix", "--output-format=sarif", "--show-skipped", cwd=project, status=1)
     assert len(json.loads(report)["runs"][0]["results"]) == 7
     (project / "report.sarif").write_text(report)
-    run(tools / "check-jsonschema", "--schemafile", schema, "report.sarif", cwd=project)
+    # One of the schema's own patterns is not valid in the default, stricter dialect.
+    validate: list[str | Path] = ["--regex-variant=python", "--schemafile", schema]
+    run(tools / "check-jsonschema", *validate, "report.sarif", cwd=project)
     print("ok: SARIF matches the 2.1.0 schema", flush=True)
 
 

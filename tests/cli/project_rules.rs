@@ -120,7 +120,8 @@ fn a_site_with_no_valid_result_is_skipped_with_the_reason() {
     let settings = rule("a", "Old($A)", "New($A)", "") + &rule("b", "assert $A", "raise $A", "");
     let run = Project::with(&[("pyproject.toml", &settings)])
         .pipe("--show-skipped -", "Old(*a)\nassert a.b(  # c\n) \\\n + 1\n");
-    run.prints("a metavariable would stand for a keyword or unpacked argument");
+    run.prints("a metavariable would stand for a keyword or unpacked argument")
+        .prints("a comment or a line break would have nowhere to go");
 }
 
 #[test]
@@ -190,6 +191,14 @@ fn a_bad_rule_is_named_and_nothing_is_written() {
         ),
         (rule("parent-chain", "Old($A)", "New($A)", ""), "rule `parent-chain`: this name is taken"),
         (rule("own", "Old($A)", "Old(Old($A))", "safe = true"), "`own` never settles"),
+        (
+            rule("own", "Old($A)", "x = $A", ""),
+            "rule `own`: the pattern is an expression, so the replacement must be one too",
+        ),
+        (
+            rule("own", "Old($A)", "*$A", ""),
+            "rule `own`: malformed replacement: `yield` and a bare `*`",
+        ),
         (cycle, "`own` never settles"),
     ] {
         let project =
