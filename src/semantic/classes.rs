@@ -1,6 +1,6 @@
 //! The classes and decorators of this file: receivers, annotated members and instances.
 
-use super::{FileFact, Module, Type, library};
+use super::{FileFact, Home, Module, Type, library};
 use crate::syntax::{Access, Kind, Node, ParameterKind, StatementId, StatementKind};
 
 const LONGEST_BASE_CHAIN: usize = 8;
@@ -174,7 +174,8 @@ impl<'a> Module<'a> {
         };
         let bindings = in_body
             .filter_map(|&mention| self.source.node_at(mention, Kind::Name))
-            .filter(|name| name.access() != Access::Read && !is_accessor(name.statement()));
+            .filter(|&name| name.access().writes() && !is_accessor(name.statement()))
+            .filter(|&name| self.variable(name).home == Home::Scope(Some(class)));
         if bindings.count() > 1 {
             return None;
         }
