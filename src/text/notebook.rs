@@ -3,8 +3,10 @@
 //! Each code cell follows a marker line and keeps its line count. A magic becomes a statement
 //! that reads, and may rebind, every name in it.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -55,7 +57,14 @@ pub type MagicFinder = fn(&str) -> Vec<(Span, String)>;
 impl Notebook {
     /// Returns the notebook and the module that its code cells make.
     pub fn parse(json: String, find_magics: MagicFinder) -> Result<(Self, String), Fault> {
-        let raw: RawNotebook = serde_json::from_str(&json).map_err(invalid)?;
+        let mut strict = Cow::Borrowed(json.as_str());
+        let raw: RawNotebook = match serde_json::from_str(&json) {
+            Ok(raw) => raw,
+            Err(_) => {
+                strict = Cow::Owned(without_non_finite_numbers(&json));
+                serde_json::from_str(&strict).map_err(invalid)?
+            }
+        };
         let language = ["/kernelspec/language", "/language_info/name"]
             .iter()
             .find_map(|pointer| raw.metadata.pointer(pointer)?.as_str());
@@ -91,7 +100,7 @@ impl Notebook {
                 .collect();
             cells.push(Cell {
                 number: index + 1,
-                json: span_in(&json, value.get()),
+                json: span_in(&strict, value.get()),
                 source,
                 marker_line,
                 hidden,
@@ -158,6 +167,18 @@ impl Notebook {
             .collect();
         format!("{}{}{}", &old[..first.start], lines.join(&separator), &old[last.end..])
     }
+}
+
+/// Jupyter writes `NaN` and `Infinity`, which JSON lacks. Each becomes a number of the same length.
+fn without_non_finite_numbers(json: &str) -> String {
+    let Ok(string_or_number) = Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|Infinity"#) else {
+        return json.to_owned();
+    };
+    let masked = string_or_number.replace_all(json, |found: &Captures| match &found[0] {
+        string if string.starts_with('"') => string.to_owned(),
+        number => "1".repeat(number.len()),
+    });
+    masked.into_owned()
 }
 
 /// Where `part`, a slice of `whole`, lies in it.

@@ -38,6 +38,14 @@ fn only_the_changed_source_lines_differ() {
 }
 
 #[test]
+fn outputs_may_hold_numbers_that_json_lacks() {
+    let with_plot = |cell| notebook(&[cell]).replace("1.50", "NaN, Infinity, -Infinity");
+    let project = Project::with(&[("a.ipynb", &with_plot("b = '\"NaN %r' % (NaN,)"))]);
+    project.run("--fix").exits(0);
+    assert_eq!(project.read("a.ipynb"), with_plot("b = f'\"NaN {NaN!r}'"));
+}
+
+#[test]
 fn magics_are_left_alone() {
     let magics = "%matplotlib inline\n!echo '%r' % (y,) \\\n  more\nfiles = !ls\nlen?\nif a:\n    %time f()\n";
     let others = ["%%bash\necho '%r' % (y,) (", "pip install a-b"];
