@@ -1,6 +1,7 @@
 //! Python's syntax: the outline of a file, and trees for the statements that are asked for.
 
 mod grammar;
+mod hand_layout;
 mod keywords;
 mod lexer;
 mod magics;

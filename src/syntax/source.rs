@@ -10,7 +10,7 @@ use super::lexer::{is_word_byte, word_end};
 use super::tree::Tree;
 use super::{
     Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind,
-    outline, statement, tokens,
+    hand_layout, outline, statement, tokens,
 };
 use crate::text::{Lines, Position, Span};
 
@@ -39,6 +39,7 @@ pub struct Source {
     trees: OnceCell<Vec<OnceCell<Option<Box<Tree>>>>>,
     first_error: OnceCell<SyntaxError>,
     lines: OnceCell<Lines>,
+    hand_layout: OnceCell<Vec<Span>>,
     bytes_searched: Cell<usize>,
     words: OnceCell<FxHashMap<Box<[u8]>, Vec<usize>>>,
 }
@@ -58,6 +59,7 @@ impl Source {
             has_only_ascii_code: OnceCell::new(),
             trees: OnceCell::new(),
             lines: OnceCell::new(),
+            hand_layout: OnceCell::new(),
             bytes_searched: Cell::new(0),
             words: OnceCell::new(),
         };
@@ -253,6 +255,13 @@ impl Source {
         let end = self[id].span.end;
         let next = self.statements.get(id + 1).map_or(self.text.len(), |next| next.span.start);
         self.comments(Span::new(end, self.line(end).end.min(next))).pop()
+    }
+
+    /// Whether `span` is under a `# fmt: off`.
+    pub fn is_laid_out_by_hand(&self, span: Span) -> bool {
+        let regions = self.hand_layout.get_or_init(|| hand_layout::regions(&self.text));
+        let next = regions.partition_point(|region| region.end <= span.start);
+        regions.get(next).is_some_and(|region| region.start <= span.start)
     }
 
     fn lines(&self) -> &Lines {

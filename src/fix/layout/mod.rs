@@ -18,6 +18,8 @@ struct Style<'a> {
     line_length: usize,
     indent_unit: &'a str,
     newline: &'a str,
+    /// Only new code that brings its own line breaks is laid out.
+    keeps_lines: bool,
 }
 
 /// Turns sorted, disjoint changes into the edits to make.
@@ -68,10 +70,15 @@ fn lay_out_statement(
     line_length: usize,
 ) -> Option<Edit> {
     let text = apply(source.text(), region, changes.iter().map(|change| &change.edit));
+    // A change to several statements is a new statement, which has no layout to keep.
+    let is_one_statement =
+        source.statement_before(region.start) == source.statement_before(region.end - 1);
     let style = Style {
         line_length,
         indent_unit: indent_unit(source, region),
         newline: source.newline(region.start),
+        keeps_lines: is_one_statement
+            && changes.iter().any(|change| source.is_laid_out_by_hand(change.edit.span)),
     };
     let mut atoms = Atoms::new(&text, style)?;
     atoms.mark_changes(source.text(), region, changes);
@@ -98,6 +105,7 @@ pub fn on_one_line(expression: &str) -> Option<String> {
     if !expression.contains('\n') {
         return Some(expression.to_owned());
     }
-    Atoms::new(expression, Style { line_length: usize::MAX, indent_unit: "", newline: "\n" })?
-        .joined()
+    let style =
+        Style { line_length: usize::MAX, indent_unit: "", newline: "\n", keeps_lines: false };
+    Atoms::new(expression, style)?.joined()
 }

@@ -43,7 +43,8 @@ impl Atoms<'_> {
             );
         }
         let is_forced = own.iter().any(|&index| self[index].needs_layout);
-        if unit.len() <= LARGEST_WRAPPED && (is_forced || self.needs_wrapping(&own, span, indent)) {
+        let is_too_long = || !self.style.keeps_lines && self.needs_wrapping(&own, span, indent);
+        if unit.len() <= LARGEST_WRAPPED && (is_forced || is_too_long()) {
             let lines = self.wrap(unit.clone(), indent, level, "");
             let before = format!("{indent}{}", &self.text[span]);
             let is_no_better =
@@ -76,8 +77,8 @@ impl Atoms<'_> {
         let joined = width(&flat.measured(indent, "")) as isize;
         let shrinkage: isize = unit.clone().map(|index| self[index].shrinkage).sum();
         let limit = self.style.line_length as isize;
-        let was_split_by_choice =
-            joined + shrinkage <= limit && !unit.clone().any(|index| self[index].needs_layout);
+        let was_split_by_choice = (self.style.keeps_lines || joined + shrinkage <= limit)
+            && !unit.clone().any(|index| self[index].needs_layout);
         let explodes = level == Level::Body
             && self.is_collection(unit.start - 1)
             && self.commas(code).next().is_some();
