@@ -53,29 +53,28 @@ def against_ruff(ours: Command, runs: int) -> None:
     clean = copy_of(torch, "clean")
     fix: Command = ["--fix", "--unsafe-fixes"]
     output([*ours, *fix], clean)
-    work: list[tuple[str, Command, Command, Callable[[], Path], int, float]] = [
-        ("`--check`, torch 2.5.1", [], [], lambda: torch, runs, 0.6),
-        ("`--check`, torch after fixing", [], [], lambda: clean, runs, 0.35),
-        ("`--check`, Django 4.2.16", [], [], lambda: django, runs, 1.5),
-        ("`--check`, one file", [ORDINARY_FILE], [ORDINARY_FILE], lambda: django, 10 * runs, 1.0),
-        (
-            "`--fix --unsafe-fixes`, torch",
-            fix,
-            [*fix, "--preview"],
-            lambda: fresh(torch),
-            runs // 2,
-            1.0,
-        ),
+    their_fix: Command = [*fix, "--preview"]
+    one: Command = [ORDINARY_FILE]
+    dense = growing("file", 1_000)
+    work: list[tuple[str, Command, Command, Callable[[], Path], int, str]] = [
+        ("`--check`, torch 2.5.1", [], [], lambda: torch, runs, "0.6"),
+        ("`--check`, torch after fixing", [], [], lambda: clean, runs, "0.35"),
+        ("`--check`, Django 4.2.16", [], [], lambda: django, runs, "1.5"),
+        ("`--check`, one file", one, one, lambda: django, 10 * runs, "1.0"),
+        ("`--fix --unsafe-fixes`, torch", fix, their_fix, lambda: fresh(torch), runs // 2, "1.0"),
+        ("`--fix --unsafe-fixes`, Django", fix, their_fix, lambda: fresh(django), runs // 2, ""),
+        ("`--check`, a file of 2,000 sites", [], [], lambda: dense, runs, ""),
+        ("`--check --parse-all`, torch", ["--parse-all"], [], lambda: torch, runs // 2, ""),
     ]
     rows = []
     for name, our_flags, their_flags, folder, count, target in work:
         a, b = medians(count, (ours + our_flags, folder), (ruff + their_flags, folder))
-        rows.append([name, f"{a * 1000:.1f} ms", f"{b * 1000:.1f} ms", f"{a / b:.2f}", str(target)])
+        rows.append([name, f"{a * 1000:.1f} ms", f"{b * 1000:.1f} ms", f"{a / b:.2f}", target])
     print_table(["Work", "pathfix", "ruff", "Ratio", "Target"], rows)
 
 
 def growing(kind: str, count: int) -> Path:
-    """A folder with one file of `count` sites: in as many functions, or all in one."""
+    """A folder with one file of `count` pairs of sites: in as many functions, or all in one."""
     site = (
         "    out{0} = []\n    for item in items:\n        out{0}.append(item + n)\n"
         "    n += 1\n    print('%d: %s' % (n, out{0}))\n"
@@ -91,6 +90,7 @@ def growing(kind: str, count: int) -> Path:
 def scaling(ours: Command, runs: int) -> None:
     torch = corpus(TORCH)
     tenfold = [copy_of(torch, f"tenfold/{index}") for index in range(10)][0].parent
+    os.sync()  # Otherwise writing the copies out takes a core from the runs below.
     one, ten = medians(runs // 2, (ours, lambda: torch), (ours, lambda: tenfold))
     memory = [peak_megabytes(ours, folder) for folder in (torch, tenfold)]
     single, double = medians(
@@ -130,7 +130,7 @@ def same_answers(pathfix: Path) -> bool:
     rows = []
     for folder in [*map(corpus, (TORCH, "torch-2.7.0", DJANGO, SYMPY)), *libraries()]:
         base: Command = [pathfix, "--isolated", "--select=ALL"]
-        errors = [line for line in output([*base, "--parse-all", "-q"], folder).stderr.splitlines()]
+        errors = output([*base, "--parse-all", "-q"], folder).stderr.splitlines()
         # A broken file shows only when the broken part is parsed, so those are left out.
         base += [f"--extend-exclude={line.split(':')[1].strip()}" for line in errors]
         modes: list[Command] = [
