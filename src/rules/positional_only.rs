@@ -80,6 +80,8 @@ impl<'a> Signature<'a> {
             self.private.iter().flat_map(|&name| self.renaming(context, name)).collect();
         edits.extend(self.slash(context));
         edits.sort();
+        // A repeated parameter, which only the compiler rejects, would be renamed twice.
+        edits.dedup();
         Ok((Fix::new(edits, Layout::Code), doubt))
     }
 

@@ -74,3 +74,8 @@ fn a_malformed_named_escape_hides_no_placeholder() {
     let source = "x = '%r\\N{a%r{b c}' % (y,)\n";
     assert_eq!(fixed(source, "--line-length 10"), source);
 }
+
+#[test]
+fn a_repeated_parameter_is_no_crash() {
+    assert_eq!(fixed("def f(__x, __x):\n    return __x\n", ""), "def f(x, x, /):\n    return x\n");
+}

@@ -52,11 +52,15 @@ fn region_of(source: &Source, change: &Change) -> Option<Span> {
         source.statement_before(span.start)?,
         source.statement_before(span.end.max(span.start + 1) - 1)?,
     );
-    let end = source.trailing_comment(last).map_or(source[last].span.end, |comment| comment.end());
+    let comment = source.trailing_comment(last);
+    let end = comment.map_or(source[last].span.end, |comment| comment.end());
     let region = span.join(Span::new(source[first].span.start, end));
     let before = Span::new(source.line(region.start).start, region.start);
     let after = Span::new(region.end, source.line(region.end).end.max(region.end));
-    [before, after]
+    // Up to the comment there may be a `;`, which must not be wrapped as part of the code.
+    let code_end = span.end.max(source[last].span.end);
+    let gap = Span::new(code_end, comment.map_or(0, |comment| comment.start).max(code_end));
+    [before, gap, after]
         .iter()
         .all(|&padding| source.text()[padding].bytes().all(|byte| byte.is_ascii_whitespace()))
         .then_some(region)
