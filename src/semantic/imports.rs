@@ -107,8 +107,8 @@ impl<'a> Module<'a> {
                 let statement = &self.source[mention.statement];
                 if text[mention.offset + attribute.len()..].starts_with(['"', '\'']) {
                     let line = self.source.line(mention.offset);
-                    let nearby = &text
-                        [statement.span.start.max(line.start.saturating_sub(200))..mention.offset];
+                    let start = text.ceil_char_boundary(line.start.saturating_sub(200));
+                    let nearby = &text[statement.span.start.max(start)..mention.offset];
                     let mut words = nearby.rsplit(|c| !is_word_char(c)).take(20);
                     return words.any(|word| {
                         matches!(

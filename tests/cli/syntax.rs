@@ -79,3 +79,14 @@ fn a_malformed_named_escape_hides_no_placeholder() {
 fn a_repeated_parameter_is_no_crash() {
     assert_eq!(fixed("def f(__x, __x):\n    return __x\n", ""), "def f(x, x, /):\n    return x\n");
 }
+
+#[test]
+fn looking_back_for_a_patch_splits_no_character() {
+    for padding in ["", " ", "  "] {
+        let table = format!("names = [\n    '{}',{padding}\n    'len',\n]\n", "値".repeat(100));
+        assert_eq!(
+            fixed(&format!("{table}x = '%d' % len(names)\n"), ""),
+            format!("{table}x = f'{{len(names)}}'\n")
+        );
+    }
+}
