@@ -76,6 +76,11 @@ impl Shape {
                     shape.push(if is_walrus { "lambda w" } else { "a" }, index);
                 }
                 (_, ":=") => shape.push(":", index),
+                (_, "*" | "**")
+                    if previous.is_some_and(|token| matches!(token.text, "*" | "**")) =>
+                {
+                    return cannot_parse(token);
+                }
                 (_, "*") if !after_operand && level.lambda_parameters == 0 && !level.in_target => {
                     shape.push("lambda s:", index);
                 }

@@ -1,6 +1,6 @@
 //! Valid Python is never an error, and what the grammar would misread is read rightly.
 
-use crate::support::{SAFE, SAFE_FIXED, blocks, fixed};
+use crate::support::{Project, SAFE, SAFE_FIXED, blocks, fixed};
 
 #[test]
 fn valid_python_from_38_to_315_parses() {
@@ -89,4 +89,12 @@ fn looking_back_for_a_patch_splits_no_character() {
             format!("{table}x = f'{{len(names)}}'\n")
         );
     }
+}
+
+#[test]
+fn a_run_of_stars_is_a_syntax_error() {
+    let source = "def f(rows):\n    out = []\n    for k in ***rows:\n        out.append(k + 1)\n";
+    let run = Project::new().pipe("--fix -", source).exits(2);
+    assert!(run.err.contains(":3:16: cannot parse this statement"), "{}", run.err);
+    assert_eq!(run.out, source);
 }
