@@ -8,6 +8,9 @@ use super::flow::{Exits, Phase, Point, point_of};
 use super::{Answer, Home, Module, Scope, Variable};
 use crate::syntax::{Access, Node, StatementId, StatementKind};
 
+/// Keeps the cost linear in a function that binds one name very often.
+const MOST_WRITES_SEARCHED: usize = 256;
+
 pub(super) struct Liveness<'a> {
     /// The points from which a read can be reached before the value is replaced.
     live: FxHashSet<Point>,
@@ -134,6 +137,9 @@ impl<'a> Module<'a> {
     pub fn is_bound(&self, name: Node<'a>) -> Answer {
         let variable = self.variable(name);
         let writes = self.writes(&variable);
+        if writes.len() > MOST_WRITES_SEARCHED {
+            return Answer::Unknown;
+        }
         let is_assignment =
             |write: &&Node<'a>| write.parent().and_then(Node::as_assignment).is_some();
         let nearest = writes
@@ -142,7 +148,7 @@ impl<'a> Module<'a> {
             .rev()
             .take(64);
         let is_bound = nearest.filter(is_assignment).any(|&write| self.has_run_before(write, name));
-        if is_bound && !writes.iter().take(256).any(|write| write.access() == Access::Delete) {
+        if is_bound && !writes.iter().any(|write| write.access() == Access::Delete) {
             Answer::Yes
         } else {
             Answer::Unknown

@@ -157,7 +157,9 @@ impl<'a> Node<'a> {
     pub fn is_source_shown(self) -> bool {
         let source = self.source();
         let is_postponed = || {
-            source.all().take(4).any(|id| {
+            // Only a docstring may come before a `__future__` import.
+            let is_at_top = |&id: &usize| id == 0 || source[id].kind == super::StatementKind::From;
+            source.all().take_while(is_at_top).any(|id| {
                 source.text()[source[id].span].contains("__future__")
                     && source.text()[source[id].span].contains("annotations")
             })

@@ -65,3 +65,18 @@ fn below_the_limits_files_are_fixed_normally() {
     );
     is_fixed(&SAFE.repeat(50_000), &SAFE_FIXED.repeat(50_000));
 }
+
+#[test]
+fn what_lies_past_a_search_budget_is_not_taken_as_safe() {
+    let deleted = format!(
+        "def f(xs):\n{}    if not xs:\n        del out\n    for v in xs:\n        out.append(1)\n",
+        "    out = [0]\n".repeat(300)
+    );
+    let entries: String = (0..102).map(|index| format!("'k{index}': g(), ")).collect();
+    let fields: String = (0..100).chain([101, 100]).map(|index| format!("%(k{index})r ")).collect();
+    let reordered = format!("x = '{fields}' % {{{entries}}}\n");
+    for (source, reason) in [(deleted, "may be unbound"), (reordered, "in another order")] {
+        let run = Project::new().pipe("--select ALL --output-format concise -", source);
+        run.exits(1).prints("unsafe: ").prints(reason);
+    }
+}

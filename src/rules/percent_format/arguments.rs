@@ -8,6 +8,9 @@ use crate::rules::Context;
 use crate::semantic::Answer;
 use crate::syntax::{Kind, Node};
 
+/// Checking the order of a mapping's values is quadratic, so any more are left in doubt.
+const MOST_VALUES_ORDERED: usize = 100;
+
 const MISMATCH: &str = "the arguments do not match the placeholders";
 
 pub(super) struct Argument<'a> {
@@ -123,7 +126,8 @@ fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matche
     }
     // An active value must keep its place among all the others, repeats included.
     let keeps_place = |&position: &usize| used.iter().map(|other| other.cmp(&position)).is_sorted();
-    let doubt = active.iter().take(100).find(|position| !keeps_place(position));
+    let (checked, unchecked) = active.split_at(active.len().min(MOST_VALUES_ORDERED));
+    let doubt = checked.iter().find(|position| !keeps_place(position)).or(unchecked.first());
     let doubt = doubt.map(|&position| {
         Reason::about("`{}` would be evaluated in another order", entries[position].1.text())
     });
