@@ -71,9 +71,10 @@ impl Examined<'_> {
     /// The file's findings, and its earlier entries for rules that did not run.
     pub fn entries_to_record(&self, rewritten: &Rewritten) -> Vec<Entry> {
         let baseline = &self.plan.baselines[0];
-        let (_, earlier) = baseline.compare(&baseline.key(&self.target.path), &[]);
+        let key = baseline.key(&self.target.path);
+        let (_, earlier) = baseline.compare(&key, &[]);
         let kept = earlier.into_iter().filter(|entry| self.was_left_out(&entry.rule)).cloned();
-        self.entries(baseline, rewritten).into_iter().map(|(_, entry)| entry).chain(kept).collect()
+        self.entries(&key, rewritten).into_iter().map(|(_, entry)| entry).chain(kept).collect()
     }
 
     /// Whether a rule exists but did not run, so that nothing is known of its findings.
@@ -86,10 +87,9 @@ impl Examined<'_> {
     }
 
     /// A baseline entry for each remaining finding that has a fix, with its index.
-    fn entries(&self, baseline: &Baseline, rewritten: &Rewritten) -> Vec<(usize, Entry)> {
+    fn entries(&self, key: &str, rewritten: &Rewritten) -> Vec<(usize, Entry)> {
         let source = rewritten.source.as_ref().unwrap_or(&self.document.source);
         let module = Module::new(source, self.job.settings.target, &[]);
-        let path = std::cell::LazyCell::new(|| baseline.key(&self.target.path));
         let entry = |finding: &Finding| {
             let own =
                 source.statement_before(finding.site.span.start).and_then(|id| source[id].scope);
@@ -102,7 +102,7 @@ impl Examined<'_> {
                 fingerprint(source, finding.site.span),
             );
             Entry {
-                path: path.clone(),
+                path: key.to_owned(),
                 rule,
                 fingerprint: format!("{code:016x}"),
                 scope: scopes.join("."),
@@ -127,10 +127,10 @@ impl Examined<'_> {
         if let Some(baseline) =
             self.plan.baselines.iter().find(|baseline| Some(baseline.path.as_path()) == own)
         {
+            let key = baseline.key(&self.target.path);
             let (indices, entries): (Vec<_>, Vec<_>) =
-                self.entries(baseline, rewritten).into_iter().unzip();
-            let (is_recorded, unmatched) =
-                baseline.compare(&baseline.key(&self.target.path), &entries);
+                self.entries(&key, rewritten).into_iter().unzip();
+            let (is_recorded, unmatched) = baseline.compare(&key, &entries);
             indices
                 .into_iter()
                 .zip(is_recorded)

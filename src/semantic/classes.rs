@@ -55,6 +55,11 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// Like [`Self::class_named`] for a callee, where a name in quotes means nothing.
+    fn class_called(&self, function: Node<'a>) -> Option<StatementId> {
+        function.is(Kind::Name).then(|| self.class_named(function))?
+    }
+
     pub(super) fn annotated_class(&self, annotation: Node<'a>) -> Option<StatementId> {
         self.class_named(self.unqualified(annotation))
     }
@@ -89,9 +94,7 @@ impl<'a> Module<'a> {
     }
 
     fn is_named_tuple(&self, name: Node<'a>) -> bool {
-        let class =
-            Some(name).filter(|name| name.is(Kind::Name)).and_then(|name| self.class_named(name));
-        class.is_some_and(|class| {
+        self.class_called(name).is_some_and(|class| {
             self.bases(class)
                 .any(|base| self.certain_path(base).as_deref() == Some("typing.NamedTuple"))
         })
@@ -216,31 +219,24 @@ impl<'a> Module<'a> {
 
     pub(super) fn attribute_annotation(&self, attribute: Node<'a>) -> Option<Node<'a>> {
         match self.member(attribute)? {
-            Member::Field(annotation) if !self.may_be_class_object(attribute.child(0)?) => {
-                Some(annotation)
-            }
-            Member::Field(annotation) => {
-                let class = self.source[annotation.statement()]
-                    .scope
-                    .filter(|&id| self.is_class(Some(id)))?;
-                let has_slots = self
-                    .source
-                    .decorators(class)
-                    .any(|decorator| decorator.text().contains("slots"));
-                annotation
-                    .root()
-                    .as_assignment()
-                    .filter(|_| {
-                        !has_slots
-                            && self.bases(class).all(|base| {
-                                self.resolve(base)
-                                    .is_none_or(|found| found.path != "typing.NamedTuple")
-                            })
-                    })
-                    .map(|_| annotation)
-            }
+            Member::Field(annotation) => (!self.may_be_class_object(attribute.child(0)?)
+                || self.is_stored_on_class(annotation))
+            .then_some(annotation),
             Member::Method(_) => None,
         }
+    }
+
+    /// Whether the class itself holds a field's value, and not a descriptor or nothing.
+    fn is_stored_on_class(&self, annotation: Node<'a>) -> bool {
+        let scope = self.source[annotation.statement()].scope;
+        let Some(class) = scope.filter(|_| self.is_class(scope)) else { return false };
+        let has_slots =
+            self.source.decorators(class).any(|decorator| decorator.text().contains("slots"));
+        let may_be_named_tuple = self
+            .bases(class)
+            .filter_map(|base| self.resolve(base))
+            .any(|found| found.path == "typing.NamedTuple");
+        annotation.root().as_assignment().is_some() && !has_slots && !may_be_named_tuple
     }
 
     /// The `def` that an attribute refers to. An override must keep to its annotations.
@@ -267,10 +263,7 @@ impl<'a> Module<'a> {
 
     /// Whether calling `function` makes an instance of a class of this file that is no tuple.
     pub(super) fn builds_plain_instance(&self, function: Node<'a>) -> bool {
-        let Some(class) = Some(function)
-            .filter(|name| name.is(Kind::Name))
-            .and_then(|name| self.class_named(name))
-        else {
+        let Some(class) = self.class_called(function) else {
             return false;
         };
         let is_plain = |class: StatementId| {

@@ -49,7 +49,6 @@ pub struct Module<'a> {
     file_facts: Memo<FileFact, bool>,
     last_star_import: OnceCell<Option<StatementId>>,
     compiled_definitions: OnceCell<rustc_hash::FxHashSet<StatementId>>,
-
     members: Memo<(StatementId, &'a str), Option<classes::Member<'a>>>,
     inference: RefCell<values::Inference<'a>>,
 }
@@ -67,7 +66,6 @@ impl<'a> Module<'a> {
             file_facts: Memo::default(),
             last_star_import: OnceCell::new(),
             compiled_definitions: OnceCell::new(),
-
             members: Memo::default(),
             inference: RefCell::default(),
         }

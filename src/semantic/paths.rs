@@ -112,7 +112,6 @@ impl PathFacts {
         match op {
             Parent | Parents(_) | Divide(_) | Append(_) => {}
             ToStr => self.is_object = false,
-
             Absolute | Resolve => self.looks_like_path = true,
             _ => (self.is_object, self.looks_like_path) = (*op == ToPath, true),
         }

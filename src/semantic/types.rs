@@ -220,7 +220,6 @@ impl<'a> Module<'a> {
             {
                 return Type::STR;
             }
-
             "__class__" if !self.assigns_attribute(attribute) => return Type::OBJECT,
             _ => {}
         }

@@ -161,7 +161,7 @@ impl Pattern {
     fn captures(&self, node: Node) -> Option<Vec<Capture>> {
         let mut text = on_one_line(node.source(), node.span()).into_owned();
         // `f(x for x in y)` has no argument list for a pattern to match, so give it one.
-        let generator = bare_generator(node).filter(|_| !self.has_bare_generator);
+        let generator = self.generator_to_enclose(node);
         let added = generator.map(|generator| generator.span().start - node.span().start);
         if let Some(at) = added {
             text.insert(at, '(');
@@ -208,18 +208,21 @@ impl Pattern {
         rest.is_empty()
     }
 
+    /// The bare generator of a call, unless the pattern is written with one too.
+    fn generator_to_enclose<'a>(&self, call: Node<'a>) -> Option<Node<'a>> {
+        bare_generator(call).filter(|_| !self.has_bare_generator)
+    }
+
     fn shares_parentheses(&self, node: Node, index: usize, rest: &[Token]) -> bool {
         let is_last = index + 1 == self.tokens.len();
-        bare_generator(node).filter(|_| !self.has_bare_generator).is_some_and(
-            |generator| match rest.first() {
-                Some(token) => {
-                    token.start == generator.span().start
-                        && self.tokens[index] == "("
-                        && self.tokens[index - 1] != "("
-                }
-                None => is_last,
-            },
-        )
+        self.generator_to_enclose(node).is_some_and(|generator| match rest.first() {
+            Some(token) => {
+                token.start == generator.span().start
+                    && self.tokens[index] == "("
+                    && self.tokens[index - 1] != "("
+            }
+            None => is_last,
+        })
     }
 
     /// `added` is where a parenthesis was put into the node's text.

@@ -257,11 +257,11 @@ impl Source {
         self.comments(Span::new(end, self.line(end).end.min(next))).pop()
     }
 
-    /// Whether `span` is under a `# fmt: off`.
-    pub fn is_laid_out_by_hand(&self, span: Span) -> bool {
+    /// Whether `offset` is under a `# fmt: off`.
+    pub fn is_laid_out_by_hand(&self, offset: usize) -> bool {
         let regions = self.hand_layout.get_or_init(|| hand_layout::regions(&self.text));
-        let next = regions.partition_point(|region| region.end <= span.start);
-        regions.get(next).is_some_and(|region| region.start <= span.start)
+        let next = regions.partition_point(|region| region.end <= offset);
+        regions.get(next).is_some_and(|region| region.start <= offset)
     }
 
     fn lines(&self) -> &Lines {

@@ -55,15 +55,12 @@ fn region_of(source: &Source, change: &Change) -> Option<Span> {
     let comment = source.trailing_comment(last);
     let end = comment.map_or(source[last].span.end, |comment| comment.end());
     let region = span.join(Span::new(source[first].span.start, end));
-    let before = Span::new(source.line(region.start).start, region.start);
     let after = Span::new(region.end, source.line(region.end).end.max(region.end));
     // Up to the comment there may be a `;`, which must not be wrapped as part of the code.
     let code_end = span.end.max(source[last].span.end);
     let gap = Span::new(code_end, comment.map_or(0, |comment| comment.start).max(code_end));
-    [before, gap, after]
-        .iter()
-        .all(|&padding| source.text()[padding].bytes().all(|byte| byte.is_ascii_whitespace()))
-        .then_some(region)
+    let is_blank = |padding: Span| source.text()[padding].trim_ascii().is_empty();
+    (source.starts_line(region.start) && is_blank(gap) && is_blank(after)).then_some(region)
 }
 
 /// One edit for the whole group, or `None` if its changes look right as they are.
@@ -82,7 +79,7 @@ fn lay_out_statement(
         indent_unit: indent_unit(source, region),
         newline: source.newline(region.start),
         keeps_lines: is_one_statement
-            && changes.iter().any(|change| source.is_laid_out_by_hand(change.edit.span)),
+            && changes.iter().any(|change| source.is_laid_out_by_hand(change.edit.span.start)),
     };
     let mut atoms = Atoms::new(&text, style)?;
     atoms.mark_changes(source.text(), region, changes);

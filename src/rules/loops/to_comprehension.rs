@@ -63,7 +63,6 @@ impl<'a> FillingLoop<'a> {
     /// The statement beside the loop that makes the accumulator, empty, if nothing between names it.
     pub(super) fn creation(&self, context: &Context<'a>) -> Option<Node<'a>> {
         let source = context.source;
-
         let creation = if self.accumulator.is(Kind::Name) {
             context
                 .module
