@@ -70,6 +70,8 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         unsafe_fixes: true,
         finishes_chains: true,
         plain_fields: None,
+        format_packages: Vec::new(),
+        forbids_f_string_in_raise: false,
         min_parent_chain: 2,
         skip_decorators: vec!["numba.njit".to_owned()],
     };

@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long, help_heading = "What to do")]
     no_unsafe_fixes: bool,
 
-    /// Run only these rules (names or ALL, separated by commas)
+    /// Run only these rules (names, families, ruff's codes or ALL, separated by commas)
     #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Choosing rules")]
     select: Option<Vec<String>>,
     /// Run these rules as well
@@ -67,6 +67,12 @@ pub struct Args {
     /// Where results are wrapped [default: ruff's or black's setting, else 88]
     #[arg(long, value_name = "COLUMNS", value_parser = from_one(), help_heading = "Choosing rules")]
     line_length: Option<usize>,
+    /// Write {x}, not {x!s}, for %s of a value of unknown type
+    #[arg(long, overrides_with = "no_plain_fields", help_heading = "Choosing rules")]
+    plain_fields: bool,
+    /// Write {x!s} unless the value is known to format as str() would
+    #[arg(long, help_heading = "Choosing rules")]
+    no_plain_fields: bool,
 
     /// Leave out these files and folders, instead of those in the settings
     #[arg(long, value_name = "GLOBS", value_delimiter = ',', help_heading = "Choosing files")]
@@ -165,6 +171,7 @@ impl Args {
             target_version: self.target_version,
             line_length: self.line_length,
             unsafe_fixes: switch(self.unsafe_fixes, self.no_unsafe_fixes),
+            plain_fields: switch(self.plain_fields, self.no_plain_fields),
             safe_only: self.safe_only.then_some(true),
             show_skipped: self.show_skipped.then_some(true),
             baseline: self.baseline.as_ref().map(|path| absolute(cwd, path)),

@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::CommandFactory;
 
 use super::args::Args;
-use crate::config::{self, Error, Resolver, Settings};
+use crate::config::{self, Catalogue, Error, Resolver, Settings};
 use crate::files::absolute;
 use crate::report::printable;
 use crate::rules::RULES;
@@ -43,18 +43,13 @@ pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<Str
 
 /// A name on the command line must be a rule under at least one of the settings in use.
 pub fn check_rule_names(args: &Args, settings: &[&Settings]) -> Result<(), Error> {
-    let known = || settings.iter().flat_map(|settings| settings.rule_names());
-    match args.rule_names().find(|name| !known().any(|other| other == *name)) {
-        Some(name) => Err(unknown_rule(name, known())),
-        None => Ok(()),
-    }
+    let project_rules = settings.iter().flat_map(|settings| settings.project_rules());
+    let catalogue = Catalogue::new(project_rules.map(|rule| rule.spec.name.as_str()));
+    args.rule_names().try_for_each(|word| catalogue.check(word)).map_err(with_hint)
 }
 
-fn unknown_rule<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
-    Error(format!(
-        "{} (--list-rules shows them all)",
-        config::unknown_rule(name, known.chain(["ALL"]))
-    ))
+fn with_hint(unknown_rule: String) -> Error {
+    Error(format!("{unknown_rule} (--list-rules shows them all)"))
 }
 
 /// Each rule's name and one line about it.
@@ -78,11 +73,13 @@ fn list_rules(settings: &Settings) -> String {
 }
 
 fn explain_project_rule(settings: &Settings, name: &str) -> Result<String, Error> {
-    let rule = settings
-        .project_rules()
-        .iter()
-        .find(|rule| rule.spec.name == name)
-        .ok_or_else(|| unknown_rule(name, settings.rule_names()))?;
+    let Some(rule) = settings.project_rules().iter().find(|rule| rule.spec.name == name) else {
+        let message = match RULES.iter().find(|rule| rule.ruff_codes.contains(&name)) {
+            Some(rule) => format!("unknown rule `{name}`; did you mean `{}`?", rule.name),
+            None => config::unknown("rule", name, settings.rule_names()),
+        };
+        return Err(with_hint(message));
+    };
     let safety = if rule.spec.safe { "safe" } else { "unsafe" };
     let (message, pattern, replace) = (rule.message(), &rule.spec.pattern, &rule.spec.replace);
     Ok(format!(

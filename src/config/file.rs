@@ -9,16 +9,16 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::globs::Globs;
-use super::{Error, Format, Options, parse_target, unknown, unknown_rule};
+use super::{Catalogue, Error, Format, Options, parse_target, unknown};
 use crate::rules::{ProjectRule, ProjectRuleSpec, RULES};
 use crate::text::Position;
 
 #[rustfmt::skip]
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 23] = [
     "select", "extend-select", "ignore", "per-file-ignores", "exclude", "extend-exclude",
     "force-exclude", "target-version", "line-length", "unsafe-fixes", "safe-only", "show-skipped",
     "skip-decorators", "plain-fields", "min-parent-chain", "baseline", "output-format",
-    "statistics", "exit-zero", "quiet", "threads", "rules",
+    "statistics", "exit-zero", "quiet", "threads", "rules", "extend-format-packages",
 ];
 const RULE_KEYS: [&str; 7] = ["name", "pattern", "replace", "message", "safe", "imports", "where"];
 
@@ -126,20 +126,8 @@ impl<'a> File<'a> {
 
     fn read(&self, table: &DeTable<'a>) -> Result<Options, Error> {
         let rules = table.get("rules").map_or(Ok(Vec::new()), |value| self.rules(value))?;
-        let known = || {
-            RULES
-                .iter()
-                .map(|rule| rule.name)
-                .chain(rules.iter().map(|rule| rule.spec.name.as_str()))
-                .chain(["ALL"])
-        };
-        let is_rule = |name: &str| {
-            if known().any(|other| other == name) {
-                Ok(())
-            } else {
-                Err(unknown_rule(name, known()))
-            }
-        };
+        let catalogue = Catalogue::new(rules.iter().map(|rule| rule.spec.name.as_str()));
+        let is_rule = |word: &str| catalogue.check(word);
         let mut options = Options::default();
         for (spelt, value) in table {
             let key: &str = spelt.get_ref();
@@ -174,6 +162,7 @@ impl<'a> File<'a> {
                 "show-skipped" => options.show_skipped = Some(self.flag(key, value)?),
                 "skip-decorators" => options.skip_decorators = Some(any_strings()?),
                 "plain-fields" => options.plain_fields = Some(self.flag(key, value)?),
+                "extend-format-packages" => options.extend_format_packages = any_strings()?,
                 "min-parent-chain" => options.min_parent_chain = Some(self.number(key, value, 2)?),
                 "baseline" => options.baseline = Some(self.base.join(self.string(key, value)?)),
                 "output-format" => options.output_format = Some(self.format(key, value)?),

@@ -5,11 +5,13 @@ mod globs;
 mod neighbours;
 mod options;
 mod resolver;
+mod selection;
 mod settings;
 
 pub use globs::Globs;
 pub use options::{Format, Options, parse_target};
 pub use resolver::{Resolver, Sources};
+pub use selection::Catalogue;
 pub use settings::Settings;
 
 /// A problem that stops the run before any file is touched.
@@ -21,13 +23,5 @@ pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a s
     match crate::text::nearest(word, known) {
         Some(nearest) => format!("unknown {what} `{word}`; did you mean `{nearest}`?"),
         None => format!("unknown {what} `{word}`"),
-    }
-}
-
-/// Like [`unknown`], but knows ruff's codes for our rules.
-pub fn unknown_rule<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    match crate::rules::RULES.iter().find(|rule| rule.ruff_codes.contains(&name)) {
-        Some(rule) => format!("unknown rule `{name}`; did you mean `{}`?", rule.name),
-        None => unknown("rule", name, known),
     }
 }

@@ -42,6 +42,7 @@ pub struct Options {
     pub show_skipped: Option<bool>,
     pub skip_decorators: Option<Vec<String>>,
     pub plain_fields: Option<bool>,
+    pub extend_format_packages: Vec<String>,
     pub min_parent_chain: Option<usize>,
     pub baseline: Option<PathBuf>,
     pub output_format: Option<Format>,

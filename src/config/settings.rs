@@ -9,7 +9,7 @@ use clap::ValueEnum;
 
 use super::globs::Globs;
 use super::neighbours::Neighbours;
-use super::{Format, Options};
+use super::{Catalogue, Format, Options};
 use crate::rules::{ProjectRule, RULES, RuleSettings};
 use crate::semantic::DEFAULT_SKIP_DECORATORS;
 use crate::syntax::Version;
@@ -55,19 +55,17 @@ impl Settings {
                 .unwrap_or(DEFAULT_LINE_LENGTH),
             unsafe_fixes,
             finishes_chains: unsafe_fixes || is_review,
-            plain_fields: file.plain_fields,
+            plain_fields: flags.plain_fields.or(file.plain_fields),
+            format_packages: file.extend_format_packages.clone(),
+            forbids_f_string_in_raise: false,
             min_parent_chain: file.min_parent_chain.unwrap_or(2),
             skip_decorators: file.skip_decorators.clone().unwrap_or_else(|| {
                 DEFAULT_SKIP_DECORATORS.iter().map(|&path| path.to_owned()).collect()
             }),
         };
-        let selected = RULES
-            .iter()
-            .map(|rule| rule.is_default)
-            .chain(file.rules.iter().map(|_| true))
-            .collect();
-        let mut settings = Self { origin, rules, selected, too_new: Vec::new(), flags, file };
-        settings.selected = settings.selection();
+        let mut settings =
+            Self { origin, rules, selected: Vec::new(), too_new: Vec::new(), flags, file };
+        settings.selected = settings.catalogue().select(&[&settings.file, &settings.flags]);
         for (rule, selected) in RULES
             .iter()
             .zip(&mut settings.selected)
@@ -78,23 +76,8 @@ impl Settings {
         settings
     }
 
-    /// Within a layer, a name beats `ALL` and `ignore` beats `select`.
-    fn selection(&self) -> Vec<bool> {
-        let decide = |selected: bool, layer: &Arc<Options>, name: &str| {
-            let has = |names: &[String], name: &str| names.iter().any(|other| other == name);
-            let verdict = |name: &str| {
-                let is_added = has(layer.select.as_deref().unwrap_or_default(), name)
-                    || has(&layer.extend_select, name);
-                if has(&layer.ignore, name) { Some(false) } else { is_added.then_some(true) }
-            };
-            verdict(name).or(verdict("ALL")).unwrap_or(selected && layer.select.is_none())
-        };
-        let by_rule = self.rule_names().zip(&self.selected);
-        by_rule
-            .map(|(name, &is_default)| {
-                decide(decide(is_default, &self.file, name), &self.flags, name)
-            })
-            .collect()
+    fn catalogue(&self) -> Catalogue<'_> {
+        Catalogue::new(self.project_rules().iter().map(|rule| rule.spec.name.as_str()))
     }
 
     /// By rule id.
@@ -115,8 +98,9 @@ impl Settings {
         for (_, ignored) in
             self.file.per_file_ignores.iter().filter(|(globs, _)| globs.matches_within(path))
         {
-            for (is_selected, name) in selected.to_mut().iter_mut().zip(self.rule_names()) {
-                *is_selected &= !ignored.iter().any(|other| other == name || other == "ALL");
+            let catalogue = self.catalogue();
+            for (id, is_selected) in selected.to_mut().iter_mut().enumerate() {
+                *is_selected &= !ignored.iter().any(|word| catalogue.covers(word, id));
             }
         }
         selected
@@ -203,6 +187,8 @@ impl fmt::Display for Settings {
             ("show-skipped", Some(on(|layer| layer.show_skipped))),
             ("skip-decorators", Some(strings(&self.rules.skip_decorators))),
             ("plain-fields", self.rules.plain_fields.map(|plain| plain.to_string())),
+            ("# ruff selects EM102", Some(self.rules.forbids_f_string_in_raise.to_string())),
+            ("extend-format-packages", Some(strings(&self.rules.format_packages))),
             ("min-parent-chain", Some(self.rules.min_parent_chain.to_string())),
             ("baseline", self.baseline().map(|path| quoted(&path.to_string_lossy()))),
             (

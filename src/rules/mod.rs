@@ -17,15 +17,38 @@ const SOURCE_SHOWN: &str = "a `{...=}` field or a postponed annotation shows thi
 
 pub struct Rule {
     pub name: &'static str,
-    /// False for a rule that must be selected by name or with `ALL`.
+    pub family: Family,
+    /// False for a rule that runs only when it is selected.
     pub is_default: bool,
-    /// Ruff's codes for the same findings, which `# noqa` may name.
+    /// Ruff's codes for the same findings, which `--select` and `# noqa` may name.
     pub ruff_codes: &'static [&'static str],
     /// The oldest Python that can run its results.
     pub since: Version,
     /// The page in rules/.
     pub page: &'static str,
     pass: Pass,
+}
+
+/// A group of rules that can be selected by one word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    Paths,
+    Strings,
+    Loops,
+    Signatures,
+}
+
+impl Family {
+    pub const ALL: [Self; 4] = [Self::Paths, Self::Strings, Self::Loops, Self::Signatures];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Paths => "paths",
+            Self::Strings => "strings",
+            Self::Loops => "loops",
+            Self::Signatures => "signatures",
+        }
+    }
 }
 
 enum Pass {
@@ -35,9 +58,10 @@ enum Pass {
 }
 
 macro_rules! rule {
-    ($name:literal, $is_default:expr, $codes:expr, $since:literal, $pass:expr) => {
+    ($name:literal, $family:ident, $is_default:expr, $codes:expr, $since:literal, $pass:expr) => {
         Rule {
             name: $name,
+            family: Family::$family,
             is_default: $is_default,
             ruff_codes: &$codes,
             since: Version($since),
@@ -52,15 +76,15 @@ const OPT_IN: bool = false;
 
 #[rustfmt::skip]
 pub static RULES: &[Rule] = &[
-    rule!("pardir-to-dirname", DEFAULT, [], 0, Pass::Path(&paths::pardir_to_dirname::RULE)),
-    rule!("nested-dirname", DEFAULT, [], 6, Pass::Path(&paths::nested_dirname::RULE)),
-    rule!("abspath-to-absolute", OPT_IN, [], 6, Pass::Path(&paths::abspath_to_absolute::RULE)),
-    rule!("absolute-before-parent", DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE)),
-    rule!("parent-chain", DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE)),
-    rule!("percent-format", DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
-    rule!("loop-to-comprehension", DEFAULT, ["PERF401", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
-    rule!("loop-to-extend", OPT_IN, ["PERF401"], 0, Pass::Sites(loops::to_extend::check)),
-    rule!("positional-only", DEFAULT, ["PYI063"], 8, Pass::Sites(positional_only::check)),
+    rule!("pardir-to-dirname", Paths, DEFAULT, [], 0, Pass::Path(&paths::pardir_to_dirname::RULE)),
+    rule!("nested-dirname", Paths, DEFAULT, [], 6, Pass::Path(&paths::nested_dirname::RULE)),
+    rule!("abspath-to-absolute", Paths, OPT_IN, [], 6, Pass::Path(&paths::abspath_to_absolute::RULE)),
+    rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE)),
+    rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE)),
+    rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
+    rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
+    rule!("loop-to-extend", Loops, OPT_IN, ["PERF401"], 0, Pass::Sites(loops::to_extend::check)),
+    rule!("positional-only", Signatures, DEFAULT, ["PYI063"], 8, Pass::Sites(positional_only::check)),
 ];
 
 impl Rule {
@@ -82,6 +106,10 @@ pub struct RuleSettings {
     /// Offer a path's final form even if only its first steps are safe.
     pub finishes_chains: bool,
     pub plain_fields: Option<bool>,
+    /// The project's additions to the packages with types whose `format()` differs from `str()`.
+    pub format_packages: Vec<String>,
+    /// Whether the project's ruff reports an f-string as an exception's message (EM102) here.
+    pub forbids_f_string_in_raise: bool,
     pub min_parent_chain: usize,
     pub skip_decorators: Vec<String>,
 }

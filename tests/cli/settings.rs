@@ -113,3 +113,47 @@ fn settings_steer_the_rules() {
     assert_eq!(fixed("skip-decorators = ['gpu.kernel']", "", &compiled), compiled);
     assert_ne!(fixed("", "", &compiled), compiled);
 }
+
+/// The `select` line of `--show-settings`.
+fn selected(settings: &str, flags: &str) -> String {
+    let project = Project::with(&[("pathfix.toml", settings)]);
+    let shown = project.run(&format!("--show-settings {flags}")).exits(0).out;
+    shown.lines().find_map(|line| line.strip_prefix("select = ")).unwrap().to_owned()
+}
+
+#[test]
+fn families_and_codes_select_rules_and_the_narrower_word_wins() {
+    let both_loops = r#"["loop-to-comprehension", "loop-to-extend"]"#;
+    assert_eq!(selected("", "--select loops"), both_loops);
+    assert_eq!(selected("select = ['PERF4']", ""), both_loops);
+    assert_eq!(selected("", "--select UP031 --ignore strings"), r#"["percent-format"]"#);
+    assert_eq!(selected("", "--select loops --ignore PERF403"), r#"["loop-to-extend"]"#);
+    assert_eq!(selected("", "--select loop-to-extend --ignore PERF401"), r#"["loop-to-extend"]"#);
+    assert_eq!(selected("", "--select PERF --ignore loops"), "[]");
+    // A flag beats the file, however wide its word.
+    assert_eq!(selected("select = ['percent-format']", "--ignore strings"), "[]");
+
+    let project = Project::with(&[("a.py", SAFE)]);
+    project.run("--select P").exits(2).says("unknown rule `P`");
+    project.run("--select string").exits(2).says("did you mean `strings`?");
+    project.write("pathfix.toml", "per-file-ignores = {'a.py' = ['UP']}");
+    project.run("").exits(0);
+}
+
+#[test]
+fn a_project_rule_keeps_a_name_that_is_also_a_family_or_a_code() {
+    for name in ["paths", "UP031"] {
+        let rule = format!("[[rules]]\nname = '{name}'\npattern = 'a()'\nreplace = 'b()'\n");
+        assert_eq!(selected(&rule, &format!("--select {name}")), format!("[\"{name}\"]"));
+        let rest = selected(&format!("ignore = ['{name}']\n{rule}"), "");
+        assert_eq!(rest, selected("", ""));
+    }
+}
+
+#[test]
+fn the_plain_fields_flags_override_the_key() {
+    let project = Project::with(&[("pathfix.toml", "plain-fields = false")]);
+    assert_eq!(project.pipe("--fix --plain-fields -", "'%s' % (y,)\n").out, "f'{y}'\n");
+    project.write("pathfix.toml", "plain-fields = true");
+    assert_eq!(project.pipe("--fix --no-plain-fields -", "'%s' % (y,)\n").out, "f'{y!s}'\n");
+}
