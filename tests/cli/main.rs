@@ -3,7 +3,6 @@
 mod support;
 
 mod baseline;
-mod cases;
 mod command;
 mod encodings;
 mod formats;
