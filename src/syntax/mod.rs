@@ -6,6 +6,7 @@ mod keywords;
 mod lexer;
 mod magics;
 mod outline;
+mod parts;
 mod pattern;
 mod precedence;
 mod shape;

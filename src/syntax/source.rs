@@ -1,7 +1,9 @@
 //! A file's text and outline. Statements are parsed when first asked for.
 
-use std::cell::{Cell, OnceCell};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
 use rustc_hash::FxHashMap;
@@ -32,23 +34,28 @@ pub struct Mention {
 }
 
 pub struct Source {
-    text: String,
+    text: Arc<String>,
     statements: Vec<Statement>,
     parsing: Parsing,
-    has_only_ascii_code: OnceCell<bool>,
-    trees: OnceCell<Vec<OnceCell<Option<Box<Tree>>>>>,
-    first_error: OnceCell<SyntaxError>,
-    lines: OnceCell<Lines>,
-    hand_layout: OnceCell<Vec<Span>>,
-    bytes_searched: Cell<usize>,
-    words: OnceCell<FxHashMap<Box<[u8]>, Vec<usize>>>,
+    has_only_ascii_code: OnceLock<bool>,
+    trees: OnceLock<Vec<OnceLock<Option<Box<Tree>>>>>,
+    first_error: OnceLock<SyntaxError>,
+    lines: OnceLock<Lines>,
+    hand_layout: OnceLock<Vec<Span>>,
+    bytes_searched: AtomicUsize,
+    words: OnceLock<FxHashMap<Box<[u8]>, Vec<usize>>>,
 }
 
 impl Source {
     /// Scans `text`. If the outline is broken, there are no statements and [`Self::error`] says why.
     pub fn new(text: String, parsing: Parsing) -> Self {
+        Self::shared(Arc::new(text), parsing)
+    }
+
+    /// Like [`Self::new`], for a text that has other owners.
+    pub fn shared(text: Arc<String>, parsing: Parsing) -> Self {
         let (statements, first_error) = match outline::scan(&text) {
-            Ok(statements) => (statements, OnceCell::new()),
+            Ok(statements) => (statements, OnceLock::new()),
             Err(error) => (Vec::new(), error.into()),
         };
         let source = Self {
@@ -56,12 +63,12 @@ impl Source {
             statements,
             parsing,
             first_error,
-            has_only_ascii_code: OnceCell::new(),
-            trees: OnceCell::new(),
-            lines: OnceCell::new(),
-            hand_layout: OnceCell::new(),
-            bytes_searched: Cell::new(0),
-            words: OnceCell::new(),
+            has_only_ascii_code: OnceLock::new(),
+            trees: OnceLock::new(),
+            lines: OnceLock::new(),
+            hand_layout: OnceLock::new(),
+            bytes_searched: AtomicUsize::new(0),
+            words: OnceLock::new(),
         };
         if parsing == Parsing::Everything {
             source.all().for_each(|id| _ = source.parse(id));
@@ -95,7 +102,7 @@ impl Source {
 
     /// The tree of a statement, or `None` if it does not parse.
     pub fn parse(&self, id: StatementId) -> Option<Node<'_>> {
-        let trees = self.trees.get_or_init(|| self.all().map(|_| OnceCell::new()).collect());
+        let trees = self.trees.get_or_init(|| self.all().map(|_| OnceLock::new()).collect());
         let tree = trees[id].get_or_init(|| {
             let parsed = statement::parse(&self.text, id, &self[id]);
             parsed.map(Box::new).map_err(|error| self.first_error.set(error)).ok()
@@ -151,7 +158,7 @@ impl Source {
     /// The decorator expressions of a `def` or `class`.
     pub fn decorators(&self, id: StatementId) -> impl Iterator<Item = Node<'_>> {
         let above = (0..id).rev().take_while(|&other| self[other].kind == StatementKind::Decorator);
-        above.filter_map(|decorator| self.parse(decorator)?.child(0))
+        above.filter_map(|decorator| self.parse(decorator)?.expression())
     }
 
     /// A statement with its block.
@@ -182,8 +189,8 @@ impl Source {
         let (start, end) = (self[within.start].span.start, self[within.end - 1].span.end);
         let mention =
             |offset: usize| Some(Mention { statement: self.statement_at(offset)?, offset });
-        self.bytes_searched.set(self.bytes_searched.get() + (end - start));
-        if self.bytes_searched.get() > SEARCHES_BEFORE_INDEXING * self.text.len() {
+        let searched = self.bytes_searched.fetch_add(end - start, Ordering::Relaxed);
+        if searched > SEARCHES_BEFORE_INDEXING * self.text.len() {
             let offsets = self.word_index().get(word.as_bytes()).map_or(&[][..], Vec::as_slice);
             let from = offsets.partition_point(|&offset| offset < start);
             return offsets[from..]
@@ -308,6 +315,21 @@ impl Source {
         let line = self.whole_line(offset);
         let end = if self.text()[line].ends_with('\n') { line.end } else { line.start };
         if self.text[..end].ends_with("\r\n") { "\r\n" } else { "\n" }
+    }
+}
+
+/// Two files with the same text are still two files.
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Source {}
+
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
     }
 }
 

@@ -233,8 +233,8 @@ impl<'a> Node<'a> {
         Self { source, tree, index: 0 }
     }
 
-    fn key(self) -> (StatementId, usize) {
-        (self.tree.statement, self.index)
+    fn key(self) -> (*const Tree, usize) {
+        (self.tree, self.index)
     }
 
     fn entry(self) -> &'a Entry {
@@ -245,7 +245,7 @@ impl<'a> Node<'a> {
         Self { index, ..self }
     }
 
-    pub(super) fn source(self) -> &'a Source {
+    pub fn source(self) -> &'a Source {
         self.source
     }
 
@@ -311,7 +311,7 @@ impl<'a> Node<'a> {
 
     /// Whether `other` is this node or below it.
     pub fn holds(self, other: Self) -> bool {
-        self.statement() == other.statement()
+        std::ptr::eq(self.tree, other.tree)
             && (self.index..self.entry().after as usize).contains(&other.index)
     }
 

@@ -1,4 +1,4 @@
-use std::cell::Cell;
+use std::sync::{Mutex, PoisonError};
 
 use unicode_width::UnicodeWidthStr;
 
@@ -24,13 +24,13 @@ impl Position {
 pub struct Lines {
     starts: Vec<usize>,
     /// The last offset asked for and its column, so that a long line is counted once.
-    last: Cell<(usize, usize)>,
+    last: Mutex<(usize, usize)>,
 }
 
 impl Lines {
     pub fn new(text: &str) -> Self {
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-        Self { starts: std::iter::once(0).chain(breaks).collect(), last: Cell::new((0, 0)) }
+        Self { starts: std::iter::once(0).chain(breaks).collect(), last: Mutex::default() }
     }
 
     fn index(&self, offset: usize) -> usize {
@@ -46,12 +46,13 @@ impl Lines {
     pub fn position(&self, text: &str, offset: usize) -> Position {
         let index = self.index(offset);
         let count = |from: usize, to: usize| text[from..to].chars().count();
-        let column = match self.last.get() {
+        let mut last_asked = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let column = match *last_asked {
             (last, _) if self.index(last) != index => count(self.starts[index], offset),
             (last, column) if last <= offset => column + count(last, offset),
             (last, column) => column - count(offset, last),
         };
-        self.last.set((offset, column));
+        *last_asked = (offset, column);
         Position { cell: None, line: index + 1, column: column + 1 }
     }
 }
