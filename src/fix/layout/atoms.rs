@@ -3,15 +3,20 @@
 use std::ops::{Index, Range};
 
 use super::Style;
-use crate::fix::{Change, Layout};
 use crate::syntax::{Token, TokenKind, tokens};
 use crate::text::{Span, width};
+
+/// How the comments that tools read begin.
+const PRAGMAS: &[&str] = &[
+    "noqa", "type:", "pylint:", "pyright:", "pyre-", "pragma", "nosec", "pathfix:", "fmt:",
+    "ruff:", "mypy:", "ty:",
+];
 
 pub(super) struct Atom<'a> {
     pub token: Token<'a>,
     /// The whitespace before it.
     pub gap: &'a str,
-    /// For a bracket, the other one.
+    /// For a bracket, the index of the other one. For any other atom, its own.
     pub partner: usize,
     pub is_changed: bool,
     /// A string that may be split or joined.
@@ -31,23 +36,30 @@ impl Atom<'_> {
         self.token.kind == kind
     }
 
+    /// A comment on a line of its own.
+    pub fn is_lone_comment(&self) -> bool {
+        self.is(TokenKind::Comment) && self.starts_line()
+    }
+
+    /// A comment after code.
+    pub fn is_trailing_comment(&self) -> bool {
+        self.is(TokenKind::Comment) && !self.starts_line()
+    }
+
     /// A comment that a tool reads, and that must stay on its line.
     pub fn is_pragma(&self) -> bool {
-        let words = [
-            "noqa", "type:", "pylint:", "pyright:", "pyre-", "pragma", "nosec", "pathfix:", "fmt:",
-            "ruff:", "mypy:", "ty:",
-        ];
-        self.is(TokenKind::Comment)
-            && self.token.text.split('#').any(|part| {
-                words.iter().any(|word| part.trim_start().to_lowercase().starts_with(word))
-            })
+        let is_directive = |part: &str| {
+            let part = part.trim_start().to_lowercase();
+            PRAGMAS.iter().any(|word| part.starts_with(word))
+        };
+        self.is(TokenKind::Comment) && self.token.text.split('#').any(is_directive)
     }
 }
 
 pub(super) struct Atoms<'a> {
     pub text: &'a str,
     pub style: Style<'a>,
-    items: Vec<Atom<'a>>,
+    pub items: Vec<Atom<'a>>,
 }
 
 impl<'a> Index<usize> for Atoms<'a> {
@@ -59,78 +71,39 @@ impl<'a> Index<usize> for Atoms<'a> {
 }
 
 impl<'a> Atoms<'a> {
+    /// `None` if `text` has no tokens, or its brackets do not match.
     pub fn new(text: &'a str, style: Style<'a>) -> Option<Self> {
-        let (mut items, mut open, mut end) = (Vec::<Atom>::new(), Vec::new(), 0);
+        let mut items: Vec<Atom> = Vec::new();
+        let mut unclosed = Vec::new();
+        let mut previous_end = 0;
         for token in tokens(text, Span::new(0, text.len())).ok()? {
-            let mut partner = items.len();
-            match token.kind {
-                TokenKind::Open => open.push(partner),
-                TokenKind::Close => {
-                    partner = std::mem::replace(&mut items[open.pop()?].partner, partner)
-                }
-                _ => {}
+            let index = items.len();
+            let mut partner = index;
+            if token.kind == TokenKind::Open {
+                unclosed.push(index);
+            } else if token.kind == TokenKind::Close {
+                partner = unclosed.pop()?;
+                items[partner].partner = index;
             }
-            let gap = &text[std::mem::replace(&mut end, token.end())..token.start];
             items.push(Atom {
                 token,
-                gap,
+                gap: &text[previous_end..token.start],
                 partner,
                 is_changed: false,
                 is_refillable: false,
                 needs_layout: false,
                 shrinkage: 0,
             });
+            previous_end = token.end();
         }
-        (open.is_empty() && !items.is_empty()).then_some(Self { text, style, items })
-    }
-
-    /// Notes which atoms came from `changes`, made in the `region` of `old`.
-    pub fn mark_changes(&mut self, old: &str, region: Span, changes: &[&Change]) {
-        let (mut old_end, mut new_end) = (region.start, 0);
-        for Change { edit, layout } in changes {
-            let start = new_end + edit.span.start - old_end;
-            (old_end, new_end) = (edit.span.end, start + edit.text.len());
-            let first = self.items.partition_point(|atom| atom.token.end() <= start);
-            let after = self.items.partition_point(|atom| atom.token.start < new_end);
-            let needs_layout = match layout {
-                Layout::Strings { reindent } => *reindent,
-                _ => {
-                    edit.text.ends_with('\n')
-                        || self.items[first..after].iter().skip(1).any(Atom::starts_line)
-                }
-            };
-            for (index, atom) in self.items[first..after].iter_mut().enumerate() {
-                atom.is_changed = *layout != Layout::Verbatim;
-                atom.needs_layout = needs_layout;
-                atom.is_refillable =
-                    matches!(layout, Layout::Strings { .. }) && atom.is(TokenKind::String);
-                atom.shrinkage +=
-                    if index == 0 { shrinkage(&old[edit.span], &edit.text) } else { 0 };
-            }
-        }
-        // A comma belongs before the comment that a change put in front of it.
-        for index in 1..self.items.len() {
-            if self[index].token.text == ","
-                && self[index - 1].is(TokenKind::Comment)
-                && self[index - 1].is_changed
-            {
-                self.items.swap(index - 1, index);
-                (
-                    self.items[index - 1].gap,
-                    self.items[index - 1].partner,
-                    self.items[index].partner,
-                ) = ("", index - 1, index);
-                if let Some(next) = self.items.get_mut(index + 1) {
-                    next.gap = "\n";
-                }
-            }
-        }
+        (unclosed.is_empty() && !items.is_empty()).then_some(Self { text, style, items })
     }
 
     pub fn all(&self) -> Range<usize> {
         0..self.items.len()
     }
 
+    /// Empty past the end.
     pub fn text_of(&self, index: usize) -> &'a str {
         self.items.get(index).map_or("", |atom| atom.token.text)
     }
@@ -138,15 +111,15 @@ impl<'a> Atoms<'a> {
     /// The atoms of `range` that are outside the brackets that it opens and closes.
     pub fn top_level(&self, range: Range<usize>) -> impl Iterator<Item = usize> + Clone {
         let end = range.end;
-        let next = move |&index: &usize| {
+        let within = move |index: usize| (index < end).then_some(index);
+        std::iter::successors(within(range.start), move |&index| {
             let partner = self[index].partner;
-            Some(if partner > index && partner < end { partner } else { index + 1 })
-                .filter(|&next| next < end)
-        };
-        std::iter::successors(Some(range.start).filter(|&start| start < end), next)
+            let closes_in_range = index < partner && partner < end;
+            within(if closes_in_range { partner } else { index + 1 })
+        })
     }
 
-    /// `range` without the comment at its end.
+    /// `range` without the comments at its end.
     pub fn code_of(&self, mut range: Range<usize>) -> Range<usize> {
         while range.len() > 1 && self[range.end - 1].is(TokenKind::Comment) {
             range.end -= 1;
@@ -159,6 +132,10 @@ impl<'a> Atoms<'a> {
         self.items[..index].iter().rfind(|atom| !atom.is(TokenKind::Comment))
     }
 
+    pub fn follows_comma(&self, index: usize) -> bool {
+        self.previous(index).is_some_and(|before| before.token.text == ",")
+    }
+
     /// Whether the bracket at `open` belongs to a call, a subscript or a signature.
     pub fn is_trailer(&self, open: usize) -> bool {
         self.previous(open).is_some_and(|before| before.token.ends_operand())
@@ -167,15 +144,14 @@ impl<'a> Atoms<'a> {
     pub fn fits(&self, line: &str) -> bool {
         width(line) <= self.style.line_length
     }
+
+    pub fn all_fit(&self, lines: &[String]) -> bool {
+        lines.iter().all(|line| self.fits(line))
+    }
 }
 
-/// How much narrower a change makes a joined line. One that removes a line break makes any join new.
-fn shrinkage(old: &str, new: &str) -> isize {
-    let joined =
-        |code: &str| code.lines().map(|line| width(line.trim()) + 1).sum::<usize>() as isize;
-    if old.lines().count() > new.lines().count() {
-        isize::from(i16::MAX)
-    } else {
-        joined(old) - joined(new)
-    }
+/// `range` cut before each of `starts`.
+pub(super) fn cut(range: Range<usize>, starts: &[usize]) -> Vec<Range<usize>> {
+    let bounds = [&[range.start], starts, &[range.end]].concat();
+    bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }

@@ -1,72 +1,15 @@
-//! Splits a long string into adjacent literals at spaces, and joins short ones.
+//! Splits long strings into adjacent literals at spaces.
 
 use std::ops::Range;
 
 use super::atoms::Atoms;
+use super::flat::Flat;
+use super::literals::{can_carry, is_newline, spell, syllables, words};
 use crate::syntax::TokenKind::Comment;
 use crate::syntax::{Literal, Part};
 
-/// Whether text can move from one literal to the other and mean the same.
-fn are_alike(first: &Literal, second: &Literal) -> bool {
-    // An octal escape or a lone backslash would absorb what comes next.
-    let is_open_ended = matches!(first.parts().last(), Some(Part::Escape(spelling, _)) if spelling.len() < 4 && spelling[1..].bytes().all(|byte| byte.is_ascii_digit()));
-    first.quote.len() == 1
-        && first.quote == second.quote
-        && first.is_raw() == second.is_raw()
-        && !is_open_ended
-}
-
-/// One literal for two adjacent ones. Unlike quotes give way if the text allows.
-pub(super) fn join_literals(first: &str, second: &str) -> Option<String> {
-    let (mut first, mut second) = (Literal::new(first), Literal::new(second));
-    let parts = [first.parts(), second.parts()].concat();
-    if first.quote.len() == 1 && second.quote.len() == 1 {
-        if !second.body.contains(first.quote)
-            && (first.quote == "\"" || first.body.contains(second.quote))
-        {
-            second.quote = first.quote;
-        } else if !first.body.contains(second.quote) {
-            first.quote = second.quote;
-        }
-    }
-    are_alike(&first, &second).then(|| first.with_parts(&parts))
-}
-
-/// `parts` as a literal like `model`. Single quotes that only served to hold double ones give way.
-fn spell(model: &Literal, parts: &[Part]) -> String {
-    let text = model.with_parts(parts);
-    let gives_way = model.quote == "'" && model.body.contains('"') && !text.contains(['"', '\\']);
-    if gives_way { Literal { quote: "\"", ..*model }.with_parts(parts) } else { text }
-}
-
-/// Whether the overflow of `from` can start the literal `to`.
-fn can_carry(from: &Literal, overflow: &[Part], to: &Literal) -> bool {
-    let requoted = Literal { quote: to.quote, ..*from };
-    are_alike(&requoted, to)
-        && (from.quote == to.quote
-            || !Literal::new(&from.with_parts(overflow)).body.contains(to.quote))
-}
-
-/// The words of a literal, each with the spaces or the `\n` after it.
-fn words<'a>(literal: &Literal<'a>) -> Vec<Vec<Part<'a>>> {
-    let parts = literal.parts();
-    let is_joined = |a: &Part, b: &Part| {
-        !matches!((a, b), (Part::Char(' '), _) | (Part::Escape(_, Some('\n')), _))
-            || *b == Part::Char(' ')
-    };
-    parts.chunk_by(is_joined).map(<[Part]>::to_vec).collect()
-}
-
-/// Breaks a word before each field, where it is too long for a line of its own.
-fn syllables<'a>(word: &[Part<'a>]) -> Vec<Vec<Part<'a>>> {
-    let is_joined = |a: &Part, b: &Part| {
-        !matches!(b, Part::Field(_)) || matches!(a, Part::Char('\\') | Part::Escape("\\", _))
-    };
-    word.chunk_by(is_joined).map(<[Part]>::to_vec).collect()
-}
-
 impl Atoms<'_> {
-    /// Lays out `range`, whose run of rewritten strings starts at `first`. Overflow moves into the next literal.
+    /// Lays out `range`, whose run of rewritten strings starts at `first`.
     pub fn fill(
         &self,
         range: Range<usize>,
@@ -74,69 +17,101 @@ impl Atoms<'_> {
         indent: &str,
         tail: &str,
     ) -> Option<Vec<String>> {
-        let last = (first..range.end)
-            .take_while(|&index| self[index].is_refillable || self[index].is(Comment))
-            .filter(|&index| self[index].is_refillable)
-            .last()?;
+        let is_in_run = |&index: &usize| self[index].is_refillable || self[index].is(Comment);
+        let run = (first..range.end).take_while(is_in_run);
+        let last = run.filter(|&index| self[index].is_refillable).last()?;
         let (head, rest) = self.flat_around(range.clone(), first..last + 1)?;
-        let space = if rest.code.is_empty() { "" } else { self.space_before(last + 1) };
-        let ending = format!("{space}{}{tail}", rest.code);
-        let mut start = format!(
-            "{indent}{}{}",
-            head.code,
-            if head.code.is_empty() { "" } else { self.space_before(first) }
-        );
-        let (mut lines, mut line): (Vec<String>, Vec<Part>) = (Vec::new(), Vec::new());
+        let before = if head.code.is_empty() { "" } else { self.space_before(first) };
+        let after = if rest.code.is_empty() { "" } else { self.space_before(last + 1) };
+        let ending = format!("{after}{}{tail}", rest.code);
+        let has_pragma = |index: usize| index + 1 < range.end && self[index + 1].is_pragma();
+
+        let mut filler = Filler {
+            atoms: self,
+            indent,
+            lines: Vec::new(),
+            start: format!("{indent}{}{before}", head.code),
+            words: Vec::new(),
+        };
         for index in first..=last {
             if self[index].is(Comment) {
-                match lines.last_mut().filter(|_| !self[index].starts_line()) {
-                    Some(previous) => previous.extend(["  ", self.text_of(index)]),
-                    None => lines.push(format!("{indent}{}", self.text_of(index))),
-                }
+                filler.add_comment(index);
                 continue;
             }
             let literal = Literal::new(self.text_of(index));
-            let has_pragma = index + 1 < range.end && self[index + 1].is_pragma();
-            let mut pending = if literal.quote.len() > 1 || has_pragma {
-                vec![literal.parts()]
+            let lines_before = filler.lines.len();
+            if literal.quote.len() > 1 || has_pragma(index) {
+                filler.words.push(literal.parts());
             } else {
-                words(&literal)
-            };
-            pending.reverse();
-            let (mut has_overflowed, is_splittable) =
-                (false, literal.quote.len() == 1 && !has_pragma);
-            while let Some(word) = pending.pop() {
-                let after = if index == last && pending.is_empty() { ending.as_str() } else { "" };
-                let fits = |start: &str, parts: &[Part]| {
-                    self.fits(&format!("{start}{}{after}", literal.with_parts(parts)))
-                };
-                if is_splittable && !fits(indent, &word) && syllables(&word).len() > 1 {
-                    pending.extend(syllables(&word).into_iter().rev());
-                    continue;
-                } else if !line.is_empty() && !fits(&start, &[line.as_slice(), &word].concat()) {
-                    lines.push(
-                        std::mem::replace(&mut start, indent.to_owned())
-                            + &spell(&literal, &std::mem::take(&mut line)),
-                    );
-                    has_overflowed = true;
-                }
-                line.extend(word);
+                filler.add_words(&literal, if index == last { &ending } else { "" });
             }
-            let flows_on = has_overflowed
+            // What did not fit moves into the next literal, unless that starts a new line of text.
+            let overflow = filler.words.concat();
+            let flows_on = filler.lines.len() > lines_before
                 && index < last
                 && self[index + 1].is_refillable
-                && !(index + 2 < range.end && self[index + 2].is_pragma())
-                && can_carry(&literal, &line, &Literal::new(self.text_of(index + 1)))
-                && !matches!(line.last(), Some(Part::Escape(_, Some('\n'))));
+                && !has_pragma(index + 1)
+                && can_carry(&literal, &overflow, &Literal::new(self.text_of(index + 1)))
+                && !overflow.last().is_some_and(is_newline);
             if !flows_on {
-                lines.push(
-                    std::mem::replace(&mut start, indent.to_owned())
-                        + &spell(&literal, &std::mem::take(&mut line)),
-                );
+                filler.end_line(&literal);
             }
         }
-        let last_line = super::flat::Flat { code: lines.pop()?, ..rest };
+        let mut lines = filler.lines;
+        let last_line = Flat { code: lines.pop()?, ..rest };
         lines.push(last_line.line("", &ending));
         Some(lines)
+    }
+}
+
+/// Puts as many words on each line as fit.
+struct Filler<'f, 'a> {
+    atoms: &'f Atoms<'a>,
+    indent: &'f str,
+    lines: Vec<String>,
+    /// What comes before the literal on the line that is being filled.
+    start: String,
+    /// The words of that line so far.
+    words: Vec<Vec<Part<'a>>>,
+}
+
+impl<'a> Filler<'_, 'a> {
+    fn add_comment(&mut self, index: usize) {
+        let comment = &self.atoms[index];
+        match self.lines.last_mut() {
+            Some(line) if comment.is_trailing_comment() => line.extend(["  ", comment.token.text]),
+            _ => self.lines.push(format!("{}{}", self.indent, comment.token.text)),
+        }
+    }
+
+    /// `ending` is the code that must fit after the last word.
+    fn add_words(&mut self, literal: &Literal<'a>, ending: &str) {
+        let mut pending = words(literal);
+        pending.reverse();
+        while let Some(word) = pending.pop() {
+            let ending = if pending.is_empty() { ending } else { "" };
+            if !self.fits(self.indent, literal, &word, ending) {
+                let syllables = syllables(&word);
+                if syllables.len() > 1 {
+                    pending.extend(syllables.into_iter().rev());
+                    continue;
+                }
+            }
+            let longer = [self.words.concat(), word.clone()].concat();
+            if !self.words.is_empty() && !self.fits(&self.start, literal, &longer, ending) {
+                self.end_line(literal);
+            }
+            self.words.push(word);
+        }
+    }
+
+    fn fits(&self, start: &str, literal: &Literal, parts: &[Part], ending: &str) -> bool {
+        self.atoms.fits(&format!("{start}{}{ending}", literal.with_parts(parts)))
+    }
+
+    fn end_line(&mut self, literal: &Literal) {
+        self.lines.push(format!("{}{}", self.start, spell(literal, &self.words.concat())));
+        self.start = self.indent.to_owned();
+        self.words.clear();
     }
 }

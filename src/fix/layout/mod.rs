@@ -1,18 +1,30 @@
 //! Lays out a changed statement as black would, touching as little of it as possible.
 //!
-//! It works on tokens. `tidy` finds the smallest run of lines around each change that needs a new
-//! layout, `flat` joins it if it now fits, `wrap` splits it if not, and `fill` splits long strings.
+//! It works on tokens, which `atoms` reads and `changes` marks.
+//!
+//! - `tidy` finds the smallest of the `units` around each change that needs a new layout.
+//! - `flat` joins that unit if it now fits on one line.
+//! - `wrap` splits it if not: at `delimiters`, at brackets, or in the ways open to a `statement`.
+//! - `fill` splits long strings, with the help of `literals`.
 
 mod atoms;
+mod changes;
+mod delimiters;
 mod fill;
 mod flat;
+mod literals;
+mod statement;
 mod tidy;
+mod units;
 mod wrap;
 
 use super::{Change, Layout};
-use crate::syntax::Source;
+use crate::syntax::{Source, StatementId};
 use crate::text::{Edit, Span, apply};
 use atoms::Atoms;
+
+/// How many statements are searched for an example of the file's indentation.
+const STATEMENTS_SAMPLED: usize = 200;
 
 struct Style<'a> {
     line_length: usize,
@@ -24,7 +36,7 @@ struct Style<'a> {
 
 /// Turns sorted, disjoint changes into the edits to make.
 pub fn lay_out(source: &Source, changes: &[&Change], line_length: usize) -> Vec<Edit> {
-    let mut edits = Vec::with_capacity(changes.len());
+    let mut edits: Vec<Edit> = Vec::with_capacity(changes.len());
     let mut rest = changes;
     while let Some(first) = rest.first() {
         let Some(region) = region_of(source, first) else {
@@ -32,35 +44,48 @@ pub fn lay_out(source: &Source, changes: &[&Change], line_length: usize) -> Vec<
             rest = &rest[1..];
             continue;
         };
-        let (group, later) =
-            rest.split_at(rest.iter().take_while(|change| region.covers(change.edit.span)).count());
+        let count = rest.iter().take_while(|change| region.covers(change.edit.span)).count();
+        let (group, later) = rest.split_at(count);
         rest = later;
-        let is_clear = edits.last().is_none_or(|edit: &Edit| edit.span.end <= region.start)
-            && rest.first().is_none_or(|next| next.edit.span.start >= region.end);
-        match lay_out_statement(source, region, group, line_length).filter(|_| is_clear) {
-            Some(edit) => edits.push(edit),
-            None => edits.extend(group.iter().map(|change| change.edit.clone())),
+
+        let overlaps_previous = edits.last().is_some_and(|edit| edit.span.end > region.start);
+        let overlaps_next = later.first().is_some_and(|next| next.edit.span.start < region.end);
+        if !overlaps_previous
+            && !overlaps_next
+            && let Some(edit) = lay_out_statement(source, region, group, line_length)
+        {
+            edits.push(edit);
+        } else {
+            edits.extend(group.iter().map(|change| change.edit.clone()));
         }
     }
     edits
 }
 
-/// The statements that a change touches, with the comment after them, if they have their lines to themselves.
+/// The statements that a change touches, with the comment after them, if they have their lines to
+/// themselves.
 fn region_of(source: &Source, change: &Change) -> Option<Span> {
-    let span = Some(change.edit.span).filter(|_| change.layout != Layout::Verbatim)?;
-    let (first, last) = (
-        source.statement_before(span.start)?,
-        source.statement_before(span.end.max(span.start + 1) - 1)?,
-    );
+    if change.layout == Layout::Verbatim {
+        return None;
+    }
+    let span = change.edit.span;
+    let last_byte = span.end.max(span.start + 1) - 1;
+    let first = source.statement_before(span.start)?;
+    let last = source.statement_before(last_byte)?;
     let comment = source.trailing_comment(last);
     let end = comment.map_or(source[last].span.end, |comment| comment.end());
     let region = span.join(Span::new(source[first].span.start, end));
-    let after = Span::new(region.end, source.line(region.end).end.max(region.end));
-    // Up to the comment there may be a `;`, which must not be wrapped as part of the code.
+
+    let is_blank = |start: usize, end: usize| {
+        end <= start || source.text()[start..end].trim_ascii().is_empty()
+    };
+    // The `;` of `x = 1;  # note` must not be wrapped as part of the code.
     let code_end = span.end.max(source[last].span.end);
-    let gap = Span::new(code_end, comment.map_or(0, |comment| comment.start).max(code_end));
-    let is_blank = |padding: Span| source.text()[padding].trim_ascii().is_empty();
-    (source.starts_line(region.start) && is_blank(gap) && is_blank(after)).then_some(region)
+    if comment.is_some_and(|comment| !is_blank(code_end, comment.start)) {
+        return None;
+    }
+    let ends_line = is_blank(region.end, source.line(region.end).end);
+    (source.starts_line(region.start) && ends_line).then_some(region)
 }
 
 /// One edit for the whole group, or `None` if its changes look right as they are.
@@ -74,31 +99,35 @@ fn lay_out_statement(
     // A change to several statements is a new statement, which has no layout to keep.
     let is_one_statement =
         source.statement_before(region.start) == source.statement_before(region.end - 1);
+    let is_by_hand = |change: &&Change| source.is_laid_out_by_hand(change.edit.span.start);
     let style = Style {
         line_length,
         indent_unit: indent_unit(source, region),
         newline: source.newline(region.start),
-        keeps_lines: is_one_statement
-            && changes.iter().any(|change| source.is_laid_out_by_hand(change.edit.span.start)),
+        keeps_lines: is_one_statement && changes.iter().any(is_by_hand),
     };
     let mut atoms = Atoms::new(&text, style)?;
     atoms.mark_changes(source.text(), region, changes);
     let edits = atoms.tidy_statement(source.indentation(region.start));
-    (!edits.is_empty())
-        .then(|| Edit::replace(region, apply(&text, Span::new(0, text.len()), &edits)))
+    if edits.is_empty() {
+        return None;
+    }
+    Some(Edit::replace(region, apply(&text, Span::new(0, text.len()), &edits)))
 }
 
 /// The step by which the code around `region` is indented.
 fn indent_unit(source: &Source, region: Span) -> &str {
     let own = source.statement_before(region.start);
-    let step = |id: usize| {
-        let outer = source.indentation(source[source[id].parent?].span.start);
-        source
-            .indentation(source[id].span.start)
-            .strip_prefix(outer)
-            .filter(|step| !step.is_empty())
-    };
-    own.into_iter().chain(source.all().take(200)).find_map(step).unwrap_or("    ")
+    let mut samples = own.into_iter().chain(source.all().take(STATEMENTS_SAMPLED));
+    samples.find_map(|id| indent_step(source, id)).unwrap_or("    ")
+}
+
+/// How much deeper a statement is than its header.
+fn indent_step(source: &Source, id: StatementId) -> Option<&str> {
+    let header = source[id].parent?;
+    let outer = source.indentation(source[header].span.start);
+    let step = source.indentation(source[id].span.start).strip_prefix(outer)?;
+    (!step.is_empty()).then_some(step)
 }
 
 /// An expression without comments on one line, or `None` if a string in it spans lines.
