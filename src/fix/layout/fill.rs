@@ -4,9 +4,16 @@ use std::ops::Range;
 
 use super::atoms::Atoms;
 use super::flat::Flat;
-use super::literals::{can_carry, is_newline, spell, syllables, words};
+use super::literals::{
+    Word, can_carry, count_words, ends_clause, is_newline, spell, syllables, words,
+};
 use crate::syntax::TokenKind::Comment;
 use crate::syntax::{Literal, Part};
+
+/// A piece with fewer words than this is an orphan.
+const FEWEST_WORDS: usize = 3;
+/// How many more words may move down to an orphan, so that the line above ends at a comma or a stop.
+const CLAUSE_REACH: usize = 6;
 
 impl Atoms<'_> {
     /// Lays out `range`, whose run of rewritten strings starts at `first`.
@@ -31,7 +38,7 @@ impl Atoms<'_> {
             indent,
             lines: Vec::new(),
             start: format!("{indent}{}{before}", head.code),
-            words: Vec::new(),
+            rows: vec![Vec::new()],
         };
         for index in first..=last {
             if self[index].is(Comment) {
@@ -39,23 +46,25 @@ impl Atoms<'_> {
                 continue;
             }
             let literal = Literal::new(self.text_of(index));
-            let lines_before = filler.lines.len();
+            let ending = if index == last { ending.as_str() } else { "" };
             if literal.quote.len() > 1 || has_pragma(index) {
-                filler.words.push(literal.parts());
+                filler.add_word(literal.parts());
             } else {
-                filler.add_words(&literal, if index == last { &ending } else { "" });
+                filler.add_words(&literal, ending);
             }
             // What did not fit moves into the next literal, unless that starts a new line of text.
-            let overflow = filler.words.concat();
-            let flows_on = filler.lines.len() > lines_before
+            let overflow = filler.last_row();
+            let flows_on = filler.rows.len() > 1
                 && index < last
                 && self[index + 1].is_refillable
                 && !has_pragma(index + 1)
                 && can_carry(&literal, &overflow, &Literal::new(self.text_of(index + 1)))
                 && !overflow.last().is_some_and(is_newline);
             if !flows_on {
-                filler.end_line(&literal);
+                filler.mend_orphan(&literal, ending);
+                filler.rows.push(Vec::new());
             }
+            filler.write_full_rows(&literal);
         }
         let mut lines = filler.lines;
         let last_line = Flat { code: lines.pop()?, ..rest };
@@ -69,10 +78,10 @@ struct Filler<'f, 'a> {
     atoms: &'f Atoms<'a>,
     indent: &'f str,
     lines: Vec<String>,
-    /// What comes before the literal on the line that is being filled.
+    /// What comes before the first of `rows` on its line.
     start: String,
-    /// The words of that line so far.
-    words: Vec<Vec<Part<'a>>>,
+    /// The words of each line that is not written yet. The last is still being filled.
+    rows: Vec<Vec<Word<'a>>>,
 }
 
 impl<'a> Filler<'_, 'a> {
@@ -81,6 +90,16 @@ impl<'a> Filler<'_, 'a> {
         match self.lines.last_mut() {
             Some(line) if comment.is_trailing_comment() => line.extend(["  ", comment.token.text]),
             _ => self.lines.push(format!("{}{}", self.indent, comment.token.text)),
+        }
+    }
+
+    fn last_row(&self) -> Vec<Part<'a>> {
+        self.rows.last().map(|row| row.concat()).unwrap_or_default()
+    }
+
+    fn add_word(&mut self, word: Word<'a>) {
+        if let Some(row) = self.rows.last_mut() {
+            row.push(word);
         }
     }
 
@@ -97,11 +116,13 @@ impl<'a> Filler<'_, 'a> {
                     continue;
                 }
             }
-            let longer = [self.words.concat(), word.clone()].concat();
-            if !self.words.is_empty() && !self.fits(&self.start, literal, &longer, ending) {
-                self.end_line(literal);
+            let start = if self.rows.len() == 1 { &self.start } else { self.indent };
+            let so_far = self.last_row();
+            let longer = [so_far.as_slice(), &word].concat();
+            if !so_far.is_empty() && !self.fits(start, literal, &longer, ending) {
+                self.rows.push(Vec::new());
             }
-            self.words.push(word);
+            self.add_word(word);
         }
     }
 
@@ -109,9 +130,36 @@ impl<'a> Filler<'_, 'a> {
         self.atoms.fits(&format!("{start}{}{ending}", literal.with_parts(parts)))
     }
 
-    fn end_line(&mut self, literal: &Literal) {
-        self.lines.push(format!("{}{}", self.start, spell(literal, &self.words.concat())));
-        self.start = self.indent.to_owned();
-        self.words.clear();
+    /// Moves words down to a last line that has only one or two.
+    fn mend_orphan(&mut self, literal: &Literal, ending: &str) {
+        let [.., above, last] = &self.rows[..] else {
+            return;
+        };
+        let follows_newline = above.concat().last().is_some_and(is_newline);
+        if count_words(last) >= FEWEST_WORDS || follows_newline {
+            return;
+        }
+        let words = [above.as_slice(), last].concat();
+        let is_balanced = |&at: &usize| {
+            count_words(&words[..at]) >= FEWEST_WORDS
+                && count_words(&words[at..]) >= FEWEST_WORDS
+                && self.fits(self.indent, literal, &words[at..].concat(), ending)
+        };
+        let breaks: Vec<usize> = (1..above.len()).rev().filter(is_balanced).collect();
+        let at_clause = breaks.iter().take(CLAUSE_REACH).find(|&&at| ends_clause(&words[at - 1]));
+        if let Some(&at) = at_clause.or(breaks.first()) {
+            self.rows.truncate(self.rows.len() - 2);
+            self.rows.extend([words[..at].to_vec(), words[at..].to_vec()]);
+        }
+    }
+
+    /// Writes all rows but the one that is being filled.
+    fn write_full_rows(&mut self, literal: &Literal) {
+        let full = self.rows.len() - 1;
+        for row in self.rows.drain(..full) {
+            let piece = spell(literal, &row.concat(), self.atoms.style.usual_quote);
+            self.lines.push(format!("{}{piece}", self.start));
+            self.start = self.indent.to_owned();
+        }
     }
 }

@@ -1,6 +1,9 @@
 //! Joins string literals, and takes them apart into words.
 
+use super::habits::UsualQuote;
 use crate::syntax::{Literal, Part};
+
+pub(super) type Word<'a> = Vec<Part<'a>>;
 
 /// One literal for two adjacent ones. Unlike quotes give way if the text allows.
 pub(super) fn join(first: &str, second: &str) -> Option<String> {
@@ -35,11 +38,23 @@ fn is_open_ended(part: &Part) -> bool {
     spelling.len() < 4 && spelling[1..].bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// `parts` as a literal like `model`. Single quotes that only served to hold double ones give way.
-pub(super) fn spell(model: &Literal, parts: &[Part]) -> String {
+/// `parts`, which are some of `model`, as a literal with its quotes.
+///
+/// In a file of double quotes, `'a "b" c'` has single ones only because it must. A piece that need
+/// not have them gets the file's usual ones, as its author or their formatter would give it.
+pub(super) fn spell(model: &Literal, parts: &[Part], usual_quote: UsualQuote) -> String {
     let text = model.with_parts(parts);
-    let gives_way = model.quote == "'" && model.body.contains('"') && !text.contains(['"', '\\']);
-    if gives_way { Literal { quote: "\"", ..*model }.with_parts(parts) } else { text }
+    let (other, quote) = match model.quote {
+        "'" => ('"', "\""),
+        "\"" => ('\'', "'"),
+        _ => return text,
+    };
+    let was_forced = model.parts().contains(&Part::Char(other));
+    let is_free = !text.contains(other) && !text.contains(&format!("\\{}", model.quote));
+    if was_forced && is_free && usual_quote() == Some(other) {
+        return Literal { quote, ..*model }.with_parts(parts);
+    }
+    text
 }
 
 /// Whether the overflow of `from` can start the literal `to`.
@@ -55,7 +70,7 @@ pub(super) fn is_newline(part: &Part) -> bool {
 }
 
 /// The words of a literal, each with the spaces or the `\n` after it.
-pub(super) fn words<'a>(literal: &Literal<'a>) -> Vec<Vec<Part<'a>>> {
+pub(super) fn words<'a>(literal: &Literal<'a>) -> Vec<Word<'a>> {
     let is_same_word = |before: &Part, after: &Part| {
         let ends_word = *before == Part::Char(' ') || is_newline(before);
         !ends_word || *after == Part::Char(' ')
@@ -64,11 +79,28 @@ pub(super) fn words<'a>(literal: &Literal<'a>) -> Vec<Vec<Part<'a>>> {
 }
 
 /// Breaks a word before each field, for when it is too long for a line of its own.
-pub(super) fn syllables<'a>(word: &[Part<'a>]) -> Vec<Vec<Part<'a>>> {
+pub(super) fn syllables<'a>(word: &[Part<'a>]) -> Vec<Word<'a>> {
     let is_same_syllable = |before: &Part, after: &Part| {
         // A literal cannot end in a backslash.
         let is_backslash = matches!(before, Part::Char('\\') | Part::Escape("\\", _));
         is_backslash || !matches!(after, Part::Field(_))
     };
     word.chunk_by(is_same_syllable).map(<[Part]>::to_vec).collect()
+}
+
+/// Lone punctuation does not count.
+pub(super) fn count_words(words: &[Word]) -> usize {
+    let has_meaning = |part: &Part| match part {
+        Part::Char(c) => c.is_alphanumeric(),
+        Part::Escape(..) => false,
+        Part::Field(_) => true,
+    };
+    words.iter().filter(|word| word.iter().any(has_meaning)).count()
+}
+
+pub(super) fn ends_clause(word: &[Part]) -> bool {
+    match word.iter().rfind(|&&part| part != Part::Char(' ')) {
+        Some(Part::Char(c)) => ".,:;?!".contains(*c),
+        last => last.is_some_and(is_newline),
+    }
 }

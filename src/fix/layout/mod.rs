@@ -1,6 +1,6 @@
 //! Lays out a changed statement as black would, touching as little of it as possible.
 //!
-//! It works on tokens, which `atoms` reads and `changes` marks.
+//! It works on tokens, which `atoms` reads and `changes` marks, and follows the file's `habits`.
 //!
 //! - `tidy` finds the smallest of the `units` around each change that needs a new layout.
 //! - `flat` joins that unit if it now fits on one line.
@@ -12,24 +12,25 @@ mod changes;
 mod delimiters;
 mod fill;
 mod flat;
+mod habits;
 mod literals;
 mod statement;
 mod tidy;
 mod units;
 mod wrap;
 
+use std::cell::OnceCell;
+
 use super::{Change, Layout};
-use crate::syntax::{Source, StatementId};
+use crate::syntax::Source;
 use crate::text::{Edit, Span, apply};
 use atoms::Atoms;
-
-/// How many statements are searched for an example of the file's indentation.
-const STATEMENTS_SAMPLED: usize = 200;
 
 struct Style<'a> {
     line_length: usize,
     indent_unit: &'a str,
     newline: &'a str,
+    usual_quote: habits::UsualQuote<'a>,
     /// Only new code that brings its own line breaks is laid out.
     keeps_lines: bool,
 }
@@ -100,9 +101,12 @@ fn lay_out_statement(
     let is_one_statement =
         source.statement_before(region.start) == source.statement_before(region.end - 1);
     let is_by_hand = |change: &&Change| source.is_laid_out_by_hand(change.edit.span.start);
+    let quote = OnceCell::new();
+    let usual_quote = || *quote.get_or_init(|| habits::usual_quote(source, region));
     let style = Style {
         line_length,
-        indent_unit: indent_unit(source, region),
+        indent_unit: habits::indent_unit(source, region),
+        usual_quote: &usual_quote,
         newline: source.newline(region.start),
         keeps_lines: is_one_statement && changes.iter().any(is_by_hand),
     };
@@ -115,27 +119,17 @@ fn lay_out_statement(
     Some(Edit::replace(region, apply(&text, Span::new(0, text.len()), &edits)))
 }
 
-/// The step by which the code around `region` is indented.
-fn indent_unit(source: &Source, region: Span) -> &str {
-    let own = source.statement_before(region.start);
-    let mut samples = own.into_iter().chain(source.all().take(STATEMENTS_SAMPLED));
-    samples.find_map(|id| indent_step(source, id)).unwrap_or("    ")
-}
-
-/// How much deeper a statement is than its header.
-fn indent_step(source: &Source, id: StatementId) -> Option<&str> {
-    let header = source[id].parent?;
-    let outer = source.indentation(source[header].span.start);
-    let step = source.indentation(source[id].span.start).strip_prefix(outer)?;
-    (!step.is_empty()).then_some(step)
-}
-
 /// An expression without comments on one line, or `None` if a string in it spans lines.
 pub fn on_one_line(expression: &str) -> Option<String> {
     if !expression.contains('\n') {
         return Some(expression.to_owned());
     }
-    let style =
-        Style { line_length: usize::MAX, indent_unit: "", newline: "\n", keeps_lines: false };
+    let style = Style {
+        line_length: usize::MAX,
+        indent_unit: "",
+        newline: "\n",
+        usual_quote: &|| None,
+        keeps_lines: false,
+    };
     Atoms::new(expression, style)?.joined()
 }

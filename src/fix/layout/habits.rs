@@ -1,0 +1,53 @@
+//! How the file's author indents and quotes.
+
+use crate::syntax::{Literal, Source, StatementId, TokenKind, tokens};
+use crate::text::Span;
+
+/// How many statements are searched for examples of a habit.
+const STATEMENTS_SAMPLED: usize = 200;
+/// A longer statement is data, and would be slow to sample again and again.
+const LONGEST_SAMPLE: usize = 2_000;
+/// A quote is usual if it is this many times as common as the other.
+const CLEAR_MAJORITY: usize = 5;
+
+/// Gives [`usual_quote`], which few statements need.
+pub(super) type UsualQuote<'a> = &'a dyn Fn() -> Option<char>;
+
+/// The step by which the code around `region` is indented.
+pub(super) fn indent_unit(source: &Source, region: Span) -> &str {
+    let own = source.statement_before(region.start);
+    let mut samples = own.into_iter().chain(source.all().take(STATEMENTS_SAMPLED));
+    samples.find_map(|id| indent_step(source, id)).unwrap_or("    ")
+}
+
+/// How much deeper a statement is than its header.
+fn indent_step(source: &Source, id: StatementId) -> Option<&str> {
+    let header = source[id].parent?;
+    let outer = source.indentation(source[header].span.start);
+    let step = source.indentation(source[id].span.start).strip_prefix(outer)?;
+    (!step.is_empty()).then_some(step)
+}
+
+/// The quote that the code around `region` nearly always uses where either would do.
+pub(super) fn usual_quote(source: &Source, region: Span) -> Option<char> {
+    let own = source.statement_before(region.start)?;
+    let nearby = source.all().skip(own.saturating_sub(STATEMENTS_SAMPLED / 2));
+    let spans = nearby.take(STATEMENTS_SAMPLED).map(|id| source[id].span);
+    let (mut single, mut double) = (0, 0);
+    for span in spans.filter(|span| span.len() <= LONGEST_SAMPLE) {
+        for token in tokens(source.text(), span).unwrap_or_default() {
+            if token.kind != TokenKind::String {
+                continue;
+            }
+            let literal = Literal::new(token.text);
+            if !literal.body.contains(['"', '\'']) {
+                single += usize::from(literal.quote == "'");
+                double += usize::from(literal.quote == "\"");
+            }
+        }
+    }
+    if double > single * CLEAR_MAJORITY {
+        return Some('"');
+    }
+    (single > double * CLEAR_MAJORITY).then_some('\'')
+}
