@@ -68,6 +68,7 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         target: Version(11),
         line_length: 60,
         unsafe_fixes: true,
+        assumed: Default::default(),
         finishes_chains: true,
         plain_fields: None,
         format_packages: Vec::new(),

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use clap::builder::RangedU64ValueParser;
 
-use crate::config::{Error, Format, Globs, Options, Sources, parse_target};
+use crate::config::{Error, Format, Globs, Options, Sources, parse_fact, parse_target};
 use crate::files::{absolute, describe};
+use crate::fix::Fact;
 use crate::syntax::Version;
 
 const EXAMPLES: &str = "\
@@ -51,6 +52,9 @@ pub struct Args {
     /// Make only safe fixes, whatever the settings say
     #[arg(long, help_heading = "What to do")]
     no_unsafe_fixes: bool,
+    /// Take these facts on trust, and fix the sites that have no other doubt (see --explain NAME)
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = parse_fact, help_heading = "What to do")]
+    assume: Vec<Fact>,
 
     /// Run only these rules (names, families, ruff's codes or ALL, separated by commas)
     #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Choosing rules")]
@@ -172,6 +176,7 @@ impl Args {
             line_length: self.line_length,
             unsafe_fixes: switch(self.unsafe_fixes, self.no_unsafe_fixes),
             plain_fields: switch(self.plain_fields, self.no_plain_fields),
+            assume: self.assume.clone(),
             safe_only: self.safe_only.then_some(true),
             show_skipped: self.show_skipped.then_some(true),
             baseline: self.baseline.as_ref().map(|path| absolute(cwd, path)),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Mode;
 use crate::config::Format;
-use crate::engine::{self, Document, Failure, Finding, Job, Rewritten};
+use crate::engine::{self, Document, Failure, Finding, Grade, Job, Rewritten};
 use crate::files::{self, Baseline, Entry, Target, describe};
 use crate::fix::Verdict;
 use crate::report::{self, Diagnostic, Palette, Tally};
@@ -136,9 +136,7 @@ impl Examined<'_> {
         let mode = self.plan.mode;
         let wants_text =
             matches!(mode, Mode::Diff | Mode::Fix) || self.plan.format == Some(Format::Lintrunner);
-        let is_wanted = |_, finding: &Finding| {
-            matches!(finding.site.verdict, Verdict::Safe(_)) || self.job.settings.unsafe_fixes
-        };
+        let is_wanted = |_, finding: &Finding| finding.grade.is_wanted(self.job.settings);
         if self.job.callers.has_unanswered() {
             // It will be examined again once the project has been searched.
             return Ok(Outcome::default());
@@ -224,9 +222,7 @@ impl Examined<'_> {
             .map(|((finding, span), _)| Diagnostic { source, ..self.diagnostic(finding, *span) })
             .collect();
         remaining.sort_by_key(|diagnostic| (diagnostic.span.start, diagnostic.finding.rule));
-        remaining
-            .iter()
-            .for_each(|diagnostic| tally.report(diagnostic.rule, &diagnostic.finding.site.verdict));
+        remaining.iter().for_each(|diagnostic| tally.report(diagnostic.rule, diagnostic.finding));
         let mut fixed: Vec<_> = rewritten
             .fixed
             .iter()
@@ -234,11 +230,13 @@ impl Examined<'_> {
             .collect();
         fixed.sort_by_key(|diagnostic| diagnostic.span.start);
         if self.plan.mode == Mode::Check {
-            fixed.iter().for_each(|diagnostic| {
-                tally.report(diagnostic.rule, &diagnostic.finding.site.verdict)
-            });
+            fixed.iter().for_each(|diagnostic| tally.report(diagnostic.rule, diagnostic.finding));
         } else {
             (tally.fixed, tally.changed_files) = (fixed.len(), usize::from(new_bytes.is_some()));
+            tally.fixed_on_trust = fixed
+                .iter()
+                .filter(|diagnostic| diagnostic.finding.grade == Grade::Assumed)
+                .count();
             fixed.clear();
         }
         match self.plan.format {

@@ -9,13 +9,13 @@ use super::process::{Examined, Outcome, Plan};
 use super::schedule::Scheduler;
 use crate::engine::{self, Failure, suppression_fix};
 use crate::files::Target;
-use crate::fix::Verdict;
+use crate::fix::{Doubts, Fact, Verdict};
 use crate::report;
 
 const HELP: &str = "\
 y - apply this fix
 n - leave this site as it is
-a - apply this fix and the rest with this rule and reason
+a - apply this fix and the rest with this rule and these doubts
 i - write a comment that ignores this site from now on
 q - quit; the fixes accepted so far are saved
 ? - show this help
@@ -32,8 +32,8 @@ struct Reviewer<'a> {
     console: &'a Console,
     position: usize,
     total: usize,
-    /// The rules and kinds of reason that `a` has accepted.
-    accepted: BTreeSet<(String, Option<&'static str>)>,
+    /// The rules and sets of doubts that `a` has accepted.
+    accepted: BTreeSet<(String, BTreeSet<Fact>)>,
     has_quit: bool,
     /// `None` is the end of input, or Ctrl-C.
     replies: mpsc::Receiver<Option<Vec<u8>>>,
@@ -123,7 +123,7 @@ impl Reviewer<'_> {
         let finding = &file.findings[index];
         let group = (
             file.job.rule_name(finding.rule).to_owned(),
-            finding.site.verdict.reason().map(|reason| reason.kind),
+            finding.site.verdict.doubts().map(Doubts::facts).unwrap_or_default(),
         );
         self.position += 1;
         if self.accepted.contains(&group) {
@@ -137,7 +137,7 @@ impl Reviewer<'_> {
                 .trim_end_matches('\n'),
         );
         loop {
-            let safety = if group.1.is_some() { "unsafe fix" } else { "fix" };
+            let safety = if !group.1.is_empty() { "unsafe fix" } else { "fix" };
             self.show(&format!(
                 "\n{}",
                 palette.bold(format!(

@@ -92,7 +92,11 @@ pub fn run(
         .sum::<usize>();
     let mut extra = report_faults(&plan, &discovery, &outcomes, console);
     if general.is_on(|layer| layer.statistics) && matches!(mode, Mode::Check | Mode::Fix) {
-        extra += &tally.statistics(general.format() == Format::Json);
+        extra += &if general.format() == Format::Json {
+            tally.statistics_as_json()
+        } else {
+            tally.statistics()
+        };
     }
     print(&plan, &outcomes, &extra, &all_settings, console)?;
 

@@ -9,16 +9,17 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::globs::Globs;
-use super::{Catalogue, Error, Format, Options, parse_target, unknown};
+use super::{Catalogue, Error, Format, Options, parse_fact, parse_target, unknown};
+use crate::fix::Fact;
 use crate::rules::{ProjectRule, ProjectRuleSpec, RULES};
 use crate::text::Position;
 
 #[rustfmt::skip]
-const KEYS: [&str; 23] = [
+const KEYS: [&str; 24] = [
     "select", "extend-select", "ignore", "per-file-ignores", "exclude", "extend-exclude",
     "force-exclude", "target-version", "line-length", "unsafe-fixes", "safe-only", "show-skipped",
     "skip-decorators", "plain-fields", "min-parent-chain", "baseline", "output-format",
-    "statistics", "exit-zero", "quiet", "threads", "rules", "extend-format-packages",
+    "statistics", "exit-zero", "quiet", "threads", "rules", "extend-format-packages", "assume",
 ];
 const RULE_KEYS: [&str; 7] = ["name", "pattern", "replace", "message", "safe", "imports", "where"];
 
@@ -158,6 +159,11 @@ impl<'a> File<'a> {
                 }
                 "line-length" => options.line_length = Some(self.number(key, value, 1)?),
                 "unsafe-fixes" => options.unsafe_fixes = Some(self.flag(key, value)?),
+                "assume" => {
+                    let names = self.list(key, value, |name| parse_fact(name).map(drop))?;
+                    options.assume =
+                        names.iter().filter_map(|name| Fact::named(name.trim())).collect();
+                }
                 "safe-only" => options.safe_only = Some(self.flag(key, value)?),
                 "show-skipped" => options.show_skipped = Some(self.flag(key, value)?),
                 "skip-decorators" => options.skip_decorators = Some(any_strings()?),

@@ -9,7 +9,7 @@ mod selection;
 mod settings;
 
 pub use globs::Globs;
-pub use options::{Format, Options, parse_target};
+pub use options::{Format, Options, parse_fact, parse_target};
 pub use resolver::{Resolver, Sources};
 pub use selection::Catalogue;
 pub use settings::Settings;

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::globs::Globs;
+use super::unknown;
+use crate::fix::Fact;
 use crate::rules::ProjectRule;
 use crate::syntax::Version;
 
@@ -38,6 +40,7 @@ pub struct Options {
     pub target_version: Option<Version>,
     pub line_length: Option<usize>,
     pub unsafe_fixes: Option<bool>,
+    pub assume: Vec<Fact>,
     pub safe_only: Option<bool>,
     pub show_skipped: Option<bool>,
     pub skip_decorators: Option<Vec<String>>,
@@ -55,6 +58,12 @@ pub struct Options {
 
 pub(super) const OLDEST_TARGET: Version = Version(8);
 pub(super) const NEWEST_TARGET: Version = Version(15);
+
+/// Reads the name of a doubt, such as `not-a-tuple`.
+pub fn parse_fact(name: &str) -> Result<Fact, String> {
+    let names = Fact::ALL.iter().map(|fact| fact.name());
+    Fact::named(name.trim()).ok_or_else(|| unknown("doubt", name, names))
+}
 
 /// Reads `py39` or `3.9`.
 pub fn parse_target(text: &str) -> Result<Version, String> {

@@ -46,7 +46,11 @@ impl Settings {
             .or(flags.safe_only.map(|_| false))
             .or(file.unsafe_fixes)
             .unwrap_or(false);
+        // `--no-unsafe-fixes` and `--safe-only` ask for proved fixes, whatever the file says.
+        let wants_proof = flags.unsafe_fixes == Some(false) || flags.safe_only.is_some();
+        let assumed_in_file = if wants_proof { &[][..] } else { &file.assume };
         let rules = RuleSettings {
+            assumed: flags.assume.iter().chain(assumed_in_file).copied().collect(),
             target: target.unwrap_or(DEFAULT_TARGET),
             line_length: flags
                 .line_length
@@ -183,6 +187,7 @@ impl fmt::Display for Settings {
             ("target-version", Some(format!("\"py3{}\"", self.rules.target.0))),
             ("line-length", Some(self.rules.line_length.to_string())),
             ("unsafe-fixes", Some(self.rules.unsafe_fixes.to_string())),
+            ("assume", Some(list(self.rules.assumed.iter().map(|fact| fact.name()).collect()))),
             ("safe-only", Some(on(|layer| layer.safe_only))),
             ("show-skipped", Some(on(|layer| layer.show_skipped))),
             ("skip-decorators", Some(strings(&self.rules.skip_decorators))),

@@ -2,6 +2,7 @@
 
 mod document;
 mod fingerprint;
+mod grade;
 mod rewrite;
 mod suppression;
 
@@ -10,6 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use document::Document;
 pub use fingerprint::fingerprint;
+pub use grade::Grade;
 pub use rewrite::{Rewritten, edits_of, rewrite};
 pub use suppression::suppression_fix;
 
@@ -44,6 +46,7 @@ impl Job<'_> {
 pub struct Finding {
     pub rule: RuleId,
     pub site: Site,
+    pub grade: Grade,
 }
 
 #[derive(Debug)]
@@ -113,7 +116,8 @@ pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
                 "the function is compiled from its source (see `skip-decorators`)".into(),
             );
         }
-        findings.push(Finding { rule, site });
+        let grade = Grade::of(&site.verdict, job.settings);
+        findings.push(Finding { rule, site, grade });
     }
     match source.error() {
         Some(error) if !suppression::is_skipped_file(source.text()) => {

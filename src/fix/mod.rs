@@ -1,13 +1,17 @@
 //! What a rule hands back, and the parts of a fix that all rules share: imports and layout.
 
 mod add_import;
+mod doubt;
 mod drop_import;
+mod fact;
 mod layout;
 mod removal;
 mod stdlib;
 
 pub use add_import::{Import, import_edits};
+pub use doubt::{Doubt, Doubts};
 pub use drop_import::unused_import_edits;
+pub use fact::Fact;
 pub use layout::{lay_out, on_one_line};
 pub use removal::{exposes_docstring, remove_line};
 
@@ -59,17 +63,17 @@ pub struct Site {
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Safe(Fix),
-    /// With the fact that could not be proved.
-    Unsafe(Fix, Reason),
+    /// With every fact that could not be proved.
+    Unsafe(Fix, Doubts),
     Skipped(Reason),
 }
 
 impl Verdict {
-    /// Rules return `Err` to skip, and a doubt beside the fix if it is unsafe.
-    pub fn of(outcome: Result<(Fix, Option<Reason>), Reason>) -> Self {
+    /// Rules return `Err` to skip, and otherwise the fix with their doubts about it.
+    pub fn of(outcome: Result<(Fix, Doubts), Reason>) -> Self {
         match outcome {
-            Ok((fix, None)) => Self::Safe(fix),
-            Ok((fix, Some(doubt))) => Self::Unsafe(fix, doubt),
+            Ok((fix, doubts)) if doubts.is_empty() => Self::Safe(fix),
+            Ok((fix, doubts)) => Self::Unsafe(fix, doubts),
             Err(reason) => Self::Skipped(reason),
         }
     }
@@ -81,15 +85,27 @@ impl Verdict {
         }
     }
 
-    pub fn reason(&self) -> Option<&Reason> {
+    pub fn doubts(&self) -> Option<&Doubts> {
+        match self {
+            Self::Unsafe(_, doubts) => Some(doubts),
+            Self::Safe(_) | Self::Skipped(_) => None,
+        }
+    }
+
+    /// Why it is not safe, as one text.
+    pub fn reason(&self) -> Option<String> {
         match self {
             Self::Safe(_) => None,
-            Self::Unsafe(_, reason) | Self::Skipped(reason) => Some(reason),
+            Self::Unsafe(_, doubts) => {
+                let texts: Vec<_> = doubts.distinct().map(|doubt| doubt.text.as_str()).collect();
+                Some(texts.join("; "))
+            }
+            Self::Skipped(reason) => Some(reason.text.clone()),
         }
     }
 }
 
-/// Why a site is unsafe or skipped.
+/// Why a site is skipped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reason {
     /// The same for all sites with this kind of reason; `{}` stands for the subject.

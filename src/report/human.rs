@@ -6,8 +6,9 @@ use std::path::Path;
 use anstyle::{AnsiColor, Style};
 
 use super::preview::{LONGEST_LINE, changed_lines, clipped};
-use super::{Diagnostic, printable};
+use super::{Diagnostic, label, printable};
 use crate::files::path_text;
+use crate::fix::Verdict;
 use crate::text::{Fault, Position, Span, width};
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -108,13 +109,12 @@ pub fn full(diagnostic: &Diagnostic, palette: Palette) -> String {
             )
         );
     }
-    if let Some(reason) = diagnostic.reason() {
-        _ = writeln!(
-            out,
-            " {margin} {} {}",
-            palette.paint(YELLOW.bold(), format!("= {}:", diagnostic.safety())),
-            printable(reason)
-        );
+    let label = palette.paint(YELLOW.bold(), format!("= {}:", label(diagnostic.finding.grade)));
+    for doubt in diagnostic.doubts() {
+        _ = writeln!(out, " {margin} {label} {} [{}]", printable(&doubt.text), doubt.fact.name());
+    }
+    if let Verdict::Skipped(reason) = &diagnostic.finding.site.verdict {
+        _ = writeln!(out, " {margin} {label} {}", printable(&reason.text));
     }
     out + "\n"
 }

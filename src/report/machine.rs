@@ -29,9 +29,16 @@ pub(super) fn json(diagnostic: &Diagnostic) -> Value {
         "message": diagnostic.finding.site.message,
         "safety": diagnostic.safety(),
         "reason": diagnostic.reason(),
+        "doubts": doubts(diagnostic),
+        "evidence": diagnostic.finding.grade.evidence(),
         "replacement": replacement(diagnostic),
         "edits": diagnostic.edits().iter().map(edit).collect::<Vec<_>>(),
     })
+}
+
+pub(super) fn doubts(diagnostic: &Diagnostic) -> Value {
+    let doubts = diagnostic.doubts();
+    doubts.map(|doubt| json!({"name": doubt.fact.name(), "text": doubt.text})).collect()
 }
 
 /// The new code for the site itself, before wrapping and without imports or edits elsewhere.

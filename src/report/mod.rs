@@ -17,8 +17,8 @@ pub use patch::patch;
 pub use summary::{Summary, Tally, count};
 
 use crate::config::Format;
-use crate::engine::{Document, Finding, edits_of};
-use crate::fix::Verdict;
+use crate::engine::{Document, Finding, Grade, edits_of};
+use crate::fix::Doubt;
 use crate::syntax::Source;
 use crate::text::{Edit, Position, Span};
 
@@ -46,20 +46,24 @@ impl Diagnostic<'_> {
     }
 
     fn safety(&self) -> &'static str {
-        safety(&self.finding.site.verdict)
+        self.finding.grade.safety()
     }
 
-    fn reason(&self) -> Option<&str> {
-        self.finding.site.verdict.reason().map(|reason| reason.text.as_str())
+    fn reason(&self) -> Option<String> {
+        self.finding.site.verdict.reason()
+    }
+
+    fn doubts(&self) -> impl Iterator<Item = &Doubt> {
+        self.finding.site.verdict.doubts().into_iter().flat_map(|doubts| doubts.distinct())
     }
 
     /// The message with any reason, for formats that have one field for both.
     fn description(&self) -> String {
         let message = &self.finding.site.message;
-        self.reason().map_or_else(
-            || message.clone(),
-            |reason| format!("{message} ({}: {reason})", self.safety()),
-        )
+        let Some(reason) = self.reason() else {
+            return message.clone();
+        };
+        format!("{message} ({}: {reason})", label(self.finding.grade))
     }
 
     /// The edits of this fix alone, in [`Self::source`].
@@ -87,11 +91,11 @@ impl Diagnostic<'_> {
     }
 }
 
-fn safety(verdict: &Verdict) -> &'static str {
-    match verdict {
-        Verdict::Safe(_) => "safe",
-        Verdict::Unsafe(..) => "unsafe",
-        Verdict::Skipped(_) => "skipped",
+/// How a grade is put to a person.
+fn label(grade: Grade) -> &'static str {
+    match grade {
+        Grade::Assumed => "unsafe, assumed",
+        _ => grade.safety(),
     }
 }
 

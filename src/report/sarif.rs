@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::machine::flattened;
+use super::machine::{doubts, flattened};
 use super::{Diagnostic, json_text};
 use crate::text::{Edit, Position};
 
@@ -46,7 +46,11 @@ pub(super) fn result(diagnostic: &Diagnostic) -> Value {
         "level": if diagnostic.safety() == "skipped" { "note" } else { "warning" },
         "message": {"text": message},
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region(start, end)}}],
-        "properties": {"safety": diagnostic.safety()},
+        "properties": {
+            "safety": diagnostic.safety(),
+            "doubts": doubts(diagnostic),
+            "evidence": diagnostic.finding.grade.evidence(),
+        },
     });
     let replacement = |edit: &Edit| {
         let deleted = region(

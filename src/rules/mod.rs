@@ -8,7 +8,9 @@ mod project;
 
 pub use project::{ProjectRule, ProjectRuleSpec};
 
-use crate::fix::Site;
+use std::collections::BTreeSet;
+
+use crate::fix::{Fact, Site};
 use crate::semantic::{Callers, Module};
 use crate::syntax::{Source, Version};
 use crate::text::Span;
@@ -103,6 +105,8 @@ pub struct RuleSettings {
     pub target: Version,
     pub line_length: usize,
     pub unsafe_fixes: bool,
+    /// The facts that the user takes on trust.
+    pub assumed: BTreeSet<Fact>,
     /// Offer a path's final form even if only its first steps are safe.
     pub finishes_chains: bool,
     pub plain_fields: Option<bool>,

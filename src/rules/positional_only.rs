@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Context;
-use crate::fix::{Fix, Layout, Reason, Site, Verdict};
+use crate::fix::{Doubt, Doubts, Fact, Fix, Layout, Reason, Site, Verdict};
 use crate::semantic::{Answer, NameUse};
 use crate::syntax::{
     Kind, Node, ParameterKind, StatementKind, TokenKind, is_keyword, is_word_char, tokens,
 };
 use crate::text::{Edit, Span};
-
-const INSPECTED: &str = "the project may inspect the signature of `{}`";
 
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
@@ -66,26 +64,24 @@ impl<'a> Signature<'a> {
         })
     }
 
-    fn rewrite(&self, context: &Context<'a>) -> Result<(Fix, Option<Reason>), Reason> {
+    fn rewrite(&self, context: &Context<'a>) -> Result<(Fix, Doubts), Reason> {
         let module = context.module;
-        let doubt = self.check_callers(context)?;
-        let decorator = context
-            .source
-            .decorators(self.function.statement())
-            .find(|&decorator| !module.is_harmless_decorator(decorator));
-        let doubt = doubt.or(decorator.map(|decorator| {
-            Reason::about("the decorator `{}` may depend on the signature", decorator.text())
-        }));
+        let mut doubts = self.check_callers(context)?;
+        for decorator in context.source.decorators(self.function.statement()) {
+            if !module.is_harmless_decorator(decorator) {
+                doubts.note(Fact::PlainDecorator, decorator);
+            }
+        }
         let mut edits: Vec<_> =
             self.private.iter().flat_map(|&name| self.renaming(context, name)).collect();
         edits.extend(self.slash(context));
         edits.sort();
         // A repeated parameter, which only the compiler rejects, would be renamed twice.
         edits.dedup();
-        Ok((Fix::new(edits, Layout::Code), doubt))
+        Ok((Fix::new(edits, Layout::Code), doubts))
     }
 
-    fn check_callers(&self, context: &Context<'a>) -> Result<Option<Reason>, Reason> {
+    fn check_callers(&self, context: &Context<'a>) -> Result<Doubts, Reason> {
         let (module, id) = (context.module, self.function.statement());
         let own_name = module.defined_name(id).unwrap_or_default();
         let class = context.source[id]
@@ -108,9 +104,9 @@ impl<'a> Signature<'a> {
         ));
         // Ask about all of them before deciding, so that one search of the project is enough.
         uses.retain(|name_use| context.callers.occurs(name_use.clone()) != Answer::No);
-        let mut doubt = None;
+        let mut doubts = Doubts::default();
         for name_use in &uses {
-            doubt = doubt.or(Some(match name_use {
+            match name_use {
                 NameUse::Keyword(name) | NameUse::KeywordOf { name, .. } => {
                     return Err(Reason::about(
                         "a call in the project passes `{}` by keyword",
@@ -118,20 +114,20 @@ impl<'a> Signature<'a> {
                     ));
                 }
                 NameUse::Quoted(name) => {
-                    Reason::about("`{}` appears in a string, and may be passed through `**`", name)
+                    doubts.add(Doubt::about_text(Fact::NoUnpackedKeyword, name))
                 }
-                NameUse::Inspected(name) => Reason::about(INSPECTED, name),
-            }));
+                NameUse::Inspected(name) => doubts.add(Doubt::about_text(Fact::NotInspected, name)),
+            }
         }
-        let receiver = self.receiver.filter(|name| module.is_keyword_in_file(name.text()));
-        Ok(doubt
-            .or(receiver
-                .map(|name| Reason::about("this file may pass `{}` by keyword", name.text())))
-            .or_else(|| {
-                module
-                    .may_be_inspected_in_file(own_name)
-                    .then(|| Reason::about(INSPECTED, own_name))
-            }))
+        if let Some(receiver) = self.receiver
+            && module.is_keyword_in_file(receiver.text())
+        {
+            doubts.add(Doubt::about_text(Fact::ReceiverByPosition, receiver.text()));
+        }
+        if module.may_be_inspected_in_file(own_name) {
+            doubts.add(Doubt::about_text(Fact::NotInspected, own_name));
+        }
+        Ok(doubts)
     }
 
     /// The edits that drop the prefix; none where the new name would collide, be invalid or be seen.

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::Context;
-use crate::fix::{Fix, Import, Layout, Reason, Site, Verdict};
+use crate::fix::{Doubts, Fact, Fix, Import, Layout, Reason, Site, Verdict};
 use crate::syntax::{Capture, Node, Pattern, Template, Version};
 use crate::text::Edit;
 
@@ -100,7 +100,7 @@ impl ProjectRule {
         context: &Context<'a>,
         node: Node<'a>,
         captures: &[Capture],
-    ) -> Result<(Fix, Option<Reason>), Reason> {
+    ) -> Result<(Fix, Doubts), Reason> {
         let text = self.template.fill(node, captures)?;
         let is_fragile =
             context.settings.target < Version(12) && text.contains(['"', '\'', '\\', '#', '\n']);
@@ -119,6 +119,10 @@ impl ProjectRule {
             }
             fix.imports.push(import.clone());
         }
-        Ok((fix, (!self.spec.safe).then(|| "the rule is not marked `safe = true`".into())))
+        let mut doubts = Doubts::default();
+        if !self.spec.safe {
+            doubts.add(Fact::RuleIsSafe);
+        }
+        Ok((fix, doubts))
     }
 }

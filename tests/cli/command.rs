@@ -16,7 +16,7 @@ a.py:1:5: percent-format use an f-string instead of `%` formatting
    |     ^^^^^^^^
    - é = \"%r\" % y
    + é = f\"{y!r}\"
-   = unsafe: `y` may be a tuple
+   = unsafe: `y` may be a tuple [not-a-tuple]
 
 ";
     assert_eq!(run.out, expected);
@@ -115,7 +115,7 @@ fn quiet_exit_zero_and_statistics() {
     let table = project.run("--statistics").exits(1).out;
     assert_eq!(
         table,
-        "1  percent-format  safe\n1  percent-format  unsafe   `...` may be a tuple\n"
+        "1  percent-format  safe\n1  percent-format  unsafe   `...` may be a tuple [not-a-tuple]\n"
     );
 }
 

@@ -10,7 +10,8 @@ fn json_has_the_rule_position_safety_reason_and_replacement() {
     let expected = json!([{
         "path": "a.py", "cell": null, "line": 1, "column": 5, "end_line": 1, "end_column": 13,
         "rule": "percent-format", "message": "use an f-string instead of `%` formatting",
-        "safety": "unsafe", "reason": "`y` may be a tuple", "replacement": "f\"{y!r}\"",
+        "safety": "unsafe", "reason": "`y` may be a tuple", "evidence": null,
+            "doubts": [{"name": "not-a-tuple", "text": "`y` may be a tuple"}], "replacement": "f\"{y!r}\"",
         "edits": [{"cell": null, "line": 1, "column": 5, "end_line": 1, "end_column": 13, "text": "f\"{y!r}\""}],
     }]);
     assert_eq!(project.run("--output-format json").exits(1).json(), expected);

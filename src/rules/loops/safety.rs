@@ -1,7 +1,7 @@
 //! The checks that both loop rules share: moving the body into a new scope must change nothing.
 
 use super::{Clause, FillingLoop};
-use crate::fix::Reason;
+use crate::fix::{Doubts, Fact, Reason};
 use crate::rules::Context;
 use crate::semantic::{Answer, Module, Variable};
 use crate::syntax::{Access, Kind, Node, Version};
@@ -9,8 +9,8 @@ use crate::syntax::{Access, Kind, Node, Version};
 const MOST_FOR_CLAUSES: usize = 2;
 
 impl<'a> FillingLoop<'a> {
-    /// `Err` if the rewrite is wrong or reads worse, and otherwise the doubt about it, if any.
-    pub(super) fn check_new_scope(&self, context: &Context<'a>) -> Result<Option<Reason>, Reason> {
+    /// `Err` if the rewrite is wrong or reads worse, and otherwise the doubts about it.
+    pub(super) fn check_new_scope(&self, context: &Context<'a>) -> Result<Doubts, Reason> {
         let module = context.module;
         let scope = context.source[self.header].scope;
         if module.is_class(scope) {
@@ -41,8 +41,11 @@ impl<'a> FillingLoop<'a> {
         if is_exported {
             return Err("`__all__` names the loop variable".into());
         }
-        Ok((module.is_read_by_name(scope) != Answer::No)
-            .then(|| "`locals()`, `globals()` or `eval` may read the loop variable".into()))
+        let mut doubts = Doubts::default();
+        if module.is_read_by_name(scope) != Answer::No {
+            doubts.add(Fact::NoReflection);
+        }
+        Ok(doubts)
     }
 
     fn check_expressions(&self, context: &Context<'a>) -> Result<(), Reason> {

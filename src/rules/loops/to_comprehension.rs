@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::{Collection, FillingLoop};
-use crate::fix::{Change, Fix, Layout, Reason, Site, Verdict, exposes_docstring, remove_line};
+use crate::fix::{
+    Change, Doubts, Fact, Fix, Layout, Reason, Site, Verdict, exposes_docstring, remove_line,
+};
 use crate::rules::Context;
 use crate::semantic::Answer;
 use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind, is_word_char};
@@ -113,23 +115,20 @@ impl<'a> FillingLoop<'a> {
         context: &Context<'a>,
         creation: Node<'a>,
         noun: &str,
-    ) -> Result<(Fix, Option<Reason>), Reason> {
+    ) -> Result<(Fix, Doubts), Reason> {
         let (source, id) = (context.source, creation.statement());
-        let doubt = self.check_new_scope(context)?;
-        let doubt =
-            self.check_unseen(context, creation)?.or(doubt).or_else(|| self.order_doubt(context));
+        let scope_doubts = self.check_new_scope(context)?;
+        let mut doubts = self.check_unseen(context, creation)?;
+        doubts.extend(scope_doubts);
+        if self.key_order_may_matter(context) {
+            doubts.add(Fact::IndependentKey);
+        }
         let value = creation.last_child().unwrap_or(creation);
-        let constructor = value
-            .bare()
-            .as_call()
-            .map(|(function, _)| function)
-            .filter(|&function| context.module.builtin(function).is_none());
-        let doubt = doubt.or(constructor.map(|function| {
-            Reason::about(
-                "`{}` may have been replaced by a star import or a patch",
-                function.text(),
-            )
-        }));
+        if let Some((constructor, _)) = value.bare().as_call()
+            && context.module.builtin(constructor).is_none()
+        {
+            doubts.note(Fact::NotPatched, constructor);
+        }
         if source[id].flags.contains(Flags::SHARES_LINE) || creation.text().contains('#') {
             return Err("the empty collection shares its line, or holds a comment".into());
         }
@@ -139,9 +138,9 @@ impl<'a> FillingLoop<'a> {
         let is_evaluated = |annotation: &Node<'a>| {
             source[id].scope.is_none() && annotation.subtree().any(|node| node.is(Kind::Call))
         };
-        let doubt = doubt.or(creation.annotation().filter(is_evaluated).map(|annotation| {
-            Reason::about("`{}` would be evaluated in another order", annotation.text())
-        }));
+        if let Some(annotation) = creation.annotation().filter(is_evaluated) {
+            doubts.note(Fact::AnyOrder, annotation);
+        }
         let newline = source.newline(self.span.start);
         let own_comment = source.trailing_comment(id).map(|comment| comment.text);
         let (open, close) =
@@ -169,7 +168,7 @@ impl<'a> FillingLoop<'a> {
                 .into_iter()
                 .map(|edit| Change { edit, layout: Layout::Verbatim }),
         );
-        Ok((fix, doubt))
+        Ok((fix, doubts))
     }
 
     /// Takes the empty collection away. A comment that was about it alone moves down to the result.
@@ -206,25 +205,29 @@ impl<'a> FillingLoop<'a> {
     }
 
     /// The name is now bound only once the collection is full, so nothing may look at it sooner.
-    fn check_unseen(
-        &self,
-        context: &Context<'a>,
-        creation: Node<'a>,
-    ) -> Result<Option<Reason>, Reason> {
+    fn check_unseen(&self, context: &Context<'a>, creation: Node<'a>) -> Result<Doubts, Reason> {
         let (source, module) = (context.source, context.module);
         let mut between = creation.statement() + 1..self.header;
         let is_adjacent = between.is_empty();
-        let seen = || Reason::about("other code may see `{}` half filled", self.accumulator.text());
-        if !self.accumulator.is(Kind::Name) {
-            return if is_adjacent { Ok(Some(seen())) } else { Err(seen()) };
+        let mut doubts = Doubts::default();
+        // Other code can reach `self.rows`, or a global, at any time.
+        let is_shared = !self.accumulator.is(Kind::Name)
+            || !module.is_local(&module.variable(self.accumulator), self.header);
+        if is_shared {
+            if !is_adjacent {
+                return Err(Reason::about(
+                    Fact::UnseenWhileFilling.doubt(),
+                    self.accumulator.text(),
+                ));
+            }
+            doubts.note(Fact::UnseenWhileFilling, self.accumulator);
+            return Ok(doubts);
         }
         let variable = module.variable(self.accumulator);
         let scope = source[self.header].scope;
         let jumps = between
             .any(|id| matches!(source[id].kind, StatementKind::Break | StatementKind::Continue));
-        if !module.is_local(&variable, self.header) {
-            return if is_adjacent { Ok(Some(seen())) } else { Err(seen()) };
-        } else if jumps && module.is_read_after_jump(&variable, self.header) {
+        if jumps && module.is_read_after_jump(&variable, self.header) {
             return Err(Reason::about(
                 "`{}` is read on a path that skips the loop",
                 self.accumulator.text(),
@@ -241,29 +244,26 @@ impl<'a> FillingLoop<'a> {
                 )
             });
         if is_guarded && module.is_read_on_error(&variable, self.header) {
-            return Ok(Some(Reason::about(
-                "`{}` may be read after an exception has left it half filled",
-                self.accumulator.text(),
-            )));
+            doubts.note(Fact::UnreadAfterError, self.accumulator);
         }
         // At module level an exception ends the import, so only code that the loop runs could look.
         let is_out_of_reach =
             || scope.is_none() && !is_guarded && is_adjacent && self.runs_no_unknown_code(context);
-        Ok((module.is_captured_around(&variable, self.header) && !is_out_of_reach()).then(seen))
+        if module.is_captured_around(&variable, self.header) && !is_out_of_reach() {
+            doubts.note(Fact::UnseenWhileFilling, self.accumulator);
+        }
+        Ok(doubts)
     }
 
-    fn runs_no_unknown_code(&self, context: &Context<'a>) -> bool {
+    pub(super) fn runs_no_unknown_code(&self, context: &Context<'a>) -> bool {
         context.module.has_effects(self.first_iterable()) == Answer::No
             && context.module.iteration_has_effects(self.first_iterable()) == Answer::No
             && self.first_with_effects(context).is_none()
     }
 
     /// `d[k] = v` evaluates the value first, and a comprehension the key.
-    fn order_doubt(&self, context: &Context<'a>) -> Option<Reason> {
-        let may_matter = self.key.is_some()
-            && context.module.order_may_matter(&self.key_parts(), self.element) != Answer::No;
-        may_matter.then(|| {
-            "the key would be evaluated before the value, and one may affect the other".into()
-        })
+    fn key_order_may_matter(&self, context: &Context<'a>) -> bool {
+        self.key.is_some()
+            && context.module.order_may_matter(&self.key_parts(), self.element) != Answer::No
     }
 }

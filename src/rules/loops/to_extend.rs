@@ -1,7 +1,7 @@
 //! A loop that only appends to a list that already exists, to `out.extend(...)`.
 
 use super::{Clause, Collection, FillingLoop};
-use crate::fix::{Fix, Reason, Site, Verdict};
+use crate::fix::{Doubts, Fact, Fix, Reason, Site, Verdict};
 use crate::rules::Context;
 use crate::semantic::{Answer, Type};
 use crate::syntax::{Kind, Node, Precedence};
@@ -27,9 +27,9 @@ pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
 }
 
 impl<'a> FillingLoop<'a> {
-    fn rewrite_as_extend(&self, context: &Context<'a>) -> Result<(Fix, Option<Reason>), Reason> {
+    fn rewrite_as_extend(&self, context: &Context<'a>) -> Result<(Fix, Doubts), Reason> {
         let module = context.module;
-        let doubt = self.check_new_scope(context)?;
+        let mut doubts = self.check_new_scope(context)?;
         let list = self.accumulator;
         let awaits = self
             .inner_expressions()
@@ -41,30 +41,30 @@ impl<'a> FillingLoop<'a> {
         } else if list.subtree().any(|node| node.is(Kind::Call)) {
             return Err(Reason::about("`{}` is not the same object on every turn", list.text()));
         }
-        let is_stable = || {
-            list.is(Kind::Name)
-                && module.may_be_rebound(&module.variable(list), self.header) == Answer::No
+        if module.type_of(list) != Type::LIST {
+            doubts.note(Fact::IsList, list);
+        }
+        // `self.items` can only come to mean another list if the loop runs unknown code.
+        let may_be_rebound = if list.is(Kind::Name) {
+            module.may_be_rebound(&module.variable(list), self.header) != Answer::No
+        } else {
+            !self.runs_no_unknown_code(context)
         };
-        let own_doubt = match module.type_of(list) {
-            Type::LIST if !is_stable() => {
-                Some(Reason::about("`{}` may be rebound while the loop runs", list.text()))
-            }
-            Type::LIST if module.is_bound(list) != Answer::Yes => {
-                Some(Reason::about("`{}` may be unbound when the loop has no turns", list.text()))
-            }
-            Type::LIST => self.first_with_effects(context).map(|node| {
-                Reason::about(
-                    "`{}` may raise StopIteration, which a generator turns into RuntimeError",
-                    node.text(),
-                )
-            }),
-            _ => Some(Reason::about("`{}` may not be a plain list", list.text())),
-        };
+        if may_be_rebound {
+            doubts.note(Fact::NotRebound, list);
+        }
+        // `out.extend(...)` reads `out` even if there is nothing to add.
+        if !list.is(Kind::Name) || module.is_bound(list) != Answer::Yes {
+            doubts.note(Fact::IsBound, list);
+        }
+        if let Some(effect) = self.first_with_effects(context) {
+            doubts.note(Fact::NoStopIteration, effect);
+        }
         let (argument, after) = self
             .as_plain_copy(context, None)
             .unwrap_or_else(|| (self.comprehension(context), String::new()));
         let text = format!("{}.extend({argument}){after}", list.text_for(Precedence::Atom));
-        Ok((self.replaced_by(context, text), own_doubt.or(doubt)))
+        Ok((self.replaced_by(context, text), doubts))
     }
 
     /// The first expression of the body that may run code that we cannot see.

@@ -1,6 +1,7 @@
 //! `p.parent.absolute()` to `p.absolute().parent`.
 
-use super::{MAY_BE_SHORT, PathRule, Proposal, Subject, Trigger};
+use super::{PathRule, Proposal, Subject, Trigger};
+use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
 pub static RULE: PathRule = PathRule { triggers: &[Trigger::Parent], rewrite };
@@ -15,11 +16,17 @@ fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     let with =
         (!is_absolute_already).then_some(PathOp::Absolute).into_iter().chain(climbing).collect();
     let facts = subject.facts_before(climb.start);
-    let doubt = (!(facts.climbs_alike() && facts.is_object)).then(|| subject.doubt(MAY_BE_SHORT));
+    let mut doubts = Doubts::default();
+    if !(facts.climbs_alike() && facts.is_object) {
+        doubts.add(subject.doubt(Fact::AbsolutePath, climb.start));
+    }
+    if !facts.is_object {
+        doubts.add(subject.doubt(Fact::IsPath, climb.start));
+    }
     Some(Proposal {
         steps: climb.start..climb.end + 1,
         with,
         message: "call `.absolute()` before `.parent`".to_owned(),
-        doubt,
+        doubts,
     })
 }

@@ -1,6 +1,7 @@
 //! `Path(abspath(p))` to `Path(p).absolute()`, and `Path(realpath(p))` to `Path(p).resolve()`.
 
 use super::{PathRule, Proposal, Subject, Trigger};
+use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
 pub static RULE: PathRule =
@@ -10,18 +11,17 @@ fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     (from..subject.len()).filter(|&index| subject.op(index + 1) == Some(&PathOp::ToPath)).find_map(
         |index| {
             let facts = || subject.facts_before(index);
-            let (method, message, doubt) = match subject.op(index)? {
+            let mut doubts = Doubts::default();
+            let (method, message) = match subject.op(index)? {
                 PathOp::Abspath => {
-                    let doubt = subject.doubt(
-                        "`{}` may hold `..` parts, which `.absolute()` keeps and `abspath` folds",
-                    );
-                    (PathOp::Absolute, "use `.absolute()` instead of `abspath`", Some(doubt))
+                    doubts.add(subject.doubt(Fact::NoDotDot, index));
+                    (PathOp::Absolute, "use `.absolute()` instead of `abspath`")
                 }
                 PathOp::Realpath => {
-                    let doubt = (!facts().names_file).then(|| {
-                        subject.doubt("`{}` may hold a symlink loop, on which `.resolve()` raises")
-                    });
-                    (PathOp::Resolve, "use `.resolve()` instead of `realpath`", doubt)
+                    if !facts().names_file {
+                        doubts.add(subject.doubt(Fact::NoSymlinkLoop, index));
+                    }
+                    (PathOp::Resolve, "use `.resolve()` instead of `realpath`")
                 }
                 _ => return None,
             };
@@ -30,7 +30,7 @@ fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
                 .into_iter()
                 .chain([method])
                 .collect();
-            Some(Proposal { steps: index..index + 2, with, message: message.to_owned(), doubt })
+            Some(Proposal { steps: index..index + 2, with, message: message.to_owned(), doubts })
         },
     )
 }

@@ -13,18 +13,16 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::{Context, RuleId, SOURCE_SHOWN};
-use crate::fix::{Reason, Site, Verdict};
+use crate::fix::{Doubt, Doubts, Fact, Site, Verdict};
 use crate::semantic::{PathChain, PathFacts, PathOp};
 use crate::syntax::{Node, StatementId};
-
-const MAY_BE_SHORT: &str = "`{}` may be a short or relative path";
 
 /// One rule's proposal: to put `with` in place of some steps.
 pub struct Proposal {
     steps: Range<usize>,
     with: Vec<PathOp>,
     message: String,
-    doubt: Option<Reason>,
+    doubts: Doubts,
 }
 
 pub struct PathRule {
@@ -93,8 +91,13 @@ impl Subject<'_, '_> {
         self.context.module.path_facts(self.chain, index)
     }
 
-    fn doubt(&self, kind: &'static str) -> Reason {
-        Reason::about(kind, self.chain.base.text())
+    /// A doubt about the path that the step at `index` starts from. It is named after the base.
+    fn doubt(&self, fact: Fact, index: usize) -> Doubt {
+        let value = match index.checked_sub(1) {
+            Some(previous) => self.chain.steps[previous].origin,
+            None => Some(self.chain.base),
+        };
+        Doubt::about(fact, self.chain.base).with_values(value.map(Node::span))
     }
 
     /// The run of steps from `start` that climb, and how many levels they climb.
@@ -127,7 +130,7 @@ pub fn check(context: &Context, rewrites: &[(RuleId, &PathRule)]) -> Vec<(RuleId
 }
 
 /// The finding bears the name of the first rule to apply. Unless unsafe fixes are wanted, a safe
-/// start is not carried on into unsafe steps.
+/// start is not carried on into steps whose doubts are not assumed.
 fn rewrite_chain<'a>(
     context: &Context<'a>,
     rewrites: &[(RuleId, &PathRule)],
@@ -136,23 +139,25 @@ fn rewrite_chain<'a>(
     let whole = original.steps.last()?.origin?;
     let mut chain = original.clone();
     let mut first: Option<(RuleId, String)> = None;
-    let mut doubt = original.doubtful.map(|function| {
-        Reason::about("`{}` may have been replaced by a star import or a patch", function.text())
-    });
+    let mut doubts = Doubts::default();
+    if let Some(function) = original.doubtful {
+        doubts.note(Fact::NotPatched, function);
+    }
+    let assumed = &context.settings.assumed;
     for &(rule, PathRule { rewrite, .. }) in rewrites {
         let mut from = 0;
         while let Some(proposal) = rewrite(&Subject { context, chain: &chain }, from) {
             from = proposal.steps.end;
             let would_spoil = first.is_some()
-                && doubt.is_none()
-                && proposal.doubt.is_some()
+                && doubts.are_among(assumed)
+                && !proposal.doubts.are_among(assumed)
                 && !context.settings.finishes_chains;
             if would_spoil || !(context.applies)(rule, whole.span()) {
                 continue;
             }
             from = proposal.steps.start + 1;
             chain.steps.splice(proposal.steps, proposal.with.into_iter().map(Into::into));
-            doubt = doubt.or(proposal.doubt);
+            doubts.extend(proposal.doubts);
             first = first.or(Some((rule, proposal.message)));
         }
     }
@@ -161,7 +166,7 @@ fn rewrite_chain<'a>(
     let verdict = Verdict::of(if site.is_source_shown() {
         Err(SOURCE_SHOWN.into())
     } else {
-        fix.map(|fix| (fix, doubt))
+        fix.map(|fix| (fix, doubts))
     });
     Some((rule, Site { span: site.span(), message, verdict }))
 }

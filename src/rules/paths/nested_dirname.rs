@@ -1,6 +1,7 @@
 //! `dirname(dirname(p))` to `str(Path(p).parent.parent)`.
 
 use super::{PathRule, Proposal, Subject, Trigger};
+use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
 pub static RULE: PathRule = PathRule { triggers: &[Trigger::Name("dirname")], rewrite };
@@ -26,12 +27,19 @@ fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
         Some(PathOp::ToStr) => {}
         _ => with.push(PathOp::ToStr),
     }
-    let doubt = (!subject.facts_before(first).climbs_alike())
-        .then(|| subject.doubt("`{}` may be a short or relative path, or end in a slash"));
+    let mut doubts = Doubts::default();
+    if !subject.facts_before(first).climbs_alike() {
+        doubts.add(subject.doubt(Fact::AbsolutePath, first));
+        // These functions never return a path that ends in a slash, apart from the root.
+        let previous = first.checked_sub(1).and_then(|index| subject.op(index));
+        if !matches!(previous, Some(PathOp::Abspath | PathOp::Realpath | PathOp::Normpath)) {
+            doubts.add(subject.doubt(Fact::NoTrailingSlash, first));
+        }
+    }
     Some(Proposal {
         steps: start..end,
         with,
         message: "use `Path` instead of nested `dirname` calls".to_owned(),
-        doubt,
+        doubts,
     })
 }

@@ -1,12 +1,9 @@
 //! `abspath(join(d, "..", "x"))` to `join(dirname(abspath(d)), "x")`.
 
 use super::{PathRule, Proposal, Subject, Trigger};
-use crate::fix::Reason;
+use crate::fix::{Doubt, Doubts, Fact};
 use crate::semantic::{PathFacts, PathOp, Segment};
 use crate::syntax::Kind;
-
-const SPELLING_CHANGES: &str =
-    "without `abspath` around it, the string changes and symlinks may be followed differently";
 
 /// Segments split around their first run of `..`.
 struct Climb {
@@ -128,18 +125,20 @@ fn in_string(subject: &Subject, index: usize, climb: Climb) -> Option<Proposal> 
     {
         return None;
     }
-    let active = climb.after.iter().find(|segment| segment.has_effects).filter(|_| !base.absolute);
-    let doubt = match outer {
-        None => Some(SPELLING_CHANGES.into()),
-        Some(PathOp::Normpath) if !base.absolute => {
-            Some(subject.doubt("`{}` may be a relative path"))
-        }
-        Some(_) if is_appended && !base.climbs_alike() => {
-            Some(subject.doubt("`{}` may be empty or the root"))
-        }
-        Some(_) => active
-            .map(|segment| Reason::about("`{}` may change the working directory", &segment.text)),
-    };
+    let mut doubts = Doubts::default();
+    if outer.is_none() {
+        doubts.add(Fact::AnySpelling);
+    }
+    if outer == Some(&PathOp::Normpath) && !base.absolute {
+        doubts.add(subject.doubt(Fact::AbsolutePath, index));
+    }
+    if is_appended && !base.climbs_alike() {
+        doubts.add(subject.doubt(Fact::NotRoot, index));
+    }
+    // `abspath` now reads the working directory before these are evaluated.
+    for segment in climb.after.iter().filter(|segment| segment.has_effects && !base.absolute) {
+        doubts.add(Doubt::about_text(Fact::NoChdir, &segment.text));
+    }
     let is_real = outer == Some(&PathOp::Realpath);
     let facts = if climb.before.is_empty() { base } else { PathFacts::default() };
     let (mut start, mut with) = (index, Vec::new());
@@ -173,7 +172,7 @@ fn in_string(subject: &Subject, index: usize, climb: Climb) -> Option<Proposal> 
         steps: start..end,
         with,
         message: "use `dirname` instead of `..`".to_owned(),
-        doubt,
+        doubts,
     })
 }
 
@@ -199,12 +198,14 @@ fn in_object(subject: &Subject, index: usize) -> Option<Proposal> {
     let mut with: Vec<_> = needs_resolve.then_some(PathOp::Resolve).into_iter().collect();
     with.extend(std::iter::repeat_n(PathOp::Parent, climb.levels));
     with.extend(climb.after.into_iter().map(PathOp::Divide));
-    let doubt = (!is_resolved)
-        .then(|| "the path is spelt differently, and symlinks may be followed differently".into());
+    let mut doubts = Doubts::default();
+    if !is_resolved {
+        doubts.add(Fact::AnySpelling);
+    }
     Some(Proposal {
         steps: index..end,
         with,
         message: "use `.parent` instead of `..`".to_owned(),
-        doubt,
+        doubts,
     })
 }

@@ -1,6 +1,7 @@
 //! `p.parent.parent.parent` to `p.parents[2]`.
 
-use super::{MAY_BE_SHORT, PathRule, Proposal, Subject, Trigger};
+use super::{PathRule, Proposal, Subject, Trigger};
+use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
 pub static RULE: PathRule = PathRule { triggers: &[Trigger::Parent], rewrite };
@@ -14,13 +15,18 @@ fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
         let facts = subject.facts_before(start);
         let is_used_as_path = matches!(subject.op(steps.end), Some(PathOp::Resolve | PathOp::Absolute))
             || matches!(subject.op(steps.end), Some(PathOp::Divide(segment)) if segment.value.is_some());
-        let doubt = match () {
-            () if facts.is_object && facts.climbs_alike() => None,
-            () if facts.is_object => Some(subject.doubt(MAY_BE_SHORT)),
-            () if facts.looks_like_path || is_used_as_path => Some(subject.doubt("`{}` may not be a `pathlib` path")),
-            () => return None,
-        };
+        // `node.parent.parent` is more likely to climb a tree.
+        if !(facts.is_object || facts.looks_like_path || is_used_as_path) {
+            return None;
+        }
+        let mut doubts = Doubts::default();
+        if !facts.is_object {
+            doubts.add(subject.doubt(Fact::IsPath, start));
+        }
+        if !facts.climbs_alike() {
+            doubts.add(subject.doubt(Fact::AbsolutePath, start));
+        }
         let message = format!("use `.parents[{}]` instead of a chain of `.parent`", levels - 1);
-        Some(Proposal { steps, with: vec![PathOp::Parents(levels - 1)], message, doubt })
+        Some(Proposal { steps, with: vec![PathOp::Parents(levels - 1)], message, doubts })
     })
 }

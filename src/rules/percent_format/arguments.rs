@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::template::{Count, Template};
-use crate::fix::Reason;
+use crate::fix::{Doubt, Doubts, Fact, Reason};
 use crate::rules::Context;
 use crate::semantic::Answer;
 use crate::syntax::{Kind, Node};
@@ -27,7 +27,7 @@ impl<'a> Argument<'a> {
     }
 }
 
-type Matched<'a> = Result<(Vec<Argument<'a>>, Option<Reason>), Reason>;
+type Matched<'a> = Result<(Vec<Argument<'a>>, Doubts), Reason>;
 
 /// One argument for each placeholder.
 pub(super) fn match_up<'a>(
@@ -40,23 +40,25 @@ pub(super) fn match_up<'a>(
     let has_stars = template.placeholders().any(|placeholder| {
         placeholder.width == Count::Starred || placeholder.precision == Count::Starred
     });
-    let (arguments, doubt) = match template.placeholders().count() {
+    let (arguments, mut doubts) = match template.placeholders().count() {
         0 => return Err("the template has no placeholders".into()),
         _ if keys.is_empty() => by_position(context, template, operand)?,
         count if count == keys.len() && !has_stars => by_key(context, &keys, operand.bare())?,
         _ => return Err(MISMATCH.into()),
     };
-    let doubt = doubt.or_else(|| mutation(context, &arguments));
-    Ok((arguments, doubt))
+    check_mutation(context, &arguments, &mut doubts);
+    Ok((arguments, doubts))
 }
 
 fn by_position<'a>(context: &Context<'a>, template: &Template, operand: Node<'a>) -> Matched<'a> {
-    let (values, doubt): (Vec<_>, _) = match operand.bare() {
-        tuple if tuple.is(Kind::Tuple) => (tuple.children().collect(), None),
+    let mut doubts = Doubts::default();
+    let values: Vec<_> = match operand.bare() {
+        tuple if tuple.is(Kind::Tuple) => tuple.children().collect(),
         lone => match context.module.is_tuple_operand(lone) {
-            Answer::No => (vec![operand], None),
+            Answer::No => vec![operand],
             Answer::Unknown if template.placeholders().count() == 1 => {
-                (vec![operand], Some(Reason::about("`{}` may be a tuple", lone.text())))
+                doubts.note(Fact::NotATuple, lone);
+                vec![operand]
             }
             _ => {
                 return Err(Reason::about(
@@ -82,7 +84,7 @@ fn by_position<'a>(context: &Context<'a>, template: &Template, operand: Node<'a>
             ..Argument::new(values.next().ok_or(MISMATCH)?)
         });
     }
-    if values.next().is_some() { Err(MISMATCH.into()) } else { Ok((arguments, doubt)) }
+    if values.next().is_some() { Err(MISMATCH.into()) } else { Ok((arguments, doubts)) }
 }
 
 fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matched<'a> {
@@ -97,7 +99,7 @@ fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matche
             keys.iter()
                 .map(|&key| Argument { key: Some(key.to_owned()), ..Argument::new(mapping) })
                 .collect(),
-            None,
+            Doubts::default(),
         ));
     };
     let positions: FxHashMap<_, _> =
@@ -127,22 +129,21 @@ fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matche
     // An active value must keep its place among all the others, repeats included.
     let keeps_place = |&position: &usize| used.iter().map(|other| other.cmp(&position)).is_sorted();
     let (checked, unchecked) = active.split_at(active.len().min(MOST_VALUES_ORDERED));
-    let doubt = checked.iter().find(|position| !keeps_place(position)).or(unchecked.first());
-    let doubt = doubt.map(|&position| {
-        Reason::about("`{}` would be evaluated in another order", entries[position].1.text())
-    });
+    let mut doubts = Doubts::default();
+    for &position in checked.iter().filter(|position| !keeps_place(position)).chain(unchecked) {
+        doubts.note(Fact::AnyOrder, entries[position].1);
+    }
     let may_raise = |value: &Node| {
         value
             .subtree()
             .any(|node| matches!(node.kind(), Kind::Subscript | Kind::Call | Kind::Binary))
     };
-    let dropped = (0..entries.len())
-        .filter(|position| !once.contains(position))
-        .map(|position| entries[position].1)
-        .find(may_raise);
-    let doubt = doubt
-        .or(dropped.map(|value| Reason::about("`{}` would no longer be evaluated", value.text())));
-    Ok((used.iter().map(|&position| Argument::new(entries[position].1)).collect(), doubt))
+    for (position, (_, value)) in entries.iter().enumerate() {
+        if !once.contains(&position) && may_raise(value) {
+            doubts.note(Fact::DoesNotRaise, *value);
+        }
+    }
+    Ok((used.iter().map(|&position| Argument::new(entries[position].1)).collect(), doubts))
 }
 
 /// The entries of `{"k": v}` or `dict(k=v)`.
@@ -164,7 +165,7 @@ fn entries<'a>(context: &Context<'a>, mapping: Node<'a>) -> Option<Vec<(String, 
 }
 
 /// `%` evaluates every argument before it formats any; an f-string formats as it goes.
-fn mutation<'a>(context: &Context<'a>, arguments: &[Argument<'a>]) -> Option<Reason> {
+fn check_mutation<'a>(context: &Context<'a>, arguments: &[Argument<'a>], doubts: &mut Doubts) {
     let module = context.module;
     let parts = |argument: &Argument<'a>| {
         [argument.width, argument.precision, Some(argument.value)].into_iter().flatten()
@@ -176,15 +177,21 @@ fn mutation<'a>(context: &Context<'a>, arguments: &[Argument<'a>]) -> Option<Rea
         if let Some(active) = parts(argument)
             .find(|part| is_active(part) || part.subtree().any(|node| node.is(Kind::Walrus)))
         {
-            return Some(Reason::about("`{}` would be evaluated in another order", active.text()));
+            doubts.note(Fact::AnyOrder, active);
         }
     }
-    let last_active =
-        (1..arguments.len()).rev().find(|&index| is_active(&arguments[index].value))?;
-    let has_mutable = arguments[..last_active]
+    // "%s %s" % (items, items.pop())
+    let Some(last_active) = (1..arguments.len()).rfind(|&index| is_active(&arguments[index].value))
+    else {
+        return;
+    };
+    let mutable: Vec<_> = arguments[..last_active]
         .iter()
-        .any(|earlier| !module.type_of(earlier.value).is_immutable());
-    has_mutable.then(|| {
-        Reason::about("`{}` may mutate an earlier argument", arguments[last_active].value.text())
-    })
+        .filter(|earlier| !module.type_of(earlier.value).is_immutable())
+        .map(|earlier| earlier.value.span())
+        .collect();
+    if !mutable.is_empty() {
+        doubts
+            .add(Doubt::about(Fact::NoMutation, arguments[last_active].value).with_values(mutable));
+    }
 }

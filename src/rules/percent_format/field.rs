@@ -2,7 +2,7 @@
 
 use super::arguments::Argument;
 use super::template::{Count, Placeholder};
-use crate::fix::{Reason, on_one_line};
+use crate::fix::{Doubt, Doubts, Fact, Reason, on_one_line};
 use crate::rules::Context;
 use crate::semantic::{Answer, Type};
 use crate::syntax::{Kind, Node, Precedence};
@@ -22,7 +22,7 @@ pub(super) fn convert<'a>(
     context: &Context<'a>,
     placeholder: &Placeholder,
     argument: &Argument<'a>,
-) -> Result<(Field<'a>, Option<Reason>), Reason> {
+) -> Result<(Field<'a>, Doubts), Reason> {
     let (expression, found) = match &argument.key {
         Some(key) if key.contains(['"', '\'', '\\']) || key.contains(char::is_control) => {
             return Err(NO_SPEC.into());
@@ -47,7 +47,9 @@ pub(super) fn convert<'a>(
         is_conversion_optional: false,
         spec: String::new(),
     };
-    let mut converter = Converter { context, placeholder, field, found, doubt: None };
+    let is_looked_up = argument.key.is_some();
+    let mut converter =
+        Converter { context, placeholder, field, found, is_looked_up, doubts: Doubts::default() };
     let width = converter.count(placeholder.width, argument.width)?;
     let precision = converter.count(placeholder.precision, argument.precision)?;
     match placeholder.conversion {
@@ -56,7 +58,7 @@ pub(super) fn convert<'a>(
         'd' | 'i' | 'u' | 'o' | 'x' | 'X' => converter.integer(width, &precision)?,
         _ => converter.real(&width, &precision)?,
     }
-    Ok((converter.field, converter.doubt))
+    Ok((converter.field, converter.doubts))
 }
 
 /// The source of an expression as it can stand in a field.
@@ -79,7 +81,9 @@ struct Converter<'c, 'a> {
     placeholder: &'c Placeholder,
     field: Field<'a>,
     found: Type,
-    doubt: Option<Reason>,
+    /// The value is an item of the argument, as in `"%(n)d" % row`.
+    is_looked_up: bool,
+    doubts: Doubts,
 }
 
 impl<'a> Converter<'_, 'a> {
@@ -87,17 +91,19 @@ impl<'a> Converter<'_, 'a> {
         self.placeholder.flags.contains(flag)
     }
 
+    fn doubt(&mut self, fact: Fact) {
+        let doubt = Doubt::about_text(fact, &self.field.expression).at(self.field.argument.span());
+        self.doubts.add(if self.is_looked_up { doubt.with_values([]) } else { doubt });
+    }
+
     /// Notes a doubt unless the value is known to be one of `kinds`.
-    fn expect(&mut self, kinds: Type, doubt: &'static str) -> Result<(), Reason> {
+    fn expect(&mut self, kinds: Type, fact: Fact) -> Result<(), Reason> {
         match self.found.answer(kinds) {
             Answer::Yes => {}
             Answer::No if !self.found.contains(Type::OBJECT) => {
                 return Err("the argument's type does not suit its placeholder".into());
             }
-            _ => {
-                self.doubt =
-                    self.doubt.take().or_else(|| Some(Reason::about(doubt, &self.field.expression)))
-            }
+            _ => self.doubt(fact),
         }
         Ok(())
     }
@@ -135,7 +141,7 @@ impl<'a> Converter<'_, 'a> {
             .as_deref()
             != Some("len")
         {
-            self.doubt = Some(Reason::about("`{}` may be negative", &text));
+            self.doubts.note(Fact::NotNegative, node);
         }
         Ok(format!("{{{text}}}"))
     }
@@ -215,17 +221,14 @@ impl<'a> Converter<'_, 'a> {
         if is_truncated || (self.found.is(Type::INTEGER) && self.may_be_textual_enum()) {
             self.convert_to("int", Type::INT)?;
         }
-        self.expect(Type::INTEGER, "`{}` may not be an integer")?;
+        self.expect(Type::INTEGER, Fact::IsInteger)?;
         // A precision is a least number of digits: zero padding, except that a sign does not count.
         let has_precision = !matches!(precision, "" | "0" | "1");
         if has_precision && (!width.is_empty() || !self.placeholder.flags.is_empty()) {
             return Err(NO_SPEC.into());
         } else if has_precision {
             width = precision.to_owned();
-            self.doubt = self
-                .doubt
-                .take()
-                .or_else(|| Some(Reason::about("`{}` may be negative", &self.field.expression)));
+            self.doubt(Fact::NotNegative);
         }
         self.field.spec =
             self.number_spec(self.has('0') || has_precision, &width, self.has('#') && kind != 'd');
@@ -239,7 +242,7 @@ impl<'a> Converter<'_, 'a> {
         if self.found.is(Type::NUMBER) && self.may_be_textual_enum() {
             self.convert_to("float", Type::FLOAT)?;
         }
-        self.expect(Type::NUMBER, "`{}` may not be a float or an integer")?;
+        self.expect(Type::NUMBER, Fact::IsNumber)?;
         let dot = if precision.is_empty() { "" } else { "." };
         self.field.spec = format!(
             "{}{dot}{precision}{}",

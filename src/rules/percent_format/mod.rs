@@ -7,7 +7,7 @@ mod quoting;
 mod template;
 
 use super::Context;
-use crate::fix::{Fix, Reason, Site, Verdict};
+use crate::fix::{Doubts, Fix, Reason, Site, Verdict};
 use crate::syntax::{Flags, Kind, Literal, Node, limits};
 use template::Template;
 
@@ -43,21 +43,23 @@ fn rewrite<'a>(
     site: Node<'a>,
     string: Node<'a>,
     operand: Node<'a>,
-) -> Result<(Fix, Option<Reason>), Reason> {
+) -> Result<(Fix, Doubts), Reason> {
     if string.span().len() > limits::TEMPLATE_BYTES {
         return Err("the template is longer than 1 MB".into());
     } else if site.is_source_shown() {
         return Err(super::SOURCE_SHOWN.into());
     }
     let template = Template::parse(string)?;
-    let (arguments, mut doubt) = arguments::match_up(context, &template, operand)?;
+    let (arguments, mut doubts) = arguments::match_up(context, &template, operand)?;
     let mut fields = Vec::with_capacity(arguments.len());
     for (placeholder, argument) in template.placeholders().zip(&arguments) {
-        let (field, own_doubt) = field::convert(context, placeholder, argument)?;
-        doubt = doubt.or(own_doubt);
+        let (field, own_doubts) = field::convert(context, placeholder, argument)?;
+        doubts.extend(own_doubts);
         fields.push(field);
     }
-    let is_plain =
-        context.settings.plain_fields.unwrap_or(context.settings.unsafe_fixes || doubt.is_some());
-    Ok((assemble::fix(context, site, &template, &fields, is_plain)?, doubt))
+    let is_plain = context
+        .settings
+        .plain_fields
+        .unwrap_or(context.settings.unsafe_fixes || !doubts.is_empty());
+    Ok((assemble::fix(context, site, &template, &fields, is_plain)?, doubts))
 }

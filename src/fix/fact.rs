@@ -1,0 +1,83 @@
+//! The facts that a rule may fail to prove. To add one, add a row here and a page in doubts/.
+
+/// Makes [`Fact`] from rows of: variant, name, what is said when it is in doubt.
+macro_rules! facts {
+    ($($variant:ident $name:literal $doubt:literal;)*) => {
+        /// Something that must be true for a fix to keep behaviour.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Fact {
+            $($variant,)*
+        }
+
+        impl Fact {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Users write this in `--assume` and in their settings, so it never changes.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The sentence that doubts it. `{}` stands for the subject.
+            pub fn doubt(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $doubt,)*
+                }
+            }
+        }
+    };
+}
+
+facts! {
+    // Strings
+    NotATuple "not-a-tuple" "`{}` may be a tuple";
+    IsInteger "is-integer" "`{}` may not be an integer";
+    IsNumber "is-number" "`{}` may not be a float or an integer";
+    NotNegative "not-negative" "`{}` may be negative";
+    NoMutation "no-mutation" "`{}` may mutate an earlier argument";
+    AnyOrder "any-order" "`{}` would be evaluated in another order";
+    DoesNotRaise "does-not-raise" "`{}` would no longer be evaluated";
+
+    // Loops
+    IndependentKey "independent-key"
+        "the key would be evaluated before the value, and one may affect the other";
+    UnseenWhileFilling "unseen-while-filling" "other code may see `{}` half filled";
+    UnreadAfterError "unread-after-error"
+        "`{}` may be read after an exception has left it half filled";
+    NoReflection "no-reflection" "`locals()`, `globals()` or `eval` may read the loop variable";
+    IsList "is-list" "`{}` may not be a plain list";
+    NotRebound "not-rebound" "`{}` may be rebound while the loop runs";
+    IsBound "is-bound" "`{}` may be unbound when the loop has no turns";
+    NoStopIteration "no-stop-iteration"
+        "`{}` may raise StopIteration, which a generator turns into RuntimeError";
+
+    // Paths
+    AbsolutePath "absolute-path" "`{}` may be a short or relative path";
+    NoTrailingSlash "no-trailing-slash" "`{}` may end in a slash";
+    NotRoot "not-root" "`{}` may be empty or the root";
+    IsPath "is-path" "`{}` may not be a `pathlib` path";
+    NoDotDot "no-dot-dot"
+        "`{}` may hold `..` parts, which `.absolute()` keeps and `abspath` folds";
+    NoSymlinkLoop "no-symlink-loop" "`{}` may hold a symlink loop, on which `.resolve()` raises";
+    NoChdir "no-chdir" "`{}` may change the working directory";
+    AnySpelling "any-spelling"
+        "the path is spelt differently, and symlinks may be followed differently";
+
+    // Signatures
+    NoUnpackedKeyword "no-unpacked-keyword"
+        "`{}` appears in a string, and may be passed through `**`";
+    ReceiverByPosition "receiver-by-position" "this file may pass `{}` by keyword";
+    NotInspected "not-inspected" "the project may inspect the signature of `{}`";
+    PlainDecorator "plain-decorator" "the decorator `{}` may depend on the signature";
+
+    // Any rule
+    NotPatched "not-patched" "`{}` may have been replaced by a star import or a patch";
+    RuleIsSafe "rule-is-safe" "the rule is not marked `safe = true`";
+}
+
+impl Fact {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|fact| fact.name() == name)
+    }
+}
