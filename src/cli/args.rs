@@ -133,8 +133,8 @@ pub struct Args {
     #[arg(long, help_heading = "Settings")]
     pub parse_all: bool,
 
-    /// Print a rule's page
-    #[arg(long, value_name = "RULE", help_heading = "Information")]
+    /// Print the page of a rule, or of a doubt such as not-a-tuple
+    #[arg(long, value_name = "NAME", help_heading = "Information")]
     pub explain: Option<String>,
     /// List the rules
     #[arg(long, help_heading = "Information")]

@@ -8,6 +8,7 @@ use clap::CommandFactory;
 use super::args::Args;
 use crate::config::{self, Catalogue, Error, Resolver, Settings};
 use crate::files::absolute;
+use crate::fix::Fact;
 use crate::report::printable;
 use crate::rules::RULES;
 
@@ -25,8 +26,8 @@ pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<Str
         clap_complete::generate(shell, &mut Args::command(), "pathfix", &mut script);
         String::from_utf8_lossy(&script).into_owned()
     } else if let Some(name) = &args.explain {
-        match RULES.iter().find(|rule| rule.name == name) {
-            Some(rule) => rule.page.to_owned(),
+        match built_in_page(name) {
+            Some(page) => page.to_owned(),
             None => explain_project_rule(&*settings()?, name)?,
         }
     } else if args.list_rules {
@@ -72,11 +73,19 @@ fn list_rules(settings: &Settings) -> String {
     })
 }
 
+fn built_in_page(name: &str) -> Option<&'static str> {
+    let rule = RULES.iter().find(|rule| rule.name == name);
+    rule.map(|rule| rule.page).or_else(|| Fact::named(name).map(Fact::page))
+}
+
 fn explain_project_rule(settings: &Settings, name: &str) -> Result<String, Error> {
     let Some(rule) = settings.project_rules().iter().find(|rule| rule.spec.name == name) else {
         let message = match RULES.iter().find(|rule| rule.ruff_codes.contains(&name)) {
             Some(rule) => format!("unknown rule `{name}`; did you mean `{}`?", rule.name),
-            None => config::unknown("rule", name, settings.rule_names()),
+            None => {
+                let doubts = Fact::ALL.iter().map(|fact| -> &str { fact.name() });
+                config::unknown("rule", name, settings.rule_names().chain(doubts))
+            }
         };
         return Err(with_hint(message));
     };

@@ -25,6 +25,13 @@ macro_rules! facts {
                     $(Self::$variant => $doubt,)*
                 }
             }
+
+            /// What `--explain` prints. It holds a program in which the fact is false.
+            pub fn page(self) -> &'static str {
+                match self {
+                    $(Self::$variant => include_str!(concat!("../../doubts/", $name, ".md")),)*
+                }
+            }
         }
     };
 }
@@ -79,5 +86,36 @@ facts! {
 impl Fact {
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|fact| fact.name() == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const START: &str = "<!-- doubts: generated from src/fix/fact.rs and doubts/ -->\n";
+    const END: &str = "<!-- end of doubts -->";
+
+    fn table() -> String {
+        let mut table = String::from("| Name | The fact that is not proved |\n|---|---|\n");
+        for fact in Fact::ALL {
+            let name = fact.name();
+            let first_paragraph = fact.page().split("\n\n").nth(1).unwrap().replace('\n', " ");
+            table += &format!("| [`{name}`](../doubts/{name}.md) | {first_paragraph} |\n");
+        }
+        table
+    }
+
+    #[test]
+    fn the_table_of_doubts_in_the_docs_is_up_to_date() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/safety.md");
+        let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        let (before, rest) = page.split_once(START).expect("the opening marker is missing");
+        let (found, after) = rest.split_once(END).expect("the closing marker is missing");
+        if std::env::var_os("PATHFIX_BLESS").is_some() {
+            std::fs::write(path, [before, START, &table(), END, after].concat()).unwrap();
+        } else {
+            assert_eq!(found, table(), "run `PATHFIX_BLESS=1 cargo test table_of_doubts`");
+        }
     }
 }

@@ -4,6 +4,8 @@ mod support;
 
 mod baseline;
 mod command;
+#[cfg(unix)]
+mod doubts;
 mod encodings;
 mod formats;
 mod limits;
