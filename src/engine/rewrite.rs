@@ -121,8 +121,13 @@ pub fn edits_of(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit
         importing.clone().flat_map(|fix| &fix.changes).map(|change| change.edit.span.start).min()
     {
         let imports: BTreeSet<_> = importing.flat_map(|fix| &fix.imports).collect();
-        let added =
-            import_edits(source, &imports.into_iter().collect::<Vec<_>>(), first_use, &edits);
+        let added = import_edits(
+            source,
+            &imports.into_iter().collect::<Vec<_>>(),
+            first_use,
+            &edits,
+            line_length,
+        );
         edits.splice(0..0, added);
         edits.sort_by_key(|edit| edit.span);
     }

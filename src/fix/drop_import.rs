@@ -2,63 +2,52 @@
 
 use super::{exposes_docstring, remove_line};
 use crate::semantic::{Answer, Home, Module};
-use crate::syntax::{Flags, Kind, Node, Source, StatementKind};
+use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind};
 use crate::text::{Edit, Span};
 
 /// The edits that drop each import of the `released` names that nothing reads any more.
 pub fn unused_import_edits(module: &Module, released: &[String]) -> Vec<Edit> {
-    let source = module.source;
-    let mut unused: Vec<Node> = Vec::new();
-    for name in
-        released.iter().filter(|name| !module.is_exported(name) && !is_named_in_text(source, name))
-    {
-        let imports = source
-            .mentions(name, source.all())
-            .into_iter()
-            .filter(|mention| source[mention.statement].kind.is_import());
-        for bound in imports.filter_map(|mention| source.node_at(mention, Kind::Name)) {
-            let variable = module.variable(bound);
-            let is_unused = matches!(variable.home, Home::Scope(scope) if !module.is_class(scope) && module.is_read_by_name(scope) == Answer::No)
-                && module.occurrences(&variable).iter().all(|other| !other.access().reads());
-            unused.extend(bound.parent().filter(|&alias| is_unused && may_drop(source, alias)));
-        }
-    }
+    let mut unused: Vec<_> =
+        released.iter().flat_map(|name| unused_aliases(module, name)).collect();
     unused.sort_by_key(|alias| alias.span());
-    let mut edits: Vec<Edit> = Vec::new();
-    let whole_statements: Vec<_> = unused
-        .chunk_by(|a, b| a.root() == b.root())
-        .filter(|dropped| dropped.len() == dropped[0].root().aliases().count())
-        .map(|dropped| dropped[0].statement())
-        .collect();
-    let is_docstring_guard = |id: usize| {
-        let imports = (source.inside(source[id].scope).start..source.all().end)
-            .take_while(|&other| source[other].kind.is_import());
-        exposes_docstring(source, id)
-            && imports.into_iter().all(|other| whole_statements.contains(&other))
-    };
-    for dropped in unused.chunk_by(|a, b| a.root() == b.root()) {
-        let (root, id) = (dropped[0].root(), dropped[0].statement());
-        if !whole_statements.contains(&id) {
-            edits.extend(remove_aliases(root, dropped));
-        } else if source
-            .block(source[id].parent)
-            .any(|sibling| !whole_statements.contains(&sibling))
-            && !is_docstring_guard(id)
-        {
-            let mut removal = remove_line(source, id);
-            removal.span.start =
-                removal.span.start.max(edits.last().map_or(0, |previous| previous.span.end));
-            edits.push(removal);
-        }
+    removal_edits(module.source, &unused)
+}
+
+/// The aliases that bind `name` and may go.
+fn unused_aliases<'a>(module: &Module<'a>, name: &str) -> Vec<Node<'a>> {
+    let source = module.source;
+    if module.is_exported(name) || is_named_in_text(source, name) {
+        return Vec::new();
     }
-    edits
+    let mentions = source.mentions(name, source.all()).into_iter();
+    mentions
+        .filter(|mention| source[mention.statement].kind.is_import())
+        .filter_map(|mention| source.node_at(mention, Kind::Name))
+        .filter(|&bound| is_unread(module, bound))
+        .filter_map(Node::parent)
+        .filter(|&alias| may_drop(source, alias))
+        .collect()
+}
+
+fn is_unread<'a>(module: &Module<'a>, bound: Node<'a>) -> bool {
+    let variable = module.variable(bound);
+    let Home::Scope(scope) = variable.home else {
+        return false;
+    };
+    // An import in a class body makes an attribute.
+    if module.is_class(scope) || module.is_read_by_name(scope) != Answer::No {
+        return false;
+    }
+    module.occurrences(&variable).iter().all(|other| !other.access().reads())
 }
 
 fn may_drop(source: &Source, alias: Node) -> bool {
     let id = alias.statement();
+    // `from a import b as b`
     let is_re_export = alias
         .pair()
         .is_some_and(|(label, bound)| label.span() != bound.span() && label.text() == bound.text());
+    // Under `try`, the import itself is a test.
     let is_probe =
         source[id].parent.is_some_and(|header| source[header].kind == StatementKind::Try);
     let has_comment = alias.root().text().contains('#') || source.trailing_comment(id).is_some();
@@ -69,20 +58,60 @@ fn may_drop(source: &Source, alias: Node) -> bool {
 fn is_named_in_text(source: &Source, name: &str) -> bool {
     let text = source.text();
     let in_string = source.mentions(name, source.all()).into_iter().any(|mention| {
-        text[mention.offset + name.len()..].starts_with(['.', '(', '[', ']', '"', '\''])
-            && !text[..mention.offset].ends_with('.')
-            && [Kind::Name, Kind::Label].iter().all(|&kind| source.node_at(mention, kind).is_none())
+        let looks_like_use = !text[..mention.offset].ends_with('.')
+            && text[mention.offset + name.len()..].starts_with(['.', '(', '[', ']', '"', '\'']);
+        let is_not = |kind: Kind| source.node_at(mention, kind).is_none();
+        looks_like_use && is_not(Kind::Name) && is_not(Kind::Label)
     });
-    in_string
-        || text.match_indices("# type:").any(|(at, _)| text[at..source.line(at).end].contains(name))
+    let mut type_comments =
+        text.match_indices("# type:").map(|(at, _)| &text[at..source.line(at).end]);
+    in_string || type_comments.any(|comment| comment.contains(name))
 }
 
+/// The edits that take the sorted `unused` aliases out of their statements.
+fn removal_edits(source: &Source, unused: &[Node]) -> Vec<Edit> {
+    let by_statement = || unused.chunk_by(|a, b| a.root() == b.root());
+    let emptied: Vec<StatementId> = by_statement()
+        .filter(|dropped| dropped.len() == dropped[0].root().aliases().count())
+        .map(|dropped| dropped[0].statement())
+        .collect();
+    let mut edits: Vec<Edit> = Vec::new();
+    for dropped in by_statement() {
+        let id = dropped[0].statement();
+        if !emptied.contains(&id) {
+            edits.extend(remove_aliases(dropped[0].root(), dropped));
+        } else if !must_stay(source, id, &emptied) {
+            // Two neighbours may both claim the blank line between them.
+            let taken_up_to = edits.last().map_or(0, |previous| previous.span.end);
+            let mut removal = remove_line(source, id);
+            removal.span.start = removal.span.start.max(taken_up_to);
+            edits.push(removal);
+        }
+    }
+    edits
+}
+
+/// Whether removing all the `emptied` statements would leave the block of `id` without a statement,
+/// or make a string its docstring.
+fn must_stay(source: &Source, id: StatementId, emptied: &[StatementId]) -> bool {
+    if source.block(source[id].parent).all(|sibling| emptied.contains(&sibling)) {
+        return true;
+    }
+    let from_top = source.inside(source[id].scope).start..source.all().end;
+    let mut leading_imports = from_top.take_while(|&other| source[other].kind.is_import());
+    exposes_docstring(source, id) && leading_imports.all(|other| emptied.contains(&other))
+}
+
+/// Removes some of a statement's aliases, each with the comma after it, or else the one before.
 fn remove_aliases(statement: Node, dropped: &[Node]) -> Vec<Edit> {
     let aliases: Vec<_> = statement.aliases().collect();
     let last_kept = aliases.iter().rposition(|alias| !dropped.contains(alias)).unwrap_or(0);
-    let removal = |index: usize| match index < last_kept {
-        true => Span::new(aliases[index].span().start, aliases[index + 1].span().start),
-        false => Span::new(aliases[index - 1].span().end, aliases[index].span().end),
+    let removal = |index: usize| {
+        if index < last_kept {
+            Span::new(aliases[index].span().start, aliases[index + 1].span().start)
+        } else {
+            Span::new(aliases[index - 1].span().end, aliases[index].span().end)
+        }
     };
     (0..aliases.len())
         .filter(|&index| dropped.contains(&aliases[index]))

@@ -4,14 +4,17 @@ mod add_import;
 mod doubt;
 mod drop_import;
 mod fact;
+mod import;
+mod import_block;
 mod layout;
 mod removal;
 mod stdlib;
 
-pub use add_import::{Import, import_edits};
 pub use doubt::{Doubt, Doubts};
 pub use drop_import::unused_import_edits;
 pub use fact::Fact;
+pub use import::Import;
+pub use import_block::import_edits;
 pub use layout::{lay_out, on_one_line};
 pub use removal::{exposes_docstring, remove_line};
 
