@@ -52,12 +52,12 @@ pub unsafe fn use_allocator() {
     unsafe { tree_sitter::set_allocator(Some(allocator)) };
 }
 
-pub(super) fn language() -> Language {
+fn language() -> Language {
     tree_sitter_python::LANGUAGE.into()
 }
 
 /// Parses with this thread's parser.
-pub(super) fn syntax_tree(text: &[u8]) -> Option<Tree> {
+fn syntax_tree(text: &[u8]) -> Option<Tree> {
     PARSER.with_borrow_mut(|slot| {
         if slot.is_none() {
             let mut parser = Parser::new();

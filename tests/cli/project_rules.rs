@@ -97,6 +97,73 @@ fn a_match_accounts_for_the_whole_node() {
 }
 
 #[test]
+fn a_run_gives_items_back() {
+    check(
+        "f($$$A, $B)",
+        "g($B, $$$A)",
+        &[("f(1, 2, 3)", "g(3, 1, 2)"), ("f(1)", "g(1)"), ("f()", "f()")],
+    );
+    check("f($$$A, 0, $B)", "g([$$$A], $B)", &[("f(0, 1, 0, 2)", "g([0, 1], 2)")]);
+}
+
+#[test]
+fn a_keyword_matches_in_any_position() {
+    check(
+        "f($$$A, old=$V)",
+        "f($$$A, new=$V)",
+        &[
+            ("f(1, old=2, z=3)", "f(1, z=3, new=2)"),
+            ("f(old=a, **more)", "f(**more, new=a)"),
+            ("f(1, older=2)", "f(1, older=2)"),
+            (
+                "f(\n    1,  # one\n    old=2,  # two\n    z=3,  # three\n)",
+                "f(\n    1,  # one\n    z=3,  # three\n    new=2,  # two\n)",
+            ),
+        ],
+    );
+    check(
+        "f(a=$A, b=$B)",
+        "g($A, $B)",
+        &[("f(b=x, a=y)", "g(y, x)"), ("f(b=x(), a=1)", "g(1, x())")],
+    );
+    check("f(a=$A, b=$B)", "g($B, $A)", &[("f(b=x(), a=y())", "g(x(), y())")]);
+}
+
+#[test]
+fn a_safe_rule_does_not_vouch_for_an_order_that_it_did_not_write() {
+    let settings = rule("own", "f(a=$A, b=$B)", "g($A, $B)", "safe = true");
+    let run =
+        Project::with(&[("pyproject.toml", &settings)]).pipe("-", "f(b=s.pop(), a=s.pop())\n");
+    run.exits(1).prints("`s.pop()` would be evaluated in another order");
+}
+
+#[test]
+fn the_comma_of_a_subscript_is_a_tuple() {
+    check("$A[$B]", "$A.get($B)", &[("a[1,], a[1, 2], a[1]", "a[1,], a[1, 2], a.get(1)")]);
+    check("old[$$$B]", "new[$$$B]", &[("old[1,]", "new[1,]")]);
+}
+
+#[test]
+fn a_chain_keeps_its_lines_and_may_be_longer_than_the_limit_on_rounds() {
+    let chain = |link: &str| format!("x = (\n    q  # start\n{})", link.repeat(400));
+    check("$A.old($$$B)", "$A.new($$$B)", &[(&chain("    .old(1)\n"), &chain("    .new(1)\n"))]);
+    check("$A.old()", "$A.new() + 1", &[("q.old().old()", "(q.new() + 1).new() + 1")]);
+}
+
+#[test]
+fn metavariables_stand_in_strings_paths_and_parameter_lists() {
+    check(r#"f("$A")"#, r#"g("$A!")"#, &[(r#"f("a b"), f(b"a")"#, r#"g("a b!"), f(b"a")"#)]);
+    check(r#"f(f"a{$A!r}")"#, "g($A)", &[(r#"f(f"a{x!r}"), f(f"a{x}")"#, r#"g(x), f(f"a{x}")"#)]);
+    check(
+        "from old.$M import x",
+        "from new.$M import x",
+        &[("from old.b import x", "from new.b import x")],
+    );
+    check("lambda $X: f($Y)", "lambda $X: g($Y)", &[("lambda a, b: f(1)", "lambda a, b: g(1)")]);
+    check("$A == $A", "True", &[("f( 1 ) == f(1), a == b", "True, a == b")]);
+}
+
+#[test]
 fn statements_match_too() {
     check(
         "assert $A == $B",
@@ -207,4 +274,59 @@ fn a_bad_rule_is_named_and_nothing_is_written() {
         project.run("--fix").exits(2).says(message);
         assert_eq!([project.read("a.py"), project.read("b.py")], [SAFE, "Old(a)\n"]);
     }
+}
+
+/// Each result passes `ruff check --select I` and `ruff format` under settings that its input passes.
+#[test]
+fn added_imports_are_merged_and_wrapped_as_isort_would() {
+    let cases = [
+        ("from m import a, z", "from m import B, CC", "from m import CC, B, a, z"),
+        ("import os", "from m import i16, i8", "import os\n\nfrom m import i8, i16"),
+        (
+            "from m import first_helper, parse",
+            "from m import now_utc",
+            "from m import (\n    first_helper,\n    now_utc,\n    parse,\n)",
+        ),
+        (
+            "from m import (\n    a,  # one\n    # two\n    z,\n)",
+            "from m import b",
+            "from m import (\n    a,  # one\n    b,\n    # two\n    z,\n)",
+        ),
+        ("from m import a  # why", "from m import b", "from m import (\n    a,  # why\n    b,\n)"),
+        ("from m import a, c  # why", "from m import b", "from m import a, b, c  # why"),
+        ("from m import a", "from m import b as c", "from m import a\nfrom m import b as c"),
+        ("from m import b as c", "from m import a", "from m import a\nfrom m import b as c"),
+        ("from m import *", "from m import a", "from m import *\nfrom m import a"),
+        (
+            "from m import a\nfrom m import c",
+            "from m import b",
+            "from m import a\nfrom m import b\nfrom m import c",
+        ),
+        (
+            "import attr\nimport yaml\n\nfrom own import a",
+            "import own.more",
+            "import attr\nimport yaml\n\nimport own.more\nfrom own import a",
+        ),
+        ("from .a import x", "from ..b import y", "from ..b import y\nfrom .a import x"),
+    ];
+    for (before, import, after) in cases {
+        check_import(before, import, after);
+    }
+}
+
+#[test]
+fn one_of_isorts_grids_is_filled_again() {
+    check_import(
+        "from m import (first_one, second_one,\n               third_one)",
+        "from m import more",
+        "from m import (first_one, more,\n               second_one, third_one)",
+    );
+}
+
+#[track_caller]
+fn check_import(before: &str, import: &str, after: &str) {
+    let settings = rule("own", "old()", "new()", &format!("safe = true\nimports = ['{import}']"));
+    let project = Project::with(&[("pyproject.toml", &settings)]);
+    let run = project.pipe("--fix --line-length 40 -", format!("{before}\n\nold()\n"));
+    assert_eq!(run.exits(0).out, format!("{after}\n\nnew()\n"));
 }

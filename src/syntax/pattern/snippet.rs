@@ -1,0 +1,35 @@
+//! Parses code that has metavariables in it.
+
+use crate::syntax::{Kind, Node, Parsing, Source, StatementKind};
+
+/// Stands for `$`, which Python does not allow in a name. It is a letter that no code uses.
+pub const SIGIL: char = 'ꓕ';
+
+/// Parses a pattern or a replacement, with `$` spelt as [`SIGIL`].
+pub fn parse_snippet(snippet: &str) -> Result<Source, String> {
+    let snippet = snippet.trim();
+    let is_sigil = |at: usize| {
+        let name = snippet[at..].trim_start_matches('$');
+        name.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
+            || snippet[..snippet.len() - name.len()].ends_with("$$$")
+    };
+    let text = snippet
+        .char_indices()
+        .map(|(at, c)| if c == '$' && is_sigil(at) { SIGIL } else { c })
+        .collect();
+    let source = Source::new(text, Parsing::Everything);
+    if let Some(error) = source.error() {
+        return Err(error.message.replace(SIGIL, "$"));
+    }
+    if source.all().len() != 1 || source[0].kind == StatementKind::Decorator {
+        return Err("it must be one expression or one simple statement".to_owned());
+    }
+    Ok(source)
+}
+
+/// The expression that a snippet is, if it is no other kind of statement.
+pub fn expression_of(snippet: &Source) -> Option<Node<'_>> {
+    let root = snippet.parse(0)?;
+    let is_expression = snippet[0].kind == StatementKind::Simple && root.is(Kind::Statement);
+    if is_expression { root.child(0) } else { None }
+}
