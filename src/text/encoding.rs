@@ -1,16 +1,78 @@
 //! Turns a file's bytes into text and back, as CPython would read them (PEP 263).
 
+use super::code_page::CodePage;
 use super::{Fault, Position};
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 enum Codec {
     Utf8,
-    Ascii,
-    /// Every byte is one character. Latin-1, and a faithful carrier for the DOS code pages.
-    Bytewise,
-    Legacy(&'static encoding_rs::Encoding),
+    SingleByte(CodePage),
+    /// An East Asian encoding.
+    MultiByte(&'static encoding_rs::Encoding),
+}
+
+impl Codec {
+    /// `None` if the encoding lacks a character.
+    fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        match self {
+            Self::Utf8 => Some(text.as_bytes().to_vec()),
+            Self::SingleByte(page) => page.encode(text),
+            Self::MultiByte(encoding) => {
+                let (bytes, _, is_lossy) = encoding.encode(text);
+                (!is_lossy).then(|| bytes.into_owned())
+            }
+        }
+    }
+
+    /// The place after `bytes`, which are valid but for a character that may be cut short.
+    fn position_after(&self, bytes: &[u8]) -> Position {
+        Position::after(&match self {
+            Self::Utf8 => String::from_utf8_lossy(bytes),
+            Self::SingleByte(page) => page.decode(bytes).unwrap_or_default().into(),
+            Self::MultiByte(encoding) => encoding.decode_without_bom_handling(bytes).0,
+        })
+    }
+
+    /// `name` is the encoding as the file spells it.
+    fn decode(&self, body: &[u8], name: &str) -> Result<String, Fault> {
+        let invalid_byte = |offset: usize| {
+            let message = format!("byte 0x{:02x} is not valid {name}", body[offset]);
+            Fault::at(self.position_after(&body[..offset]), message)
+        };
+        match self {
+            Self::Utf8 => match str::from_utf8(body) {
+                Ok(text) => Ok(text.to_owned()),
+                Err(error) => Err(invalid_byte(error.valid_up_to())),
+            },
+            Self::SingleByte(page) => page.decode(body).map_err(invalid_byte),
+            Self::MultiByte(encoding) => {
+                let (text, is_malformed) = encoding.decode_without_bom_handling(body);
+                if !is_malformed {
+                    return Ok(text.into_owned());
+                }
+                let valid = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+                Err(Fault::at(Position::after(valid), format!("these bytes are not valid {name}")))
+            }
+        }
+    }
+
+    /// Some encodings have two spellings of one character, and we would write only the first.
+    fn round_trip_fault(&self, body: &[u8], text: &str, name: &str) -> Option<Fault> {
+        if *self == Self::Utf8 {
+            return None;
+        }
+        let again = self.encode(text).unwrap_or_default();
+        if again == body {
+            return None;
+        }
+        let same = again.iter().zip(body).take_while(|(a, b)| a == b).count();
+        Some(Fault::at(
+            self.position_after(&body[..same]),
+            format!("this {name} character would not be written back as the same bytes"),
+        ))
+    }
 }
 
 /// How a file was stored.
@@ -27,20 +89,12 @@ impl Encoding {
         if let Some(fault) = &self.inexact {
             return Err(fault.clone());
         }
-        let narrow =
-            |limit: u8| text.chars().map(move |c| u8::try_from(c).ok().filter(|&b| b <= limit));
-        let bytes = match self.codec {
-            Codec::Utf8 => Some([if self.bom { BOM } else { b"" }, text.as_bytes()].concat()),
-            Codec::Ascii => narrow(0x7f).collect(),
-            Codec::Bytewise => narrow(0xff).collect(),
-            Codec::Legacy(encoding) => {
-                let (bytes, _, lossy) = encoding.encode(text);
-                (!lossy).then(|| bytes.into_owned())
-            }
+        let Some(body) = self.codec.encode(text) else {
+            return Err(Fault::new(
+                "the fixed text has a character that the file's encoding lacks",
+            ));
         };
-        bytes.ok_or_else(|| {
-            Fault::new("the fixed text has a character that the file's encoding lacks")
-        })
+        Ok(if self.bom { [BOM, &body].concat() } else { body })
     }
 }
 
@@ -53,68 +107,16 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), Fault> {
         return Err(Fault::at(Position::after(""), message));
     }
     let (name, name_offset) = declared_name(body).unwrap_or(("utf-8", 0));
-    let fault_at = |offset: usize, message: String| {
-        Fault::at(Position::after(&String::from_utf8_lossy(&body[..offset])), message)
+    let bad_name = |message| Fault::at(Codec::Utf8.position_after(&body[..name_offset]), message);
+    let Some(codec) = codec_named(name) else {
+        return Err(bad_name(format!("unknown or unsupported encoding `{name}`")));
     };
-    let codec = codec_named(name).ok_or_else(|| {
-        fault_at(name_offset, format!("unknown or unsupported encoding `{name}`"))
-    })?;
     if bom && codec != Codec::Utf8 {
-        return Err(fault_at(name_offset, format!("a UTF-8 byte order mark contradicts `{name}`")));
+        return Err(bad_name(format!("a UTF-8 byte order mark contradicts `{name}`")));
     }
-    let invalid = |offset: usize| {
-        fault_at(offset, format!("byte 0x{:02x} is not valid {name}", body[offset]))
-    };
-    let text = match codec {
-        Codec::Utf8 => {
-            str::from_utf8(body).map_err(|error| invalid(error.valid_up_to()))?.to_owned()
-        }
-        Codec::Ascii if !body.is_ascii() => {
-            return Err(invalid(encoding_rs::Encoding::ascii_valid_up_to(body)));
-        }
-        Codec::Ascii | Codec::Bytewise => encoding_rs::mem::decode_latin1(body).into_owned(),
-        Codec::Legacy(encoding) => decode_legacy(encoding, body, name)?,
-    };
-    let inexact = if let Codec::Legacy(encoding) = codec {
-        round_trip_fault(encoding, body, &text, name)
-    } else {
-        None
-    };
+    let text = codec.decode(body, name)?;
+    let inexact = codec.round_trip_fault(body, &text, name);
     Ok((text, Encoding { codec, bom, inexact }))
-}
-
-fn decode_legacy(
-    encoding: &'static encoding_rs::Encoding,
-    body: &[u8],
-    name: &str,
-) -> Result<String, Fault> {
-    let (text, malformed) = encoding.decode_without_bom_handling(body);
-    // The web's tables fill the gaps of the Windows code pages with C1 controls; Python's do not.
-    let has_gaps = encoding.name().starts_with("windows");
-    let is_invalid =
-        |c: char| (malformed && c == '\u{fffd}') || (has_gaps && ('\u{80}'..'\u{a0}').contains(&c));
-    if let Some(offset) = text.find(is_invalid) {
-        return Err(Fault::at(
-            Position::after(&text[..offset]),
-            format!("these bytes are not valid {name}"),
-        ));
-    }
-    Ok(text.into_owned())
-}
-
-fn round_trip_fault(
-    encoding: &'static encoding_rs::Encoding,
-    body: &[u8],
-    text: &str,
-    name: &str,
-) -> Option<Fault> {
-    let again = Some(encoding.encode(text).0).filter(|again| *again != body)?;
-    let same = again.iter().zip(body).take_while(|(a, b)| a == b).count();
-    let before = encoding.decode_without_bom_handling(&body[..same]).0;
-    Some(Fault::at(
-        Position::after(&before),
-        format!("this {name} character would not be written back as the same bytes"),
-    ))
 }
 
 /// The name in the coding line, and its offset.
@@ -156,39 +158,27 @@ fn codec_named(name: &str) -> Option<Codec> {
     if is_family("utf-8") {
         return Some(Codec::Utf8);
     }
-    if ["latin-1", "iso-8859-1", "iso-latin-1"].into_iter().any(is_family) {
-        return Some(Codec::Bytewise);
+    if name == "iso-latin-1" || ["latin-1", "iso-8859-1", "iso-latin-1"].into_iter().any(is_family)
+    {
+        return CodePage::named("latin-1").map(Codec::SingleByte);
     }
-    let compact = name.replace('-', "");
-    let label = match compact.as_str() {
+    let encoding = match name.replace('-', "").as_str() {
         "utf8" | "u8" | "utf" | "cp65001" => return Some(Codec::Utf8),
-        "ascii" | "usascii" | "646" | "us" | "ansix3.41968" => return Some(Codec::Ascii),
-        "latin1" | "latin" | "l1" | "iso88591" | "isolatin1" | "8859" | "cp819" | "iso88599"
-        | "latin5" | "l5" | "iso885911" | "tis620" | "cp437" | "cp720" | "cp737" | "cp775"
-        | "cp850" | "cp852" | "cp855" | "cp856" | "iso8859" | "maccenteuro" | "cp857" | "cp858"
-        | "cp860" | "cp861" | "cp862" | "cp863" | "cp865" | "cp869" | "cp1125" | "ibm437"
-        | "ibm850" | "ibm852" | "maclatin2" | "macgreek" | "maciceland" | "macturkish"
-        | "koi8t" | "kz1048" | "ptcp154" => {
-            return Some(Codec::Bytewise);
+        "shiftjis" | "shiftjis2004" | "shiftjisx0213" | "sjis" | "csshiftjis" | "cp932" | "932"
+        | "ms932" | "mskanji" | "windows31j" => encoding_rs::SHIFT_JIS,
+        "eucjp" | "eucjis2004" | "eucjisx0213" | "ujis" => encoding_rs::EUC_JP,
+        "iso2022jp" | "csiso2022jp" => encoding_rs::ISO_2022_JP,
+        "euckr" | "korean" | "ksc5601" | "ksc56011987" | "ksx1001" | "cp949" | "949" | "ms949"
+        | "uhc" => encoding_rs::EUC_KR,
+        "gbk" | "gb2312" | "gb231280" | "chinese" | "csiso58gb231280" | "isoir58" | "cp936"
+        | "936" | "ms936" | "euccn" => encoding_rs::GBK,
+        "gb18030" | "gb180302000" => encoding_rs::GB18030,
+        "big5" | "csbig5" | "big5tw" | "big5hkscs" | "cp950" | "950" | "ms950" => encoding_rs::BIG5,
+        _ => {
+            let page =
+                CodePage::named(&name).or_else(|| CodePage::named(&name.replace("windows", "cp")));
+            return page.map(Codec::SingleByte);
         }
-        "shiftjis" | "shiftjis2004" | "shiftjisx0213" | "sjis" | "cp932" | "932" | "ms932"
-        | "mskanji" => "shift_jis",
-        "eucjp" | "eucjis2004" | "eucjisx0213" | "ujis" => "euc-jp",
-        "euckr" | "cp949" | "949" | "ms949" | "uhc" => "euc-kr",
-        "cp936" | "936" | "ms936" | "euccn" => "gbk",
-        "cp950" | "950" | "ms950" | "big5tw" | "big5hkscs" => "big5",
-        "cp874" => "windows-874",
-        "macroman" => "macintosh",
-        "maccyrillic" => "x-mac-cyrillic",
-        "koi8u" => "koi8-u",
-        "latin7" => "iso-8859-13",
-        "latin8" => "iso-8859-14",
-        "latin9" => "iso-8859-15",
-        "latin10" | "iso885916" => "iso-8859-16",
-        "iso2022jp" => "iso-2022-jp",
-        other => &other.replace("windows", "cp"),
     };
-    let find = |label: &str| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
-    let encoding = find(label).or_else(|| find(&name)).or_else(|| find(&format!("cp{label}")))?;
-    (encoding.output_encoding() == encoding).then_some(Codec::Legacy(encoding))
+    Some(Codec::MultiByte(encoding))
 }

@@ -1,5 +1,6 @@
 //! Ranges, lines, edits and encodings. Nothing here knows Python's grammar.
 
+mod code_page;
 mod edit;
 mod encoding;
 mod lines;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::{Project, SAFE, SAFE_FIXED};
+use crate::support::{Project, SAFE, SAFE_FIXED, finish, python};
 
 /// Checks both `--fix` and `--diff | git apply`.
 #[track_caller]
@@ -55,6 +55,43 @@ fn declared_encodings() {
     );
 }
 
+/// Writes `NAME.py` with every byte that CPython decodes in a string, and `NAME.txt` with its text.
+const WRITE_EVERY_BYTE: &str = r#"
+import sys
+for name in sys.argv[1:]:
+    valid = [byte for byte in range(128, 256) if bytes([byte]).decode(name, "ignore")]
+    with open(name + ".py", "wb") as out:
+        out.write(b'# coding: %s\nold("%s")\n' % (name.encode(), bytes(valid)))
+    with open(name + ".txt", "wb") as out:
+        out.write(bytes(valid).decode(name).encode())
+"#;
+
+#[test]
+fn single_byte_encodings_give_the_characters_that_cpython_gives() {
+    let Some(python) = python(8) else { return };
+    let names = "latin5 iso-8859-11 tis-620 iso8859_16 windows-1255 cp874 cp437 cp850 ibm852 cp857 \
+        cp864 cp869 cp1125 koi8-r koi8-u koi8-t mac-roman maciceland ptcp154";
+    let names: Vec<_> = names.split(' ').collect();
+    let rule = "[[rules]]\nname = 'own'\npattern = 'old($A)'\nreplace = '$A'\n";
+    let project = Project::with(&[("pathfix.toml", rule)]);
+    finish(project.program(python).args(["-c", WRITE_EVERY_BYTE]).args(&names), b"").exits(0);
+    for name in names {
+        let findings = project.run(&format!("--output-format json {name}.py")).exits(1).json();
+        let expected = format!("\"{}\"", project.read(&format!("{name}.txt")));
+        assert_eq!(findings[0]["replacement"], expected, "{name}");
+    }
+}
+
+#[test]
+fn new_text_is_written_in_the_files_encoding() {
+    let rule = "[[rules]]\nname = 'own'\npattern = 'old()'\nreplace = '\"café\"'\nsafe = true\n";
+    let project = Project::with(&[("pathfix.toml", rule)]);
+    project.write("dos.py", "# coding: cp850\nold()\n");
+    project.write("russian.py", "# coding: koi8-r\nold()\n");
+    project.run("--fix").exits(2).says("russian.py: the fixed text has a character that");
+    assert_eq!(project.bytes("dos.py"), b"# coding: cp850\n\"caf\x82\"\n");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn unusual_file_names() {
@@ -73,7 +110,7 @@ fn a_broken_file_is_named_and_left_alone_and_the_others_are_fixed() {
         (b"a = '''text\n", "1:5: this string is never closed"),
         (b"<<<<<<< HEAD\n", "1:1: an unresolved merge conflict marker"),
         (b"a = 1\n# caf\xe9\n", "2:6: byte 0xe9 is not valid utf-8"),
-        (b"# coding: cp1252\n# \x81\n", "2:3: these bytes are not valid cp1252"),
+        (b"# coding: cp1252\n# \x81\n", "2:3: byte 0x81 is not valid cp1252"),
         (b"# coding: cp932\n# \xed\x40\n", "2:3: this cp932 character would not be written back"),
         (b"# coding: klingon\n", "1:11: unknown or unsupported encoding `klingon`"),
         (b"a = '\0'\n", "1:6: the file contains a NUL byte"),
