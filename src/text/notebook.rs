@@ -1,7 +1,7 @@
 //! A Jupyter notebook seen as one Python module, and the way back to its JSON.
 //!
 //! Each code cell follows a marker line and keeps its line count. A magic becomes a statement
-//! that reads, and may rebind, every name in it.
+//! that reads and rebinds what the magic might.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -20,9 +20,34 @@ pub const MAGIC_MARKER: &str = "_pathfix_magic_";
 #[derive(Deserialize)]
 struct RawNotebook<'a> {
     #[serde(borrow)]
-    cells: Vec<RawCell<'a>>,
+    cells: Option<Vec<RawCell<'a>>>,
+    /// Where the cells were before format 4.
+    #[serde(borrow)]
+    worksheets: Option<Vec<RawWorksheet<'a>>>,
     #[serde(default)]
     metadata: serde_json::Value,
+}
+
+impl<'a> RawNotebook<'a> {
+    fn all_cells(&self) -> Result<Vec<&RawCell<'a>>, Fault> {
+        match (&self.cells, &self.worksheets) {
+            (Some(cells), _) => Ok(cells.iter().collect()),
+            (None, Some(sheets)) => Ok(sheets.iter().flat_map(|sheet| &sheet.cells).collect()),
+            (None, None) => Err(Fault::new("not a valid notebook: missing field `cells`")),
+        }
+    }
+
+    fn is_python(&self) -> bool {
+        let pointers = ["/kernelspec/language", "/language_info/name", "/language"];
+        let language = pointers.iter().find_map(|pointer| self.metadata.pointer(pointer)?.as_str());
+        language.is_none_or(|name| name.to_lowercase().contains("python"))
+    }
+}
+
+#[derive(Deserialize)]
+struct RawWorksheet<'a> {
+    #[serde(borrow)]
+    cells: Vec<RawCell<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +57,29 @@ struct RawCell<'a> {
     metadata: serde_json::Value,
     #[serde(borrow)]
     source: Option<&'a RawValue>,
+    /// The source of a code cell before format 4.
+    #[serde(borrow)]
+    input: Option<&'a RawValue>,
+}
+
+impl<'a> RawCell<'a> {
+    /// The JSON of its source, if it is Python code.
+    fn python_source(&self, in_python_notebook: bool) -> Option<&'a RawValue> {
+        let language = self.metadata.pointer("/vscode/languageId");
+        let is_python = language.map_or(in_python_notebook, |language| language == "python");
+        if is_python && self.cell_type == "code" { self.source.or(self.input) } else { None }
+    }
+
+    /// A source is a string or a list of lines.
+    fn text_of(&self, source: &RawValue) -> Option<String> {
+        let Ok(lines) = serde_json::from_str::<Vec<String>>(source.get()) else {
+            return serde_json::from_str(source.get()).ok();
+        };
+        // The oldest notebooks store their lines without line ends.
+        let lacks_line_ends =
+            self.source.is_none() && lines.first().is_some_and(|line| !line.ends_with('\n'));
+        Some(lines.join(if lacks_line_ends { "\n" } else { "" }))
+    }
 }
 
 struct Cell {
@@ -65,29 +113,15 @@ impl Notebook {
                 serde_json::from_str(&strict).map_err(invalid)?
             }
         };
-        let language = ["/kernelspec/language", "/language_info/name"]
-            .iter()
-            .find_map(|pointer| raw.metadata.pointer(pointer)?.as_str());
-        let is_python = language.is_none_or(|name| name.to_lowercase().contains("python"));
         let (mut cells, mut module, mut marker_line) = (Vec::new(), String::new(), 1);
-        for (index, cell) in raw.cells.iter().enumerate() {
-            let is_python = cell
-                .metadata
-                .pointer("/vscode/languageId")
-                .map_or(is_python, |language| language == "python");
-            let Some(value) = cell.source.filter(|_| is_python && cell.cell_type == "code") else {
+        for (number, cell) in (1..).zip(raw.all_cells()?) {
+            let Some(value) = cell.python_source(raw.is_python()) else {
                 continue;
             };
-            let source = serde_json::from_str::<String>(value.get())
-                .or_else(|_| {
-                    serde_json::from_str::<Vec<String>>(value.get()).map(|lines| lines.concat())
-                })
-                .map_err(|_| {
-                    Fault::new(format!(
-                        "not a valid notebook: the source of cell {} is not text",
-                        index + 1
-                    ))
-                })?;
+            let Some(source) = cell.text_of(value) else {
+                let cause = format!("the source of cell {number} is not text");
+                return Err(Fault::new(format!("not a valid notebook: {cause}")));
+            };
             let stand_ins: Vec<_> = find_magics(&source)
                 .into_iter()
                 .map(|(span, text)| Edit::replace(span, text))
@@ -99,7 +133,7 @@ impl Notebook {
                 .map(|edit| (edit.text, source.as_str()[edit.span].to_owned()))
                 .collect();
             cells.push(Cell {
-                number: index + 1,
+                number,
                 json: span_in(&strict, value.get()),
                 source,
                 marker_line,

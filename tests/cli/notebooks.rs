@@ -96,3 +96,49 @@ fn a_magic_may_call_by_keyword_but_prose_binds_nothing() {
         &["%%markdown\nlen of it", "  y = 1", "x = f'{len(y)}'"],
     );
 }
+
+#[test]
+fn some_magics_may_bind_any_name() {
+    let site = "x = '%d' % n";
+    for cell in [
+        "%run cfg.py",
+        "run cfg.py",
+        "%store -r",
+        "%load cfg.py",
+        "%pylab inline",
+        "%autoreload 2",
+        "%%capture\n%run cfg.py",
+        "%%time\nfrom cfg import *",
+        "%%time\ndef n(): pass",
+        "%unheard_of",
+        "out = %run exec",
+        ">>> %run cfg.py",
+    ] {
+        let project = Project::with(&[("a.ipynb", &notebook(&["n = 1", cell, site]))]);
+        project.concise("").exits(1).prints("unsafe: `n` may");
+    }
+    for cell in ["%matplotlib inline", "!ls", "%time f()", "%%bash\necho a", "%timeit f(n)"] {
+        check(&["n = 1", cell, site], &["n = 1", cell, "x = f'{n}'"]);
+    }
+}
+
+#[test]
+fn a_pasted_session_is_left_alone() {
+    for session in [">>> x = 1\n>>> for a in b:\n...     '%r' % (a,)", "In [1]: x = '%r' % (a,)"] {
+        check(&[session, "'%r' % (y,)"], &[session, "f'{y!r}'"]);
+    }
+    check(&["'''\n>>> a\n'''\n'%r' % (y,)"], &["'''\n>>> a\n'''\nf'{y!r}'"]);
+}
+
+#[test]
+fn format_3_is_read_and_stays_format_3() {
+    let old = |code: &str| {
+        let cells =
+            json!([{"cell_type": "heading"}, {"cell_type": "code", "input": ["a = 1\n", code]}]);
+        json!({"nbformat": 3, "worksheets": [{"cells": cells}]}).to_string()
+    };
+    let project = Project::with(&[("a.ipynb", &old("'%r' % (y,)")), ("b.ipynb", "{}")]);
+    project.concise("").prints("a.ipynb:cell 2:2:1:").says("b.ipynb: not a valid notebook");
+    project.run("--fix a.ipynb").exits(0);
+    assert_eq!(project.read("a.ipynb"), old("f'{y!r}'"));
+}
