@@ -51,6 +51,10 @@ impl Console {
         self.say(self.err.error(message).as_bytes());
     }
 
+    pub fn warn(&self, message: &str) {
+        self.say(self.err.warning(message).as_bytes());
+    }
+
     pub fn note(&self, message: &str) {
         self.say(self.err.note(message).as_bytes());
     }

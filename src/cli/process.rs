@@ -34,6 +34,8 @@ pub struct Outcome {
     pub output: Vec<u8>,
     pub tally: Tally,
     pub fault: Option<Fault>,
+    /// They do not change the exit status.
+    pub warnings: Vec<Fault>,
     /// A project rule does not settle, so no file may be written.
     pub is_unsettled: bool,
     /// The fixed content of standard input.
@@ -208,6 +210,9 @@ impl Examined<'_> {
             }
             (Mode::WriteBaseline, _) => outcome.entries = self.entries_to_record(rewritten),
             _ => {}
+        }
+        for (offset, message) in engine::misspelt_suppressions(&self.document.source, self.job) {
+            outcome.warnings.push(Fault::at(self.document.position(offset), message));
         }
         let tally = &mut outcome.tally;
         tally.files = 1;

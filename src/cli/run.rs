@@ -191,13 +191,18 @@ fn process(
     }
 }
 
-/// Prints each failure, in path order. Returns what lintrunner must be told of them.
+/// Prints each warning and failure, in path order. Returns what lintrunner must be told of them.
 fn report_faults(
     plan: &Plan,
     discovery: &Discovery,
     outcomes: &[Outcome],
     console: &Console,
 ) -> String {
+    for (target, outcome) in discovery.targets.iter().zip(outcomes) {
+        for warning in &outcome.warnings {
+            console.warn(&describe_fault(plan.shown(&target.path), warning));
+        }
+    }
     let of_files = discovery
         .targets
         .iter()

@@ -70,6 +70,17 @@ pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
     })
 }
 
+/// The offset and a warning for each rule that a suppression comment misspells.
+pub fn misspelt_suppressions(source: &Source, job: &Job) -> Vec<(usize, String)> {
+    // Few files have such a comment, and this search is much faster than reading their comments.
+    if memchr::memmem::find(source.text().as_bytes(), b"pathfix").is_none() {
+        return Vec::new();
+    }
+    let names = (0..RULES.len() + job.project_rules.len()).map(|rule| job.rule_name(rule));
+    let codes = RULES.iter().flat_map(|rule| rule.ruff_codes.iter().copied());
+    suppression::unknown_names(source, &names.chain(codes).collect::<Vec<_>>())
+}
+
 /// Every site in the text, skipped ones included, in the order of the rules.
 pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
     let module = Module::new(source, job.settings.target, &job.settings.skip_decorators);

@@ -37,6 +37,10 @@ impl Palette {
         format!("{} {}\n", self.paint(RED.bold(), "error:"), printable(message))
     }
 
+    pub fn warning(self, message: &str) -> String {
+        format!("{} {}\n", self.paint(YELLOW.bold(), "warning:"), printable(message))
+    }
+
     pub fn note(self, message: &str) -> String {
         format!("{} {}\n", self.paint(YELLOW.bold(), "note:"), printable(message))
     }

@@ -79,13 +79,13 @@ const OPT_IN: bool = false;
 #[rustfmt::skip]
 pub static RULES: &[Rule] = &[
     rule!("pardir-to-dirname", Paths, DEFAULT, [], 0, Pass::Path(&paths::pardir_to_dirname::RULE)),
-    rule!("nested-dirname", Paths, DEFAULT, [], 6, Pass::Path(&paths::nested_dirname::RULE)),
-    rule!("abspath-to-absolute", Paths, OPT_IN, [], 6, Pass::Path(&paths::abspath_to_absolute::RULE)),
+    rule!("nested-dirname", Paths, DEFAULT, ["PTH120"], 6, Pass::Path(&paths::nested_dirname::RULE)),
+    rule!("abspath-to-absolute", Paths, OPT_IN, ["PTH100"], 6, Pass::Path(&paths::abspath_to_absolute::RULE)),
     rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE)),
     rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE)),
     rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
-    rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
-    rule!("loop-to-extend", Loops, OPT_IN, ["PERF401"], 0, Pass::Sites(loops::to_extend::check)),
+    rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF402", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
+    rule!("loop-to-extend", Loops, OPT_IN, ["PERF401", "PERF402"], 0, Pass::Sites(loops::to_extend::check)),
     rule!("positional-only", Signatures, DEFAULT, ["PYI063"], 8, Pass::Sites(positional_only::check)),
 ];
 

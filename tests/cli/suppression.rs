@@ -65,3 +65,51 @@ fn a_whole_file_can_be_skipped() {
     assert_eq!(findings("# pathfix: skip-file\nx = (\n"), 0);
     assert_eq!(findings(&format!("'''\n# pathfix: skip-file\n'''\n{SAFE}")), 1);
 }
+
+/// The lines with a finding, where `S` is a statement with a site and `E` an expression that is one.
+fn reported_lines(sketch: &str) -> Vec<usize> {
+    let source = sketch.replace("S\n", SAFE).replace("E,", "'%r' % (y,),");
+    let run = Project::new().pipe("--output-format concise -", source);
+    run.out.lines().map(|line| line.split(':').nth(1).unwrap().parse().unwrap()).collect()
+}
+
+/// The expected lines are those that ruff 0.17.8 reports.
+#[test]
+fn ruffs_comments_reach_as_far_as_in_ruff() {
+    let cases: &[(&str, &[usize])] = &[
+        ("E,  # ruff: ignore[E501, UP031] why\nS\n", &[2]),
+        ("E,  # ruff: ignore\nE,  # ruff: ignore[ALL]\nE,  # noqa:E501UP031\n", &[1, 2]),
+        ("# ruff: ignore[UP031]\n\n# more\nx = [\n    E,\n    E,\n]\nS\n", &[8]),
+        ("# ruff: ignore[UP031]\ndef f(a=E,):\n    S\n", &[3]),
+        ("# ruff: ignore[UP031]\nif a: S\nS\n", &[3]),
+        ("x = [\n    # ruff: ignore[UP031]\n    E,\n    E,\n]\n", &[4]),
+        ("S\n# ruff: file-ignore[UP031]\n", &[]),
+        ("def f():\n    # ruff: file-ignore[UP031]\n    S\n", &[3]),
+        ("S\n# ruff: disable[UP031]\nS\n# ruff: enable[UP031]\nS\n", &[1, 5]),
+        ("def f():\n    S\n    # ruff: disable[UP031]\n    if a:\n        S\nS\n", &[2, 6]),
+        ("# ruff: disable[UP031]\ndef f():\n    # ruff: enable[UP031]\n    S\nS\n", &[]),
+        ("# ruff: disable[UP031, E501]\nS\n# ruff: enable[UP031]\nS\n", &[]),
+        ("def f():\n    pass\n    # ruff: disable[UP031]\nS\n", &[4]),
+        ("a = 1  # ruff: disable[UP031]\nS\n", &[2]),
+    ];
+    for (sketch, lines) in cases {
+        assert_eq!(reported_lines(sketch), *lines, "{sketch}");
+    }
+}
+
+#[test]
+fn ruffs_other_names_for_a_finding_will_do() {
+    assert_eq!(findings("out = []\nfor x in xs:\n    out.append(x)  # noqa: PERF402\n"), 0);
+    assert_eq!(findings("'%r' % (y,)  # ruff: ignore[printf-string-formatting]\n"), 0);
+}
+
+#[test]
+fn a_misspelt_rule_gets_a_warning_and_no_more() {
+    let project = Project::with(&[
+        ("a.py", "x = 1  # pathfix: ignore[parent-chain, percent-fromat]\n"),
+        ("b.py", "x = '# pathfix: ignore[prose]'  # pathfix: ignore[UP031, loop-to-extend]\n"),
+    ]);
+    let warning = "warning: a.py:1:8: unknown rule `percent-fromat` in this comment; \
+        did you mean `percent-format`?";
+    assert_eq!(project.run("").exits(0).says(warning).err.matches("warning").count(), 1);
+}

@@ -1,0 +1,127 @@
+//! What one suppression comment says, in our spelling, ruff's or flake8's.
+
+/// Stands for every rule.
+pub(super) const ALL: &str = "ALL";
+
+/// Ruff's names for the codes in the rule table, which its preview mode takes in their place.
+const RUFF_NAMES: &[(&str, &str)] = &[
+    ("manual-dict-comprehension", "PERF403"),
+    ("manual-list-comprehension", "PERF401"),
+    ("manual-list-copy", "PERF402"),
+    ("os-path-abspath", "PTH100"),
+    ("os-path-dirname", "PTH120"),
+    ("pep484-style-positional-only-parameter", "PYI063"),
+    ("printf-string-formatting", "UP031"),
+    ("str-format", "UP032"),
+    ("unnecessary-str-join", "FLY002"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Command {
+    /// `# pathfix: ignore[...]`
+    Ignore,
+    /// `# pathfix: skip-file`
+    SkipFile,
+    /// `# noqa: ...`
+    Noqa,
+    /// `# ruff: noqa: ...` or `# flake8: noqa: ...`
+    FileNoqa,
+    /// `# ruff: ignore[...]`
+    RuffIgnore,
+    /// `# ruff: file-ignore[...]`
+    RuffFileIgnore,
+    /// `# ruff: disable[...]`
+    RuffDisable,
+    /// `# ruff: enable[...]`
+    RuffEnable,
+}
+
+pub(super) struct Directive<'a> {
+    pub command: Command,
+    /// Rule names, ruff's codes or [`ALL`].
+    pub names: Vec<&'a str>,
+}
+
+/// A comment may hold several, as in `# type: ignore  # noqa`.
+pub(super) fn directives(comment: &str) -> impl Iterator<Item = Directive<'_>> {
+    comment.split('#').filter_map(|part| parse(part.trim()))
+}
+
+fn parse(text: &str) -> Option<Directive<'_>> {
+    if let Some(rest) = after_tool(text, "pathfix") {
+        return parse_ours(rest);
+    }
+    if let Some(rest) = after_tool(text, "ruff") {
+        return parse_noqa(rest, Command::FileNoqa).or_else(|| parse_ruff(rest));
+    }
+    match after_tool(text, "flake8") {
+        Some(rest) => parse_noqa(rest, Command::FileNoqa),
+        None => parse_noqa(text, Command::Noqa),
+    }
+}
+
+fn parse_ours(text: &str) -> Option<Directive<'_>> {
+    if after_word(text, "skip-file").is_some() {
+        return Some(Directive { command: Command::SkipFile, names: vec![ALL] });
+    }
+    let names = match after_word(text, "ignore")?.strip_prefix('[') {
+        Some(rest) => items(rest.split(']').next().unwrap_or(rest)).collect(),
+        None => vec![ALL],
+    };
+    Some(Directive { command: Command::Ignore, names })
+}
+
+fn parse_ruff(text: &str) -> Option<Directive<'_>> {
+    let (word, rest) = text.split_once('[')?;
+    let command = match word.trim_end() {
+        "ignore" => Command::RuffIgnore,
+        "file-ignore" => Command::RuffFileIgnore,
+        "disable" => Command::RuffDisable,
+        "enable" => Command::RuffEnable,
+        _ => return None,
+    };
+    let (list, _reason) = rest.split_once(']')?;
+    let as_code = |name| RUFF_NAMES.iter().find(|row| row.0 == name).map_or(name, |row| row.1);
+    // These comments take no `ALL`.
+    let names = items(list).filter(|&name| name != ALL).map(as_code).collect();
+    Some(Directive { command, names })
+}
+
+fn parse_noqa(text: &str, command: Command) -> Option<Directive<'_>> {
+    let Some(list) = after_word(text, "noqa")?.strip_prefix(':') else {
+        return Some(Directive { command, names: vec![ALL] });
+    };
+    // Prose may follow the codes.
+    let is_code = |name: &&str| name.ends_with(|c: char| c.is_ascii_digit()) || name.contains('-');
+    let names = items(list).take_while(is_code).flat_map(split_codes).collect();
+    Some(Directive { command, names })
+}
+
+/// Ruff reads `E501UP031` as two codes.
+fn split_codes(mut word: &str) -> Vec<&str> {
+    let mut codes = Vec::new();
+    let is_seam = |pair: &[u8]| pair[0].is_ascii_digit() && pair[1].is_ascii_uppercase();
+    while let Some(last_digit) = word.as_bytes().windows(2).position(is_seam) {
+        let (code, rest) = word.split_at(last_digit + 1);
+        codes.push(code);
+        word = rest;
+    }
+    codes.push(word);
+    codes
+}
+
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ' ', '\t']).filter(|name| !name.is_empty())
+}
+
+/// What follows `tool:`.
+fn after_tool<'a>(text: &'a str, tool: &str) -> Option<&'a str> {
+    Some(text.strip_prefix(tool)?.trim_start().strip_prefix(':')?.trim_start())
+}
+
+/// What follows `word` at the start of `text`, if it is a whole word there.
+fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(word.len())?;
+    let goes_on = rest.starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_');
+    (start.eq_ignore_ascii_case(word) && !goes_on).then(|| rest.trim_start())
+}
