@@ -48,7 +48,17 @@ impl Token<'_> {
 }
 
 pub(super) const fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    // A table spares the branches.
+    const TABLE: &[bool; 256] = &{
+        let mut table = [true; 256];
+        let mut byte = 0u8;
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
 }
 
 pub fn is_word_char(c: char) -> bool {

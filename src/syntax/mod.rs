@@ -33,6 +33,7 @@ pub use views::ParameterKind;
 /// Limits on what is read. Each is well above what CPython accepts or people write.
 pub mod limits {
     pub const FILE_BYTES: usize = 64 << 20;
+    pub const STATEMENTS: usize = 1_000_000;
     pub const TEMPLATE_BYTES: usize = 1 << 20;
     pub const INDENTATION_LEVELS: usize = 200;
     pub const BRACKET_LEVELS: usize = 500;

@@ -15,6 +15,18 @@ pub(super) fn is_prefix(word: &[u8]) -> bool {
     }
 }
 
+/// Whether the literal whose opening quote is at `quote` is an f-string or a t-string.
+#[inline]
+pub(super) fn has_fields(bytes: &[u8], quote: usize) -> bool {
+    let word = &bytes[word_start(bytes, quote)..quote];
+    is_prefix(word) && word.iter().any(|byte| matches!(byte | 0x20, b'f' | b't'))
+}
+
+#[cold]
+pub(super) fn unclosed(quote: usize) -> SyntaxError {
+    SyntaxError { offset: quote, message: "this string is never closed".to_owned() }
+}
+
 /// A replacement field of an f-string or t-string.
 #[derive(Clone, Copy)]
 pub(super) struct Field {
@@ -53,14 +65,14 @@ struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     fn new(bytes: &'a [u8], opening: usize, nesting: usize) -> Self {
         let word = &bytes[word_start(bytes, opening)..opening];
-        let has = |letter: u8| is_prefix(word) && word.iter().any(|byte| byte | 0x20 == letter);
+        let raw = is_prefix(word) && word.iter().any(|byte| byte | 0x20 == b'r');
         let length = if bytes[opening..].starts_with(&[bytes[opening]; 3]) { 3 } else { 1 };
         let quote = &bytes[opening..opening + length];
-        Self { bytes, opening, quote, raw: has(b'r'), formatted: has(b'f') || has(b't'), nesting }
+        Self { bytes, opening, quote, raw, formatted: has_fields(bytes, opening), nesting }
     }
 
     fn unclosed<T>(&self) -> Result<T, SyntaxError> {
-        error(self.opening, "this string is never closed")
+        Err(unclosed(self.opening))
     }
 
     fn literal(&self, mut found: Option<&mut Vec<Field>>) -> Result<usize, SyntaxError> {

@@ -41,6 +41,7 @@ fn past_a_limit_the_refusal_is_clear() {
         &format!("x = {}1{}\n", "f'{".repeat(1000), "}'".repeat(1000)),
         "f-strings are nested more than 400 deep",
     );
+    is_refused(&"a\n".repeat(1_000_001), "more than 1000000 statements");
     let long_template = format!("x = '{}%r' % (y,)\n", "x".repeat(2 << 20));
     Project::new()
         .pipe("--show-skipped -", long_template)

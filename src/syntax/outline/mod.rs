@@ -1,0 +1,188 @@
+//! The outline scan, which finds every statement and how they nest.
+//!
+//! It knows strings, comments, brackets and indentation, and no expressions. Each entry is one
+//! simple statement or one header, so `if a: b; c` gives three.
+//!
+//! Every file is scanned on every run, so the work is arranged as in simdjson. Vector instructions
+//! turn the text into bit masks, and each later step visits only the bytes that concern it:
+//!
+//! ```text
+//! text            x = f(a=1, b=":")  # c=d
+//! 1. classify       =  (  =   ="=")  #  =     marks the bytes of each class
+//! 2. literals                  ^^^    ^^^^    hides strings and comments
+//! 3. brackets          ^^^^^^^^^^^            hides what is in brackets
+//! 4. statements     =                #        reads what is left
+//! ```
+
+mod brackets;
+mod classify;
+mod first_word;
+mod literals;
+mod masks;
+mod statements;
+#[cfg(test)]
+mod tests;
+
+use super::{SyntaxError, error};
+use crate::text::Span;
+use masks::Masks;
+
+pub type StatementId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[rustfmt::skip]
+pub enum StatementKind {
+    If, Elif, Else, For, While, Try, Except, Finally, With, Def, Class, Match, Case,
+    Decorator, Import, From, Global, Nonlocal, Return, Raise, Break, Continue, Pass, Del, Assert,
+    TypeAlias,
+    /// An expression or an assignment.
+    Simple,
+}
+
+impl StatementKind {
+    pub fn is_header(self) -> bool {
+        self as u8 <= Self::Case as u8
+    }
+
+    /// Whether this continues the compound statement before it.
+    pub fn is_clause(self) -> bool {
+        matches!(self, Self::Elif | Self::Else | Self::Except | Self::Finally)
+    }
+
+    pub fn is_import(self) -> bool {
+        matches!(self, Self::Import | Self::From)
+    }
+
+    fn may_follow(self, previous: Option<Self>) -> bool {
+        use StatementKind::*;
+        match self {
+            Elif => matches!(previous, Some(If | Elif)),
+            Else => matches!(previous, Some(If | Elif | For | While | Except)),
+            Except => matches!(previous, Some(Try | Except)),
+            Finally => matches!(previous, Some(Try | Except | Else)),
+            _ => true,
+        }
+    }
+}
+
+bitflags::bitflags! {
+    /// What the scan noticed in a statement. A flag may be set in error, never missed.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Flags: u8 {
+        const PERCENT_AFTER_STRING = 1;
+        const WALRUS = 2;
+        const ASYNC = 4;
+        /// Another statement is on the same logical line.
+        const SHARES_LINE = 8;
+        const NON_ASCII_CODE = 16;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub flags: Flags,
+    /// From the first token to the last; for a header, to its colon.
+    pub span: Span,
+    /// The offset of the last `=` or `:` outside brackets: targets lie before it.
+    pub targets_end: usize,
+    /// The header whose block holds this.
+    pub parent: Option<StatementId>,
+    /// The nearest `def` or `class` whose block holds this.
+    pub scope: Option<StatementId>,
+    /// The first statement after this one's block.
+    pub end: StatementId,
+}
+
+/// What the steps before the last one have learnt about a text.
+struct Survey<'a> {
+    text: &'a str,
+    masks: Masks,
+    /// Offsets whose statements need a flag.
+    flags: Vec<(usize, Flags)>,
+    /// The first fault, and the offset at which a reader would notice it. It is reported when the
+    /// last step gets that far, so that a file's earliest error wins whichever step finds it.
+    fault: Option<(usize, SyntaxError)>,
+}
+
+impl Survey<'_> {
+    #[cold]
+    fn record_fault(&mut self, noticed_at: usize, error: SyntaxError) {
+        if self.fault.as_ref().is_none_or(|(earlier, _)| noticed_at < *earlier) {
+            self.fault = Some((noticed_at, error));
+        }
+    }
+}
+
+pub(super) fn scan(text: &str) -> Result<Vec<Statement>, SyntaxError> {
+    refuse_stray_controls(text.as_bytes())?;
+    let masks = Masks::of(text.as_bytes());
+    let mut survey = Survey { text, masks, flags: Vec::new(), fault: None };
+    literals::hide(&mut survey);
+    brackets::hide(&mut survey);
+    let mut statements = statements::read(&survey)?;
+    for (offset, flags) in survey.flags {
+        add_flags(&mut statements, offset, flags);
+    }
+    Ok(statements)
+}
+
+fn add_flags(statements: &mut [Statement], offset: usize, flags: Flags) {
+    let id = statements.partition_point(|statement| statement.span.end <= offset);
+    let Some(statement) = statements.get_mut(id) else {
+        return;
+    };
+    // The string before this `%` belongs to another statement.
+    if flags == Flags::PERCENT_AFTER_STRING && offset == statement.span.start {
+        return;
+    }
+    statement.flags |= flags;
+}
+
+fn refuse_stray_controls(bytes: &[u8]) -> Result<(), SyntaxError> {
+    for at in memchr::memchr2_iter(b'\0', b'\r', bytes) {
+        if bytes[at] == 0 {
+            return error(at, "the file contains a NUL byte");
+        }
+        if bytes.get(at + 1) != Some(&b'\n') {
+            let message = "a carriage return (CR) without a line feed; use LF or CRLF line ends";
+            return error(at, message);
+        }
+    }
+    Ok(())
+}
+
+fn refuse_conflict_marker(bytes: &[u8], at: usize) -> Result<(), SyntaxError> {
+    match bytes.get(at..at + 7) {
+        Some(b"<<<<<<<" | b"=======" | b">>>>>>>" | b"|||||||") => {
+            error(at, "an unresolved merge conflict marker")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The start of the line that a backslash outside a string joins to its own.
+fn after_continuation(bytes: &[u8], backslash: usize) -> Result<usize, SyntaxError> {
+    match &bytes[backslash + 1..] {
+        [b'\n', ..] => Ok(backslash + 2),
+        [b'\r', b'\n', ..] => Ok(backslash + 3),
+        _ => error(backslash, "a backslash outside a string must end its line"),
+    }
+}
+
+/// The first offset from `at` that is not a space or a line continuation.
+fn after_spaces(bytes: &[u8], mut at: usize) -> usize {
+    loop {
+        match &bytes[at..] {
+            [b' ' | b'\t' | b'\x0c', ..] => at += 1,
+            [b'\\', b'\n', ..] => at += 2,
+            [b'\\', b'\r', b'\n', ..] => at += 3,
+            _ => return at,
+        }
+    }
+}
+
+/// Whether a byte that is outside strings and comments only separates tokens.
+fn is_padding(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'\x0c' | b'\\')
+}
