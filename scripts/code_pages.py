@@ -8,7 +8,7 @@ from encodings.aliases import aliases
 
 HEADER = """\
 # Written by scripts/code_pages.py. Each line has an encoding's names, a colon, and the code points
-# of its last bytes up to 0xff, with - for an invalid byte. Each earlier byte is its own code point.\
+# of its last bytes up to 0xff, with - for an invalid byte. An earlier byte is its own code point.\
 """
 
 
