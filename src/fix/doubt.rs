@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::{Fact, Reason};
+use crate::evidence::Probe;
 use crate::syntax::Node;
 use crate::text::Span;
 
@@ -19,6 +20,8 @@ pub struct Doubt {
     /// The expressions whose values at run time would settle it: usually just the subject.
     /// It is empty if they are not written in the source.
     pub values: Vec<Span>,
+    /// What must hold for each of the values: usually just the fact's own probes.
+    pub probes: Vec<Probe>,
 }
 
 impl Doubt {
@@ -29,7 +32,7 @@ impl Doubt {
     /// For a subject that has no node, such as a name that is used in another file.
     pub fn about_text(fact: Fact, subject: &str) -> Self {
         let text = Reason::about(fact.doubt(), subject).text;
-        Self { fact, text, subject: None, values: Vec::new() }
+        Self { fact, text, subject: None, values: Vec::new(), probes: fact.probes().to_vec() }
     }
 
     pub fn at(self, subject: Span) -> Self {
@@ -38,6 +41,17 @@ impl Doubt {
 
     pub fn with_values(self, values: impl IntoIterator<Item = Span>) -> Self {
         Self { values: values.into_iter().collect(), ..self }
+    }
+
+    /// For a site where the fix needs something other than the fact's own probes.
+    #[allow(dead_code)]
+    pub fn with_probes(self, probes: impl IntoIterator<Item = Probe>) -> Self {
+        Self { probes: probes.into_iter().collect(), ..self }
+    }
+
+    /// Whether a run could settle it.
+    pub fn is_observable(&self) -> bool {
+        !self.values.is_empty() && !self.probes.is_empty()
     }
 }
 

@@ -1,8 +1,11 @@
 //! The facts that a rule may fail to prove. To add one, add a row here and a page in doubts/.
 
-/// Makes [`Fact`] from rows of: variant, name, what is said when it is in doubt.
+use crate::evidence::Probe;
+
+/// Makes [`Fact`] from rows of: variant, name, what is said when it is in doubt, and, if a run can
+/// check it, the probes that must all hold.
 macro_rules! facts {
-    ($($variant:ident $name:literal $doubt:literal;)*) => {
+    ($($variant:ident $name:literal $doubt:literal $([$($probe:ident),*])?;)*) => {
         /// Something that must be true for a fix to keep behaviour.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Fact {
@@ -26,6 +29,13 @@ macro_rules! facts {
                 }
             }
 
+            /// What `--observe` asks of a doubt's values.
+            pub fn probes(self) -> &'static [Probe] {
+                match self {
+                    $(Self::$variant => &[$($(Probe::$probe),*)?],)*
+                }
+            }
+
             /// What `--explain` prints. It holds a program in which the fact is false.
             pub fn page(self) -> &'static str {
                 match self {
@@ -38,11 +48,11 @@ macro_rules! facts {
 
 facts! {
     // Strings
-    NotATuple "not-a-tuple" "`{}` may be a tuple";
-    IsInteger "is-integer" "`{}` may not be an integer";
-    IsNumber "is-number" "`{}` may not be a float or an integer";
-    NotNegative "not-negative" "`{}` may be negative";
-    NoMutation "no-mutation" "`{}` may mutate an earlier argument";
+    NotATuple "not-a-tuple" "`{}` may be a tuple" [NotTuple];
+    IsInteger "is-integer" "`{}` may not be an integer" [Int];
+    IsNumber "is-number" "`{}` may not be a float or an integer" [Number];
+    NotNegative "not-negative" "`{}` may be negative" [NotNegative];
+    NoMutation "no-mutation" "`{}` may mutate an earlier argument" [Immutable];
     AnyOrder "any-order" "`{}` would be evaluated in another order";
     DoesNotRaise "does-not-raise" "`{}` would no longer be evaluated";
 
@@ -53,20 +63,20 @@ facts! {
     UnreadAfterError "unread-after-error"
         "`{}` may be read after an exception has left it half filled";
     NoReflection "no-reflection" "`locals()`, `globals()` or `eval` may read the loop variable";
-    IsList "is-list" "`{}` may not be a plain list";
+    IsList "is-list" "`{}` may not be a plain list" [List];
     NotRebound "not-rebound" "`{}` may be rebound while the loop runs";
     IsBound "is-bound" "`{}` may be unbound when the loop has no turns";
     NoStopIteration "no-stop-iteration"
         "`{}` may raise StopIteration, which a generator turns into RuntimeError";
 
     // Paths
-    AbsolutePath "absolute-path" "`{}` may be a short or relative path";
-    NoTrailingSlash "no-trailing-slash" "`{}` may end in a slash";
-    NotRoot "not-root" "`{}` may be empty or the root";
-    IsPath "is-path" "`{}` may not be a `pathlib` path";
+    AbsolutePath "absolute-path" "`{}` may be a short or relative path" [Absolute];
+    NoTrailingSlash "no-trailing-slash" "`{}` may end in a slash" [NoTrailingSlash];
+    NotRoot "not-root" "`{}` may be empty or the root" [NotRoot];
+    IsPath "is-path" "`{}` may not be a `pathlib` path" [Path];
     NoDotDot "no-dot-dot"
-        "`{}` may hold `..` parts, which `.absolute()` keeps and `abspath` folds";
-    NoSymlinkLoop "no-symlink-loop" "`{}` may hold a symlink loop, on which `.resolve()` raises";
+        "`{}` may hold `..` parts, which `.absolute()` keeps and `abspath` folds" [NoPardir];
+    NoSymlinkLoop "no-symlink-loop" "`{}` may hold a symlink loop, on which `.resolve()` raises" [Reachable];
     NoChdir "no-chdir" "`{}` may change the working directory";
     AnySpelling "any-spelling"
         "the path is spelt differently, and symlinks may be followed differently";

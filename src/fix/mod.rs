@@ -44,6 +44,8 @@ pub struct Fix {
     pub imports: Vec<Import>,
     /// Names whose imports may be unused afterwards.
     pub released: Vec<String>,
+    /// Expressions whose types at run time could change the spelling. `--observe` watches them too.
+    pub watched: Vec<Span>,
 }
 
 impl Fix {

@@ -1,0 +1,112 @@
+//! `--observe` and `--evidence`: run the user's command with probes, and keep what they saw.
+//!
+//! The command gets a temporary folder on `PYTHONPATH`. It holds the shim, the plan of what to
+//! watch, and the log that the shim writes.
+
+mod command;
+mod log;
+mod plan;
+mod store;
+
+use std::io;
+use std::path::Path;
+use std::process::ExitStatus;
+
+pub use plan::FilePlan;
+pub use store::{Evidence, FixedText, Lookup};
+
+use crate::evidence::Watch;
+use crate::files::describe;
+use command::Ending;
+use log::Log;
+
+const SHIM: [(&str, &str); 2] = [
+    ("sitecustomize.py", include_str!("shim/sitecustomize.py")),
+    ("pathfix_probes.py", include_str!("shim/pathfix_probes.py")),
+];
+
+pub struct Observation {
+    pub status: ExitStatus,
+    /// For each planned file, the watches that ran.
+    pub watches: Vec<Vec<Watch>>,
+}
+
+pub enum Failure {
+    /// A signal with this number came, and the command has been stopped.
+    Interrupted(i32),
+    Error(String),
+}
+
+/// Runs `command` in a shell. Callers are named from `root`.
+pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<Observation, Failure> {
+    let failed_to = |action: &'static str| {
+        move |error: io::Error| Failure::Error(format!("cannot {action}: {}", describe(&error)))
+    };
+    // It is made first and so dropped last: no signal can end us while the folder exists.
+    let signals = command::Signals::catch();
+    let folder = tempfile::Builder::new().prefix("pathfix-").tempdir();
+    let folder = folder.map_err(failed_to("make a temporary folder"))?;
+    prepare(folder.path(), files).map_err(failed_to("write the probes"))?;
+    let ending = command::run(command, folder.path(), &signals);
+    let status = match ending.map_err(failed_to("start the command"))? {
+        Ending::Finished(status) => status,
+        Ending::Interrupted(signal) => return Err(Failure::Interrupted(signal)),
+    };
+    let log = Log::read(folder.path(), root).map_err(failed_to("read what the probes saw"))?;
+    if let Some(signal) = signals.caught() {
+        return Err(Failure::Interrupted(signal));
+    }
+    if !log.has_loaded_a_file {
+        return Err(Failure::Error(why_nothing_loaded(command, status, &log)));
+    }
+    Ok(Observation { status, watches: plan::watches_from(files, &log) })
+}
+
+fn prepare(folder: &Path, files: &[FilePlan]) -> io::Result<()> {
+    for (name, source) in SHIM {
+        std::fs::write(folder.join(name), source)?;
+    }
+    std::fs::create_dir(folder.join("log"))?;
+    plan::write(&folder.join("plan"), files)
+}
+
+fn why_nothing_loaded(command: &str, status: ExitStatus, log: &Log) -> String {
+    // These are the shell's statuses for a program that it cannot run or cannot find.
+    if !log.has_started && matches!(status.code(), Some(126 | 127)) {
+        return format!(
+            "cannot start `{command}`: is the program installed, executable and on PATH?"
+        );
+    }
+    let cause = if log.has_started {
+        "Python ran, but loaded none of the files that have something to observe. A tool such as \
+         tox may have dropped PYTHONPATH on the way to the tests, or they may import another \
+         version of the code"
+    } else {
+        "no CPython 3.8 or later started with the PYTHONPATH that pathfix set. Does the command \
+         pass -I, -E or -S to Python, or replace PYTHONPATH, as tox does?"
+    };
+    let failure = failure_of(status).map(|how| format!("the command {how}, and "));
+    format!("{}no probe was loaded: {cause}", failure.unwrap_or_default())
+}
+
+/// How a command failed, if it did.
+pub fn failure_of(status: ExitStatus) -> Option<String> {
+    match status.code() {
+        Some(0) => None,
+        Some(code) => Some(format!("failed with status {code}")),
+        None => Some(format!("was killed ({status})")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::SHIM;
+    use crate::evidence::Probe;
+
+    #[test]
+    fn the_shim_has_every_probe() {
+        for probe in Probe::PLAIN {
+            assert!(SHIM[1].1.contains(&format!("\n    \"{}\": ", probe.name())), "{probe:?}");
+        }
+    }
+}

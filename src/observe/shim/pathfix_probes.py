@@ -1,0 +1,633 @@
+"""The part of `pathfix --observe` that runs inside the observed program.
+
+It wraps the expressions that the plan names in calls of `Watch.see`, as their files are compiled,
+and logs what kinds of value pass. No source file or bytecode cache of the program is written.
+
+It never calls the program's code: a value is asked nothing unless its type is exactly a builtin,
+and a class is read without its metaclass. It imports only what site.py has already loaded or what
+is built in, so that it cannot hide a module of the program. src/observe/plan.rs writes the plan,
+and src/observe/log.rs reads the log.
+"""
+
+# ruff: noqa: ANN401
+
+from __future__ import annotations
+
+import _ast
+import _weakref
+import errno
+import marshal
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from types import CodeType, ModuleType
+    from typing import Any, Optional
+
+    Answer = Optional[bool]  # None: this value neither shows the fact nor contradicts it.
+    Place = tuple[int, int, int, int]  # Lines and columns, as `ast` counts them.
+
+# Taken now, because tests patch them.
+os_open, os_read, os_write, os_close = os.open, os.read, os.write, os.close
+os_stat, os_replace, getpid, getframe = os.stat, os.replace, os.getpid, sys._getframe
+splitdrive, isabs = os.path.splitdrive, os.path.isabs
+SEPARATOR, OTHER_SEPARATOR = os.sep, os.altsep or os.sep
+BINARY = getattr(os, "O_BINARY", 0)
+OS_FUNCTIONS = [*vars(os).values(), *vars(os.path).values()]
+
+
+# What a type says about its values.
+
+mro_of = vars(type)["__mro__"].__get__
+members_of = vars(type)["__dict__"].__get__
+flags_of = vars(type)["__flags__"].__get__
+HEAP_TYPE = 1 << 9
+
+
+def is_one_of(kind: type, *kinds: type) -> bool:
+    """Not `in`, which could call a metaclass's `__eq__`."""
+    return any(kind is other for other in kinds)
+
+
+def name_of(kind: type) -> str:
+    name: str = vars(type)["__qualname__"].__get__(kind)
+    try:
+        module = vars(type)["__module__"].__get__(kind)
+    except AttributeError:
+        module = None
+    has_module = type(module) is str and module != "builtins"
+    return ".".join([module, name] if has_module else [name])
+
+
+def owner_of(kind: type, method: str) -> str | None:
+    """The name of the class from which `kind` gets a method."""
+    for base in mro_of(kind):
+        if method in members_of(base):
+            return name_of(base)
+    return None
+
+
+def is_no_tuple(kind: type) -> bool:
+    """Whether `%` takes the value as its one argument."""
+    takes_over = issubclass(kind, str) and owner_of(kind, "__rmod__") != "str"
+    return not issubclass(kind, tuple) and not takes_over
+
+
+def formats_as_str(kind: type) -> bool:
+    """Whether `format(value)` is `str(value)`, on every version of Python."""
+    if any(name_of(base) == "enum.Enum" for base in mro_of(kind)):
+        is_mixed = issubclass(kind, (str, int, float))
+        return not is_mixed and owner_of(kind, "__format__") == "enum.Enum"
+    defer_to_str = ("object", "str", "int", "float", "complex", "datetime.date", "datetime.time")
+    return owner_of(kind, "__format__") in defer_to_str
+
+
+def is_int_like(kind: type) -> bool:
+    """`%d` takes the number as it is, while `int` would call a subclass's own `__int__`."""
+    return issubclass(kind, int) and owner_of(kind, "__int__") == "int"
+
+
+def truncates(kind: type) -> bool:
+    """Whether `"%d" % value` is `str(int(value))`."""
+    if issubclass(kind, int):
+        return is_int_like(kind)
+    return bool(owner_of(kind, "__int__") or owner_of(kind, "__index__"))
+
+
+def is_number(kind: type) -> bool:
+    """Whether `"%f" % value` is `format(value, "f")`."""
+    builtin = ("int", "float")
+    return owner_of(kind, "__format__") in builtin and owner_of(kind, "__float__") in builtin
+
+
+def is_path_object(kind: type) -> Answer:
+    # Python 3.13 defines them in pathlib._local.
+    if name_of(kind).replace("._local", "") in ("pathlib.PosixPath", "pathlib.WindowsPath"):
+        return True
+    return None if owner_of(kind, "__fspath__") else False
+
+
+def is_str(kind: type) -> Answer:
+    if kind is str:
+        return True
+    return None if issubclass(kind, str) else False
+
+
+TYPE_PROBES: dict[str, Callable[[type], Answer]] = {
+    "not-tuple": is_no_tuple,
+    "formats-as-str": formats_as_str,
+    "int": lambda kind: kind is int,
+    "int-like": is_int_like,
+    "truncates": truncates,
+    "number": is_number,
+    "str": is_str,
+    "path": is_path_object,
+    "list": lambda kind: kind is list,
+}
+
+
+# What the value itself says.
+
+MOST_ITEMS = 100
+
+
+def is_immutable(value: Any) -> Answer:
+    """Whether nothing can change the value's text. That something could does not mean it did."""
+    pending = [value]
+    for item in pending:
+        kind = type(item)
+        if is_one_of(kind, tuple, frozenset) and len(pending) + len(item) <= MOST_ITEMS:
+            pending.extend(item)
+        elif not is_one_of(kind, str, int, float, bool, bytes, complex, type(None)):
+            return None
+    return True
+
+
+def is_not_negative(value: Any) -> Answer:
+    return value >= 0 if type(value) is int else None
+
+
+def is_unpatched(value: object) -> Answer:
+    return any(value is function for function in OS_FUNCTIONS)
+
+
+def of_path(probe: Callable[[str], Answer]) -> Callable[[Any], Answer]:
+    """Asks `probe` about the text of a path, without calling a `__fspath__` of the program's."""
+
+    def ask(value: object) -> Answer:
+        answers = is_str(type(value)), is_path_object(type(value))
+        if True in answers:
+            return probe(str(value))
+        return None if None in answers else False
+
+    return ask
+
+
+def parts_of(path: str) -> list[str]:
+    """What lies between the separators, after any drive and root."""
+    rest = splitdrive(path)[1].replace(OTHER_SEPARATOR, SEPARATOR)
+    parts = rest.split(SEPARATOR)
+    if rest == SEPARATOR:
+        return []
+    return parts[1:] if rest.startswith(SEPARATOR) else parts
+
+
+def is_tidy(path: str) -> bool:
+    """Whether `Path` keeps the spelling, alone and with more joined to it."""
+    if OTHER_SEPARATOR != SEPARATOR and OTHER_SEPARATOR in path:
+        return False
+    return not any(part in ("", ".") for part in parts_of(path))
+
+
+def has_plain_suffix(path: str) -> bool:
+    """Whether `splitext` agrees with `.suffix` and `.stem`. They differ on `a.` and `..a`."""
+    name = "".join(parts_of(path)[-1:])
+    return is_tidy(path) and not name.endswith(".") and not name.startswith("..")
+
+
+def is_reachable(path: str) -> bool:
+    """Whether it is there or plainly missing. pathlib raises other errors that `os.path` hides."""
+    try:
+        os_stat(path)
+    except OSError as error:
+        return error.errno in (errno.ENOENT, errno.ENOTDIR)
+    except ValueError:
+        return False
+    return True
+
+
+def is_deep(path: str, levels: int) -> bool:
+    """Whether `dirname` and `.parents` can climb this far and agree on where they are."""
+    return is_tidy(path) and len(parts_of(path)) >= levels + (not isabs(path))
+
+
+VALUE_PROBES: dict[str, Callable[[Any], Answer]] = {
+    "immutable": is_immutable,
+    "not-negative": is_not_negative,
+    "unpatched": is_unpatched,
+    "str-or-path": of_path(lambda path: True),
+    "not-root": of_path(lambda path: any(parts_of(path))),
+    "no-trailing-slash": of_path(lambda path: parts_of(path)[-1:] != [""] or not path),
+    "not-empty": of_path(lambda path: path != ""),
+    "absolute": of_path(isabs),
+    "tidy": of_path(is_tidy),
+    "no-pardir": of_path(lambda path: ".." not in parts_of(path)),
+    "plain-suffix": of_path(has_plain_suffix),
+    "reachable": of_path(is_reachable),
+}
+
+
+def value_probe(name: str) -> Callable[[Any], Answer]:
+    if name.startswith("deep-"):
+        levels = int(name[len("deep-") :])
+        return of_path(lambda path: is_deep(path, levels))
+    return VALUE_PROBES[name]
+
+
+# Watching and logging.
+
+
+def read(path: str) -> bytes:
+    descriptor = os_open(path, os.O_RDONLY | BINARY)
+    try:
+        return b"".join(iter(lambda: os_read(descriptor, 1 << 20), b""))
+    finally:
+        os_close(descriptor)
+
+
+def append(path: str, data: bytes) -> None:
+    """Unbuffered and with nothing left open, so that forks and `os._exit` lose nothing."""
+    descriptor = os_open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY, 0o600)
+    try:
+        while data:
+            data = data[os_write(descriptor, data) :]
+    finally:
+        os_close(descriptor)
+
+
+def log(folder: str, *fields: str) -> None:
+    line = "\t".join(field.replace("\t", " ").replace("\n", " ") for field in fields)
+    append(f"{folder}/log/{getpid()}", line.encode("utf-8", "replace") + b"\n")
+
+
+def spell(name: str, answer: Answer) -> str:
+    return "" if answer is None else f" {'+' if answer else '-'}{name}"
+
+
+# By id, since hashing a class could call its metaclass, and weakly, so that classes can still die.
+described: dict[int, tuple[Callable[[], type | None], tuple[str, str]]] = {}
+
+
+def describe(kind: type) -> tuple[str, str]:
+    """The type's name, and its answers to all the probes that need no value."""
+    known = described.get(id(kind))
+    if known is None or known[0]() is not kind:
+        answers = "".join(spell(name, probe(kind)) for name, probe in TYPE_PROBES.items())
+        known = described[id(kind)] = _weakref.ref(kind), (name_of(kind), answers)
+    return known[1]
+
+
+def caller() -> str:
+    """Where the function that holds the watched expression was called from."""
+    frame = getframe(3).f_back
+    while frame is not None and frame.f_code.co_filename.startswith("<"):
+        frame = frame.f_back
+    return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+class Watch:
+    """Stands in compiled code as a constant, so it works whatever happens to names."""
+
+    def __init__(self, folder: str, number: str, probes: list[str]) -> None:
+        self.folder = folder
+        self.number = number
+        self.probes = [(name, value_probe(name)) for name in probes if name not in TYPE_PROBES]
+        self.logged: set[tuple[str, str]] = set()
+        self.settled: type | None = None  # A builtin type whose values can tell nothing new.
+
+    def see(self, value: object) -> object:
+        if type(value) is not self.settled:
+            try:
+                self.examine(value)
+            except (RecursionError, OSError):
+                # The program is out of stack or descriptors, or has outlived our folder.
+                pass
+        return value
+
+    def examine(self, value: object) -> None:
+        kind = type(value)
+        name, answers = describe(kind)
+        for probe_name, probe in self.probes:
+            answers += spell(probe_name, probe(value))
+        if (name, answers) not in self.logged:
+            log(self.folder, "saw", self.number, name, answers, caller())
+            self.logged.add((name, answers))
+        if not self.probes and not flags_of(kind) & HEAP_TYPE:
+            self.settled = kind
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A function that is pickled with its code, as by cloudpickle, travels unwatched."""
+        return eval, ("type('Watch', (), {'see': lambda value: value})", {})
+
+
+# Compiling a file with its watches.
+
+MARKER = "\0pathfix watch "
+# Before 3.12, the positions of the expressions in an f-string are not to be trusted.
+OPAQUE = () if sys.hexversion >= 0x030C0000 else (_ast.JoinedStr,)
+
+
+class File:
+    """A file of the plan."""
+
+    def __init__(self, folder: str, line: str) -> None:
+        self.folder = folder
+        self.number, size, self.module_path, self.path = line.split("\t")
+        self.size = int(size)
+        self.places: dict[Place, str] = {}
+        self.watches: dict[str, Watch] = {}
+
+    def source(self) -> bytes:
+        return read(f"{self.folder}/plan/{self.number}.source")
+
+    def read_watches(self) -> None:
+        if self.watches:
+            return
+        places, watches = {}, {}
+        for row in read(f"{self.folder}/plan/{self.number}.watches").decode().splitlines():
+            number, place, probes = row.split("\t")
+            line, column, end_line, end_column = map(int, place.split())
+            places[line, column, end_line, end_column] = MARKER + number
+            watches[MARKER + number] = Watch(self.folder, number, probes.split())
+        self.places, self.watches = places, watches
+
+    def compile(self, source: Any, path: str) -> CodeType:
+        """Code with a marker where each watch belongs."""
+        self.read_watches()
+        tree: Any = compile(source, path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        lines = {place[0] for place in self.places}
+        found = [slot for slot in expressions(tree, lines) if place_of(slot[2]) in self.places]
+        for parent, key, node in found:
+            call = watching(node, self.places[place_of(node)])
+            if isinstance(parent, list):
+                parent[key] = call
+            else:
+                setattr(parent, key, call)
+        code: CodeType = compile(tree, path, "exec", dont_inherit=True)
+        return code
+
+    def compile_once(self, path: str) -> CodeType:
+        """Like `compile`, but shares the work between the processes of the command."""
+        flavour = f"{sys.hexversion}-{sys.flags.optimize}"
+        cache = f"{self.folder}/plan/{self.number}.{flavour}"
+        try:
+            cached: CodeType = marshal.loads(read(cache))
+            if cached.co_filename == path:
+                return cached
+        except (OSError, EOFError, ValueError):
+            pass
+        code = self.compile(self.source(), path)
+        draft = f"{cache}.{getpid()}.{id(code)}"
+        append(draft, marshal.dumps(code))
+        os_replace(draft, cache)
+        return code
+
+    def arm(self, code: CodeType) -> CodeType:
+        """Puts the watches in the place of their markers."""
+        self.read_watches()
+        log(self.folder, "loaded", self.number)
+
+        def armed(constant: Any) -> Any:
+            if type(constant) is type(code):
+                return constant.replace(co_consts=tuple(map(armed, constant.co_consts)))
+            return self.watches.get(constant, constant) if type(constant) is str else constant
+
+        result: CodeType = armed(code)
+        return result
+
+
+def place_of(node: _ast.expr) -> Place:
+    return node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0
+
+
+def touches(statement: _ast.stmt, lines: set[int]) -> bool:
+    decorators = getattr(statement, "decorator_list", [])
+    first = min(node.lineno for node in [statement, *decorators])
+    return not lines.isdisjoint(range(first, (statement.end_lineno or first) + 1))
+
+
+def expressions(tree: _ast.AST, lines: set[int]) -> Iterator[tuple[Any, Any, _ast.expr]]:
+    """Each expression near `lines` that could be wrapped, after its holder and its key there."""
+    pending: list[Any] = [tree]
+    for holder in pending:
+        children = enumerate(holder) if isinstance(holder, list) else vars(holder).items()
+        for key, child in children:
+            if not isinstance(child, (list, _ast.AST)):
+                continue
+            if key in ("annotation", "returns", "pattern"):
+                continue
+            if isinstance(child, _ast.stmt) and not touches(child, lines):
+                continue
+            if isinstance(child, _ast.expr) and is_value(child):
+                yield holder, key, child
+            if not isinstance(child, OPAQUE):
+                pending.append(child)
+
+
+def is_value(node: _ast.expr) -> bool:
+    if isinstance(node, (_ast.Starred, _ast.Slice, _ast.FormattedValue)):
+        return False
+    return not isinstance(getattr(node, "ctx", None), (_ast.Store, _ast.Del))
+
+
+def watching(node: _ast.expr, marker: str) -> _ast.expr:
+    """`marker.see(node)`, on the lines of `node`."""
+    line, column, end_line, end_column = place_of(node)
+    start: dict[str, Any] = {"lineno": line, "col_offset": column}
+    point = {**start, "end_lineno": line, "end_col_offset": column}
+    method = _ast.Attribute(_ast.Constant(marker, None, **point), "see", _ast.Load(), **point)
+    return _ast.Call(method, [node], [], **start, end_lineno=end_line, end_col_offset=end_column)
+
+
+class Plan:
+    def __init__(self, folder: str) -> None:
+        self.by_name: dict[str, list[File]] = {}
+        for line in os.fsdecode(read(f"{folder}/plan/files")).split("\n")[:-1]:
+            file = File(folder, line)
+            self.by_name.setdefault(file.path.rpartition("/")[2], []).append(file)
+
+    def find(self, path: object) -> File | None:
+        """The planned file that `path` is, or is an installed copy of."""
+        if type(path) is not str:
+            return None
+        named = self.by_name.get(path.replace(SEPARATOR, "/").rpartition("/")[2])
+        if not named:
+            return None
+        try:
+            status = os_stat(path)
+            alike = [file for file in named if file.size == status.st_size]
+            content = read(path) if alike else None
+            copies = [file for file in alike if file.source() == content]
+            for file in copies:
+                other = os_stat(file.path)
+                if (other.st_dev, other.st_ino) == (status.st_dev, status.st_ino):
+                    return file
+        except OSError:
+            return None
+        whole = "/" + path.replace(SEPARATOR, "/")
+        copies = [file for file in copies if whole.endswith("/" + file.module_path)]
+        return copies[0] if len(copies) == 1 else None
+
+
+# The ways in which a file comes to be run.
+
+
+class Override:
+    """Replaces a method for some objects only, so that no other call gains a stack frame."""
+
+    def __init__(self, kind: type, name: str, choose: Callable[[Any, Any], Any]) -> None:
+        self.original = getattr(kind, name)
+        self.choose = choose
+        setattr(kind, name, self)
+
+    def __get__(self, instance: object, kind: type | None = None) -> object:
+        method = self.original.__get__(instance, kind)
+        return method if instance is None else self.choose(instance, method)
+
+
+def watch_imports(plan: Plan) -> None:
+    loader_class = sys.modules["_frozen_importlib_external"].SourceFileLoader
+    plain_compiler = loader_class.source_to_code
+
+    def choose(loader: Any, get_code: Callable[[str], CodeType]) -> Callable[[str], CodeType]:
+        # A loader that compiles in its own way, as typeguard's does, is left to it.
+        is_plain = getattr(loader.source_to_code, "__func__", None) is plain_compiler
+        file = plan.find(getattr(loader, "path", None)) if is_plain else None
+        if file is None:
+            return get_code
+
+        def get_watched_code(name: str) -> CodeType:
+            try:
+                return file.arm(file.compile_once(loader.path))
+            except Exception:
+                # If the fault is the file's, Python reports it in its own way.
+                pass
+            return get_code(name)
+
+        return get_watched_code
+
+    Override(loader_class, "get_code", choose)
+
+
+def watch_compile(plan: Plan, runner: ModuleType) -> None:
+    """For a module that compiles files itself. `builtins.compile` stays as it is."""
+
+    def watched_compile(source: Any, path: str, *more: Any, **named: Any) -> Any:
+        file = plan.find(path)
+        if file is not None:
+            try:
+                return file.arm(file.compile(source, path))
+            except Exception:
+                pass
+        return compile(source, path, *more, **{**named, "dont_inherit": True})
+
+    vars(runner)["compile"] = watched_compile
+
+
+def watch_pytest(plan: Plan, rewrite: ModuleType) -> None:
+    """pytest keeps a bytecode cache of its own, which watched files must bypass."""
+    members = vars(rewrite)
+    read_cache, write_cache = members.get("_read_pyc"), members.get("_write_pyc")
+    if read_cache is None or write_cache is None:
+        return
+
+    def read_unwatched(path: object, *more: object) -> object:
+        return None if plan.find(str(path)) else read_cache(path, *more)
+
+    def write_unwatched(state: object, code: CodeType, *more: object) -> object:
+        return False if plan.find(code.co_filename) else write_cache(state, code, *more)
+
+    members.update(_read_pyc=read_unwatched, _write_pyc=write_unwatched)
+    watch_compile(plan, rewrite)
+
+
+RUNNERS = {
+    "runpy": watch_compile,  # `runpy.run_path`, and the main script of a spawned process.
+    "coverage.execfile": watch_compile,
+    "_pytest.assertion.rewrite": watch_pytest,
+}
+
+
+def watch_runners(plan: Plan) -> None:
+    """Adapts each of RUNNERS as soon as it has been imported."""
+
+    def adapting(execute: Callable[[ModuleType], None]) -> Callable[[ModuleType], None]:
+        def execute_and_adapt(module: ModuleType) -> None:
+            execute(module)
+            if module.__name__ in RUNNERS:
+                RUNNERS[module.__name__](plan, module)
+
+        return execute_and_adapt
+
+    def choose(loader: object, execute: Callable[[ModuleType], None]) -> object:
+        return adapting(execute) if getattr(loader, "name", None) in RUNNERS else execute
+
+    Override(sys.modules["_frozen_importlib_external"].SourceFileLoader, "exec_module", choose)
+    # From 3.11, runpy is frozen.
+    frozen = sys.modules["_frozen_importlib"].FrozenImporter
+    frozen.exec_module = staticmethod(adapting(frozen.exec_module))
+    for name, adapt in RUNNERS.items():
+        if name in sys.modules:
+            adapt(plan, sys.modules[name])
+
+
+class Script:
+    """Runs the file of `python FILE`, which CPython would compile out of our reach.
+
+    CPython first asks `sys.path_hooks` whether FILE is an archive. If one says so, it leaves the
+    rest to `runpy._run_module_as_main`. So we say so, and stand in for runpy for that one call.
+    """
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.argument = sys.argv[0]
+        sys.path_hooks.insert(0, self.claim)
+
+    def claim(self, path: str) -> Any:
+        if os.path.abspath(path) != os.path.abspath(self.argument):
+            raise ImportError
+        sys.path_hooks.remove(self.claim)
+        try:
+            self.code = self.file.arm(self.file.compile_once(path))
+        except Exception:
+            # Removing this hook has made CPython pass over the next, which is zipimport's.
+            raise ImportError from None
+        self.path = path
+        self.runpy = sys.modules.get("runpy")
+        sys.modules["runpy"] = self  # type: ignore[assignment]
+        return self
+
+    def _run_module_as_main(self, *_: object) -> None:
+        namespace = self.set_the_scene()
+        try:
+            exec(self.code, namespace)
+        except BaseException:
+            hide_first_frame_once()
+            raise
+
+    def set_the_scene(self) -> dict[str, Any]:
+        """Leaves everything as CPython would have for a script."""
+        del sys.modules["runpy"]
+        if self.runpy is not None:
+            sys.modules["runpy"] = self.runpy
+        sys.path_importer_cache[self.path] = None
+        del sys.path[0]
+        if not getattr(sys.flags, "safe_path", False):
+            sys.path.insert(0, os.path.dirname(os.path.realpath(self.path)))
+        loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", self.path)
+        namespace = vars(sys.modules["__main__"])
+        namespace.update(__file__=self.path, __cached__=None, __loader__=loader)
+        return namespace
+
+
+def hide_first_frame_once() -> None:
+    """Keeps `Script` out of the traceback that CPython is about to print."""
+    report = sys.excepthook
+
+    def report_without_it(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+        sys.excepthook = report
+        report(kind, error.with_traceback(trace.tb_next), trace.tb_next)
+
+    sys.excepthook = report_without_it
+
+
+def start(folder: str) -> None:
+    log(folder, "started")
+    plan = Plan(folder)
+    watch_imports(plan)
+    watch_runners(plan)
+    script = plan.find(sys.argv[0]) if sys.argv else None
+    if script is not None:
+        Script(script)

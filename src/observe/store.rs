@@ -1,0 +1,179 @@
+//! The evidence file: what runs have seen, for each text that a file is known to have had.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::FilePlan;
+use crate::evidence::{Place, Seen, Watch};
+use crate::files::{self, describe, path_text};
+
+const FORMAT_VERSION: u64 = 1;
+
+/// Identifies a text. It is FNV-1a, spelt out because a stored hash must never change.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Digest(String);
+
+impl Digest {
+    pub fn of(text: &str) -> Self {
+        let mut hash: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
+        for byte in text.bytes() {
+            hash = (hash ^ u128::from(byte)).wrapping_mul((1 << 88) + 0x13b);
+        }
+        Self(format!("{hash:032x}"))
+    }
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: u64,
+}
+
+#[derive(Deserialize)]
+struct Content {
+    evidence: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    /// From the root of the project, so that the file can move to another checkout.
+    path: String,
+    text: Digest,
+    watches: Vec<Watch>,
+}
+
+pub struct Evidence {
+    root: PathBuf,
+    /// A file's texts are the one that was observed, and what our fixes have made or would make of it.
+    files: BTreeMap<String, BTreeMap<Digest, Vec<Watch>>>,
+}
+
+pub enum Lookup {
+    Fresh(Seen),
+    /// The file has changed since a run saw it, other than by our fixes.
+    Stale,
+    Absent,
+}
+
+impl Evidence {
+    pub fn empty(root: &Path) -> Self {
+        Self { root: root.to_owned(), files: BTreeMap::new() }
+    }
+
+    pub fn load(path: &Path, root: &Path) -> Result<Self, String> {
+        let bytes = std::fs::read(path).map_err(|error| {
+            format!("cannot read the evidence: {}; --observe creates it", describe(&error))
+        })?;
+        let damaged = |cause: &dyn Display| {
+            format!(
+                "the evidence is damaged, or this is some other file ({cause}); \
+                 delete it or name another, and run --observe again"
+            )
+        };
+        let header: Header = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        if header.version > FORMAT_VERSION {
+            return Err(format!(
+                "the evidence has format version {}, newer than this pathfix reads \
+                 ({FORMAT_VERSION}); upgrade pathfix",
+                header.version
+            ));
+        }
+        if header.version < FORMAT_VERSION {
+            return Err(damaged(&"there is no format version 0"));
+        }
+        let content: Content = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        let mut evidence = Self::empty(root);
+        for entry in content.evidence {
+            evidence.files.entry(entry.path).or_default().insert(entry.text, entry.watches);
+        }
+        Ok(evidence)
+    }
+
+    /// Like [`Self::load`], for a file that we are to add to, and which need not exist.
+    pub fn load_or_start(path: &Path, root: &Path) -> Result<Self, String> {
+        if path.metadata().is_ok_and(|metadata| metadata.len() > 0 || !metadata.is_file()) {
+            return Self::load(path, root);
+        }
+        if !path.parent().is_some_and(Path::is_dir) {
+            return Err("cannot write the evidence: its folder does not exist".to_owned());
+        }
+        Ok(Self::empty(root))
+    }
+
+    fn key(&self, file: &Path) -> String {
+        for (levels, folder) in self.root.ancestors().enumerate() {
+            if let Ok(rest) = file.strip_prefix(folder) {
+                return format!("{}{}", "../".repeat(levels), path_text(rest));
+            }
+        }
+        path_text(file)
+    }
+
+    pub fn look_up(&self, file: &Path, text: &str) -> Lookup {
+        let Some(texts) = self.files.get(&self.key(file)) else {
+            return Lookup::Absent;
+        };
+        match texts.get(&Digest::of(text)) {
+            Some(watches) => Lookup::Fresh(Seen::new(text, watches.iter().cloned())),
+            None => Lookup::Stale,
+        }
+    }
+
+    /// Adds what a new run saw in a file. Its other texts go, since they lack that.
+    pub fn merge(&mut self, file: &FilePlan, watches: Vec<Watch>) {
+        let key = self.key(&file.path);
+        let earlier = self.files.remove(&key).and_then(|mut texts| texts.remove(&file.digest));
+        let mut merged: BTreeMap<Place, Watch> =
+            watches.into_iter().map(|watch| (watch.at, watch)).collect();
+        for old in earlier.into_iter().flatten() {
+            let watch = merged.entry(old.at).or_insert_with(|| old.clone());
+            old.saw.iter().for_each(|sighting| watch.add(sighting));
+        }
+        if !merged.is_empty() {
+            self.files.insert(key, [(file.digest.clone(), merged.into_values().collect())].into());
+        }
+    }
+
+    /// Records what is known of a text that our fixes make. Returns whether that is news.
+    pub fn add_text(&mut self, file: &Path, text: FixedText) -> bool {
+        let texts = self.files.entry(self.key(file)).or_default();
+        if texts.contains_key(&text.digest) {
+            return false;
+        }
+        texts.insert(text.digest, text.watches);
+        true
+    }
+
+    /// Writes one text on each line.
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        let mut lines = Vec::new();
+        for (file, texts) in &self.files {
+            for (text, watches) in texts {
+                let entry =
+                    Entry { path: file.clone(), text: text.clone(), watches: watches.clone() };
+                lines.push(format!("\n    {}", serde_json::to_string(&entry)?));
+            }
+        }
+        let content = format!(
+            "{{\n  \"version\": {FORMAT_VERSION},\n  \"evidence\": [{}\n  ]\n}}\n",
+            lines.join(",")
+        );
+        files::create(path, content.as_bytes())
+    }
+}
+
+/// The evidence about a text that our fixes make of an observed one.
+pub struct FixedText {
+    digest: Digest,
+    watches: Vec<Watch>,
+}
+
+impl FixedText {
+    pub fn new(text: &str, seen: &Seen) -> Self {
+        Self { digest: Digest::of(text), watches: seen.watches().cloned().collect() }
+    }
+}
