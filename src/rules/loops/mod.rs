@@ -1,21 +1,30 @@
 //! Loops that do nothing but fill a list, a set or a dict.
+//!
+//! `read` finds them, `safety` checks that the body can move into a new scope, and `render` writes
+//! it there. `creation` and `returned` deal with the statements before and after the loop.
 
+mod creation;
+mod negation;
+mod read;
 mod render;
+mod returned;
 mod safety;
 pub mod to_comprehension;
 pub mod to_extend;
 
-use super::Context;
-use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind};
+use crate::syntax::{Kind, Node, StatementId};
 use crate::text::Span;
 
 #[derive(Clone, Copy)]
+struct Iteration<'a> {
+    target: Node<'a>,
+    iterable: Node<'a>,
+    is_async: bool,
+}
+
+#[derive(Clone, Copy)]
 enum Clause<'a> {
-    For {
-        target: Node<'a>,
-        iterable: Node<'a>,
-        is_async: bool,
-    },
+    For(Iteration<'a>),
     /// `is_negated` for `if test: continue`.
     If {
         test: Node<'a>,
@@ -27,14 +36,14 @@ impl<'a> Clause<'a> {
     /// The expression that the clause evaluates.
     fn value(self) -> Node<'a> {
         match self {
-            Self::For { iterable, .. } => iterable,
+            Self::For(iteration) => iteration.iterable,
             Self::If { test, .. } => test,
         }
     }
 
-    fn target(self) -> Option<Node<'a>> {
+    fn iteration(self) -> Option<Iteration<'a>> {
         match self {
-            Self::For { target, .. } => Some(target),
+            Self::For(iteration) => Some(iteration),
             Self::If { .. } => None,
         }
     }
@@ -47,6 +56,21 @@ enum Collection {
     Dict,
 }
 
+impl Collection {
+    fn builtin(self) -> &'static str {
+        match self {
+            Self::List => "list",
+            Self::Set => "set",
+            Self::Dict => "dict",
+        }
+    }
+}
+
+/// ```python
+/// for row in rows:                # header, and the first clause
+///     if row.is_open:             # another clause
+///         found[row.id] = row     # accumulator[key] = element
+/// ```
 struct FillingLoop<'a> {
     header: StatementId,
     /// From `for` to the end of the body.
@@ -54,131 +78,52 @@ struct FillingLoop<'a> {
     clauses: Vec<Clause<'a>>,
     collection: Collection,
     accumulator: Node<'a>,
-    key: Option<Node<'a>>,
+    /// Empty but for a dict, and several for `found[a, b] = ...`.
+    key_parts: Vec<Node<'a>>,
     element: Node<'a>,
 }
 
 impl<'a> FillingLoop<'a> {
-    /// Every such loop in the file. The inner loop of a nest comes after the whole nest.
-    fn find(context: &Context<'a>, is_candidate: impl Fn(StatementId) -> bool) -> Vec<Self> {
-        let source = context.source;
-        let headers = source
-            .candidates(
-                source.all().filter(|&id| has_filling_outline(source, id) && is_candidate(id)),
-            )
-            .map(Node::statement);
-        headers
-            .filter(|&id| source[id].kind == StatementKind::For)
-            .filter_map(|id| Self::read(source, id))
-            .collect()
-    }
-
-    fn read(source: &'a Source, header: StatementId) -> Option<Self> {
-        let (mut clauses, mut id) = (Vec::new(), header);
-        while source[id].kind != StatementKind::Simple {
-            let is_last = id == header || source.next_sibling(id).is_none();
-            let is_guard = !is_last
-                && source[id].end == id + 2
-                && source[id + 1].kind == StatementKind::Continue;
-            clauses.push(match source[id].kind {
-                _ if source.next_clause(id).is_some() => return None,
-                StatementKind::For if is_last => {
-                    let (target, iterable) = source.parse(id)?.pair()?;
-                    Clause::For {
-                        target,
-                        iterable,
-                        is_async: source[id].flags.contains(Flags::ASYNC),
-                    }
-                }
-                StatementKind::If if is_last || is_guard => {
-                    Clause::If { test: source.parse(id)?.child(0)?, is_negated: is_guard }
-                }
-                _ => return None,
-            });
-            id += if is_guard { 2 } else { 1 };
-        }
-        let action = source.parse(id).filter(|_| id + 1 == source[header].end)?;
-        let (collection, accumulator, key, element) = match action.kind() {
-            Kind::Assign => {
-                let (target, value) = action.as_assignment()?;
-                let (mapping, key) = target
-                    .pair()
-                    .filter(|(_, key)| target.is(Kind::Subscript) && !key.is(Kind::Starred))?;
-                target.children().all(|index| !index.is(Kind::Slice)).then_some((
-                    Collection::Dict,
-                    mapping,
-                    Some(key),
-                    value,
-                ))?
-            }
-            Kind::Statement => match action.child(0)?.as_method_call()? {
-                (_, _, arguments) if arguments.len() != 1 || !arguments[0].is_plain_argument() => {
-                    return None;
-                }
-                (list, "append", arguments) => (Collection::List, list, None, arguments[0]),
-                (set, "add", arguments) => (Collection::Set, set, None, arguments[0]),
-                _ => return None,
-            },
-            _ => return None,
-        };
-        Some(Self {
-            header,
-            span: source.extent(header),
-            clauses,
-            collection,
-            accumulator: accumulator.bare(),
-            key,
-            element,
-        })
-    }
-
-    /// The key's parts: several for `d[a, b] = ...`.
-    fn key_parts(&self) -> Vec<Node<'a>> {
-        self.key
-            .and_then(Node::parent)
-            .into_iter()
-            .flat_map(|subscript| subscript.children().skip(1))
-            .collect()
-    }
-
-    /// The expressions that move into the new scope: all but the first iterable.
-    fn inner_expressions(&self) -> Vec<Node<'a>> {
-        self.clauses
-            .iter()
-            .skip(1)
-            .map(|clause| clause.value())
-            .chain(self.key_parts())
-            .chain([self.element])
-            .collect()
+    fn iterations(&self) -> impl Iterator<Item = Iteration<'a>> {
+        self.clauses.iter().filter_map(|clause| clause.iteration())
     }
 
     fn first_iterable(&self) -> Node<'a> {
         self.clauses[0].value()
     }
 
-    fn is_async(&self) -> bool {
-        self.clauses.iter().any(|clause| matches!(clause, Clause::For { is_async: true, .. }))
+    /// The expressions that move into the new scope: all but the first iterable.
+    fn inner_expressions(&self) -> Vec<Node<'a>> {
+        let mut expressions: Vec<Node> =
+            self.clauses[1..].iter().map(|clause| clause.value()).collect();
+        expressions.extend(&self.key_parts);
+        expressions.push(self.element);
+        expressions
+    }
+
+    /// Every node of the inner expressions.
+    fn inner_nodes(&self) -> impl Iterator<Item = Node<'a>> {
+        self.inner_expressions().into_iter().flat_map(Node::subtree)
     }
 
     /// Whether it only copies the items of its iterable.
     fn is_plain_copy(&self) -> bool {
-        let element = self.element.bare();
-        matches!(self.clauses[..], [Clause::For { target, is_async: false, .. }] if self.key.is_none() && target.is(Kind::Name) && target.text() == element.text())
+        let [Clause::For(Iteration { target, is_async: false, .. })] = self.clauses[..] else {
+            return false;
+        };
+        self.collection != Collection::Dict
+            && target.is(Kind::Name)
+            && target.text() == self.element.bare().text()
     }
 }
 
-/// Judged without parsing: a `for` that holds only `for`, `if` and `continue`, and then one action.
-fn has_filling_outline(source: &Source, header: StatementId) -> bool {
-    use StatementKind::*;
-    let last = source[header].end - 1;
-    if source[header].kind != For
-        || source[last].kind != Simple
-        || !(header + 1..last).all(|id| matches!(source[id].kind, For | If | Continue))
-    {
-        return false;
-    }
-    let action = &source.text()[source[last].span];
-    action.contains("append")
-        || action.contains("add")
-        || source.text()[source[last].span.start..source[last].targets_end].contains(']')
+/// Whether `node` is an `await` or an `async for` clause.
+fn suspends(node: Node) -> bool {
+    node.is(Kind::Await) || node.as_iteration().is_some_and(|clause| clause.is_async)
+}
+
+/// Whether `comment` gives a type, as `# type: int` does and `# type: ignore` does not.
+fn is_type_comment(comment: &str) -> bool {
+    let content = comment.trim_start_matches('#').trim_start();
+    content.strip_prefix("type:").is_some_and(|rest| !rest.trim_start().starts_with("ignore"))
 }

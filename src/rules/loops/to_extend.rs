@@ -1,46 +1,63 @@
 //! A loop that only appends to a list that already exists, to `out.extend(...)`.
 
-use super::{Clause, Collection, FillingLoop};
+use super::safety::RECEIVER_CHANGES;
+use super::{Collection, FillingLoop, read, suspends};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site, Verdict};
 use crate::rules::Context;
-use crate::semantic::{Answer, Type};
-use crate::syntax::{Kind, Node, Precedence};
+use crate::semantic::{Answer, Module, Type};
+use crate::syntax::{Kind, Precedence};
 
-pub fn check<'a>(context: &Context<'a>) -> Vec<Site> {
-    let (mut sites, mut settled_to) = (Vec::new(), 0);
-    for found in FillingLoop::find(context, |_| true) {
+pub fn check(context: &Context) -> Vec<Site> {
+    let mut sites = Vec::new();
+    // An inner loop gets its turn only if the nest cannot be rewritten whole.
+    let mut settled_to = 0;
+    for found in read::find(context.source, |_| true) {
         if found.collection != Collection::List || found.header < settled_to {
             continue;
         }
-        // An inner loop gets its turn only if the nest cannot be rewritten whole.
-        let verdict = found
-            .creation(context)
-            .is_none()
-            .then(|| Verdict::of(found.rewrite_as_extend(context)));
-        if !matches!(verdict, Some(Verdict::Skipped(_))) {
-            settled_to = context.source[found.header].end;
+        let loop_end = context.source[found.header].end;
+        // This one is for loop-to-comprehension.
+        if found.creation(context).is_some() {
+            settled_to = loop_end;
+            continue;
         }
-        let message = "use `extend` instead of this loop".to_owned();
-        sites.extend(verdict.map(|verdict| Site { span: found.span, message, verdict }));
+        let outcome = found.rewrite_as_extend(context);
+        if outcome.is_ok() {
+            settled_to = loop_end;
+        }
+        sites.push(Site {
+            span: found.span,
+            message: "use `extend` instead of this loop".to_owned(),
+            verdict: Verdict::of(outcome),
+        });
     }
     sites
 }
 
 impl<'a> FillingLoop<'a> {
     fn rewrite_as_extend(&self, context: &Context<'a>) -> Result<(Fix, Doubts), Reason> {
-        let module = context.module;
-        let mut doubts = self.check_new_scope(context)?;
         let list = self.accumulator;
-        let awaits = self
-            .inner_expressions()
-            .into_iter()
-            .flat_map(Node::subtree)
-            .any(|node| node.is(Kind::Await) || node.text().starts_with("async "));
-        if self.is_async() || awaits {
+        let mut doubts = self.check_new_scope(context)?;
+        if self.iterations().any(|clause| clause.is_async) || self.inner_nodes().any(suspends) {
             return Err("`extend` cannot take an asynchronous generator".into());
-        } else if list.subtree().any(|node| node.is(Kind::Call)) {
-            return Err(Reason::about("`{}` is not the same object on every turn", list.text()));
         }
+        if list.subtree().any(|node| node.is(Kind::Call)) {
+            return Err(Reason::about(RECEIVER_CHANGES, list.text()));
+        }
+        self.check_list(context.module, &mut doubts);
+        if let Some(effect) = self.first_with_effects(context.module) {
+            doubts.note(Fact::NoStopIteration, effect);
+        }
+        let arguments = match self.plain_copy(context, None) {
+            Some(copy) => copy,
+            None => format!("({})", self.comprehension(context)),
+        };
+        let statement = format!("{}.extend{arguments}", list.text_for(Precedence::Atom));
+        Ok((self.replaced_by(context, statement), doubts))
+    }
+
+    fn check_list(&self, module: &Module<'a>, doubts: &mut Doubts) {
+        let list = self.accumulator;
         if module.type_of(list) != Type::LIST {
             doubts.note(Fact::IsList, list);
         }
@@ -48,7 +65,7 @@ impl<'a> FillingLoop<'a> {
         let may_be_rebound = if list.is(Kind::Name) {
             module.may_be_rebound(&module.variable(list), self.header) != Answer::No
         } else {
-            !self.runs_no_unknown_code(context)
+            !self.runs_no_unknown_code(module)
         };
         if may_be_rebound {
             doubts.note(Fact::NotRebound, list);
@@ -57,29 +74,5 @@ impl<'a> FillingLoop<'a> {
         if !list.is(Kind::Name) || module.is_bound(list) != Answer::Yes {
             doubts.note(Fact::IsBound, list);
         }
-        if let Some(effect) = self.first_with_effects(context) {
-            doubts.note(Fact::NoStopIteration, effect);
-        }
-        let (argument, after) = self
-            .as_plain_copy(context, None)
-            .unwrap_or_else(|| (self.comprehension(context), String::new()));
-        let text = format!("{}.extend({argument}){after}", list.text_for(Precedence::Atom));
-        Ok((self.replaced_by(context, text), doubts))
-    }
-
-    /// The first expression of the body that may run code that we cannot see.
-    pub(super) fn first_with_effects(&self, context: &Context<'a>) -> Option<Node<'a>> {
-        let module = context.module;
-        let by_use = self.clauses.iter().skip(1).find(|clause| {
-            let answer = match clause {
-                Clause::For { iterable, .. } => module.iteration_has_effects(*iterable),
-                Clause::If { test, .. } => module.test_has_effects(*test),
-            };
-            answer != Answer::No
-        });
-        self.inner_expressions()
-            .into_iter()
-            .find(|&node| module.has_effects(node) != Answer::No)
-            .or(by_use.map(|clause| clause.value()))
     }
 }
