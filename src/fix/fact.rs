@@ -51,6 +51,7 @@ facts! {
     NotATuple "not-a-tuple" "`{}` may be a tuple" [NotTuple];
     IsInteger "is-integer" "`{}` may not be an integer" [Int];
     IsNumber "is-number" "`{}` may not be a float or an integer" [Number];
+    IsString "is-string" "`{}` may not be a plain string" [Str];
     NotNegative "not-negative" "`{}` may be negative" [NotNegative];
     NoMutation "no-mutation" "`{}` may mutate an earlier argument" [Immutable];
     AnyOrder "any-order" "`{}` would be evaluated in another order";

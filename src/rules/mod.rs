@@ -1,5 +1,8 @@
 //! The rules, in the order in which they run. A rule reads the shared analysis and returns data.
 
+mod concatenation;
+mod f_string;
+mod format_call;
 mod loops;
 mod paths;
 mod percent_format;
@@ -84,6 +87,8 @@ pub static RULES: &[Rule] = &[
     rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE)),
     rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE)),
     rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
+    rule!("format-call", Strings, OPT_IN, ["UP030", "UP032"], 6, Pass::Sites(format_call::check)),
+    rule!("string-concatenation", Strings, OPT_IN, [], 6, Pass::Sites(concatenation::check)),
     rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF402", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
     rule!("loop-to-extend", Loops, OPT_IN, ["PERF401", "PERF402"], 0, Pass::Sites(loops::to_extend::check)),
     rule!("positional-only", Signatures, DEFAULT, ["PYI063"], 8, Pass::Sites(positional_only::check)),

@@ -144,7 +144,7 @@ impl<'a> FillingLoop<'a> {
         }
         //     for row in rows:
         //         for cell in cell.neighbours:
-        if self.is_read_before_bound(&in_loop, position) {
+        if self.is_read_before_bound(in_loop, position) {
             return skip("`{}` is read before its own `for` binds it");
         }
         //     def current(): return row
@@ -158,7 +158,7 @@ impl<'a> FillingLoop<'a> {
         //     for row in rows:
         //         out.append(row)
         //     print(row)
-        if self.is_used_later(module, &variable, &in_loop) {
+        if self.is_used_later(module, &variable, in_loop) {
             return skip("`{}` is used after the loop");
         }
         //     for row in rows:

@@ -1,17 +1,13 @@
-//! Pairs each placeholder with its value, and asks whether formatting as we go could matter.
+//! Pairs each placeholder with its value.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::template::{Count, Template};
-use crate::fix::{Doubt, Doubts, Fact, Reason};
+use super::template::{Count, Placeholder};
+use crate::fix::{Doubts, Fact, Reason};
 use crate::rules::Context;
+use crate::rules::f_string::{MISMATCH, NO_PLACEHOLDERS, UNPACKED, evaluation};
 use crate::semantic::Answer;
 use crate::syntax::{Kind, Node};
-
-/// Checking the order of a mapping's values is quadratic, so any more are left in doubt.
-const MOST_VALUES_ORDERED: usize = 100;
-
-const MISMATCH: &str = "the arguments do not match the placeholders";
 
 pub(super) struct Argument<'a> {
     pub value: Node<'a>,
@@ -25,173 +21,143 @@ impl<'a> Argument<'a> {
     fn new(value: Node<'a>) -> Self {
         Self { value, key: None, width: None, precision: None }
     }
-}
 
-type Matched<'a> = Result<(Vec<Argument<'a>>, Doubts), Reason>;
+    /// In the order in which a field evaluates them.
+    fn expressions(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        [Some(self.value), self.width, self.precision].into_iter().flatten()
+    }
+}
 
 /// One argument for each placeholder.
 pub(super) fn match_up<'a>(
     context: &Context<'a>,
-    template: &Template,
+    placeholders: &[Placeholder],
     operand: Node<'a>,
-) -> Matched<'a> {
-    let keys: Vec<_> =
-        template.placeholders().filter_map(|placeholder| placeholder.key.as_deref()).collect();
-    let has_stars = template.placeholders().any(|placeholder| {
-        placeholder.width == Count::Starred || placeholder.precision == Count::Starred
-    });
-    let (arguments, mut doubts) = match template.placeholders().count() {
-        0 => return Err("the template has no placeholders".into()),
-        _ if keys.is_empty() => by_position(context, template, operand)?,
-        count if count == keys.len() && !has_stars => by_key(context, &keys, operand.bare())?,
-        _ => return Err(MISMATCH.into()),
+    doubts: &mut Doubts,
+) -> Result<Vec<Argument<'a>>, Reason> {
+    if placeholders.is_empty() {
+        return Err(NO_PLACEHOLDERS.into());
+    }
+    let keys: Vec<&str> = placeholders.iter().filter_map(|each| each.key.as_deref()).collect();
+    let arguments = if keys.is_empty() {
+        by_position(context, placeholders, operand, doubts)?
+    } else if keys.len() == placeholders.len() && !placeholders.iter().any(Placeholder::has_star) {
+        by_key(context, &keys, operand.bare(), doubts)?
+    } else {
+        return Err(MISMATCH.into());
     };
-    check_mutation(context, &arguments, &mut doubts);
-    Ok((arguments, doubts))
+    let in_new_order: Vec<Node> = arguments.iter().flat_map(Argument::expressions).collect();
+    evaluation::check_mutation(context, &in_new_order, doubts);
+    Ok(arguments)
 }
 
-fn by_position<'a>(context: &Context<'a>, template: &Template, operand: Node<'a>) -> Matched<'a> {
-    let mut doubts = Doubts::default();
-    let values: Vec<_> = match operand.bare() {
-        tuple if tuple.is(Kind::Tuple) => tuple.children().collect(),
-        lone => match context.module.is_tuple_operand(lone) {
-            Answer::No => vec![operand],
-            Answer::Unknown if template.placeholders().count() == 1 => {
-                doubts.note(Fact::NotATuple, lone);
-                vec![operand]
-            }
-            _ => {
-                return Err(Reason::about(
-                    "`{}` holds the arguments, and indexing it would read worse",
-                    lone.text(),
-                ));
-            }
-        },
+fn by_position<'a>(
+    context: &Context<'a>,
+    placeholders: &[Placeholder],
+    operand: Node<'a>,
+    doubts: &mut Doubts,
+) -> Result<Vec<Argument<'a>>, Reason> {
+    let values = if operand.bare().is(Kind::Tuple) {
+        operand.bare().children().collect()
+    } else {
+        check_lone_operand(context, placeholders, operand.bare(), doubts)?;
+        vec![operand]
     };
     if values.iter().any(|value| value.is(Kind::Starred)) {
-        return Err("the arguments are unpacked with `*`".into());
+        return Err(UNPACKED.into());
     }
-    let mut values = values.into_iter();
+
+    let mut positions = 0..values.len();
     let mut arguments = Vec::new();
-    for placeholder in template.placeholders() {
-        let mut starred = |count| {
-            if count == Count::Starred { values.next().map(Some).ok_or(MISMATCH) } else { Ok(None) }
-        };
-        let (width, precision) = (starred(placeholder.width)?, starred(placeholder.precision)?);
+    let mut used = Vec::new();
+    for placeholder in placeholders {
+        // "%*.*f" % (width, precision, value) becomes f"{value:{width}.{precision}f}"
+        let width = if placeholder.width == Count::Starred { positions.next() } else { None };
+        let precision =
+            if placeholder.precision == Count::Starred { positions.next() } else { None };
+        let value = positions.next().ok_or(MISMATCH)?;
+        used.extend([Some(value), width, precision].into_iter().flatten());
         arguments.push(Argument {
-            width,
-            precision,
-            ..Argument::new(values.next().ok_or(MISMATCH)?)
+            width: width.map(|position| values[position]),
+            precision: precision.map(|position| values[position]),
+            ..Argument::new(values[value])
         });
     }
-    if values.next().is_some() { Err(MISMATCH.into()) } else { Ok((arguments, doubts)) }
+    if !positions.is_empty() {
+        return Err(MISMATCH.into());
+    }
+    evaluation::check_order(context, &values, &used, doubts)?;
+    Ok(arguments)
 }
 
-fn by_key<'a>(context: &Context<'a>, keys: &[&str], mapping: Node<'a>) -> Matched<'a> {
+/// `%` takes the items of a tuple for the arguments, even of one that is not written out.
+fn check_lone_operand<'a>(
+    context: &Context<'a>,
+    placeholders: &[Placeholder],
+    operand: Node<'a>,
+    doubts: &mut Doubts,
+) -> Result<(), Reason> {
+    match context.module.is_tuple_operand(operand) {
+        Answer::No => {}
+        Answer::Unknown if placeholders.len() == 1 => doubts.note(Fact::NotATuple, operand),
+        _ => {
+            let reason = "`{}` holds the arguments, and indexing it would read worse";
+            return Err(Reason::about(reason, operand.text()));
+        }
+    }
+    Ok(())
+}
+
+fn by_key<'a>(
+    context: &Context<'a>,
+    keys: &[&str],
+    mapping: Node<'a>,
+    doubts: &mut Doubts,
+) -> Result<Vec<Argument<'a>>, Reason> {
     let Some(entries) = entries(context, mapping) else {
-        if !mapping
-            .subtree()
-            .all(|node| matches!(node.kind(), Kind::Name | Kind::Attribute | Kind::Label))
-        {
-            return Err("the mapping is neither a literal with plain keys nor a variable".into());
-        }
-        return Ok((
-            keys.iter()
-                .map(|&key| Argument { key: Some(key.to_owned()), ..Argument::new(mapping) })
-                .collect(),
-            Doubts::default(),
-        ));
+        return by_lookup(keys, mapping);
     };
-    let positions: FxHashMap<_, _> =
-        entries.iter().enumerate().map(|(position, (key, _))| (key.as_str(), position)).collect();
-    let used = keys
-        .iter()
-        .map(|key| positions.get(key).copied().ok_or(MISMATCH))
-        .collect::<Result<Vec<_>, _>>()?;
-    let is_active = |position: usize| {
-        let value = entries[position].1;
-        context.module.has_effects(value) != Answer::No
-            || value.subtree().any(|node| node.is(Kind::Walrus))
-    };
-    let active: Vec<_> = (0..entries.len()).filter(|&position| is_active(position)).collect();
-    let (mut once, mut again) = (FxHashSet::default(), FxHashSet::default());
-    used.iter()
-        .filter(|&&position| !once.insert(position))
-        .for_each(|&position| _ = again.insert(position));
-    if let Some(&position) =
-        active.iter().find(|position| !once.contains(position) || again.contains(position))
-    {
-        return Err(Reason::about(
-            "`{}` would not be evaluated exactly once",
-            entries[position].1.text(),
-        ));
+    // Of two entries with one key, the later wins.
+    let numbered = entries.iter().enumerate();
+    let positions: FxHashMap<&str, usize> =
+        numbered.map(|(position, (key, _))| (key.as_str(), position)).collect();
+    let mut used = Vec::with_capacity(keys.len());
+    for key in keys {
+        used.push(*positions.get(key).ok_or(MISMATCH)?);
     }
-    // An active value must keep its place among all the others, repeats included.
-    let keeps_place = |&position: &usize| used.iter().map(|other| other.cmp(&position)).is_sorted();
-    let (checked, unchecked) = active.split_at(active.len().min(MOST_VALUES_ORDERED));
-    let mut doubts = Doubts::default();
-    for &position in checked.iter().filter(|position| !keeps_place(position)).chain(unchecked) {
-        doubts.note(Fact::AnyOrder, entries[position].1);
+    let values: Vec<Node> = entries.iter().map(|&(_, value)| value).collect();
+    evaluation::check_order(context, &values, &used, doubts)?;
+    Ok(used.iter().map(|&position| Argument::new(values[position])).collect())
+}
+
+/// `"%(name)s" % row` becomes `f"{row['name']}"`.
+fn by_lookup<'a>(keys: &[&str], mapping: Node<'a>) -> Result<Vec<Argument<'a>>, Reason> {
+    let is_dotted_name = mapping
+        .subtree()
+        .all(|node| matches!(node.kind(), Kind::Name | Kind::Attribute | Kind::Label));
+    if !is_dotted_name {
+        return Err("the mapping is neither a literal with plain keys nor a variable".into());
     }
-    let may_raise = |value: &Node| {
-        value
-            .subtree()
-            .any(|node| matches!(node.kind(), Kind::Subscript | Kind::Call | Kind::Binary))
-    };
-    for (position, (_, value)) in entries.iter().enumerate() {
-        if !once.contains(&position) && may_raise(value) {
-            doubts.note(Fact::DoesNotRaise, *value);
-        }
-    }
-    Ok((used.iter().map(|&position| Argument::new(entries[position].1)).collect(), doubts))
+    let lookup = |&key: &&str| Argument { key: Some(key.to_owned()), ..Argument::new(mapping) };
+    Ok(keys.iter().map(lookup).collect())
 }
 
 /// The entries of `{"k": v}` or `dict(k=v)`.
 fn entries<'a>(context: &Context<'a>, mapping: Node<'a>) -> Option<Vec<(String, Node<'a>)>> {
-    let entry = |item: Node<'a>| match (item.kind(), item.pair()?) {
-        (Kind::Pair, (key, value)) => Some((key.as_text()?, value)),
-        (Kind::Keyword, (label, value)) if !label.text().starts_with("__") => {
-            Some((label.text().to_owned(), value))
-        }
-        _ => None,
-    };
-    match mapping.as_call() {
-        Some((function, arguments)) if context.module.builtin(function)? == "dict" => {
-            arguments.into_iter().map(entry).collect()
-        }
-        _ if mapping.is(Kind::Dict) => mapping.children().map(entry).collect(),
-        _ => None,
+    if mapping.is(Kind::Dict) {
+        return mapping.children().map(entry).collect();
     }
+    let (function, arguments) = mapping.as_call()?;
+    if context.module.builtin(function)? != "dict" {
+        return None;
+    }
+    arguments.into_iter().map(entry).collect()
 }
 
-/// `%` evaluates every argument before it formats any; an f-string formats as it goes.
-fn check_mutation<'a>(context: &Context<'a>, arguments: &[Argument<'a>], doubts: &mut Doubts) {
-    let module = context.module;
-    let parts = |argument: &Argument<'a>| {
-        [argument.width, argument.precision, Some(argument.value)].into_iter().flatten()
-    };
-    let is_active = |node: &Node<'a>| module.has_effects(*node) != Answer::No;
-    for argument in
-        arguments.iter().filter(|argument| argument.width.or(argument.precision).is_some())
-    {
-        if let Some(active) = parts(argument)
-            .find(|part| is_active(part) || part.subtree().any(|node| node.is(Kind::Walrus)))
-        {
-            doubts.note(Fact::AnyOrder, active);
-        }
+fn entry(item: Node) -> Option<(String, Node)> {
+    if let Some((key, value)) = item.as_entry() {
+        return Some((key.as_text()?, value));
     }
-    // "%s %s" % (items, items.pop())
-    let Some(last_active) = (1..arguments.len()).rfind(|&index| is_active(&arguments[index].value))
-    else {
-        return;
-    };
-    let mutable: Vec<_> = arguments[..last_active]
-        .iter()
-        .filter(|earlier| !module.type_of(earlier.value).is_immutable())
-        .map(|earlier| earlier.value.span())
-        .collect();
-    if !mutable.is_empty() {
-        doubts
-            .add(Doubt::about(Fact::NoMutation, arguments[last_active].value).with_values(mutable));
-    }
+    let (label, value) = item.as_keyword()?;
+    (!label.starts_with("__")).then(|| (label.to_owned(), value))
 }

@@ -1,41 +1,37 @@
 //! `"%s of %r" % (a, b)` to `f"{a} of {b!r}"`.
 
 mod arguments;
-mod assemble;
 mod field;
-mod quoting;
 mod template;
 
 use super::Context;
+use super::f_string::{self, readability};
 use crate::fix::{Doubts, Fix, Reason, Site, Verdict};
-use crate::syntax::{Flags, Kind, Literal, Node, limits};
-use template::Template;
+use crate::syntax::{Flags, Kind, Node};
 
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
     let flagged = source.all().filter(|&id| source[id].flags.contains(Flags::PERCENT_AFTER_STRING));
-    let site = |node| {
-        let (template, operand) = operands(node).filter(|_| !node.is_in_field())?;
-        let verdict = Verdict::of(rewrite(context, node, template, operand));
-        Some(Site {
-            span: node.span(),
-            message: "use an f-string instead of `%` formatting".to_owned(),
-            verdict,
-        })
-    };
-    source.candidates(flagged).flat_map(Node::subtree).filter_map(site).collect()
+    let nodes = source.candidates(flagged).flat_map(Node::subtree);
+    nodes.filter_map(|node| site(context, node)).collect()
 }
 
-/// The template and the right operand, if `node` formats a plain `str` literal.
-fn operands(node: Node) -> Option<(Node, Node)> {
-    let left =
-        node.child(0).filter(|left| node.is(Kind::Binary) && left.bare().is(Kind::String))?;
-    let (_, _, right) = node.as_binary().filter(|(_, operator, _)| *operator == "%")?;
-    let mut literals =
-        left.bare().string_tokens().into_iter().map(|token| Literal::new(token.text));
-    literals
-        .all(|literal| !literal.is_bytes() && !literal.has_fields())
-        .then_some((left.bare(), right))
+fn site<'a>(context: &Context<'a>, node: Node<'a>) -> Option<Site> {
+    if !node.is(Kind::Binary) {
+        return None;
+    }
+    let (left, "%", operand) = node.as_binary()? else {
+        return None;
+    };
+    let string = f_string::as_template(left)?;
+    if node.is_in_field() {
+        return None;
+    }
+    Some(Site {
+        span: node.span(),
+        message: "use an f-string instead of `%` formatting".to_owned(),
+        verdict: Verdict::of(rewrite(context, node, string, operand)),
+    })
 }
 
 fn rewrite<'a>(
@@ -44,22 +40,14 @@ fn rewrite<'a>(
     string: Node<'a>,
     operand: Node<'a>,
 ) -> Result<(Fix, Doubts), Reason> {
-    if string.span().len() > limits::TEMPLATE_BYTES {
-        return Err("the template is longer than 1 MB".into());
-    } else if site.is_source_shown() {
-        return Err(super::SOURCE_SHOWN.into());
-    }
-    let template = Template::parse(string)?;
-    let (arguments, mut doubts) = arguments::match_up(context, &template, operand)?;
+    f_string::check_place(context, site, string.span())?;
+    let (template, placeholders) = template::parse(string)?;
+    let mut doubts = Doubts::default();
+    let arguments = arguments::match_up(context, &placeholders, operand, &mut doubts)?;
     let mut fields = Vec::with_capacity(arguments.len());
-    for (placeholder, argument) in template.placeholders().zip(&arguments) {
-        let (field, own_doubts) = field::convert(context, placeholder, argument)?;
-        doubts.extend(own_doubts);
-        fields.push(field);
+    for (placeholder, argument) in placeholders.iter().zip(&arguments) {
+        fields.push(field::convert(context, placeholder, argument, &mut doubts)?);
     }
-    let is_plain = context
-        .settings
-        .plain_fields
-        .unwrap_or(context.settings.unsafe_fixes || !doubts.is_empty());
-    Ok((assemble::fix(context, site, &template, &fields, is_plain)?, doubts))
+    readability::check_braces(&template)?;
+    Ok((f_string::fix(context, site, &template, &fields)?, doubts))
 }

@@ -1,0 +1,123 @@
+//! `"a " + name + " b " + str(n)` to `f"a {name} b {n}"`.
+
+mod template;
+
+use super::Context;
+use super::f_string::values::{self, ConversionCall};
+use super::f_string::{self, Field};
+use crate::fix::{Doubts, Fact, Fix, Reason, Site, Verdict};
+use crate::semantic::{Answer, Type};
+use crate::syntax::{Kind, Literal, Node, Source, StatementId};
+
+/// `"a" + b` reads well as it is.
+const FEWEST_OPERANDS: usize = 3;
+
+pub fn check(context: &Context) -> Vec<Site> {
+    let source = context.source;
+    let statements = source.candidates(source.all().filter(|&id| may_hold_site(source, id)));
+    statements.flat_map(Node::subtree).filter_map(|node| site(context, node)).collect()
+}
+
+/// Judged without parsing.
+fn may_hold_site(source: &Source, id: StatementId) -> bool {
+    let text = &source.text()[source[id].span];
+    text.matches('+').nth(FEWEST_OPERANDS - 2).is_some() && text.contains(['"', '\''])
+}
+
+fn site<'a>(context: &Context<'a>, sum: Node<'a>) -> Option<Site> {
+    let operands = operands(sum)?;
+    let literals = operands.iter().filter(|&&operand| is_text_literal(operand)).count();
+    let is_mixed = 0 < literals && literals < operands.len();
+    if operands.len() < FEWEST_OPERANDS || !is_mixed || sum.is_in_field() {
+        return None;
+    }
+    Some(Site {
+        span: sum.span(),
+        message: "use an f-string instead of `+`".to_owned(),
+        verdict: Verdict::of(rewrite(context, sum, &operands)),
+    })
+}
+
+fn as_sum(node: Node) -> Option<(Node, Node)> {
+    match node.as_binary()? {
+        (left, "+", right) if node.is(Kind::Binary) => Some((left, right)),
+        _ => None,
+    }
+}
+
+/// The operands of a whole chain of `+`, and `None` for the start of a longer one.
+fn operands(sum: Node) -> Option<Vec<Node>> {
+    as_sum(sum)?;
+    if sum.parent().and_then(as_sum).is_some() {
+        return None;
+    }
+    let mut operands = Vec::new();
+    let mut rest = sum;
+    while let Some((left, right)) = as_sum(rest) {
+        operands.push(right);
+        rest = left;
+    }
+    operands.push(rest);
+    operands.reverse();
+    Some(operands)
+}
+
+/// A `str` literal or an f-string.
+fn is_text_literal(operand: Node) -> bool {
+    let string = operand.bare();
+    if !string.is(Kind::String) {
+        return false;
+    }
+    let first = Literal::new(string.text());
+    !first.is_bytes() && !first.is_template()
+}
+
+fn rewrite<'a>(
+    context: &Context<'a>,
+    sum: Node<'a>,
+    operands: &[Node<'a>],
+) -> Result<(Fix, Doubts), Reason> {
+    f_string::check_place(context, sum, sum.span())?;
+    let mut doubts = Doubts::default();
+    let mut fields = Vec::new();
+    for &operand in operands {
+        if !is_text_literal(operand) {
+            fields.push(field(context, operand, &mut doubts)?);
+        }
+    }
+    let template = template::merge(sum, operands)?;
+    Ok((f_string::fix(context, sum, &template, &fields)?, doubts))
+}
+
+fn field<'a>(
+    context: &Context<'a>,
+    operand: Node<'a>,
+    doubts: &mut Doubts,
+) -> Result<Field<'a>, Reason> {
+    if let Some(call) = ConversionCall::read(context, operand) {
+        let mut field = call.field()?;
+        if call.conversion == 's' && !values::needs_str_conversion(context, Some(call.value)) {
+            field.conversion = None;
+        }
+        return Ok(field);
+    }
+    // "a" + (b + "c") + d
+    if let Some((left, right)) = as_sum(operand.bare())
+        && (is_text_literal(left) || is_text_literal(right))
+    {
+        return Err("a concatenation in a field would read worse".into());
+    }
+    let found = context.module.type_of(operand);
+    if found.answer(Type::STR) == Answer::No {
+        return Err(Reason::about("`{}` is not a string", operand.text()));
+    }
+    if !is_plain_text(context, found) {
+        doubts.note(Fact::IsString, operand);
+    }
+    Ok(Field::new(operand, f_string::code(operand)?))
+}
+
+/// Whether both `+` and a field give just the value's characters.
+fn is_plain_text(_context: &Context, found: Type) -> bool {
+    found.is_exactly(Type::STR)
+}

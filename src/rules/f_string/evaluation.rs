@@ -1,0 +1,86 @@
+//! Whether it could matter that an f-string evaluates and formats each value where it stands.
+//!
+//! `%` and `format` evaluate every argument once, in the order written, before they format any.
+
+use crate::fix::{Doubt, Doubts, Fact, Reason};
+use crate::rules::Context;
+use crate::semantic::Answer;
+use crate::syntax::{Kind, Node};
+
+/// Comparing values is quadratic, so any more that have effects are left in doubt.
+const MOST_VALUES_COMPARED: usize = 100;
+
+/// Whether evaluating `value` may change what another expression gives.
+pub fn is_active<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
+    context.module.has_effects(value) != Answer::No
+        || value.subtree().any(|node| node.is(Kind::Walrus))
+}
+
+/// Checks values that were `written` in one order. `used` has their positions in the new one.
+pub fn check_order<'a>(
+    context: &Context<'a>,
+    written: &[Node<'a>],
+    used: &[usize],
+    doubts: &mut Doubts,
+) -> Result<(), Reason> {
+    if used.iter().copied().eq(0..written.len()) {
+        return Ok(());
+    }
+    let mut counts = vec![0; written.len()];
+    for &position in used {
+        counts[position] += 1;
+    }
+    // A literal gives the same wherever it stands.
+    let mut movable = used.to_vec();
+    movable.retain(|&position| !is_literal(written[position]));
+
+    let mut compared = 0;
+    for (position, &value) in written.iter().enumerate() {
+        if !is_active(context, value) {
+            if counts[position] == 0 && may_raise(value) {
+                doubts.note(Fact::DoesNotRaise, value);
+            }
+            continue;
+        }
+        if counts[position] != 1 {
+            return Err(Reason::about("`{}` would not be evaluated exactly once", value.text()));
+        }
+        // "{b} {a}".format(a=next(lines), b=next(lines))
+        compared += 1;
+        let keeps_place = || movable.iter().map(|other| other.cmp(&position)).is_sorted();
+        if compared > MOST_VALUES_COMPARED || !keeps_place() {
+            doubts.note(Fact::AnyOrder, value);
+        }
+    }
+    Ok(())
+}
+
+fn is_literal(value: Node) -> bool {
+    let has_parts = value.bare().children().next().is_some();
+    let kind = value.bare().kind();
+    !has_parts && matches!(kind, Kind::String | Kind::Int | Kind::Float | Kind::Bool | Kind::None)
+}
+
+fn may_raise(value: Node) -> bool {
+    use Kind::*;
+    value.subtree().any(|node| matches!(node.kind(), Attribute | Subscript | Call | Binary))
+}
+
+/// Checks `values`, in their new order, for one that may change after it is formatted:
+///
+/// ```python
+/// "%s lost %s" % (queue, queue.pop())
+/// ```
+pub fn check_mutation<'a>(context: &Context<'a>, values: &[Node<'a>], doubts: &mut Doubts) {
+    let module = context.module;
+    let has_effects = |&index: &usize| module.has_effects(values[index]) != Answer::No;
+    let Some(last_active) = (1..values.len()).rfind(has_effects) else {
+        return;
+    };
+    let earlier = values[..last_active].iter();
+    let mutable = earlier.filter(|&&value| !module.type_of(value).is_immutable());
+    let spans: Vec<_> = mutable.map(|value| value.span()).collect();
+    if !spans.is_empty() {
+        doubts.add(Doubt::about(Fact::NoMutation, values[last_active]).with_values(spans));
+    }
+}

@@ -1,0 +1,96 @@
+//! The f-string builder that the three string rules share.
+//!
+//! A rule reads its site into a [`Template`] and one [`Field`] for each gap in it, and calls [`fix`].
+//! `values` and `evaluation` hold the questions that the rules have in common.
+
+mod comments;
+pub mod evaluation;
+mod field;
+mod pieces;
+mod quoting;
+pub mod readability;
+mod template;
+pub mod values;
+
+pub use field::{Field, code, code_with_lookups, string_key};
+pub use template::{Item, Piece, Reader, Template};
+
+use super::Context;
+use crate::fix::{Fix, Layout, Reason};
+use crate::syntax::{Kind, Literal, Node, StatementKind, is_word_char, limits};
+use crate::text::{Edit, Span};
+
+pub const MISMATCH: &str = "the arguments do not match the placeholders";
+pub const NO_PLACEHOLDERS: &str = "the template has no placeholders";
+pub const INVALID_PLACEHOLDER: &str = "the template has an invalid placeholder";
+pub const NO_SPELLING: &str = "no format spec does what this placeholder does";
+pub const UNPACKED: &str = "the arguments are unpacked with `*`";
+
+/// `node` without its parentheses, if it is a `str` made of literals that have no fields.
+pub fn as_template(node: Node) -> Option<Node> {
+    let string = node.bare();
+    if !string.is(Kind::String) {
+        return None;
+    }
+    let mut literals = string.string_tokens().into_iter().map(|token| Literal::new(token.text));
+    literals.all(|literal| !literal.is_bytes() && !literal.has_fields()).then_some(string)
+}
+
+/// Turns away a site where no f-string may stand. `text` is the code that holds its literals.
+pub fn check_place(context: &Context, site: Node, text: Span) -> Result<(), Reason> {
+    if text.len() > limits::TEMPLATE_BYTES {
+        return Err("the template is longer than 1 MB".into());
+    }
+    if site.is_source_shown() {
+        return Err(super::SOURCE_SHOWN.into());
+    }
+    if context.settings.forbids_f_string_in_raise && is_exception_message(context, site) {
+        return Err("the project's ruff settings forbid an f-string in a `raise` (EM102)".into());
+    }
+    Ok(())
+}
+
+/// Whether `site` is the `message` of `raise Error(message, ...)`.
+fn is_exception_message(context: &Context, site: Node) -> bool {
+    if context.source[site.statement()].kind != StatementKind::Raise {
+        return false;
+    }
+    let Some((_, arguments)) = site.root().expression().and_then(|raised| raised.bare().as_call())
+    else {
+        return false;
+    };
+    arguments.first().is_some_and(|first| first.bare() == site)
+}
+
+/// Replaces `site` with `template`, whose gaps hold `fields`.
+pub fn fix<'a>(
+    context: &Context<'a>,
+    site: Node<'a>,
+    template: &Template<'a>,
+    fields: &[Field<'a>],
+) -> Result<Fix, Reason> {
+    let source = context.source;
+    let comments = comments::by_field(source, site, template, fields)?;
+    let mut text = pieces::write(context, site, template, fields, &comments)?;
+
+    let has_comments = comments.iter().any(Option::is_some);
+    let spans_lines = has_comments || template.pieces.iter().any(|piece| piece.gap.contains('\n'));
+    let reindent = has_comments || (spans_lines && !template.keeps_indentation);
+    if reindent && !site.is_in_brackets() {
+        text = format!("({text})");
+    }
+
+    // One literal needs no parentheses, unless they hold a comment.
+    let enclosed = site.with_parentheses().span();
+    let encloses_comment = source.comments(enclosed).len() > source.comments(site.span()).len();
+    let replaced = if spans_lines || encloses_comment { site.span() } else { enclosed };
+
+    // return"%s"%(x)if x else""
+    if source.text()[..replaced.start].ends_with(is_word_char) {
+        text.insert(0, ' ');
+    }
+    if source.text()[replaced.end..].starts_with(is_word_char) {
+        text.push(' ');
+    }
+    Ok(Fix::new([Edit::replace(replaced, text)], Layout::Strings { reindent }))
+}

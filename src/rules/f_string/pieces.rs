@@ -1,0 +1,132 @@
+//! Writes a template's literals, with the fields in them and the comments beside them.
+
+use super::comments::HOMELESS;
+use super::{Field, Item, Piece, Template, quoting, readability};
+use crate::fix::Reason;
+use crate::rules::Context;
+use crate::syntax::{Literal, Node, Part};
+
+/// What stands in the place of a field.
+enum Filling<'a> {
+    Field(String),
+    /// The argument is a literal, whose content simply joins the template.
+    Text(Vec<Part<'a>>),
+}
+
+/// `comments` has the comment, if any, that follows each field.
+pub(super) fn write<'a>(
+    context: &Context<'a>,
+    site: Node<'a>,
+    template: &Template<'a>,
+    fields: &[Field<'a>],
+    comments: &[Option<&str>],
+) -> Result<String, Reason> {
+    let newline = context.source.newline(site.span().start);
+    let mut text = String::new();
+    let mut own = 0..0;
+    for (index, piece) in template.pieces.iter().enumerate() {
+        own = own.end..own.end + piece.count_fields();
+        let fill = |field| filling(context, site, &piece.literal, field);
+        let fillings = fields[own.clone()].iter().map(fill).collect::<Result<Vec<_>, _>>()?;
+        let comments = &comments[own.clone()];
+        text.push_str(&write_piece(piece, &fillings, comments, newline)?);
+
+        let ends_in_comment = comments.last().is_some_and(Option::is_some);
+        if ends_in_comment {
+            if piece.gap.contains('#') {
+                return Err(HOMELESS.into());
+            }
+        } else if piece.gap.is_empty() && index + 1 < template.pieces.len() {
+            // A literal that is now empty would make a triple quote with the one that it touches.
+            text.push(' ');
+        } else {
+            text.push_str(&piece.gap);
+        }
+    }
+    Ok(text)
+}
+
+/// A piece is cut before the next field after each one that has a comment.
+fn write_piece(
+    piece: &Piece,
+    fillings: &[Filling],
+    comments: &[Option<&str>],
+    newline: &str,
+) -> Result<String, Reason> {
+    let outer = piece.literal;
+    let mut text = String::new();
+    let mut parts = Vec::new();
+    let mut due_comment = None;
+    let mut fields = fillings.iter().zip(comments);
+    for item in &piece.items {
+        if let Item::Text(part) = item {
+            parts.push(*part);
+            continue;
+        }
+        if let Some(comment) = due_comment {
+            // A raw literal may now end in a backslash, and a triple-quoted one in a quote.
+            if outer.is_raw() || outer.quote.len() > 1 {
+                return Err(HOMELESS.into());
+            }
+            text.extend([&literal(&outer, std::mem::take(&mut parts)), "  ", comment, newline]);
+        }
+        let Some((filling, comment)) = fields.next() else { break };
+        match filling {
+            Filling::Field(field) => parts.push(Part::Field(field)),
+            Filling::Text(content) => parts.extend(content),
+        }
+        due_comment = *comment;
+    }
+    text.push_str(&literal(&outer, parts));
+    if let Some(comment) = due_comment {
+        text.extend(["  ", comment, newline]);
+    }
+    Ok(text)
+}
+
+/// Doubles each stray backslash that would otherwise escape its new neighbour: `"\%s"`.
+fn literal(outer: &Literal, mut parts: Vec<Part>) -> String {
+    const ESCAPABLE: &str = "{}\n\rabfnrtvxuUN01234567'\"";
+    for index in 0..parts.len() {
+        let is_stray = parts[index] == Part::Escape("\\", Some('\\'));
+        let is_harmless =
+            matches!(parts.get(index + 1), Some(&Part::Char(next)) if !ESCAPABLE.contains(next));
+        if is_stray && !is_harmless {
+            parts[index] = Part::Escape("\\\\", Some('\\'));
+        }
+    }
+    outer.with_parts(&parts)
+}
+
+fn filling<'a>(
+    context: &Context,
+    site: Node,
+    outer: &Literal,
+    field: &Field<'a>,
+) -> Result<Filling<'a>, Reason> {
+    if let Some(content) = inlined(site, outer, field) {
+        return Ok(Filling::Text(content));
+    }
+    let expression = quoting::fit(&field.expression, outer.quote, context.settings.target)?;
+    if readability::holds_formatting(field.argument) {
+        return Err(readability::NESTED.into());
+    }
+    readability::check_width(context, site, &expression)?;
+    Ok(Filling::Field(field.spell(&expression)))
+}
+
+/// The content of a string argument, where it means the same as part of the template.
+fn inlined<'a>(site: Node, outer: &Literal, field: &Field<'a>) -> Option<Vec<Part<'a>>> {
+    let inner = field.argument.as_literal()?;
+    if !field.is_bare() || inner.is_bytes() || inner.is_template() || outer.is_raw() {
+        return None;
+    }
+    // A statement that is only a plain string may be a docstring.
+    if site.with_parentheses().span() == site.root().span() {
+        return None;
+    }
+    let needs_escapes = inner.body.contains(['\\', '\n']) || inner.body.contains(&outer.quote[..1]);
+    // "\1%s" % "7" is not "\17".
+    let may_fuse = inner.body.chars().next().is_none_or(|first| first.is_ascii_digit());
+    (!needs_escapes && !may_fuse).then(|| inner.parts())
+}

@@ -1,0 +1,73 @@
+//! What a reviewer would rather not see in an f-string.
+
+use super::{Item, Template, as_template};
+use crate::fix::Reason;
+use crate::rules::Context;
+use crate::syntax::{Kind, Node, Part};
+use crate::text::width;
+
+/// However deep the indentation or short the lines, a field this wide is acceptable.
+const ALWAYS_ACCEPTED: usize = 40;
+/// Enough for `"s" if len(self.failures) != 1 else ""`.
+const WIDEST_CONDITIONAL: usize = 40;
+
+pub(super) const NESTED: &str = "an f-string inside an f-string would read worse";
+
+pub(super) fn check_expression(expression: Node) -> Result<(), Reason> {
+    for node in expression.subtree() {
+        if node.is_comprehension() {
+            return Err("a comprehension in a field would read worse".into());
+        }
+        if node.is(Kind::Lambda) {
+            return Err("a lambda in a field would read worse".into());
+        }
+        if node.is(Kind::Conditional) && joined_width(node.text()) > WIDEST_CONDITIONAL {
+            return Err("a long conditional in a field would read worse".into());
+        }
+    }
+    Ok(())
+}
+
+fn joined_width(code: &str) -> usize {
+    let with_spaces: usize = code.lines().map(|line| width(line.trim()) + 1).sum();
+    with_spaces.saturating_sub(1)
+}
+
+/// Whether `expression` holds an f-string, or something that should become one.
+pub(super) fn holds_formatting(expression: Node) -> bool {
+    expression.subtree().any(|node| {
+        if node.is(Kind::String) {
+            return node.children().next().is_some();
+        }
+        if let Some((left, "%", _)) = node.as_binary() {
+            return as_template(left).is_some();
+        }
+        matches!(node.as_attribute(), Some((object, "format")) if as_template(object).is_some())
+    })
+}
+
+/// A field cannot be wrapped, so it must fit on a line of its own.
+pub(super) fn check_width(context: &Context, site: Node, expression: &str) -> Result<(), Reason> {
+    let indentation = context.source.indentation(site.root().span().start);
+    let taken = width(indentation) + r#"    f"{}""#.len();
+    let room = context.settings.line_length.saturating_sub(taken);
+    if width(expression) > room.max(ALWAYS_ACCEPTED) {
+        return Err(Reason::about("`{}` is too long to read well in a field", expression));
+    }
+    Ok(())
+}
+
+/// Turns away `"{%s}"`, which would become `f"{{{name}}}"`.
+pub fn check_braces(template: &Template) -> Result<(), Reason> {
+    let is_brace = |item: &Item| matches!(item, Item::Text(Part::Char('{' | '}')));
+    let is_field = |item: &Item| matches!(item, Item::Field);
+    let touch = |pair: &[Item]| {
+        pair.iter().any(is_brace) && pair.iter().all(|item| is_brace(item) || is_field(item))
+    };
+    // A piece without fields stays a plain literal, and its braces stay single.
+    let mut formatted = template.pieces.iter().filter(|piece| piece.count_fields() > 0);
+    if formatted.any(|piece| piece.items.windows(2).any(touch)) {
+        return Err("a doubled brace beside a field or another brace would read worse".into());
+    }
+    Ok(())
+}

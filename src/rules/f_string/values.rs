@@ -1,0 +1,48 @@
+//! Fields that must give what `str`, `repr` or `ascii` would.
+
+use super::{Field, code};
+use crate::fix::Reason;
+use crate::rules::Context;
+use crate::semantic::Type;
+use crate::syntax::Node;
+
+/// Whether a field needs `!s` to give `str(value)`. A value that is looked up has no node.
+pub fn needs_str_conversion<'a>(context: &Context<'a>, value: Option<Node<'a>>) -> bool {
+    if context.settings.plain_fields.unwrap_or(context.settings.unsafe_fixes) {
+        return false;
+    }
+    let found = value.map_or(Type::UNKNOWN, |value| context.module.type_of(value));
+    !found.formats_as_str(context.settings.target)
+}
+
+/// `str(x)`, `repr(x)` or `ascii(x)`
+#[derive(Clone, Copy)]
+pub struct ConversionCall<'a> {
+    call: Node<'a>,
+    pub conversion: char,
+    pub value: Node<'a>,
+}
+
+impl<'a> ConversionCall<'a> {
+    pub fn read(context: &Context<'a>, call: Node<'a>) -> Option<Self> {
+        let (function, arguments) = call.bare().as_call()?;
+        let [value] = arguments[..] else {
+            return None;
+        };
+        let conversion = match context.module.builtin(function)?.as_str() {
+            "str" => 's',
+            "repr" => 'r',
+            "ascii" => 'a',
+            _ => return None,
+        };
+        value.is_plain_argument().then_some(Self { call, conversion, value })
+    }
+
+    /// `{x!r}` for `repr(x)`.
+    pub fn field(self) -> Result<Field<'a>, Reason> {
+        // This also refuses a comment between the call's parentheses.
+        code(self.call)?;
+        let field = Field::new(self.call, code(self.value)?);
+        Ok(Field { conversion: Some(self.conversion), ..field })
+    }
+}

@@ -1,0 +1,145 @@
+//! Reads the placeholders of a `str.format` template, which may be several adjacent literals.
+
+use crate::fix::Reason;
+use crate::rules::f_string::{INVALID_PLACEHOLDER, Item, NO_SPELLING, Reader, Template};
+use crate::syntax::{Node, Part};
+
+/// Which argument a placeholder shows.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Position(usize),
+    Keyword(String),
+}
+
+pub(super) enum Lookup {
+    Attribute(String),
+    Index(u64),
+    /// Any index that is not all digits is a string, even `-1`.
+    Item(String),
+}
+
+pub(super) enum SpecPart {
+    Text(String),
+    Nested(Placeholder),
+}
+
+/// `{key.lookup[lookup]!conversion:spec}`
+pub(super) struct Placeholder {
+    pub key: Key,
+    pub lookups: Vec<Lookup>,
+    pub conversion: Option<char>,
+    pub spec: Vec<SpecPart>,
+}
+
+pub(super) fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason> {
+    let mut parser = Parser { reader: Reader::new(string), automatic: 0, has_numbers: false };
+    let mut placeholders = Vec::new();
+    while let Some((part, character)) = parser.reader.advance() {
+        let item = match character {
+            Some(brace @ ('{' | '}')) if parser.reader.eat(brace) => Item::Text(Part::Char(brace)),
+            Some('{') => {
+                placeholders.push(parser.placeholder(false)?);
+                Item::Field
+            }
+            Some('}') => return Err(INVALID_PLACEHOLDER.into()),
+            _ if may_be_named_brace(part) => return Err(NO_SPELLING.into()),
+            _ => Item::Text(part),
+        };
+        parser.reader.push(item);
+    }
+    // "{} {0}"
+    if parser.automatic > 0 && parser.has_numbers {
+        return Err(INVALID_PLACEHOLDER.into());
+    }
+    Ok((parser.reader.finish(), placeholders))
+}
+
+/// `format` takes `\N{LEFT CURLY BRACKET}` for a brace, and an f-string does not.
+fn may_be_named_brace(part: Part) -> bool {
+    matches!(part, Part::Escape(spelling, _) if spelling.to_uppercase().contains("CURLY BRACKET"))
+}
+
+struct Parser<'a> {
+    reader: Reader<'a>,
+    /// How many placeholders so far have had neither a number nor a name.
+    automatic: usize,
+    has_numbers: bool,
+}
+
+impl Parser<'_> {
+    /// Reads what follows a `{`.
+    fn placeholder(&mut self, is_nested: bool) -> Result<Placeholder, Reason> {
+        let key = self.key()?;
+        let mut lookups = Vec::new();
+        while let Some(lookup) = self.lookup()? {
+            lookups.push(lookup);
+        }
+        let mut conversion = None;
+        if self.reader.eat('!') {
+            conversion = Some(self.reader.take(|c| "rsa".contains(c)).ok_or(INVALID_PLACEHOLDER)?);
+        }
+        let spec = if self.reader.eat(':') { self.spec(is_nested)? } else { Vec::new() };
+        if !self.reader.eat('}') {
+            return Err(INVALID_PLACEHOLDER.into());
+        }
+        Ok(Placeholder { key, lookups, conversion, spec })
+    }
+
+    fn name(&mut self) -> String {
+        self.reader.take_while(|c| !".[!:{}".contains(c))
+    }
+
+    fn key(&mut self) -> Result<Key, Reason> {
+        let name = self.name();
+        if name.is_empty() {
+            self.automatic += 1;
+            return Ok(Key::Position(self.automatic - 1));
+        }
+        let Some(number) = as_number(&name)? else {
+            return Ok(Key::Keyword(name));
+        };
+        self.has_numbers = true;
+        Ok(Key::Position(number as usize))
+    }
+
+    fn lookup(&mut self) -> Result<Option<Lookup>, Reason> {
+        if self.reader.eat('.') {
+            return Ok(Some(Lookup::Attribute(self.name())));
+        }
+        if !self.reader.eat('[') {
+            return Ok(None);
+        }
+        let index = self.reader.take_while(|c| !"]{}".contains(c));
+        if index.is_empty() || !self.reader.eat(']') {
+            return Err(INVALID_PLACEHOLDER.into());
+        }
+        Ok(Some(as_number(&index)?.map_or(Lookup::Item(index), Lookup::Index)))
+    }
+
+    fn spec(&mut self, is_nested: bool) -> Result<Vec<SpecPart>, Reason> {
+        let mut parts = Vec::new();
+        loop {
+            let text = self.reader.take_while(|c| c != '{' && c != '}');
+            // Escapes in a format spec are read differently from one Python to the next.
+            if text.contains(['"', '\'', '\\']) || text.contains(char::is_control) {
+                return Err(NO_SPELLING.into());
+            }
+            parts.push(SpecPart::Text(text));
+            if !self.reader.eat('{') {
+                return Ok(parts);
+            }
+            if is_nested {
+                return Err(INVALID_PLACEHOLDER.into());
+            }
+            parts.push(SpecPart::Nested(self.placeholder(true)?));
+        }
+    }
+}
+
+/// The value of `text` if `format` reads it as a number, as it does the digits of any script.
+fn as_number(text: &str) -> Result<Option<u64>, Reason> {
+    if !text.chars().all(char::is_numeric) {
+        return Ok(None);
+    }
+    text.parse().map(Some).map_err(|_| NO_SPELLING.into())
+}
