@@ -237,7 +237,21 @@ impl Lowering<'_> {
             self.lower(child, place, depth + 1)?;
         }
         self.nodes[index].after = self.nodes.len() as u32;
+        if kind == Kind::Await {
+            self.bind_await_tighter(index);
+        }
         Ok(())
+    }
+
+    /// The grammar reads `await a ** b` as `await (a ** b)`. Python reads `(await a) ** b`.
+    fn bind_await_tighter(&mut self, index: usize) {
+        let [outer, inner, left, ..] = &mut self.nodes[index..] else {
+            return;
+        };
+        if inner.kind == Kind::Binary {
+            (outer.kind, inner.kind) = (Kind::Binary, Kind::Await);
+            (inner.start, inner.end, inner.after) = (outer.start, left.end, left.after);
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Python's syntax: the outline of a file, and trees for the statements that are asked for.
 
+#[cfg(test)]
+mod cpython_tests;
 mod grammar;
 mod hand_layout;
 mod keywords;
@@ -8,6 +10,7 @@ mod magics;
 mod outline;
 mod parts;
 mod pattern;
+mod placement;
 mod precedence;
 mod shape;
 mod source;

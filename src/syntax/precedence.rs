@@ -55,19 +55,11 @@ impl<'a> Node<'a> {
             Kind::And => Precedence::And,
             Kind::Not => Precedence::Not,
             Kind::Comparison => Precedence::Comparison,
-            Kind::Binary => match self
-                .as_binary()
-                .and_then(|(_, operator, _)| Precedence::of_operator(operator))
-            {
-                // The grammar nests `&` and `^` the wrong way round, so assume the looser.
-                Some(Precedence::BitAnd) if self.text().contains('^') => Precedence::BitXor,
-                precedence => precedence.unwrap_or(Precedence::BitOr),
-            },
-            Kind::Unary => Precedence::Unary,
-            // Likewise it reads `await a ** b` as one `await`.
-            Kind::Await if self.child(0).is_some_and(|value| value.is(Kind::Binary)) => {
-                Precedence::Power
+            Kind::Binary => {
+                let operator = self.as_binary().map_or("", |(_, operator, _)| operator);
+                Precedence::of_operator(operator).unwrap_or(Precedence::BitOr)
             }
+            Kind::Unary => Precedence::Unary,
             Kind::Await => Precedence::Await,
             Kind::Int => Precedence::Integer,
             _ => Precedence::Atom,
@@ -79,7 +71,7 @@ impl<'a> Node<'a> {
         let Some(parent) = self.parent() else {
             return Precedence::Yield;
         };
-        let is_first = parent.child(0) == Some(self);
+        let is_first = parent.children().next() == Some(self);
         match parent.kind() {
             Kind::Parenthesized => Precedence::Yield,
             Kind::Assign | Kind::AugmentedAssign | Kind::AnnotatedAssign | Kind::For => {
@@ -91,14 +83,13 @@ impl<'a> Node<'a> {
             Kind::Unary => Precedence::Unary,
             Kind::Binary => match parent.precedence() {
                 Precedence::Power if is_first => Precedence::Await,
-                Precedence::BitXor | Precedence::BitAnd => Precedence::Shift,
                 precedence if is_first => precedence,
                 precedence => precedence.tighter(),
             },
             Kind::Comparison | Kind::Starred | Kind::DoubleStarred => Precedence::BitOr,
             Kind::Not => Precedence::Not,
             Kind::And => Precedence::And,
-            Kind::Conditional if parent.child(2) == Some(self) => Precedence::Lambda,
+            Kind::Conditional if parent.last_child() == Some(self) => Precedence::Lambda,
             Kind::Or | Kind::Conditional | Kind::ForClause | Kind::IfClause => Precedence::Or,
             Kind::String | Kind::ShownField => Precedence::Conditional,
             _ => Precedence::Lambda,

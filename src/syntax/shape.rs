@@ -76,6 +76,9 @@ impl Shape {
                     shape.push(if is_walrus { "lambda w" } else { "a" }, index);
                 }
                 (_, ":=") => shape.push(":", index),
+                // The grammar gives each of these the other's precedence.
+                (_, "&") => shape.push("^", index),
+                (_, "^") => shape.push("&", index),
                 (_, "*" | "**")
                     if previous.is_some_and(|token| matches!(token.text, "*" | "**")) =>
                 {
@@ -159,8 +162,9 @@ fn element_end(tokens: &[Token], start: usize) -> Option<usize> {
 
 /// Whether `rest`, which starts with `**`, is the element of `{**a for a in b}`.
 fn starts_comprehension(previous: Option<&Token>, rest: &[Token]) -> bool {
-    let mut ends =
-        top_level(rest).map(|index| rest[index].text).filter(|text| matches!(*text, "," | "for"));
+    let mut ends = top_level(rest)
+        .map(|index| rest[index].text)
+        .filter(|text| matches!(*text, "," | "for" | "}"));
     previous.is_some_and(|token| token.text == "{") && ends.next() == Some("for")
 }
 

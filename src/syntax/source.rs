@@ -104,7 +104,10 @@ impl Source {
     pub fn parse(&self, id: StatementId) -> Option<Node<'_>> {
         let trees = self.trees.get_or_init(|| self.all().map(|_| OnceLock::new()).collect());
         let tree = trees[id].get_or_init(|| {
-            let parsed = statement::parse(&self.text, id, &self[id]);
+            let parsed = statement::parse(&self.text, id, &self[id]).and_then(|tree| {
+                super::placement::check(Node::root_of(self, &tree))?;
+                Ok(tree)
+            });
             parsed.map(Box::new).map_err(|error| self.first_error.set(error)).ok()
         });
         Some(Node::root_of(self, tree.as_deref()?))

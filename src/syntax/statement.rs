@@ -37,8 +37,8 @@ pub(super) fn parse(
         }
         Return | Raise if tokens.is_empty() => {}
         If | Elif | While | Match | Decorator | Return => parser.value(tokens)?,
-        Raise => split(tokens, "from").into_iter().try_for_each(|part| parser.value(part))?,
-        Assert => split(tokens, ",").into_iter().try_for_each(|part| parser.value(part))?,
+        Raise => parser.one_or_two(tokens, "from")?,
+        Assert => parser.one_or_two(tokens, ",")?,
         Del => parser.target(tokens, Access::Delete)?,
         Global | Nonlocal => split(tokens, ",")
             .into_iter()
@@ -134,6 +134,13 @@ impl Parser<'_> {
     fn value(&mut self, tokens: Tokens) -> Parsed {
         self.span_of(tokens)?;
         shape::expression(self.text, tokens, &mut self.builder)
+    }
+
+    /// The rest of `assert a, b` or `raise a from b`.
+    fn one_or_two(&mut self, tokens: Tokens, separator: &str) -> Parsed {
+        let (first, second) = cut(tokens, separator);
+        self.value(first)?;
+        second.map_or(Ok(()), |second| self.value(second))
     }
 
     fn target(&mut self, tokens: Tokens, access: Access) -> Parsed {

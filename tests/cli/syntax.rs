@@ -92,6 +92,15 @@ fn looking_back_for_a_patch_splits_no_character() {
 }
 
 #[test]
+fn what_only_the_grammar_accepts_is_a_syntax_error() {
+    for operand in ["(not lambda: c)", "(a or *b)", "[yield]", "f(a=1, b)", "(lambda: a := 1)"] {
+        let source = format!("x = '%s' % ({operand},)\n");
+        let run = Project::new().pipe("--fix --unsafe-fixes -", &source);
+        assert_eq!(run.exits(2).says("cannot parse this statement at").out, source);
+    }
+}
+
+#[test]
 fn a_run_of_stars_is_a_syntax_error() {
     let source = "def f(rows):\n    out = []\n    for k in ***rows:\n        out.append(k + 1)\n";
     let run = Project::new().pipe("--fix -", source).exits(2);
