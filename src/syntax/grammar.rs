@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, Parser, Tree};
 
-use super::limits;
 use super::tree::{Access, Kind};
+use super::{limits, shape};
 
 /// Longer shapes rarely repeat.
 const LONGEST_REMEMBERED: usize = 256;
@@ -72,27 +72,36 @@ pub(super) fn parse(shape: &[u8]) -> Result<Parsed, Failure> {
     if let Some(nodes) = PARSED.with_borrow(|parsed| parsed.get(shape).cloned()) {
         return Ok(nodes);
     }
-    let tree = syntax_tree(shape).ok_or(Failure::At(0))?;
-    let root = tree.root_node();
-    if root.has_error() {
-        return Err(Failure::At(first_error(root)));
-    }
-    // A shape is wrapped in parentheses, which only a tuple keeps as its node.
-    let wrapped = root.child(0).and_then(|statement| statement.child(0)).ok_or(Failure::At(0))?;
-    let top = match role(wrapped) {
-        Role::Plain(Kind::Tuple) => Some(wrapped),
-        Role::Plain(Kind::Parenthesized) => wrapped.named_child(0),
-        _ => None,
-    };
-    let mut lowering = Lowering { shape, nodes: Vec::with_capacity(shape.len()) };
-    lowering.lower(top.ok_or(Failure::At(0))?, Place::Value, 0)?;
-    let nodes: Parsed = lowering.nodes.into();
+    let nodes = parse_afresh(shape)?;
     PARSED.with_borrow_mut(|parsed| {
         if shape.len() <= LONGEST_REMEMBERED && parsed.len() < MOST_REMEMBERED {
             parsed.insert(shape.into(), nodes.clone());
         }
     });
     Ok(nodes)
+}
+
+fn parse_afresh(shape: &[u8]) -> Result<Parsed, Failure> {
+    let tree = syntax_tree(shape).ok_or(Failure::At(0))?;
+    let module = tree.root_node();
+    if module.has_error() {
+        return Err(Failure::At(first_error(module)));
+    }
+    let expression = unwrapped(module).ok_or(Failure::At(0))?;
+    let mut lowering = Lowering { shape, nodes: Vec::with_capacity(shape.len()) };
+    lowering.lower(expression, Place::Value, 0)?;
+    Ok(lowering.nodes.into())
+}
+
+/// The expression in the parentheses around a shape. Only a tuple keeps them in its node.
+fn unwrapped<'t>(module: Node<'t>) -> Option<Node<'t>> {
+    let first_child = |node: Node<'t>| node.named_child(0);
+    let wrapped = first_child(first_child(module)?)?;
+    match role(wrapped) {
+        Role::Plain(Kind::Tuple) => Some(wrapped),
+        Role::Plain(Kind::Parenthesized) => first_child(wrapped),
+        _ => None,
+    }
 }
 
 fn first_error(mut node: Node) -> usize {
@@ -175,6 +184,32 @@ enum Place {
     Target(Access),
 }
 
+impl Place {
+    /// The place of a child of a node of `kind`, which is in this place.
+    fn of_child(self, kind: Kind, is_first: bool, is_last: bool) -> Self {
+        match kind {
+            // The `a` of `lambda a=1: b` or `lambda *a: b`.
+            _ if self == Self::Target(Access::Parameter) && is_first => self,
+            Kind::Lambda if !is_last => Self::Target(Access::Parameter),
+            Kind::Attribute if is_last => Self::Label,
+            Kind::Keyword if is_first => Self::Label,
+            Kind::ForClause if is_first => Self::Target(Access::Write),
+            Kind::Walrus if is_first => Self::Target(Access::MaybeWrite),
+            _ => Self::Value,
+        }
+    }
+
+    fn access(self, kind: Kind) -> Access {
+        match self {
+            // In a parameter list, only the names themselves are targets.
+            Self::Target(Access::Parameter) if kind != Kind::Name => Access::Read,
+            Self::Target(access) => access,
+            Self::Value | Self::Label => Access::Read,
+        }
+    }
+}
+
+/// Turns tree-sitter's nodes into ours.
 struct Lowering<'a> {
     shape: &'a [u8],
     nodes: Vec<ShapeNode>,
@@ -185,62 +220,57 @@ impl Lowering<'_> {
         if depth > limits::EXPRESSION_DEPTH {
             return Err(Failure::TooDeep);
         }
-        let children: Vec<Node> = if node.child_count() == 0 {
-            Vec::new()
-        } else {
-            node.named_children(&mut node.walk()).collect()
-        };
-        let text_from = |offset: usize| &self.shape[offset..];
+        let mut children = Vec::new();
+        if node.child_count() > 0 {
+            children.extend(node.named_children(&mut node.walk()));
+        }
         let kind = match role(node) {
+            Role::Unexpected => return Err(Failure::At(node.start_byte())),
             Role::Transparent => {
                 return children.into_iter().try_for_each(|child| self.lower(child, place, depth));
             }
-            Role::Unexpected => return Err(Failure::At(node.start_byte())),
-            Role::BooleanOperator if text_from(children[0].end_byte()).starts_with(b" or") => {
-                Kind::Or
-            }
+            Role::BooleanOperator if self.has_at(children[0].end_byte(), " or") => Kind::Or,
             Role::BooleanOperator => Kind::And,
             Role::Plain(Kind::Name) if place == Place::Label => Kind::Label,
-            Role::Plain(Kind::Lambda) => match text_from(node.start_byte()).get("lambda ".len()) {
-                Some(b's') => Kind::Starred,
-                Some(b'd') => Kind::DoubleStarred,
-                Some(b'w') => Kind::Walrus,
-                _ => Kind::Lambda,
-            },
+            Role::Plain(Kind::Lambda) => self.meaning_of_lambda(node),
             Role::Plain(kind) => kind,
         };
-        // In a parameter list, only the names themselves are targets.
-        let wraps_parameter = place == Place::Target(Access::Parameter) && kind != Kind::Name;
-        let access = match place {
-            Place::Target(access) if !wraps_parameter => access,
-            _ => Access::Read,
-        };
+        // The parameter of a lambda that stands for a star is not in the source.
+        if matches!(kind, Kind::Starred | Kind::DoubleStarred) && children.len() == 2 {
+            children.remove(0);
+        }
+
         let index = self.nodes.len();
         self.nodes.push(ShapeNode {
             kind,
-            access,
+            access: place.access(kind),
             start: node.start_byte() as u32,
             end: node.end_byte() as u32,
             after: 0,
         });
-        let count = children.len();
-        for (position, child) in children.into_iter().enumerate() {
-            let place = match (kind, position) {
-                (_, 0) if wraps_parameter => place,
-                (Kind::Starred | Kind::DoubleStarred, 0) if count == 2 => continue,
-                (Kind::Attribute, 1) | (Kind::Keyword, 0) => Place::Label,
-                (Kind::ForClause, 0) => Place::Target(Access::Write),
-                (Kind::Walrus, 0) => Place::Target(Access::MaybeWrite),
-                (Kind::Lambda, 0) if count == 2 => Place::Target(Access::Parameter),
-                _ => Place::Value,
-            };
-            self.lower(child, place, depth + 1)?;
+        for (position, child) in children.iter().enumerate() {
+            let place = place.of_child(kind, position == 0, position + 1 == children.len());
+            self.lower(*child, place, depth + 1)?;
         }
         self.nodes[index].after = self.nodes.len() as u32;
         if kind == Kind::Await {
             self.bind_await_tighter(index);
         }
         Ok(())
+    }
+
+    fn has_at(&self, offset: usize, text: &str) -> bool {
+        self.shape[offset..].starts_with(text.as_bytes())
+    }
+
+    fn meaning_of_lambda(&self, lambda: Node) -> Kind {
+        let disguises = [
+            (shape::STAR, Kind::Starred),
+            (shape::DOUBLE_STAR, Kind::DoubleStarred),
+            (shape::WALRUS, Kind::Walrus),
+        ];
+        let found = disguises.iter().find(|(text, _)| self.has_at(lambda.start_byte(), text));
+        found.map_or(Kind::Lambda, |(_, kind)| *kind)
     }
 
     /// The grammar reads `await a ** b` as `await (a ** b)`. Python reads `(await a) ** b`.

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod cpython_tests;
+mod expression;
 mod grammar;
 mod hand_layout;
 mod keywords;
@@ -56,4 +57,10 @@ pub struct SyntaxError {
 
 fn error<T>(offset: usize, message: impl Into<String>) -> Result<T, SyntaxError> {
     Err(SyntaxError { offset, message: message.into() })
+}
+
+/// An error that quotes the start of `code`, which is at `offset`.
+fn cannot_parse<T>(offset: usize, code: &str) -> Result<T, SyntaxError> {
+    let shown: String = code.chars().take_while(|&c| c != '\n').take(20).collect();
+    error(offset, format!("cannot parse this statement at `{shown}`"))
 }

@@ -3,7 +3,8 @@
 //! A fix may drop parentheses or move an expression, trusting that it was valid where it stood.
 
 use super::pattern::SIGIL;
-use super::{Kind, Node, ParameterKind, StatementKind, SyntaxError, error};
+use super::{Kind, Node, ParameterKind, StatementKind, SyntaxError, cannot_parse};
+use crate::text::Span;
 
 pub(super) fn check(root: Node) -> Result<(), SyntaxError> {
     let Some(misplaced) = root.subtree().find_map(misplaced_part) else {
@@ -13,8 +14,7 @@ pub(super) fn check(root: Node) -> Result<(), SyntaxError> {
     if root.text().contains(SIGIL) {
         return Ok(());
     }
-    let shown: String = misplaced.text().chars().take_while(|&c| c != '\n').take(20).collect();
-    error(misplaced.span().start, format!("cannot parse this statement at `{shown}`"))
+    cannot_parse(misplaced.span().start, misplaced.text())
 }
 
 /// The node itself or one of its children, if that cannot stand where it does.
@@ -88,7 +88,7 @@ fn is_yield_from(node: Node) -> bool {
     let Some(operand) = node.operand() else {
         return false;
     };
-    let keywords = crate::text::Span::new(node.span().start, operand.span().start);
+    let keywords = Span::new(node.span().start, operand.span().start);
     let tokens = super::tokens(node.source().text(), keywords).unwrap_or_default();
     tokens.iter().any(|token| token.text == "from")
 }

@@ -1,9 +1,11 @@
 //! Splits one statement at its keywords and punctuation, and parses the expressions between.
 
 use super::lexer::{code_tokens, top_level};
-use super::shape::{self, cannot_parse};
 use super::tree::{Access, Builder, Kind, Tree};
-use super::{Flags, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind, error};
+use super::{
+    Flags, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind, cannot_parse,
+    error, expression,
+};
 use crate::text::Span;
 
 type Tokens<'a> = &'a [Token<'a>];
@@ -14,57 +16,52 @@ pub(super) fn parse(
     id: StatementId,
     statement: &Statement,
 ) -> Result<Tree, SyntaxError> {
-    use StatementKind::*;
     let all = code_tokens(text, statement.span)?;
-    let is_lazy = statement.kind.is_import() && all[0].text == "lazy";
-    let keywords = usize::from(statement.kind != Simple)
-        + usize::from(statement.flags.contains(Flags::ASYNC) || is_lazy);
-    let tokens =
-        all.get(keywords..all.len() - usize::from(statement.kind.is_header())).unwrap_or_default();
+    let tokens = without_keywords(&all, statement);
+    let root = root_kind(statement.kind, tokens);
     let mut parser = Parser { text, span: statement.span, builder: Builder::new(all.len() + 1) };
-    let root = match statement.kind {
-        Simple => simple_kind(tokens),
-        For => Kind::For,
-        Def => Kind::Def,
-        Class => Kind::Class,
-        Import | From => Kind::Import,
-        _ => Kind::Statement,
-    };
     parser.builder.open(root, statement.span)?;
-    match statement.kind {
-        Else | Try | Finally | Pass | Break | Continue => {
-            tokens.first().map_or(Ok(()), cannot_parse)?
-        }
-        Return | Raise if tokens.is_empty() => {}
-        If | Elif | While | Match | Decorator | Return => parser.value(tokens)?,
-        Raise => parser.one_or_two(tokens, "from")?,
-        Assert => parser.one_or_two(tokens, ",")?,
-        Del => parser.target(tokens, Access::Delete)?,
-        Global | Nonlocal => split(tokens, ",")
-            .into_iter()
-            .try_for_each(|part| parser.name(part, Access::Declare))?,
-        For => parser.for_header(tokens)?,
-        With => parser.with_items(tokens)?,
-        Except => parser.handler(tokens)?,
-        Case => parser.case(tokens)?,
-        Def => parser.signature(tokens)?,
-        Class => parser.class(tokens)?,
-        TypeAlias => parser.type_alias(tokens)?,
-        Import => parser.aliases(tokens)?,
-        From => parser.import_from(tokens)?,
-        Simple => parser.simple(root, tokens)?,
-    }
+    parser.contents(statement.kind, root, tokens)?;
     parser.builder.close();
     Ok(parser.builder.finish(id))
 }
 
-fn simple_kind(tokens: Tokens) -> Kind {
-    let kind_of = |index: usize| match tokens[index].text {
+/// Leaves the `a in b` of `async for a in b:`.
+fn without_keywords<'a>(all: Tokens<'a>, statement: &Statement) -> Tokens<'a> {
+    if statement.kind == StatementKind::Simple {
+        return all;
+    }
+    let is_lazy = statement.kind.is_import() && all[0].text == "lazy";
+    let keywords = if is_lazy || statement.flags.contains(Flags::ASYNC) { 2 } else { 1 };
+    let colons = usize::from(statement.kind.is_header());
+    all.get(keywords..all.len() - colons).unwrap_or_default()
+}
+
+fn root_kind(statement: StatementKind, tokens: Tokens) -> Kind {
+    match statement {
+        StatementKind::Simple => assignment_kind(tokens).unwrap_or(Kind::Statement),
+        StatementKind::For => Kind::For,
+        StatementKind::Def => Kind::Def,
+        StatementKind::Class => Kind::Class,
+        StatementKind::Import | StatementKind::From => Kind::Import,
+        _ => Kind::Statement,
+    }
+}
+
+fn assignment_kind(tokens: Tokens) -> Option<Kind> {
+    top_level(tokens).find_map(|index| match tokens[index].text {
         ":" => Some(Kind::AnnotatedAssign),
         "=" => Some(Kind::Assign),
         _ => is_augmented(&tokens[index]).then_some(Kind::AugmentedAssign),
-    };
-    top_level(tokens).find_map(kind_of).unwrap_or(Kind::Statement)
+    })
+}
+
+fn unexpected<T>(token: &Token) -> Result<T, SyntaxError> {
+    cannot_parse(token.start, token.text)
+}
+
+fn expect_nothing(tokens: Tokens) -> Parsed {
+    tokens.first().map_or(Ok(()), unexpected)
 }
 
 fn is_augmented(token: &Token) -> bool {
@@ -82,10 +79,16 @@ fn cut<'a>(tokens: Tokens<'a>, separator: &str) -> (Tokens<'a>, Option<Tokens<'a
 }
 
 fn split<'a>(tokens: Tokens<'a>, separator: &str) -> Vec<Tokens<'a>> {
+    let mut parts = Vec::new();
     let mut start = 0;
-    let ends =
-        top_level(tokens).filter(|&index| tokens[index].text == separator).chain([tokens.len()]);
-    ends.map(|end| &tokens[std::mem::replace(&mut start, end + 1)..end]).collect()
+    for index in top_level(tokens) {
+        if tokens[index].text == separator {
+            parts.push(&tokens[start..index]);
+            start = index + 1;
+        }
+    }
+    parts.push(&tokens[start..]);
+    parts
 }
 
 /// Splits at commas, allowing a trailing one.
@@ -97,8 +100,19 @@ fn items<'a>(tokens: Tokens<'a>) -> Vec<Tokens<'a>> {
 
 /// If `tokens` start with `open`: what is inside that bracket, and what follows it.
 fn bracketed<'a>(tokens: Tokens<'a>, open: &str) -> Option<(Tokens<'a>, Tokens<'a>)> {
-    let close = top_level(tokens).nth(1).filter(|_| tokens[0].text == open)?;
+    if tokens.first()?.text != open {
+        return None;
+    }
+    let close = top_level(tokens).nth(1)?;
     Some((&tokens[1..close], &tokens[close + 1..]))
+}
+
+/// Drops the star of `except* A`, `*args` or `**options`.
+fn without_stars<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
+    match tokens {
+        [star, rest @ ..] if matches!(star.text, "*" | "**") => rest,
+        _ => tokens,
+    }
 }
 
 struct Parser<'a> {
@@ -108,6 +122,34 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    fn contents(&mut self, statement: StatementKind, root: Kind, tokens: Tokens) -> Parsed {
+        use StatementKind::*;
+        match statement {
+            Else | Try | Finally | Pass | Break | Continue => expect_nothing(tokens),
+            Return | Raise | Except if tokens.is_empty() => Ok(()),
+            If | Elif | While | Match | Decorator | Return => self.value(tokens),
+            Raise => self.one_or_two(tokens, "from"),
+            Assert => self.one_or_two(tokens, ","),
+            Del => self.target(tokens, Access::Delete),
+            Global | Nonlocal => self.declared_names(tokens),
+            For => self.for_header(tokens),
+            With => self.with_items(tokens),
+            Except => self.handler(tokens),
+            Case => self.case(tokens),
+            Def => self.signature(tokens),
+            Class => self.class(tokens),
+            TypeAlias => self.type_alias(tokens),
+            Import => self.aliases(tokens),
+            From => self.import_from(tokens),
+            Simple => match root {
+                Kind::Assign => self.assignment(tokens),
+                Kind::AugmentedAssign => self.augmented_assignment(tokens),
+                Kind::AnnotatedAssign => self.annotated_assignment(tokens),
+                _ => self.value(tokens),
+            },
+        }
+    }
+
     fn incomplete<T>(&self) -> Result<T, SyntaxError> {
         error(self.span.start, "cannot parse this statement: a part is missing")
     }
@@ -119,6 +161,7 @@ impl Parser<'_> {
         }
     }
 
+    /// Adds a node that spans `tokens`, and has `children` add what is below it.
     fn group(
         &mut self,
         kind: Kind,
@@ -132,15 +175,21 @@ impl Parser<'_> {
     }
 
     fn value(&mut self, tokens: Tokens) -> Parsed {
-        self.span_of(tokens)?;
-        shape::expression(self.text, tokens, &mut self.builder)
+        if tokens.is_empty() {
+            return self.incomplete();
+        }
+        expression::parse(self.text, tokens, &mut self.builder)
     }
 
     /// The rest of `assert a, b` or `raise a from b`.
     fn one_or_two(&mut self, tokens: Tokens, separator: &str) -> Parsed {
         let (first, second) = cut(tokens, separator);
         self.value(first)?;
-        second.map_or(Ok(()), |second| self.value(second))
+        self.optional_value(second)
+    }
+
+    fn optional_value(&mut self, tokens: Option<Tokens>) -> Parsed {
+        tokens.map_or(Ok(()), |tokens| self.value(tokens))
     }
 
     fn target(&mut self, tokens: Tokens, access: Access) -> Parsed {
@@ -152,7 +201,7 @@ impl Parser<'_> {
     fn name(&mut self, tokens: Tokens, access: Access) -> Parsed {
         match tokens {
             [token] if token.is_name() => self.builder.leaf(Kind::Name, token.span(), access),
-            [.., token] => cannot_parse(token),
+            [.., token] => unexpected(token),
             [] => self.incomplete(),
         }
     }
@@ -161,29 +210,34 @@ impl Parser<'_> {
         self.group(Kind::Annotation, tokens, |parser| parser.value(tokens))
     }
 
-    fn simple(&mut self, kind: Kind, tokens: Tokens) -> Parsed {
-        match kind {
-            Kind::Assign => {
-                let mut parts = split(tokens, "=");
-                let value = parts.pop().unwrap_or_default();
-                parts.into_iter().try_for_each(|part| self.target(part, Access::Write))?;
-                self.value(value)
-            }
-            Kind::AugmentedAssign => {
-                let operator =
-                    top_level(tokens).find(|&index| is_augmented(&tokens[index])).unwrap_or(0);
-                self.target(&tokens[..operator], Access::Update)?;
-                self.value(&tokens[operator + 1..])
-            }
-            Kind::AnnotatedAssign => {
-                let (declaration, value) = cut(tokens, "=");
-                let (target, annotation) = cut(declaration, ":");
-                self.target(target, if value.is_some() { Access::Write } else { Access::Declare })?;
-                self.annotation(annotation.unwrap_or_default())?;
-                value.map_or(Ok(()), |value| self.value(value))
-            }
-            _ => self.value(tokens),
+    fn declared_names(&mut self, tokens: Tokens) -> Parsed {
+        for name in split(tokens, ",") {
+            self.name(name, Access::Declare)?;
         }
+        Ok(())
+    }
+
+    fn assignment(&mut self, tokens: Tokens) -> Parsed {
+        let mut targets = split(tokens, "=");
+        let value = targets.pop().unwrap_or_default();
+        for target in targets {
+            self.target(target, Access::Write)?;
+        }
+        self.value(value)
+    }
+
+    fn augmented_assignment(&mut self, tokens: Tokens) -> Parsed {
+        let operator = top_level(tokens).find(|&index| is_augmented(&tokens[index])).unwrap_or(0);
+        self.target(&tokens[..operator], Access::Update)?;
+        self.value(&tokens[operator + 1..])
+    }
+
+    fn annotated_assignment(&mut self, tokens: Tokens) -> Parsed {
+        let (declaration, value) = cut(tokens, "=");
+        let (target, annotation) = cut(declaration, ":");
+        self.target(target, if value.is_some() { Access::Write } else { Access::Declare })?;
+        self.annotation(annotation.unwrap_or_default())?;
+        self.optional_value(value)
     }
 
     fn for_header(&mut self, tokens: Tokens) -> Parsed {
@@ -194,23 +248,34 @@ impl Parser<'_> {
 
     fn with_items(&mut self, tokens: Tokens) -> Parsed {
         let tokens = match bracketed(tokens, "(") {
+            // `with (a as b, c):`
             Some((inside, [])) if cut(inside, "as").1.is_some() => inside,
             _ => tokens,
         };
-        items(tokens).into_iter().try_for_each(|item| {
-            let (manager, target) = cut(item, "as");
-            self.group(Kind::WithItem, item, |parser| {
-                parser.value(manager)?;
-                target.map_or(Ok(()), |target| parser.target(target, Access::Write))
-            })
-        })
+        self.each_item(tokens, Kind::WithItem, Self::with_item)
+    }
+
+    fn with_item(&mut self, tokens: Tokens) -> Parsed {
+        let (manager, target) = cut(tokens, "as");
+        self.value(manager)?;
+        target.map_or(Ok(()), |target| self.target(target, Access::Write))
+    }
+
+    /// Adds a node of `kind` for each item between the commas of `tokens`.
+    fn each_item(
+        &mut self,
+        tokens: Tokens,
+        kind: Kind,
+        children: fn(&mut Self, Tokens) -> Parsed,
+    ) -> Parsed {
+        for item in items(tokens) {
+            self.group(kind, item, |parser| children(parser, item))?;
+        }
+        Ok(())
     }
 
     fn handler(&mut self, tokens: Tokens) -> Parsed {
-        let Some(first) = tokens.first() else {
-            return Ok(());
-        };
-        let (caught, name) = cut(&tokens[usize::from(first.text == "*")..], "as");
+        let (caught, name) = cut(without_stars(tokens), "as");
         self.value(caught)?;
         name.map_or(Ok(()), |name| self.name(name, Access::Write))
     }
@@ -218,16 +283,22 @@ impl Parser<'_> {
     /// A pattern matters only for the names that it reads and captures.
     fn case(&mut self, tokens: Tokens) -> Parsed {
         let (pattern, guard) = cut(tokens, "if");
-        for (index, token) in pattern.iter().enumerate().filter(|(_, token)| token.is_name()) {
+        for (index, token) in pattern.iter().enumerate() {
             let is_attribute = index > 0 && pattern[index - 1].text == ".";
-            match pattern.get(index + 1).map(|next| next.text) {
-                _ if is_attribute => {}
-                Some("." | "(") => self.builder.leaf(Kind::Name, token.span(), Access::Read)?,
-                next if next == Some("=") || token.text == "_" => {}
-                _ => self.builder.leaf(Kind::Name, token.span(), Access::MaybeWrite)?,
+            if !token.is_name() || is_attribute {
+                continue;
             }
+            let access = match pattern.get(index + 1).map(|next| next.text) {
+                // `case Colour.RED:` or `case Point():`
+                Some("." | "(") => Access::Read,
+                // The `x` of `case Point(x=0):`
+                Some("=") => continue,
+                _ if token.text == "_" => continue,
+                _ => Access::MaybeWrite,
+            };
+            self.builder.leaf(Kind::Name, token.span(), access)?;
         }
-        guard.map_or(Ok(()), |guard| self.value(guard))
+        self.optional_value(guard)
     }
 
     /// Parses a defined name and its type parameters, and returns the rest.
@@ -238,51 +309,57 @@ impl Parser<'_> {
             return Ok(rest);
         };
         self.group(Kind::TypeParameters, inside, |parser| {
-            items(inside).into_iter().try_for_each(|item| parser.parameter(item))
+            parser.each_item(inside, Kind::Parameter, Self::parameter)
         })?;
         Ok(rest)
     }
 
     fn parameter(&mut self, tokens: Tokens) -> Parsed {
-        self.group(Kind::Parameter, tokens, |parser| {
-            if matches!(tokens, [only] if matches!(only.text, "*" | "/")) {
-                return Ok(());
-            }
-            let (declaration, default) =
-                cut(&tokens[usize::from(matches!(tokens[0].text, "*" | "**"))..], "=");
-            let (name, annotation) = cut(declaration, ":");
-            parser.name(name, Access::Parameter)?;
-            annotation.map_or(Ok(()), |annotation| parser.annotation(annotation))?;
-            default.map_or(Ok(()), |default| parser.value(default))
-        })
+        if matches!(tokens, [only] if matches!(only.text, "*" | "/")) {
+            return Ok(());
+        }
+        let (declaration, default) = cut(without_stars(tokens), "=");
+        let (name, annotation) = cut(declaration, ":");
+        self.name(name, Access::Parameter)?;
+        if let Some(annotation) = annotation {
+            self.annotation(annotation)?;
+        }
+        self.optional_value(default)
     }
 
     fn signature(&mut self, tokens: Tokens) -> Parsed {
         let Some((parameters, rest)) = bracketed(self.definition(tokens)?, "(") else {
             return self.incomplete();
         };
-        items(parameters).into_iter().try_for_each(|item| self.parameter(item))?;
+        self.each_item(parameters, Kind::Parameter, Self::parameter)?;
         match rest {
             [] => Ok(()),
             [arrow, returns @ ..] if arrow.text == "->" => self.annotation(returns),
-            [other, ..] => cannot_parse(other),
+            [other, ..] => unexpected(other),
         }
     }
 
     fn class(&mut self, tokens: Tokens) -> Parsed {
         let rest = self.definition(tokens)?;
         let Some((arguments, [])) = bracketed(rest, "(") else {
-            return rest.first().map_or(Ok(()), cannot_parse);
+            return expect_nothing(rest);
         };
-        items(arguments).into_iter().try_for_each(|item| match item {
+        for argument in items(arguments) {
+            self.class_argument(argument)?;
+        }
+        Ok(())
+    }
+
+    fn class_argument(&mut self, tokens: Tokens) -> Parsed {
+        match tokens {
             [label, equals, value @ ..] if equals.text == "=" => {
-                self.group(Kind::Keyword, item, |parser| {
+                self.group(Kind::Keyword, tokens, |parser| {
                     parser.builder.leaf(Kind::Label, label.span(), Access::Read)?;
                     parser.value(value)
                 })
             }
-            _ => self.value(item),
-        })
+            _ => self.value(tokens),
+        }
     }
 
     fn type_alias(&mut self, tokens: Tokens) -> Parsed {
@@ -294,23 +371,26 @@ impl Parser<'_> {
 
     fn dotted_label(&mut self, tokens: Tokens) -> Parsed {
         match tokens.iter().find(|token| !token.is_name() && !matches!(token.text, "." | "...")) {
-            Some(token) => cannot_parse(token),
+            Some(token) => unexpected(token),
             None => self.builder.leaf(Kind::Label, self.span_of(tokens)?, Access::Read),
         }
     }
 
     fn aliases(&mut self, tokens: Tokens) -> Parsed {
-        self.span_of(tokens)?;
-        items(tokens).into_iter().try_for_each(|item| {
-            self.group(Kind::Alias, item, |parser| {
-                if item[0].text == "*" {
-                    return Ok(());
-                }
-                let (path, name) = cut(item, "as");
-                parser.dotted_label(path)?;
-                parser.name(name.unwrap_or(&path[..1]), Access::Write)
-            })
-        })
+        if tokens.is_empty() {
+            return self.incomplete();
+        }
+        self.each_item(tokens, Kind::Alias, Self::alias)
+    }
+
+    fn alias(&mut self, tokens: Tokens) -> Parsed {
+        if tokens[0].text == "*" {
+            return Ok(());
+        }
+        let (path, new_name) = cut(tokens, "as");
+        self.dotted_label(path)?;
+        // `import a.b` binds `a`.
+        self.name(new_name.unwrap_or(&path[..1]), Access::Write)
     }
 
     fn import_from(&mut self, tokens: Tokens) -> Parsed {
