@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::engine::{self, Document, Failure, Job};
+use crate::engine::{self, Choice, Document, Failure, Job};
 use crate::rules::{RULES, RuleSettings};
 use crate::semantic::Callers;
 use crate::syntax::{Parsing, Source, Version, tokens};
@@ -85,10 +85,13 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
             project_rules: &[],
             selected: &vec![true; RULES.len()],
             keeps_imports: false,
+            is_notebook: false,
+            parsing,
             callers: &callers,
         };
-        let outcome = engine::find(&document.source, &job)
-            .and_then(|findings| engine::rewrite(&document.source, &findings, &job, |_, _| true));
+        let outcome = engine::find(&document.source, &job).and_then(|findings| {
+            engine::rewrite(&document.source, &findings, &job, |_, _| Choice::Fix)
+        });
         match outcome {
             _ if callers.has_unanswered() => searched.extend(callers.into_unanswered()),
             Ok(rewritten) => {

@@ -1,16 +1,20 @@
 //! A run's use of baselines: loading them, hiding what they record, and writing one.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::Path;
 
 use super::Mode;
 use super::args::Args;
-use super::process::{Examined, Outcome};
+use super::console::Console;
+use super::process::{File, Outcome, Plan, relative};
 use crate::config::Error;
-use crate::engine::{Finding, Rewritten, fingerprint};
-use crate::files::{Baseline, Discovery, Entry, Unreadable, absolute, describe, path_text};
+use crate::engine::{Fixed, fingerprint};
+use crate::files::{self, Baseline, Discovery, Entry, Target, absolute, describe, path_text};
 use crate::report::{Tally, count};
 use crate::semantic::Module;
+use crate::syntax::Source;
+use crate::text::Span;
 
 /// The baselines that the settings name, or the one to write.
 pub fn load(
@@ -19,129 +23,134 @@ pub fn load(
     cwd: &Path,
     discovery: &Discovery,
 ) -> Result<Vec<Baseline>, Error> {
-    let complain = |path: &Path, cause: String| {
-        Error(format!("{}: {cause}", path_text(path.strip_prefix(cwd).unwrap_or(path))))
-    };
-    if let Some(path) = args.write_baseline.as_ref().map(|path| absolute(cwd, path)) {
-        return match Baseline::load(&path) {
-            Ok(earlier) => Ok(vec![earlier]),
-            Err(Unreadable::Newer(cause)) => Err(complain(&path, cause)),
-            Err(_) if !Baseline::may_overwrite(&path) => Err(complain(
-                &path,
-                "this file is not a baseline, so it was not overwritten".to_owned(),
-            )),
-            Err(Unreadable::Other(_)) => Ok(vec![Baseline::empty(&path)]),
-        };
+    let complain =
+        |path: &Path, cause: String| Error(format!("{}: {cause}", path_text(relative(path, cwd))));
+    if let Some(path) = &args.write_baseline {
+        let path = absolute(cwd, path);
+        let earlier = Baseline::load_to_overwrite(&path);
+        let earlier = earlier.and_then(|earlier| refuse_losses(earlier, discovery));
+        return Ok(vec![earlier.map_err(|cause| complain(&path, cause))?]);
     }
-    let paths: BTreeSet<_> = discovery
-        .targets
-        .iter()
-        .filter_map(|target| target.settings.baseline())
-        .filter(|_| mode != Mode::Review)
-        .collect();
-    let load = |path| {
-        Baseline::load(path)
-            .map_err(|(Unreadable::Newer(cause) | Unreadable::Other(cause))| complain(path, cause))
-    };
-    paths.into_iter().map(load).collect()
+    // A review is there to work through what a baseline hides.
+    if mode == Mode::Review {
+        return Ok(Vec::new());
+    }
+    let paths = discovery.targets.iter().filter_map(|target| target.settings.baseline());
+    let load = |path| Baseline::load(path).map_err(|cause| complain(path, cause));
+    BTreeSet::from_iter(paths).into_iter().map(load).collect()
 }
 
-/// Entries for files outside the named paths are kept.
+/// An entry that cannot be read may be about any file, so only a run over them all may replace it.
+fn refuse_losses(baseline: Baseline, discovery: &Discovery) -> Result<Baseline, String> {
+    if baseline.has_losses && !baseline.is_within(&discovery.folders) {
+        return Err(
+            "the baseline is damaged, and this run does not cover the entries that would be \
+                    lost; restore it, or run --write-baseline on the whole project"
+                .to_owned(),
+        );
+    }
+    Ok(baseline)
+}
+
+/// Replaces the entries that this run covered, and keeps the rest. Returns the closing line.
 pub fn write(
-    baseline: &mut Baseline,
-    cwd: &Path,
+    plan: &Plan,
     discovery: &Discovery,
     outcomes: Vec<Outcome>,
+    console: &Console,
 ) -> Result<String, Error> {
-    let present = discovery.targets.iter().map(|target| baseline.key(&target.path)).collect();
-    baseline.forget_others(&discovery.folders, &present);
-    for (target, outcome) in
-        discovery.targets.iter().zip(outcomes).filter(|(_, outcome)| outcome.fault.is_none())
-    {
-        baseline.record(baseline.key(&target.path), outcome.entries);
-    }
-    let name = path_text(baseline.path.strip_prefix(cwd).unwrap_or(&baseline.path));
-    let written = baseline.save().map_err(|error| {
+    let path = &plan.baselines[0].path;
+    let mut written = 0;
+    // The file is read afresh, since another run may have written it while this one worked.
+    let revise = |old: &[u8]| {
+        let earlier = Baseline::recover(path, old);
+        let earlier = earlier.and_then(|earlier| refuse_losses(earlier, discovery));
+        let mut baseline = earlier.map_err(io::Error::other)?;
+        for (target, outcome) in discovery.targets.iter().zip(&outcomes) {
+            if outcome.refusal.is_none() {
+                let key = baseline.key(&target.path);
+                baseline.record(key, &outcome.entries, |rule| has_run(target, rule));
+            }
+        }
+        let entries = baseline.entries();
+        written = entries.len();
+        Ok(Baseline::text_of(&entries)?.into_bytes())
+    };
+    let name = path_text(plan.shown(path));
+    files::exit_on_interrupt();
+    files::update(path, &|| console.waiting_for(plan.shown(path)), revise).map_err(|error| {
         Error(format!("{name}: cannot write the baseline: {}", describe(&error)))
     })?;
     Ok(format!("Recorded {} in {name}; --baseline {name} hides them.", count(written, "finding")))
 }
 
-impl Examined<'_> {
-    /// The file's findings, and its earlier entries for rules that did not run.
-    pub fn entries_to_record(&self, rewritten: &Rewritten) -> Vec<Entry> {
-        let baseline = &self.plan.baselines[0];
-        let key = baseline.key(&self.target.path);
-        let (_, earlier) = baseline.compare(&key, &[]);
-        let kept = earlier.into_iter().filter(|entry| self.was_left_out(&entry.rule)).cloned();
-        self.entries(&key, rewritten).into_iter().map(|(_, entry)| entry).chain(kept).collect()
+/// If a rule has not run on a file, nothing is known of its findings there.
+fn has_run(target: &Target, rule: &str) -> bool {
+    let selected = target.settings.selected_for(&target.path);
+    let mut rules = target.settings.rule_names().zip(selected.iter());
+    rules.any(|(name, &is_selected)| is_selected && name == rule)
+}
+
+/// The names of the definitions around a site, as in `Report.render`.
+fn scope_path(source: &Source, module: &Module, site: Span) -> String {
+    let innermost = source.statement_before(site.start).and_then(|id| source[id].scope);
+    let scopes = std::iter::successors(innermost, |&id| source[id].scope);
+    let mut names: Vec<_> = scopes.filter_map(|id| module.defined_name(id)).collect();
+    names.reverse();
+    names.join(".")
+}
+
+impl File<'_> {
+    pub fn entries_to_record(&self, fixed: &Fixed) -> Vec<Entry> {
+        self.entries(&self.plan.baselines[0].key(&self.target.path), fixed).1
     }
 
-    /// Whether a rule exists but did not run, so that nothing is known of its findings.
-    fn was_left_out(&self, rule: &str) -> bool {
-        self.target
-            .settings
-            .rule_names()
-            .zip(self.job.selected)
-            .any(|(name, selected)| name == rule && !selected)
-    }
-
-    /// A baseline entry for each remaining finding that has a fix, with its index.
-    fn entries(&self, key: &str, rewritten: &Rewritten) -> Vec<(usize, Entry)> {
-        let source = rewritten.source.as_ref().unwrap_or(&self.document.source);
-        let module = Module::new(source, self.job.settings.target, &[]);
-        let entry = |finding: &Finding| {
-            let own =
-                source.statement_before(finding.site.span.start).and_then(|id| source[id].scope);
-            let mut scopes: Vec<_> = std::iter::successors(own, |&id| source[id].scope)
-                .filter_map(|id| module.defined_name(id))
-                .collect();
-            scopes.reverse();
-            let (rule, code) = (
-                self.job.rule_name(finding.rule).to_owned(),
-                fingerprint(source, finding.site.span),
-            );
-            Entry {
-                path: key.to_owned(),
-                rule,
-                fingerprint: format!("{code:016x}"),
-                scope: scopes.join("."),
+    /// The index of each remaining finding that has a fix, and its baseline entry.
+    fn entries(&self, key: &str, fixed: &Fixed) -> (Vec<usize>, Vec<Entry>) {
+        let job = self.examined.job;
+        let source = self.examined.source_after(fixed);
+        let module = Module::new(source, job.settings.target, &[]);
+        let (mut indices, mut entries) = (Vec::new(), Vec::new());
+        for (index, (finding, _)) in fixed.rewritten.remaining.iter().enumerate() {
+            if finding.site.verdict.fix().is_none() {
+                continue;
             }
-        };
-        let fixable = rewritten
-            .remaining
-            .iter()
-            .enumerate()
-            .filter(|(_, (finding, _))| finding.site.verdict.fix().is_some());
-        fixable.map(|(index, (finding, _))| (index, entry(finding))).collect()
+            indices.push(index);
+            entries.push(Entry {
+                path: key.to_owned(),
+                rule: job.rule_name(finding.rule).to_owned(),
+                fingerprint: format!("{:016x}", fingerprint(source, finding.site.span)),
+                scope: scope_path(source, &module, finding.site.span),
+            });
+        }
+        (indices, entries)
     }
 
-    /// Which of the remaining findings the baseline hides. A review is there to work through them.
-    pub fn baselined(&self, rewritten: &Rewritten, tally: &mut Tally) -> Vec<bool> {
-        let mut hidden = vec![false; rewritten.remaining.len()];
-        let own = self
-            .target
-            .settings
-            .baseline()
-            .filter(|_| !matches!(self.plan.mode, Mode::Review | Mode::WriteBaseline));
-        if let Some(baseline) =
-            self.plan.baselines.iter().find(|baseline| Some(baseline.path.as_path()) == own)
-        {
-            let key = baseline.key(&self.target.path);
-            let (indices, entries): (Vec<_>, Vec<_>) =
-                self.entries(&key, rewritten).into_iter().unzip();
-            let (is_recorded, unmatched) = baseline.compare(&key, &entries);
-            indices
-                .into_iter()
-                .zip(is_recorded)
-                .for_each(|(index, is_recorded)| hidden[index] = is_recorded);
+    fn own_baseline(&self) -> Option<&Baseline> {
+        if self.plan.mode == Mode::WriteBaseline {
+            return None;
+        }
+        let path = self.target.settings.baseline()?;
+        self.plan.baselines.iter().find(|baseline| baseline.path == path)
+    }
 
-            tally.baselined = hidden.iter().filter(|&&is_hidden| is_hidden).count();
-            // A patch has fixed nothing yet.
-            tally.stale = unmatched
-                .iter()
-                .filter(|entry| self.plan.mode != Mode::Diff && !self.was_left_out(&entry.rule))
-                .count();
+    /// Which of the remaining findings the baseline hides.
+    pub fn baselined(&self, fixed: &Fixed, tally: &mut Tally) -> Vec<bool> {
+        let mut hidden = vec![false; fixed.rewritten.remaining.len()];
+        let Some(baseline) = self.own_baseline() else {
+            return hidden;
+        };
+        let key = baseline.key(&self.target.path);
+        let (indices, entries) = self.entries(&key, fixed);
+        let (is_recorded, unmatched) = baseline.compare(&key, &entries);
+        for (index, is_recorded) in indices.into_iter().zip(is_recorded) {
+            hidden[index] = is_recorded;
+            tally.baselined += usize::from(is_recorded);
+        }
+        // A patch has fixed nothing yet.
+        if self.plan.mode != Mode::Diff {
+            tally.stale =
+                unmatched.iter().filter(|entry| has_run(self.target, &entry.rule)).count();
         }
         hidden
     }

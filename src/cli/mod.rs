@@ -2,13 +2,18 @@
 
 mod args;
 mod baselines;
+mod changes;
 mod console;
 mod info;
+mod output;
 mod process;
+mod prompt;
 mod review;
 mod run;
 mod schedule;
+mod threads;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -47,23 +52,48 @@ pub fn run() -> ExitCode {
         std::panic::set_hook(Box::new(|_| {}));
     }
     let console = Console::new();
-    let outcome = std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, || dispatch(&console));
-        let worker = worker
-            .map_err(|error| Error(format!("cannot start a thread: {}", describe(&error))))?;
-        worker.join().unwrap_or_else(|_| Err(Error("internal error; please report this bug, with the output of a run under RUST_BACKTRACE=1".to_owned())))
+    let given = expand_argument_files(std::env::args_os());
+    let is_for_an_editor = match &given {
+        Ok((arguments, _)) => is_editor_command(arguments),
+        Err(_) => is_editor_command(&Vec::from_iter(std::env::args_os())),
+    };
+    let outcome = given.and_then(|(arguments, has_empty_list)| {
+        on_large_stack(|| dispatch(arguments, has_empty_list, &console))
     });
     let status = outcome.unwrap_or_else(|Error(message)| {
         console.error(&message);
         Status::Error
     });
+    if is_for_an_editor && matches!(status, Status::Error) {
+        console.give_input_back();
+    }
     ExitCode::from(status as u8)
 }
 
-fn dispatch(console: &Console) -> Result<Status, Error> {
-    let (arguments, has_empty_list) = expand_argument_files(std::env::args_os())?;
+/// Whether an editor will replace its buffer with our output, even if the other flags are wrong.
+fn is_editor_command(arguments: &[OsString]) -> bool {
+    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    let names_input =
+        |argument: &OsString| argument.as_encoded_bytes().starts_with(b"--stdin-filename");
+    has("--fix") && (has("-") || arguments.iter().any(names_input))
+}
+
+fn on_large_stack(work: impl FnOnce() -> Result<Status, Error> + Send) -> Result<Status, Error> {
+    const BUG: &str =
+        "internal error; please report this bug, with the output of a run under RUST_BACKTRACE=1";
+    std::thread::scope(|scope| {
+        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
+            Ok(worker) => worker.join().unwrap_or_else(|_| Err(Error(BUG.to_owned()))),
+            Err(error) => Err(Error(format!("cannot start a thread: {}", describe(&error)))),
+        }
+    })
+}
+
+fn dispatch(
+    arguments: Vec<OsString>,
+    has_empty_list: bool,
+    console: &Console,
+) -> Result<Status, Error> {
     let mut args = match Args::try_parse_from(arguments) {
         Ok(args) => args,
         Err(error) => {

@@ -1,15 +1,15 @@
-//! One file, from its bytes to its part of the output.
+//! One file, from its path to its part of the output. Nothing is written here.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::Mode;
+use super::changes::Change;
 use crate::config::Format;
-use crate::engine::{self, Document, Failure, Finding, Grade, Job, Rewritten};
+use crate::engine::{self, Choice, Examined, Finding, Fixed, Grade, Job, Previews, Refusal};
 use crate::files::{self, Baseline, Entry, Target, describe};
 use crate::fix::Verdict;
 use crate::report::{self, Diagnostic, Palette, Tally};
-use crate::rules::RULES;
 use crate::semantic::Callers;
 use crate::syntax::Parsing;
 use crate::text::{Fault, Span};
@@ -21,6 +21,8 @@ pub struct Plan<'a> {
     pub cwd: &'a Path,
     /// `None` if findings are only counted.
     pub format: Option<Format>,
+    /// The folder that the paths of findings start from.
+    pub report_root: &'a Path,
     pub palette: Palette,
     pub parsing: Parsing,
     pub baselines: &'a [Baseline],
@@ -29,258 +31,215 @@ pub struct Plan<'a> {
     pub named_folders: &'a [PathBuf],
 }
 
+/// What was decided about one file.
 #[derive(Default)]
 pub struct Outcome {
     pub output: Vec<u8>,
     pub tally: Tally,
-    pub fault: Option<Fault>,
+    pub refusal: Option<Refusal>,
     /// They do not change the exit status.
     pub warnings: Vec<Fault>,
-    /// A project rule does not settle, so no file may be written.
-    pub is_unsettled: bool,
-    /// The fixed content of standard input.
-    pub fixed_input: Option<Vec<u8>>,
+    /// What `--fix` writes and `--diff` shows.
+    pub change: Option<Change>,
     /// For `--write-baseline`.
     pub entries: Vec<Entry>,
 }
 
 impl Outcome {
-    pub fn failed(fault: Fault) -> Self {
-        let mut outcome = Self { fault: Some(fault), ..Self::default() };
+    pub fn failed(refusal: impl Into<Refusal>) -> Self {
+        let mut outcome = Self { refusal: Some(refusal.into()), ..Self::default() };
         outcome.tally.failed = 1;
         outcome
     }
 }
 
-/// A file that has been read and examined.
-pub struct Examined<'a> {
+/// A file of this run that has been read and examined.
+pub struct File<'a> {
     pub plan: &'a Plan<'a>,
     pub target: &'a Target,
     pub bytes: &'a [u8],
-    pub document: &'a Document,
-    pub job: &'a Job<'a>,
-    pub findings: Vec<Finding>,
+    pub examined: &'a Examined<'a>,
+}
+
+/// `path` from `folder`, if it lies inside.
+pub fn relative<'p>(path: &'p Path, folder: &Path) -> &'p Path {
+    match path.strip_prefix(folder) {
+        Ok(inside) if !inside.as_os_str().is_empty() => inside,
+        _ => path,
+    }
 }
 
 impl<'a> Plan<'a> {
     pub fn shown<'p>(&self, path: &'p Path) -> &'p Path {
-        path.strip_prefix(self.cwd)
-            .ok()
-            .filter(|relative| !relative.as_os_str().is_empty())
-            .unwrap_or(path)
-    }
-
-    /// The folder that a file's patch applies in: git takes no path that leaves it.
-    pub fn patch_root(&self, path: &Path) -> PathBuf {
-        if path.starts_with(self.cwd) {
-            self.cwd.to_owned()
-        } else {
-            files::project_root(path, self.cwd, self.named_folders)
-        }
+        relative(path, self.cwd)
     }
 
     pub fn read(&self, target: &Target) -> Result<Cow<'a, [u8]>, Fault> {
-        match self.stdin {
-            Some(bytes) => Ok(bytes.into()),
-            None => files::read(&target.path, target.size)
-                .map(Cow::from)
-                .map_err(|error| Fault::new(describe(&error))),
+        if let Some(bytes) = self.stdin {
+            return Ok(bytes.into());
         }
+        let bytes = files::read(&target.path, target.size);
+        bytes.map(Cow::from).map_err(|error| Fault::new(describe(&error)))
     }
 
-    /// Reads a file, finds its sites and hands them to `finish`. Whatever goes wrong fails this file only.
-    pub fn examine(
+    /// Reads a file, finds its sites and hands them to `then`. Whatever goes wrong fails this file only.
+    pub fn examine<T>(
         &self,
         target: &Target,
         callers: &Callers,
-        finish: impl FnOnce(Examined) -> Result<Outcome, Failure>,
-    ) -> Outcome {
+        then: impl FnOnce(File) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let settings = &target.settings;
+        let is_stub = target.path.extension().is_some_and(|extension| extension == "pyi");
+        let job = Job {
+            settings: &settings.rules,
+            project_rules: settings.project_rules(),
+            selected: &settings.selected_for(&target.path),
+            keeps_imports: is_stub || target.path.ends_with("__init__.py"),
+            is_notebook: files::is_notebook(&target.path),
+            parsing: self.parsing,
+            callers,
+        };
         let work = || {
             let bytes = self.read(target)?;
-            let document = Document::open(&bytes, files::is_notebook(&target.path), self.parsing)?;
-            let settings = &target.settings;
-            let job = Job {
-                settings: &settings.rules,
-                project_rules: settings.project_rules(),
-                selected: &settings.selected_for(&target.path),
-                keeps_imports: target.path.ends_with("__init__.py")
-                    || target.path.extension().is_some_and(|extension| extension == "pyi"),
-                callers,
-            };
-            let examined = |findings| Examined {
-                plan: self,
-                target,
-                bytes: &bytes,
-                document: &document,
-                job: &job,
-                findings,
-            };
-            Ok(engine::find(&document.source, &job).map(examined).and_then(finish).unwrap_or_else(
-                |failure| {
-                    let is_unsettled = matches!(failure, Failure::Unsettled(_));
-                    Outcome { is_unsettled, ..Outcome::failed(document.explain(failure)) }
-                },
-            ))
+            let examined = engine::examine(&bytes, &job)?;
+            then(File { plan: self, target, bytes: &bytes, examined: &examined })
         };
-        engine::contain(work)
-            .map_err(Fault::from)
-            .and_then(|outcome| outcome)
-            .unwrap_or_else(Outcome::failed)
+        engine::contain(work).map_err(Fault::from)?
     }
 
     pub fn process(&self, target: &Target, callers: &Callers) -> Outcome {
-        self.examine(target, callers, |file| file.finish())
+        let decide = |file: File| {
+            // It will be examined again once the project has been searched.
+            if callers.has_unanswered() {
+                return Ok(Outcome::default());
+            }
+            Ok(file.conclude(file.fix()?))
+        };
+        self.examine(target, callers, decide).unwrap_or_else(Outcome::failed)
     }
 }
 
-impl Examined<'_> {
-    fn finish(&self) -> Result<Outcome, Failure> {
-        let mode = self.plan.mode;
-        let wants_text =
-            matches!(mode, Mode::Diff | Mode::Fix) || self.plan.format == Some(Format::Lintrunner);
-        let is_wanted = |_, finding: &Finding| finding.grade.is_wanted(self.job.settings);
-        if self.job.callers.has_unanswered() {
-            // It will be examined again once the project has been searched.
-            return Ok(Outcome::default());
-        } else if self.findings.iter().any(|finding| finding.rule >= RULES.len()) {
-            // Every mode refuses a rule that never settles, and only applying it can tell.
-            engine::rewrite(&self.document.source, &self.findings, self.job, |_, finding| {
-                finding.rule >= RULES.len()
-            })?;
+impl File<'_> {
+    /// Makes the fixes that the mode calls for, in memory.
+    fn fix(&self) -> Result<Fixed, Refusal> {
+        match self.plan.mode {
+            Mode::Diff | Mode::Fix => self.examined.fix(),
+            Mode::Check if self.plan.format == Some(Format::Lintrunner) => self.fix_reported(),
+            _ => Ok(self.examined.fix_nothing()),
         }
-        let as_found = || Rewritten::unchanged(&self.findings);
-        let rewritten = match mode {
-            Mode::Check if wants_text => {
-                let hidden = self.baselined(&as_found(), &mut Tally::default());
-                engine::rewrite(
-                    &self.document.source,
-                    &self.findings,
-                    self.job,
-                    |origin, finding| {
-                        is_wanted(origin, finding) && !origin.is_some_and(|index| hidden[index])
-                    },
-                )?
-            }
-            _ if wants_text => {
-                engine::rewrite(&self.document.source, &self.findings, self.job, is_wanted)?
-            }
-            _ => as_found(),
-        };
-        Ok(self.conclude(&rewritten))
     }
 
-    /// Saves or prints the new text, and reports what remains.
-    pub fn conclude(&self, rewritten: &Rewritten) -> Outcome {
-        let new_bytes = match rewritten
-            .source
-            .as_ref()
-            .map(|source| self.document.bytes_with(source.text()))
-            .transpose()
-        {
-            Ok(new_bytes) => new_bytes,
-            Err(fault) => return Outcome::failed(fault),
-        };
-        let mut outcome = Outcome::default();
-        match (self.plan.mode, &new_bytes) {
-            _ if self.job.callers.has_unanswered() => return outcome,
-            (Mode::Diff, Some(new)) => {
-                // git cannot patch through a symlink.
-                let real =
-                    self.target.path.canonicalize().ok().filter(|real| {
-                        real.starts_with(self.plan.cwd) && self.plan.stdin.is_none()
-                    });
-                let path = real.as_ref().unwrap_or(&self.target.path);
-                outcome.output = report::patch(
-                    path.strip_prefix(self.plan.patch_root(path)).unwrap_or(path),
-                    self.bytes,
-                    new,
-                    self.plan.palette,
-                );
-            }
-            (Mode::Fix, Some(new)) if self.plan.stdin.is_some() => {
-                outcome.fixed_input = Some(new.clone())
-            }
-            (Mode::Fix | Mode::Review, Some(new)) => {
-                if let Err(error) = files::replace(&self.target.path, self.bytes, new) {
-                    return Outcome::failed(Fault::new(format!(
-                        "not written: {}",
-                        describe(&error)
-                    )));
-                }
-            }
-            (Mode::WriteBaseline, _) => outcome.entries = self.entries_to_record(rewritten),
-            _ => {}
+    /// lintrunner takes a fix for a complaint, so those that the baseline hides are left out.
+    fn fix_reported(&self) -> Result<Fixed, Refusal> {
+        let hidden = self.baselined(&self.examined.fix_nothing(), &mut Tally::default());
+        self.examined.fix_chosen(|origin, finding| {
+            let is_hidden = origin.is_some_and(|index| hidden[index]);
+            Choice::fix_if(finding.grade.is_wanted(self.examined.job.settings) && !is_hidden)
+        })
+    }
+
+    /// Counts what was fixed, and reports what remains.
+    pub fn conclude(&self, fixed: Fixed) -> Outcome {
+        let mut outcome = Outcome { warnings: self.examined.warnings(), ..Outcome::default() };
+        outcome.tally.files = 1;
+        let remaining = self.remaining(&fixed, &mut outcome.tally);
+        self.count(&fixed, &remaining, &mut outcome.tally);
+        if let Some(format) = self.plan.format {
+            outcome.output = self.render(format, &fixed, &remaining).into_bytes();
+            outcome.output.shrink_to_fit();
         }
-        for (offset, message) in engine::misspelt_suppressions(&self.document.source, self.job) {
-            outcome.warnings.push(Fault::at(self.document.position(offset), message));
-        }
-        let tally = &mut outcome.tally;
-        tally.files = 1;
-        let hidden = self.baselined(rewritten, tally);
-        let source = rewritten.source.as_ref().unwrap_or(&self.document.source);
-        let visible = rewritten
-            .remaining
-            .iter()
-            .zip(hidden)
-            .filter(|((finding, _), is_hidden)| !is_hidden && self.is_shown(finding));
-        let mut remaining: Vec<_> = visible
-            .map(|((finding, span), _)| Diagnostic { source, ..self.diagnostic(finding, *span) })
-            .collect();
-        remaining.sort_by_key(|diagnostic| (diagnostic.span.start, diagnostic.finding.rule));
-        remaining.iter().for_each(|diagnostic| tally.report(diagnostic.rule, diagnostic.finding));
-        let mut fixed: Vec<_> = rewritten
-            .fixed
-            .iter()
-            .map(|&index| self.diagnostic(&self.findings[index], self.findings[index].site.span))
-            .collect();
-        fixed.sort_by_key(|diagnostic| diagnostic.span.start);
-        if self.plan.mode == Mode::Check {
-            fixed.iter().for_each(|diagnostic| tally.report(diagnostic.rule, diagnostic.finding));
-        } else {
-            (tally.fixed, tally.changed_files) = (fixed.len(), usize::from(new_bytes.is_some()));
-            tally.fixed_on_trust = fixed
-                .iter()
-                .filter(|diagnostic| diagnostic.finding.grade == Grade::Assumed)
-                .count();
-            fixed.clear();
-        }
-        match self.plan.format {
-            Some(Format::Lintrunner) => {
-                outcome.output = report::lintrunner_messages(
-                    &self.target.path,
-                    &fixed,
-                    &remaining,
-                    self.bytes,
-                    new_bytes.as_deref(),
-                )
-                .into()
+        match self.plan.mode {
+            Mode::Check => {}
+            Mode::WriteBaseline => outcome.entries = self.entries_to_record(&fixed),
+            Mode::Diff | Mode::Fix | Mode::Review => {
+                outcome.change = fixed.bytes.map(|new| Change { old: self.bytes.to_vec(), new });
             }
-            Some(format) => {
-                outcome.output = report::render(format, &remaining, self.plan.palette).into()
-            }
-            None => {}
         }
-        outcome.output.shrink_to_fit();
         outcome
     }
 
-    pub fn diagnostic<'d>(&'d self, finding: &'d Finding, span: Span) -> Diagnostic<'d> {
+    /// The findings to report, in the order of their places in the original text.
+    fn remaining<'f>(&self, fixed: &'f Fixed, tally: &mut Tally) -> Vec<(&'f Finding, Span)> {
+        let hidden = self.baselined(fixed, tally);
+        let mut remaining = Vec::new();
+        for ((finding, place), is_hidden) in fixed.rewritten.remaining.iter().zip(hidden) {
+            if !is_hidden && self.is_shown(finding) {
+                remaining.push((finding, *place));
+            }
+        }
+        remaining.sort_by_key(|(finding, place)| (place.start, finding.rule));
+        remaining
+    }
+
+    fn fixed_findings(&self, fixed: &Fixed) -> Vec<&Finding> {
+        let indices = fixed.rewritten.fixed.iter();
+        let mut findings: Vec<_> = indices.map(|&index| &self.examined.findings[index]).collect();
+        findings.sort_by_key(|finding| finding.site.span.start);
+        findings
+    }
+
+    fn count(&self, fixed: &Fixed, remaining: &[(&Finding, Span)], tally: &mut Tally) {
+        let job = self.examined.job;
+        for (finding, _) in remaining {
+            tally.report(job.rule_name(finding.rule), finding);
+        }
+        // A check only offers its fixes, so they are still findings.
+        let is_offer = self.plan.mode == Mode::Check;
+        for finding in self.fixed_findings(fixed) {
+            if is_offer {
+                tally.report(job.rule_name(finding.rule), finding);
+            } else {
+                tally.fixed += 1;
+                tally.fixed_on_trust += usize::from(finding.grade == Grade::Assumed);
+            }
+        }
+        tally.changed_files = usize::from(!is_offer && fixed.bytes.is_some());
+    }
+
+    fn render(&self, format: Format, fixed: &Fixed, remaining: &[(&Finding, Span)]) -> String {
+        let all = fixed.rewritten.remaining.iter().map(|(finding, _)| finding);
+        let mut previews = Previews::new(self.examined.source_after(fixed), self.examined.job, all);
+        if format == Format::Full && self.plan.mode == Mode::Check && !remaining.is_empty() {
+            previews.combine(self.examined);
+        }
+        let diagnostic = |&(finding, place)| self.diagnostic(finding, place, &previews);
+        let remaining: Vec<_> = remaining.iter().map(diagnostic).collect();
+        if format != Format::Lintrunner {
+            return report::render(format, &remaining, self.plan.palette);
+        }
+        let mut offered = Vec::new();
+        if self.plan.mode == Mode::Check {
+            for finding in self.fixed_findings(fixed) {
+                offered.push(self.diagnostic(finding, finding.site.span, &previews));
+            }
+        }
+        let new = fixed.bytes.as_deref();
+        report::lintrunner_messages(&self.target.path, &offered, &remaining, self.bytes, new)
+    }
+
+    pub fn diagnostic<'d>(
+        &'d self,
+        finding: &'d Finding,
+        span: Span,
+        previews: &'d Previews<'d>,
+    ) -> Diagnostic<'d> {
         Diagnostic {
-            path: self.plan.shown(&self.target.path),
-            rule: self.job.rule_name(finding.rule),
+            path: relative(&self.target.path, self.plan.report_root),
+            rule: self.examined.job.rule_name(finding.rule),
             finding,
-            document: self.document,
+            document: &self.examined.document,
             span,
-            source: &self.document.source,
-            line_length: self.job.settings.line_length,
+            previews,
         }
     }
 
     pub fn is_shown(&self, finding: &Finding) -> bool {
+        let settings = &self.target.settings;
         match finding.site.verdict {
             Verdict::Safe(_) => true,
-            Verdict::Unsafe(..) => !self.target.settings.is_on(|layer| layer.safe_only),
-            Verdict::Skipped(_) => self.target.settings.is_on(|layer| layer.show_skipped),
+            Verdict::Unsafe(..) => !settings.is_on(|layer| layer.safe_only),
+            Verdict::Skipped(_) => settings.is_on(|layer| layer.show_skipped),
         }
     }
 }

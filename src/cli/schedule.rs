@@ -98,6 +98,14 @@ impl<'a> Scheduler<'a> {
             .collect()
     }
 
+    /// Runs `work` on each item, on the same threads as the files.
+    pub fn for_each<T: Send>(&self, items: Vec<T>, work: impl Fn(T) + Send + Sync) {
+        match self.pool(items.len()) {
+            Some(pool) => pool.install(|| items.into_iter().par_bridge().for_each(work)),
+            None => items.into_iter().for_each(work),
+        }
+    }
+
     fn pool(&self, files: usize) -> Option<&rayon::ThreadPool> {
         let build = || {
             rayon::ThreadPoolBuilder::new()

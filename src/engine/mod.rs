@@ -1,8 +1,11 @@
 //! Text in; findings and new text out. Check, diff, fix and review all use this one result.
 
 mod document;
+mod file;
 mod fingerprint;
 mod grade;
+mod history;
+mod preview;
 mod rewrite;
 mod suppression;
 
@@ -10,15 +13,16 @@ use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use document::Document;
+pub use file::{Examined, Fixed, Refusal, examine};
 pub use fingerprint::fingerprint;
 pub use grade::Grade;
-pub use rewrite::{Rewritten, edits_of, rewrite};
-pub use suppression::suppression_fix;
+pub use preview::Previews;
+pub use rewrite::{Choice, Rewritten, rewrite};
 
 use crate::fix::{Layout, Site, Verdict};
 use crate::rules::{self, Context, ProjectRule, RULES, RuleId, RuleSettings};
 use crate::semantic::{Callers, Module};
-use crate::syntax::{Source, StatementKind, SyntaxError};
+use crate::syntax::{Parsing, Source, StatementKind, SyntaxError};
 use crate::text::Span;
 use suppression::Suppressions;
 
@@ -30,6 +34,8 @@ pub struct Job<'a> {
     pub selected: &'a [bool],
     /// An `__init__.py` or a stub, where any import may be a re-export.
     pub keeps_imports: bool,
+    pub is_notebook: bool,
+    pub parsing: Parsing,
     pub callers: &'a Callers<'a>,
 }
 
@@ -71,7 +77,7 @@ pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
 }
 
 /// The offset and a warning for each rule that a suppression comment misspells.
-pub fn misspelt_suppressions(source: &Source, job: &Job) -> Vec<(usize, String)> {
+fn misspelt_suppressions(source: &Source, job: &Job) -> Vec<(usize, String)> {
     // Few files have such a comment, and this search is much faster than reading their comments.
     if memchr::memmem::find(source.text().as_bytes(), b"pathfix").is_none() {
         return Vec::new();

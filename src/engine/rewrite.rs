@@ -1,10 +1,12 @@
 //! Applies fixes in rounds until none is left. A fix that overlaps an earlier one waits a round.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::{Failure, Finding, Job, find, fingerprint};
+use super::history::History;
+use super::suppression::suppression_fix;
+use super::{Failure, Finding, Grade, Job, find, fingerprint};
 use crate::fix::{Fix, import_edits, lay_out, unused_import_edits};
 use crate::rules::RuleId;
 use crate::semantic::Module;
@@ -13,6 +15,23 @@ use crate::text::{Edit, OffsetMap, Span, apply};
 
 /// Each round peels one level off nested sites; CPython allows 200 levels of brackets.
 const MOST_ROUNDS: usize = 256;
+/// How many findings at one place are compared when tracing one back.
+const MOST_TRACED: usize = 50;
+
+/// What to do with a finding.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    Fix,
+    Leave,
+    /// Write the comment that silences it.
+    Ignore,
+}
+
+impl Choice {
+    pub fn fix_if(is_wanted: bool) -> Self {
+        if is_wanted { Self::Fix } else { Self::Leave }
+    }
+}
 
 pub struct Rewritten {
     /// `None` if nothing changed.
@@ -21,117 +40,229 @@ pub struct Rewritten {
     pub fixed: BTreeSet<usize>,
     /// The findings in the new text, each with its place in the original.
     pub remaining: Vec<(Finding, Span)>,
+    pub(super) history: History,
 }
 
 impl Rewritten {
-    pub fn unchanged(findings: &[Finding]) -> Self {
+    pub(super) fn unchanged(findings: &[Finding]) -> Self {
         let remaining =
             findings.iter().map(|finding| (finding.clone(), finding.site.span)).collect();
-        Self { source: None, fixed: BTreeSet::new(), remaining }
+        Self { source: None, fixed: BTreeSet::new(), remaining, history: History::default() }
     }
 }
 
-/// Applies each fix that `is_wanted` accepts. It is told which of `findings`, if any, the fix stems from.
+/// `choose` is told which of `findings`, if any, each finding stems from.
 pub fn rewrite(
     original: &Source,
     findings: &[Finding],
     job: &Job,
-    is_wanted: impl Fn(Option<usize>, &Finding) -> bool,
+    choose: impl Fn(Option<usize>, &Finding) -> Choice,
 ) -> Result<Rewritten, Failure> {
-    let mut history = History { original, findings, maps: Vec::new(), fixed: BTreeSet::new() };
-    let mut current: Option<Source> = None;
-    let mut pending: Vec<_> = findings.iter().cloned().zip((0..).map(Some)).collect();
-    let (mut released, mut is_cleaned) = (Vec::new(), true);
-    loop {
-        let source = current.as_ref().unwrap_or(original);
-        let chosen =
-            disjoint(pending.iter().filter(|(finding, origin)| is_wanted(*origin, finding)));
-        let edits = if chosen.is_empty() {
-            if std::mem::replace(&mut is_cleaned, true) || job.keeps_imports {
-                break;
-            }
-            released.sort();
-            released.dedup();
-            unused_import_edits(&Module::new(source, job.settings.target, &[]), &released)
-        } else if history.maps.len() >= MOST_ROUNDS
-            || source.text().len() > 16 * original.text().len() + (1 << 16)
-        {
-            let rules: BTreeSet<_> =
-                chosen.iter().map(|(finding, ..)| job.rule_name(finding.rule).to_owned()).collect();
-            return Err(Failure::Unsettled(rules.into_iter().collect()));
-        } else {
-            history.fixed.extend(chosen.iter().filter_map(|(_, origin, _)| *origin));
-            let fixes: Vec<_> = chosen.iter().map(|(.., fix)| *fix).collect();
-            released.extend(fixes.iter().flat_map(|fix| fix.released.iter().cloned()));
-            is_cleaned = released.is_empty();
-            edits_of(source, &fixes, job.settings.line_length)
+    let mut rewriter = Rewriter::new(original, findings, job);
+    let is_chosen = |open: &Open| choose(open.origin, &open.finding) == Choice::Fix;
+    let is_proved = |open: &Open| open.finding.grade == Grade::Proved && is_chosen(open);
+    // Proved fixes are finished first, so `--unsafe-fixes` gives the same text after `--fix` as alone.
+    while rewriter.fix(is_proved)? || rewriter.drop_unused_imports()? || rewriter.fix(is_chosen)? {}
+    // Last, because a comment also silences the other sites on its line.
+    rewriter.ignore(|open| choose(open.origin, &open.finding) == Choice::Ignore)?;
+    Ok(rewriter.finish())
+}
+
+/// A finding in the current text.
+struct Open {
+    finding: Finding,
+    /// The index of the original finding that it is, unless a fix brought it about.
+    origin: Option<usize>,
+}
+
+struct Rewriter<'a> {
+    original: &'a Source,
+    original_findings: &'a [Finding],
+    job: &'a Job<'a>,
+    /// `None` until something changes.
+    current: Option<Source>,
+    open: Vec<Open>,
+    fixed: BTreeSet<usize>,
+    /// The names whose imports have yet to be checked for use.
+    released: Vec<String>,
+    history: History,
+}
+
+impl<'a> Rewriter<'a> {
+    fn new(original: &'a Source, findings: &'a [Finding], job: &'a Job<'a>) -> Self {
+        let open = |(index, finding): (usize, &Finding)| Open {
+            finding: finding.clone(),
+            origin: Some(index),
         };
-        if edits.is_empty() {
-            break;
+        Self {
+            original,
+            original_findings: findings,
+            job,
+            current: None,
+            open: findings.iter().enumerate().map(open).collect(),
+            fixed: BTreeSet::new(),
+            released: Vec::new(),
+            history: History::default(),
         }
-        let map = OffsetMap::new(&edits);
-        let next = Source::new(apply(source.text(), source.whole(), &edits), source.parsing());
-        verify(source, &next, &edits, &map)?;
-        history.maps.push(map);
-        let found = find(&next, job).map_err(|failure| history.in_original(failure))?;
-        pending = history.trace(&next, found);
-        current = Some(next);
     }
-    let place = |(finding, origin): (Finding, Option<usize>)| {
-        let span = origin
-            .map_or_else(|| history.back(finding.site.span), |index| findings[index].site.span);
-        (finding, span)
-    };
-    let remaining = pending.into_iter().map(place).collect();
-    Ok(Rewritten { source: current, fixed: history.fixed, remaining })
+
+    fn source(&self) -> &Source {
+        self.current.as_ref().unwrap_or(self.original)
+    }
+
+    /// One round of fixes. Returns whether it changed anything.
+    fn fix(&mut self, is_chosen: impl Fn(&Open) -> bool) -> Result<bool, Failure> {
+        let chosen = disjoint(self.open.iter().filter(|open| is_chosen(open)));
+        if chosen.is_empty() {
+            return Ok(false);
+        }
+        if self.is_running_away() {
+            let name = |(open, _): &(&Open, _)| self.job.rule_name(open.finding.rule).to_owned();
+            let rules: BTreeSet<_> = chosen.iter().map(name).collect();
+            return Err(Failure::Unsettled(rules.into_iter().collect()));
+        }
+        let fixes: Vec<_> = chosen.iter().map(|(_, fix)| *fix).collect();
+        let edits = edits_of(self.source(), &fixes, self.job.settings.line_length);
+        self.fixed.extend(chosen.iter().filter_map(|(open, _)| open.origin));
+        self.released.extend(fixes.iter().flat_map(|fix| fix.released.iter().cloned()));
+        self.apply(&edits)
+    }
+
+    fn is_running_away(&self) -> bool {
+        let largest = 16 * self.original.text().len() + (1 << 16);
+        self.history.rounds() >= MOST_ROUNDS || self.source().text().len() > largest
+    }
+
+    fn drop_unused_imports(&mut self) -> Result<bool, Failure> {
+        let released = std::mem::take(&mut self.released);
+        self.apply(&unused_imports(self.source(), self.job, released))
+    }
+
+    fn ignore(&mut self, is_ignored: impl Fn(&Open) -> bool) -> Result<bool, Failure> {
+        let mut comments = BTreeSet::new();
+        for Open { finding, .. } in self.open.iter().filter(|open| is_ignored(open)) {
+            let rule = self.job.rule_name(finding.rule);
+            let fix = suppression_fix(self.source(), finding.site.span, rule);
+            comments.extend(fix.changes.into_iter().map(|change| change.edit));
+        }
+        self.apply(&Vec::from_iter(comments))
+    }
+
+    /// Makes the edits and looks at the new text. Returns whether there were any.
+    fn apply(&mut self, edits: &[Edit]) -> Result<bool, Failure> {
+        if edits.is_empty() {
+            return Ok(false);
+        }
+        let old = self.source();
+        let new = Source::new(apply(old.text(), old.whole(), edits), old.parsing());
+        verify(old, &new, edits, &OffsetMap::new(edits))?;
+        self.history.record(edits);
+        let found = find(&new, self.job).map_err(|failure| self.in_original(failure))?;
+        self.open = self.trace(&new, found);
+        self.current = Some(new);
+        Ok(true)
+    }
+
+    fn in_original(&self, failure: Failure) -> Failure {
+        let Failure::Syntax(error) = failure else {
+            return failure;
+        };
+        let offset = self.history.back(Span::empty(error.offset)).start;
+        Failure::Syntax(SyntaxError { offset, ..error })
+    }
+
+    /// Pairs each finding with the unfixed original that it is: at the same place, and if an
+    /// edit blurs the place, with the same code.
+    fn trace(&self, source: &Source, found: Vec<Finding>) -> Vec<Open> {
+        let mut unpaired = BTreeSet::<(RuleId, usize, usize)>::new();
+        for (index, finding) in self.original_findings.iter().enumerate() {
+            if !self.fixed.contains(&index) {
+                unpaired.insert((finding.rule, finding.site.span.start, index));
+            }
+        }
+        let code_of =
+            |index: usize| fingerprint(self.original, self.original_findings[index].site.span);
+        let mut open = Vec::with_capacity(found.len());
+        for finding in found {
+            let place = self.history.back(finding.site.span);
+            let first = (finding.rule, place.start, 0);
+            let past_last = (finding.rule, place.end.max(place.start + 1), 0);
+            let nearby: Vec<_> =
+                unpaired.range(first..past_last).take(MOST_TRACED).copied().collect();
+            let mut best = nearby.first();
+            if nearby.len() > 1 {
+                let code = fingerprint(source, finding.site.span);
+                best = nearby.iter().find(|&&(_, _, index)| code_of(index) == code).or(best);
+            }
+            let origin = best.and_then(|key| unpaired.take(key)).map(|(_, _, index)| index);
+            open.push(Open { finding, origin });
+        }
+        open
+    }
+
+    fn finish(self) -> Rewritten {
+        let with_place = |Open { finding, origin }| {
+            let place = match origin {
+                Some(index) => self.original_findings[index].site.span,
+                None => self.history.back(finding.site.span),
+            };
+            (finding, place)
+        };
+        let remaining = self.open.into_iter().map(with_place).collect();
+        Rewritten { source: self.current, fixed: self.fixed, remaining, history: self.history }
+    }
 }
 
 /// The findings whose edits do not overlap those of an earlier one.
-fn disjoint<'a>(
-    findings: impl Iterator<Item = &'a (Finding, Option<usize>)>,
-) -> Vec<(&'a Finding, Option<usize>, &'a Fix)> {
+fn disjoint<'a>(findings: impl Iterator<Item = &'a Open>) -> Vec<(&'a Open, &'a Fix)> {
     let mut taken = BTreeSet::<Span>::new();
     let mut chosen = Vec::new();
-    for (finding, origin) in findings {
-        let Some(fix) = finding.site.verdict.fix() else {
+    for open in findings {
+        let Some(fix) = open.finding.site.verdict.fix() else {
             continue;
         };
         let spans = fix.changes.iter().map(|change| change.edit.span);
         let is_free = |span: Span| {
-            taken
-                .range(..Span::empty(span.end))
-                .next_back()
-                .is_none_or(|earlier| earlier.end <= span.start)
+            let earlier = taken.range(..Span::empty(span.end)).next_back();
+            earlier.is_none_or(|earlier| earlier.end <= span.start)
         };
         if spans.clone().all(is_free) {
             taken.extend(spans);
-            chosen.push((finding, *origin, fix));
+            chosen.push((open, fix));
         }
     }
     chosen
 }
 
 /// The sorted edits that make disjoint fixes: laid out, and with their imports.
-pub fn edits_of(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit> {
+fn edits_of(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit> {
+    let code = layout_edits(source, fixes, line_length);
+    let importing = fixes.iter().filter(|fix| !fix.imports.is_empty());
+    let uses = importing.clone().flat_map(|fix| &fix.changes);
+    let Some(first_use) = uses.map(|change| change.edit.span.start).min() else {
+        return code;
+    };
+    let imports: BTreeSet<_> = importing.flat_map(|fix| &fix.imports).collect();
+    let mut edits = import_edits(source, &Vec::from_iter(imports), first_use, &code, line_length);
+    edits.extend(code);
+    edits.sort_by_key(|edit| edit.span);
+    edits
+}
+
+pub(super) fn layout_edits(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit> {
     let mut changes: Vec<_> = fixes.iter().flat_map(|fix| &fix.changes).collect();
     changes.sort_by_key(|change| change.edit.span);
-    let mut edits = lay_out(source, &changes, line_length);
-    let importing = fixes.iter().filter(|fix| !fix.imports.is_empty());
-    if let Some(first_use) =
-        importing.clone().flat_map(|fix| &fix.changes).map(|change| change.edit.span.start).min()
-    {
-        let imports: BTreeSet<_> = importing.flat_map(|fix| &fix.imports).collect();
-        let added = import_edits(
-            source,
-            &imports.into_iter().collect::<Vec<_>>(),
-            first_use,
-            &edits,
-            line_length,
-        );
-        edits.splice(0..0, added);
-        edits.sort_by_key(|edit| edit.span);
+    lay_out(source, &changes, line_length)
+}
+
+/// The edits that drop the imports of those `released` names that nothing uses any more.
+pub(super) fn unused_imports(source: &Source, job: &Job, mut released: Vec<String>) -> Vec<Edit> {
+    if job.keeps_imports || released.is_empty() {
+        return Vec::new();
     }
-    edits
+    released.sort();
+    released.dedup();
+    unused_import_edits(&Module::new(source, job.settings.target, &[]), &released)
 }
 
 /// The last line of defence: changed statements must parse, and no comment may be lost.
@@ -167,64 +298,6 @@ fn verify(old: &Source, new: &Source, edits: &[Edit], map: &OffsetMap) -> Result
             Err(Failure::Bug(format!("a fix would lose the comment `{comment}`")))
         }
         None => Ok(()),
-    }
-}
-
-/// Relates the current text to the original.
-struct History<'a> {
-    original: &'a Source,
-    findings: &'a [Finding],
-    maps: Vec<OffsetMap>,
-    fixed: BTreeSet<usize>,
-}
-
-impl History<'_> {
-    fn back(&self, span: Span) -> Span {
-        self.maps.iter().rev().fold(span, |span, map| map.back(span))
-    }
-
-    fn in_original(&self, failure: Failure) -> Failure {
-        match failure {
-            Failure::Syntax(error) => Failure::Syntax(SyntaxError {
-                offset: self.back(Span::empty(error.offset)).start,
-                ..error
-            }),
-            other => other,
-        }
-    }
-
-    /// Pairs each finding with the unfixed original that it is: at the same place, and if an
-    /// edit blurs the place, with the same code.
-    fn trace(&self, source: &Source, found: Vec<Finding>) -> Vec<(Finding, Option<usize>)> {
-        let unfixed =
-            self.findings.iter().enumerate().filter(|(index, _)| !self.fixed.contains(index));
-        let mut open: BTreeMap<(RuleId, usize, usize), Span> = unfixed
-            .map(|(index, finding)| {
-                ((finding.rule, finding.site.span.start, index), finding.site.span)
-            })
-            .collect();
-        let trace = |finding: Finding| {
-            let place = self.back(finding.site.span);
-            let nearby: Vec<_> = open
-                .range(
-                    (finding.rule, place.start, 0)
-                        ..=(finding.rule, place.end.max(place.start + 1) - 1, usize::MAX),
-                )
-                .take(50)
-                .collect();
-            let same_code = || {
-                let own = fingerprint(source, finding.site.span);
-                nearby.iter().find(|(_, span)| fingerprint(self.original, **span) == own)
-            };
-            let key = (nearby.len() > 1)
-                .then(same_code)
-                .flatten()
-                .or(nearby.first())
-                .map(|(key, _)| **key);
-            let origin = key.filter(|key| open.remove(key).is_some()).map(|(.., index)| index);
-            (finding, origin)
-        };
-        found.into_iter().map(trace).collect()
     }
 }
 

@@ -1,10 +1,13 @@
 //! The baseline file: the findings that a project has chosen to live with for now.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use super::salvage::salvage;
+use super::write::read_own;
 use super::{describe, path_text};
 
 const FORMAT_VERSION: u64 = 1;
@@ -29,62 +32,108 @@ struct Header {
 struct Content {
     /// Ends with `null`, so that every entry has a comma and no change touches a neighbour.
     findings: Vec<Option<Entry>>,
+    /// Nothing but `version`, in a file that we wrote.
+    #[serde(flatten)]
+    other_keys: BTreeMap<String, IgnoredAny>,
 }
 
 pub struct Baseline {
     pub path: PathBuf,
     folder: PathBuf,
     by_file: BTreeMap<String, Vec<Entry>>,
+    /// It was damaged, and not all its entries could be recovered.
+    pub has_losses: bool,
 }
 
-pub enum Unreadable {
-    Newer(String),
-    Other(String),
+enum Unreadable {
+    Newer(u64),
+    Damaged(String),
+}
+
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Newer(version) => write!(
+                out,
+                "the baseline has format version {version}, newer than this pathfix reads \
+                 ({FORMAT_VERSION}); upgrade pathfix"
+            ),
+            Self::Damaged(cause) => {
+                write!(
+                    out,
+                    "the baseline is damaged ({cause}); restore it, or run --write-baseline"
+                )
+            }
+        }
+    }
+}
+
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
+fn parse(bytes: &[u8]) -> Result<Content, Unreadable> {
+    let damaged = |error: serde_json::Error| Unreadable::Damaged(error.to_string());
+    match serde_json::from_slice::<Header>(bytes).map_err(damaged)?.version {
+        FORMAT_VERSION => serde_json::from_slice(bytes).map_err(damaged),
+        0 => Err(Unreadable::Damaged("there is no format version 0".to_owned())),
+        newer => Err(Unreadable::Newer(newer)),
+    }
 }
 
 impl Baseline {
     /// `path` is absolute.
-    pub fn empty(path: &Path) -> Self {
+    fn new(path: &Path, entries: impl IntoIterator<Item = Entry>) -> Self {
         let folder = path.parent().unwrap_or(path);
-        Self {
-            path: path.to_owned(),
-            folder: folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
-            by_file: BTreeMap::new(),
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for entry in entries {
+            by_file.entry(entry.path.clone()).or_default().push(entry);
         }
+        Self { path: path.to_owned(), folder, by_file, has_losses: false }
     }
 
-    pub fn load(path: &Path) -> Result<Self, Unreadable> {
+    pub fn load(path: &Path) -> Result<Self, String> {
         let bytes = std::fs::read(path).map_err(|error| {
-            Unreadable::Other(format!(
-                "cannot read the baseline: {}; --write-baseline creates one",
-                describe(&error)
-            ))
+            format!("cannot read the baseline: {}; --write-baseline creates one", describe(&error))
         })?;
-        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Unreadable::Other(format!(
-                "the baseline is damaged ({cause}); restore it, or run --write-baseline"
-            ))
-        };
-        match serde_json::from_slice::<Header>(bytes).map_err(|error| damaged(&error))?.version {
-            FORMAT_VERSION => {}
-            0 => return Err(damaged(&"there is no format version 0")),
-            newer => {
-                return Err(Unreadable::Newer(format!(
-                    "the baseline has format version {newer}, newer than this pathfix reads ({FORMAT_VERSION}); upgrade pathfix"
-                )));
+        let content = parse(without_bom(&bytes)).map_err(|problem| problem.to_string())?;
+        Ok(Self::new(path, content.findings.into_iter().flatten()))
+    }
+
+    /// What there is to keep of the file that `--write-baseline` names.
+    pub fn load_to_overwrite(path: &Path) -> Result<Self, String> {
+        let bytes =
+            read_own(path).map_err(|error| format!("not overwritten: {}", describe(&error)))?;
+        Self::recover(path, &bytes.unwrap_or_default())
+    }
+
+    /// Fails unless `bytes` are blank or a baseline of ours, damaged or not.
+    pub fn recover(path: &Path, bytes: &[u8]) -> Result<Self, String> {
+        let not_ours = || "this file is not a baseline, so it was not overwritten".to_owned();
+        let bytes = without_bom(bytes);
+        if super::has_python_extension(path) {
+            return Err(not_ours());
+        }
+        if bytes.trim_ascii().is_empty() {
+            return Ok(Self::new(path, []));
+        }
+        let is_json = || serde_json::from_slice::<IgnoredAny>(bytes).is_ok();
+        match parse(bytes) {
+            Ok(content) if content.other_keys.len() == 1 => {
+                Ok(Self::new(path, content.findings.into_iter().flatten()))
+            }
+            Ok(_) => Err(not_ours()),
+            Err(newer @ Unreadable::Newer(_)) => Err(newer.to_string()),
+            Err(Unreadable::Damaged(_)) => {
+                let found = salvage(&String::from_utf8_lossy(bytes)).ok_or_else(not_ours)?;
+                // Sound JSON with none of our entries is another tool's, however it starts.
+                if found.entries.is_empty() && is_json() {
+                    return Err(not_ours());
+                }
+                Ok(Self { has_losses: found.has_losses, ..Self::new(path, found.entries) })
             }
         }
-        let mut baseline = Self::empty(path);
-        for entry in serde_json::from_slice::<Content>(bytes)
-            .map_err(|error| damaged(&error))?
-            .findings
-            .into_iter()
-            .flatten()
-        {
-            baseline.by_file.entry(entry.path.clone()).or_default().push(entry);
-        }
-        Ok(baseline)
     }
 
     /// How entries name a file, whatever the working directory.
@@ -138,7 +187,7 @@ impl Baseline {
 
     /// A name with bytes that are not UTF-8 cannot be looked up, so it counts as present.
     fn is_gone(&self, key: &str) -> bool {
-        !key.contains("\\x") && !self.folder.join(key).exists()
+        !key.contains("\\x") && matches!(self.folder.join(key).try_exists(), Ok(false))
     }
 
     /// How many entries are about files that no longer exist.
@@ -150,51 +199,33 @@ impl Baseline {
             .sum()
     }
 
-    /// Drops the entries for files under `folders` that are not `present`, being excluded or gone.
-    pub fn forget_others(&mut self, folders: &[PathBuf], present: &BTreeSet<String>) {
-        let folders: Vec<_> =
-            folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-        let is_under = |key: &str| {
-            folders
-                .iter()
-                .any(|folder| super::absolute(&self.folder, Path::new(key)).starts_with(folder))
-        };
-        self.by_file.retain(|key, _| present.contains(key) || !is_under(key));
+    /// Whether the baseline lies in one of `folders`, so that a run over them covers its project.
+    pub fn is_within(&self, folders: &[PathBuf]) -> bool {
+        let mut real_folders = folders.iter().filter_map(|folder| folder.canonicalize().ok());
+        real_folders.any(|folder| self.folder.starts_with(folder))
     }
 
-    /// Whether `path` is absent, empty or a damaged baseline, and not some other file named by mistake.
-    pub fn may_overwrite(path: &Path) -> bool {
-        let content = std::fs::read(path).unwrap_or_default();
-        let is_named_so =
-            path.file_name().is_some_and(|name| name.to_string_lossy().contains("baseline"));
-        !super::has_python_extension(path)
-            && (is_named_so
-                || content.trim_ascii().is_empty()
-                || String::from_utf8_lossy(&content).contains("\"findings\""))
+    /// Replaces one file's entries, apart from those of rules that did not run on it.
+    pub fn record(&mut self, key: String, found: &[Entry], has_run: impl Fn(&str) -> bool) {
+        let entries = self.by_file.entry(key).or_default();
+        entries.retain(|entry| !has_run(&entry.rule));
+        entries.extend_from_slice(found);
     }
 
-    /// Replaces what is recorded for one file.
-    pub fn record(&mut self, key: String, entries: Vec<Entry>) {
-        self.by_file.insert(key, entries);
-    }
-
-    /// Sorted, with one finding on each line, so that changes merge. Returns how many were written.
-    pub fn save(&self) -> std::io::Result<usize> {
-        let mut entries: Vec<_> = self
-            .by_file
-            .iter()
-            .filter(|(key, _)| !self.is_gone(key))
-            .flat_map(|(_, entries)| entries)
-            .collect();
+    /// Sorted, and without those for files that no longer exist.
+    pub fn entries(&self) -> Vec<&Entry> {
+        let present = self.by_file.iter().filter(|(key, _)| !self.is_gone(key));
+        let mut entries: Vec<_> = present.flat_map(|(_, entries)| entries).collect();
         entries.sort();
-        let lines = entries
-            .iter()
-            .map(|entry| Ok(format!("    {},\n", serde_json::to_string(entry)?)))
-            .collect::<std::io::Result<Vec<_>>>()?;
-        let text = format!(
-            "{{\n  \"version\": {FORMAT_VERSION},\n  \"findings\": [\n{}    null\n  ]\n}}\n",
-            lines.concat()
-        );
-        super::create(&self.path, text.as_bytes()).map(|()| entries.len())
+        entries
+    }
+
+    /// The file that holds `entries`. Each has a line of its own, so that changes merge.
+    pub fn text_of(entries: &[&Entry]) -> serde_json::Result<String> {
+        let mut text = format!("{{\n  \"version\": {FORMAT_VERSION},\n  \"findings\": [\n");
+        for entry in entries {
+            text += &format!("    {},\n", serde_json::to_string(entry)?);
+        }
+        Ok(text + "    null\n  ]\n}\n")
     }
 }

@@ -1,7 +1,9 @@
 //! Finding, reading and writing files.
 
 mod baseline;
+mod interrupt;
 mod project;
+mod salvage;
 mod walk;
 mod write;
 
@@ -9,23 +11,34 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-pub use baseline::{Baseline, Entry, Unreadable};
+pub use baseline::{Baseline, Entry};
+pub use interrupt::{exit_on_interrupt, on_interrupt, was_interrupted};
 pub use project::{project_root, search_project};
 pub use walk::{Discovery, Target, discover, is_force_excluded};
-pub use write::{create, on_interrupt, replace};
+pub use write::{create, replace, update};
 
 use crate::syntax::limits::FILE_BYTES;
 
 /// Reads all of a file or a stream, up to the size limit.
-pub fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
-    let too_large = || {
-        io::Error::other(format!("the file is larger than the limit of {} MB", FILE_BYTES >> 20))
-    };
-    let expected =
-        usize::try_from(expected).ok().filter(|&size| size <= FILE_BYTES).ok_or_else(too_large)?;
+fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let expected = usize::try_from(expected).unwrap_or(usize::MAX);
+    check_size(expected)?;
     let mut bytes = Vec::with_capacity(expected + 1);
-    reader.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+    read_into(reader, &mut bytes).map(|()| bytes)
+}
+
+/// Like [`read_all`], but on a failure `bytes` keeps what was read.
+pub fn read_into(reader: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
+    reader.take(FILE_BYTES as u64 + 1).read_to_end(bytes)?;
+    check_size(bytes.len())
+}
+
+fn check_size(size: usize) -> io::Result<()> {
+    if size > FILE_BYTES {
+        let limit = FILE_BYTES >> 20;
+        return Err(io::Error::other(format!("the file is larger than the limit of {limit} MB")));
+    }
+    Ok(())
 }
 
 pub fn read(path: &Path, expected: u64) -> io::Result<Vec<u8>> {

@@ -102,7 +102,8 @@ pub fn full(diagnostic: &Diagnostic, palette: Palette) -> String {
         palette.paint(CYAN, '|'),
         palette.paint(RED.bold(), carets)
     );
-    for (is_added, text) in changed_lines(diagnostic.source, &diagnostic.edits()) {
+    let edits = diagnostic.previews.as_fixed(diagnostic.finding);
+    for (is_added, text) in changed_lines(diagnostic.source(), &edits) {
         let (style, sign) = if is_added { (GREEN, '+') } else { (RED, '-') };
         _ = writeln!(
             out,

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value, json};
 
 use super::{Diagnostic, printable};
@@ -16,7 +16,14 @@ pub(super) fn json(diagnostic: &Diagnostic) -> Value {
     let edit = |edit: &Edit| {
         let (start, end) =
             (diagnostic.edit_position(edit.span.start), diagnostic.edit_position(edit.span.end));
-        json!({"cell": start.cell, "line": start.line, "column": start.column, "end_line": end.line, "end_column": end.column, "text": edit.text})
+        json!({
+            "cell": start.cell,
+            "line": start.line,
+            "column": start.column,
+            "end_line": end.line,
+            "end_column": end.column,
+            "text": edit.text,
+        })
     };
     json!({
         "path": path_text(diagnostic.path),
@@ -57,7 +64,7 @@ fn replacement(diagnostic: &Diagnostic) -> Option<String> {
         .filter(|edit| edit.span.start <= site.end && site.start <= edit.span.end)
         .collect();
     let region = edits.iter().fold(site, |region, edit| region.join(edit.span));
-    Some(crate::text::apply(diagnostic.source.text(), region, edits))
+    Some(crate::text::apply(diagnostic.source().text(), region, edits))
 }
 
 /// A notebook's lines mean nothing to a tool that shows its JSON, so the cell goes in the text.
@@ -78,7 +85,7 @@ pub(super) fn github(diagnostic: &Diagnostic) -> String {
     };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let (start, end, message) = flattened(diagnostic);
-    let level = if diagnostic.safety() == "skipped" { "notice" } else { "error" };
+    let level = if diagnostic.is_skipped() { "notice" } else { "error" };
     // GitHub rejects columns on an annotation that spans lines.
     let columns = if start.line == end.line {
         format!(",col={},endColumn={}", start.column, end.column)
@@ -97,24 +104,28 @@ pub(super) fn github(diagnostic: &Diagnostic) -> String {
     )
 }
 
-pub(super) fn gitlab(diagnostics: &[Diagnostic]) -> Vec<Value> {
+/// What a service tracks each of a file's findings by. It is unique, and does not depend on the line.
+pub(super) fn identities(diagnostics: &[Diagnostic]) -> Vec<String> {
     let mut copies = FxHashMap::<_, usize>::default();
-    let item = |diagnostic: &Diagnostic| {
-        let (start, end, message) = flattened(diagnostic);
-        let (path, code) = (
-            path_text(diagnostic.path),
-            fingerprint(diagnostic.source, diagnostic.finding.site.span),
-        );
-        // GitLab tracks a finding by this, so it is unique and does not depend on the line.
-        let place = rustc_hash::FxBuildHasher.hash_one((&path, diagnostic.rule));
+    let identity = |diagnostic: &Diagnostic| {
+        let place = FxBuildHasher.hash_one((&path_text(diagnostic.path), diagnostic.rule));
+        let code = fingerprint(diagnostic.source(), diagnostic.finding.site.span);
         let copy = copies.entry((place, code)).and_modify(|count| *count += 1).or_default();
-        json!({
-            "description": message,
-            "check_name": diagnostic.rule,
-            "fingerprint": format!("{place:016x}{code:016x}{copy:x}"),
-            "severity": if diagnostic.safety() == "skipped" { "info" } else { "minor" },
-            "location": {"path": path, "lines": {"begin": start.line, "end": end.line}},
-        })
+        format!("{place:016x}{code:016x}{copy:x}")
     };
-    diagnostics.iter().map(item).collect()
+    diagnostics.iter().map(identity).collect()
+}
+
+pub(super) fn gitlab((diagnostic, identity): (&Diagnostic, String)) -> Value {
+    let (start, end, message) = flattened(diagnostic);
+    json!({
+        "description": message,
+        "check_name": diagnostic.rule,
+        "fingerprint": identity,
+        "severity": if diagnostic.is_skipped() { "info" } else { "minor" },
+        "location": {
+            "path": path_text(diagnostic.path),
+            "lines": {"begin": start.line, "end": end.line},
+        },
+    })
 }

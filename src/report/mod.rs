@@ -17,23 +17,21 @@ pub use patch::patch;
 pub use summary::{Summary, Tally, count};
 
 use crate::config::Format;
-use crate::engine::{Document, Finding, Grade, edits_of};
+use crate::engine::{Document, Finding, Grade, Previews};
 use crate::fix::Doubt;
 use crate::syntax::Source;
 use crate::text::{Edit, Position, Span};
 
 /// A finding with all that a format may want to show.
 pub struct Diagnostic<'a> {
-    /// From the working directory, where that is possible.
+    /// From the working directory, or for a CI service from the repository.
     pub path: &'a Path,
     pub rule: &'a str,
     pub finding: &'a Finding,
     pub document: &'a Document,
     /// Its place in the original text.
     pub span: Span,
-    /// The text that the finding's own offsets refer to: after `--fix`, the new one.
-    pub source: &'a Source,
-    pub line_length: usize,
+    pub previews: &'a Previews<'a>,
 }
 
 impl Diagnostic<'_> {
@@ -47,6 +45,10 @@ impl Diagnostic<'_> {
 
     fn safety(&self) -> &'static str {
         self.finding.grade.safety()
+    }
+
+    fn is_skipped(&self) -> bool {
+        self.finding.grade == Grade::Skipped
     }
 
     fn reason(&self) -> Option<String> {
@@ -66,27 +68,22 @@ impl Diagnostic<'_> {
         format!("{message} ({}: {reason})", label(self.finding.grade))
     }
 
+    /// The text that the finding's own offsets refer to: after `--fix`, the new one.
+    fn source(&self) -> &Source {
+        self.previews.source
+    }
+
     /// The edits of this fix alone, in [`Self::source`].
     fn edits(&self) -> Vec<Edit> {
-        // Laying out a huge statement again for each of its sites would take quadratic time.
-        const LARGEST_LAID_OUT: usize = 8_000;
-        let Some(fix) = self.finding.site.verdict.fix() else {
-            return Vec::new();
-        };
-        match self.source.statement_at(self.finding.site.span.start) {
-            Some(id) if self.source[id].span.len() > LARGEST_LAID_OUT && fix.imports.is_empty() => {
-                fix.changes.iter().map(|change| change.edit.clone()).collect()
-            }
-            _ => edits_of(self.source, &[fix], self.line_length),
-        }
+        self.previews.alone(self.finding)
     }
 
     /// Positions in the text that [`Self::edits`] refers to.
     fn edit_position(&self, offset: usize) -> Position {
-        if std::ptr::eq(self.source, &self.document.source) {
+        if std::ptr::eq(self.source(), &self.document.source) {
             self.document.position(offset)
         } else {
-            self.source.position(offset)
+            self.source().position(offset)
         }
     }
 }
@@ -105,6 +102,7 @@ pub fn render(format: Format, diagnostics: &[Diagnostic], palette: Palette) -> S
         items.iter().map(|item| format!("  {}", json_text(item))).collect::<Vec<_>>().join(",\n")
     };
     let each = diagnostics.iter();
+    let identified = || diagnostics.iter().zip(machine::identities(diagnostics));
     match format {
         Format::Full => each.map(|diagnostic| full(diagnostic, palette)).collect(),
         Format::Concise | Format::Lintrunner => {
@@ -112,8 +110,8 @@ pub fn render(format: Format, diagnostics: &[Diagnostic], palette: Palette) -> S
         }
         Format::Github => each.map(machine::github).collect(),
         Format::Json => items(each.map(machine::json).collect()),
-        Format::Gitlab => items(machine::gitlab(diagnostics)),
-        Format::Sarif => items(each.map(sarif::result).collect()),
+        Format::Gitlab => items(identified().map(machine::gitlab).collect()),
+        Format::Sarif => items(identified().map(sarif::result).collect()),
     }
 }
 

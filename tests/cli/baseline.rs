@@ -78,14 +78,79 @@ fn a_damaged_missing_or_newer_file_is_an_error() {
 }
 
 #[test]
-fn writing_spares_other_files_and_the_entries_of_rules_that_did_not_run() {
+fn writing_spares_other_files_and_the_entries_that_the_run_did_not_cover() {
     let project = recorded(&[("a.py", SAFE), ("notes.txt", "keep me")]);
     project
         .run("--write-baseline base.json --select parent-chain")
         .exits(0)
         .says("Recorded 1 finding");
-    project.run("--write-baseline base.json --exclude a.py").exits(0).says("Recorded 0 findings");
+    project.run("--write-baseline base.json --exclude a.py").exits(0).says("Recorded 1 finding");
     project.run("--write-baseline notes.txt").exits(2).says("not a baseline");
     project.run("--write-baseline a.py").exits(2).says("not a baseline");
     assert_eq!([project.read("a.py"), project.read("notes.txt")], [SAFE, "keep me"]);
+}
+
+#[test]
+fn another_tools_file_is_never_overwritten() {
+    let others = [
+        (".secrets.baseline", "{\"version\": \"1.5.0\", \"results\": {}}"),
+        ("baseline.csv", "a,b\n"),
+        ("NOTES.md", "Our \"findings\" follow\n"),
+        ("audit.json", "{\"version\": 1, \"findings\": [{\"path\": \"a\", \"line\": 3}]}"),
+        ("scan.json", "{\"version\": 1, \"findings\": [], \"tool\": \"other\"}"),
+    ];
+    let project = Project::with(&others);
+    for (name, content) in others {
+        project.run(&format!("--write-baseline {name}")).exits(2).says("not a baseline");
+        assert_eq!(project.read(name), content);
+    }
+    project.run("--write-baseline .git").exits(2).says("not a regular file");
+}
+
+#[test]
+fn both_sides_of_a_conflict_are_kept() {
+    let project =
+        recorded(&[("a.py", SAFE), ("b.py", &SAFE.repeat(2)), ("c.py", SAFE), ("d.py", SAFE)]);
+    let good = project.read("base.json");
+    let lines: Vec<_> = good.split_inclusive('\n').collect();
+    let (head, [a, b, _, c], tail) =
+        (lines[..3].concat(), [3, 4, 5, 6].map(|index| lines[index]), lines[7..].concat());
+    project.write(
+        "base.json",
+        format!("{head}<<<<<<< HEAD\n{a}{b}{b}=======\n{b}{c}>>>>>>> topic\n{tail}"),
+    );
+    project.run("--write-baseline base.json d.py").exits(0);
+    assert_eq!(project.read("base.json"), good);
+}
+
+#[test]
+fn an_entry_that_cannot_be_read_needs_a_run_over_the_whole_project() {
+    let project = recorded(&[("a.py", SAFE), ("b.py", SAFE)]);
+    let good = project.read("base.json");
+    let cut = &good[..good.rfind("fingerprint").unwrap()];
+    project.write("base.json", cut);
+    project.run("--write-baseline base.json a.py").exits(2).says("would be lost");
+    assert_eq!(project.read("base.json"), cut);
+    project.run("--write-baseline base.json").exits(0);
+    assert_eq!(project.read("base.json"), good);
+}
+
+#[test]
+fn the_entries_of_a_rule_that_this_run_does_not_know_are_kept() {
+    let rule = "[[rules]]\nname = 'own'\npattern = 'old()'\nreplace = 'new()'\n";
+    let project = recorded(&[("a.py", "old()\n"), ("pathfix.toml", rule)]);
+    project.run("--write-baseline base.json --isolated").exits(0).says("Recorded 1 finding");
+}
+
+#[test]
+fn runs_at_the_same_time_keep_each_others_entries() {
+    let names: Vec<_> = (0..8).map(|index| format!("m{index}.py")).collect();
+    let project = Project::new();
+    names.iter().for_each(|name| project.write(name, SAFE));
+    let start =
+        |name| project.command(&format!("-q --write-baseline base.json {name}")).spawn().unwrap();
+    for mut run in names.iter().map(start).collect::<Vec<_>>() {
+        assert!(run.wait().unwrap().success());
+    }
+    project.run("--baseline base.json").exits(0).says("8 hidden");
 }

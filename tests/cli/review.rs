@@ -75,3 +75,14 @@ fn a_suppression_comment_never_lands_in_a_string_or_after_a_backslash() {
         format!("x = '''a\n%r''' % y{comment}\nz = '#%r' % y + \\\n    w  # why{comment}\n")
     );
 }
+
+#[test]
+fn ignoring_one_site_does_not_undo_an_answer_about_its_neighbour() {
+    let comment = "  # pathfix: ignore[percent-format]";
+    let source = "out = []\nfor v in xs:\n    out.append('%r' % v)\nf('%r' % a, '%r' % b)\n";
+    let project = Project::with(&[("a.py", source)]);
+    project.pipe("--review", "y\ni\ni\ny\n").exits(0).says("2 fixed");
+    let expected =
+        format!("out = ['%r' % v for v in xs]{comment}\nf('%r' % a, f'{{b!r}}'){comment}\n");
+    assert_eq!(project.read("a.py"), expected);
+}

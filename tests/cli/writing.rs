@@ -1,7 +1,7 @@
 //! A file is wholly old or wholly new, and keeps all else about it.
 
 use std::fs::{File, Permissions};
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::process::{Child, Stdio};
 use std::time::{Instant, SystemTime};
@@ -215,4 +215,102 @@ fn ctrl_c_in_a_review_saves_what_was_accepted() {
     unsafe { libc::kill(review.id().cast_signed(), libc::SIGINT) };
     assert_eq!(review.wait().unwrap().code(), Some(1));
     assert_eq!(project.read("a.py"), format!("{SAFE_FIXED}{SAFE}"));
+}
+
+#[test]
+fn ctrl_c_stops_a_review_whose_answers_are_queued_or_given_for_all() {
+    for answers in ["y\n".repeat(4000), "a\n".to_owned()] {
+        let project = Project::new();
+        (0..4).for_each(|index| project.write(format!("{index}.py"), SAFE.repeat(10)));
+        // The review cannot get past the second file until the signal has been sent.
+        let lock = File::open(project.path("1.py")).unwrap();
+        lock.lock().unwrap();
+        let mut command = project.command("--review");
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut review = command.spawn().unwrap();
+        review.stdin.as_mut().unwrap().write_all(answers.as_bytes()).unwrap();
+        wait_for_a_lock(&mut review);
+        send(&review, libc::SIGINT);
+        review.wait().unwrap();
+        assert_eq!(project.read("0.py"), SAFE_FIXED.repeat(10));
+        assert_eq!(
+            [project.read("2.py"), project.read("3.py")],
+            [SAFE.repeat(10), SAFE.repeat(10)]
+        );
+    }
+}
+
+fn wait_for_a_lock(run: &mut Child) {
+    let mut said = String::new();
+    BufReader::new(run.stderr.as_mut().unwrap()).read_line(&mut said).unwrap();
+    assert!(said.contains(".py: waiting for another process"), "{said}");
+}
+
+fn send(run: &Child, signal: libc::c_int) {
+    // SAFETY: the process is our own child, and has not been waited for.
+    unsafe { libc::kill(run.id().cast_signed(), signal) };
+}
+
+#[test]
+fn a_wait_for_a_lock_is_announced_and_nohup_is_obeyed() {
+    let project = Project::with(&[("a.py", SAFE)]);
+    let lock = File::open(project.path("a.py")).unwrap();
+    lock.lock_shared().unwrap();
+    let script = format!("trap '' HUP; exec {} --fix --quiet", env!("CARGO_BIN_EXE_pathfix"));
+    let mut run =
+        project.program("sh").args(["-c", &script]).stderr(Stdio::piped()).spawn().unwrap();
+    wait_for_a_lock(&mut run);
+    send(&run, libc::SIGHUP);
+    lock.unlock().unwrap();
+    assert_eq!(run.wait().unwrap().code(), Some(0));
+    assert_eq!(project.read("a.py"), SAFE_FIXED);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn many_threads_fit_under_a_memory_cap() {
+    let project = Project::new();
+    (0..100).for_each(|index| project.write(format!("{index}.py"), SAFE));
+    let script =
+        format!("ulimit -v 2000000; exec {} --fix --threads 64", env!("CARGO_BIN_EXE_pathfix"));
+    finish(project.program("sh").args(["-c", &script]), b"").exits(0).says("100 fixed");
+}
+
+#[test]
+fn fix_does_what_diff_shows_when_one_file_bears_on_another() {
+    let files = [
+        ("a.py", "def f(__x):\n    return __x\n"),
+        ("b.py", "print(\"%(__x)r\" % {\"__x\": 1})\n"),
+    ];
+    let (patched, fixed) = (Project::with(&files), Project::with(&files));
+    patched.git_apply(&patched.run("--diff").exits(1).bytes);
+    fixed.run("--fix");
+    assert_eq!(files.map(|(name, _)| fixed.read(name)), files.map(|(name, _)| patched.read(name)));
+}
+
+#[test]
+fn a_patch_of_files_inside_and_outside_applies_in_one_folder() {
+    for paths in [". ../b", "own.py link.py"] {
+        let project = Project::with(&[("a/own.py", SAFE), ("b/other.py", SAFE)]);
+        symlink("../b/other.py", project.path("a/link.py")).unwrap();
+        let run =
+            finish(project.command(&format!("--diff {paths}")).current_dir(project.path("a")), b"");
+        let run = run.says(&format!("apply the patch in {}\n", project.root.display()));
+        project.git_apply(&run.bytes);
+        assert_eq!([project.read("a/own.py"), project.read("b/other.py")], [SAFE_FIXED; 2]);
+    }
+}
+
+#[test]
+fn the_editor_command_always_prints_the_text_back() {
+    let command = "--fix --quiet --stdin-filename a.py -";
+    let broken = [("pyproject.toml", "[project"), ("pathfix.toml", "baseline = 'gone.json'")];
+    for file in broken {
+        assert_eq!(Project::with(&[file]).pipe(command, SAFE).exits(2).out, SAFE);
+    }
+    for mistake in ["--no-such-flag", "--select no-such-rule", "--exclude [", "b.py", "@gone"] {
+        assert_eq!(Project::new().pipe(&format!("{command} {mistake}"), SAFE).exits(2).out, SAFE);
+    }
+    let too_large = "#\n".repeat(33 << 20);
+    assert!(Project::new().pipe(command, &too_large).exits(2).says("limit").out == too_large);
 }

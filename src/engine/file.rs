@@ -1,0 +1,104 @@
+//! The whole pipeline for one file: bytes in, findings and new bytes out. It does no I/O, so an
+//! editor can call it on a buffer.
+
+use super::{
+    Choice, Document, Failure, Finding, Job, Rewritten, find, misspelt_suppressions, rewrite,
+};
+use crate::rules::RULES;
+use crate::syntax::Source;
+use crate::text::Fault;
+
+/// A file and every site in it.
+pub struct Examined<'a> {
+    pub job: &'a Job<'a>,
+    pub document: Document,
+    pub findings: Vec<Finding>,
+}
+
+/// A file after some of its fixes.
+pub struct Fixed {
+    pub rewritten: Rewritten,
+    /// `None` if nothing changed.
+    pub bytes: Option<Vec<u8>>,
+}
+
+/// Why a file was left alone.
+#[derive(Debug)]
+pub struct Refusal {
+    pub fault: Fault,
+    /// A project rule never settles, which is no fault of this file.
+    pub is_unsettled: bool,
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        Self { fault, is_unsettled: false }
+    }
+}
+
+pub fn examine<'a>(bytes: &[u8], job: &'a Job<'a>) -> Result<Examined<'a>, Refusal> {
+    let document = Document::open(bytes, job.is_notebook, job.parsing)?;
+    let findings = find(&document.source, job).map_err(|failure| refusal(&document, failure))?;
+    let file = Examined { job, document, findings };
+    file.check_project_rules_settle()?;
+    Ok(file)
+}
+
+fn refusal(document: &Document, failure: Failure) -> Refusal {
+    let is_unsettled = matches!(failure, Failure::Unsettled(_));
+    Refusal { fault: document.explain(failure), is_unsettled }
+}
+
+impl Examined<'_> {
+    /// Makes the fixes that the settings ask for.
+    pub fn fix(&self) -> Result<Fixed, Refusal> {
+        self.fix_chosen(|_, finding| Choice::fix_if(finding.grade.is_wanted(self.job.settings)))
+    }
+
+    /// `choose` is told which of [`Self::findings`], if any, each finding stems from.
+    pub fn fix_chosen(
+        &self,
+        choose: impl Fn(Option<usize>, &Finding) -> Choice,
+    ) -> Result<Fixed, Refusal> {
+        let rewritten = self.rewrite(choose)?;
+        let bytes = match &rewritten.source {
+            Some(source) => Some(self.document.bytes_with(source.text())?),
+            None => None,
+        };
+        Ok(Fixed { rewritten, bytes })
+    }
+
+    pub fn fix_nothing(&self) -> Fixed {
+        Fixed { rewritten: Rewritten::unchanged(&self.findings), bytes: None }
+    }
+
+    /// Mistakes in the file that do not stop its fixes.
+    pub fn warnings(&self) -> Vec<Fault> {
+        let misspelt = misspelt_suppressions(&self.document.source, self.job).into_iter();
+        misspelt
+            .map(|(offset, message)| Fault::at(self.document.position(offset), message))
+            .collect()
+    }
+
+    /// The text that the remaining findings refer to.
+    pub fn source_after<'s>(&'s self, fixed: &'s Fixed) -> &'s Source {
+        fixed.rewritten.source.as_ref().unwrap_or(&self.document.source)
+    }
+
+    /// Every mode refuses a rule whose result keeps matching, and only applying it can tell.
+    fn check_project_rules_settle(&self) -> Result<(), Refusal> {
+        let is_project_rule = |finding: &Finding| finding.rule >= RULES.len();
+        if self.findings.iter().any(is_project_rule) {
+            self.rewrite(|_, finding| Choice::fix_if(is_project_rule(finding)))?;
+        }
+        Ok(())
+    }
+
+    fn rewrite(
+        &self,
+        choose: impl Fn(Option<usize>, &Finding) -> Choice,
+    ) -> Result<Rewritten, Refusal> {
+        rewrite(&self.document.source, &self.findings, self.job, choose)
+            .map_err(|failure| refusal(&self.document, failure))
+    }
+}

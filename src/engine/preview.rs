@@ -1,0 +1,208 @@
+//! The edits of one finding's fix, for reports.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::history::History;
+use super::rewrite::{layout_edits, unused_imports};
+use super::{Examined, Finding, Job};
+use crate::fix::{Fix, Import, import_edits};
+use crate::syntax::{Source, StatementId};
+use crate::text::{Edit, Span, apply};
+
+/// Laying out a huge statement again for each of its sites would take quadratic time.
+const LARGEST_LAID_OUT: usize = 8_000;
+/// Finding an unused import means reading the file again, so one file may only do it this often.
+const MOST_IMPORT_CHECKS: usize = 64;
+
+/// The edits that add a set of imports above a use.
+struct Added {
+    first_use: usize,
+    edits: Vec<Edit>,
+}
+
+/// Shares the work between the findings of one text.
+pub struct Previews<'a> {
+    pub source: &'a Source,
+    job: &'a Job<'a>,
+    added_imports: RefCell<BTreeMap<Vec<Import>, Added>>,
+    /// For each name and scope, the first end and the last start of the sites that release it.
+    releases: FxHashMap<(&'a str, Option<StatementId>), (usize, usize)>,
+    import_checks: Cell<usize>,
+    /// All that `--fix` would do, if some of its fixes meet.
+    together: Vec<Edit>,
+}
+
+impl<'a> Previews<'a> {
+    pub fn new(
+        source: &'a Source,
+        job: &'a Job<'a>,
+        findings: impl IntoIterator<Item = &'a Finding>,
+    ) -> Self {
+        let mut releases = FxHashMap::default();
+        for finding in findings {
+            let site = finding.site.span;
+            for name in finding.site.verdict.fix().into_iter().flat_map(|fix| &fix.released) {
+                let key = (name.as_str(), scope_of(source, site));
+                let (first_end, last_start) = releases.entry(key).or_insert((site.end, site.start));
+                *first_end = site.end.min(*first_end);
+                *last_start = site.start.max(*last_start);
+            }
+        }
+        Self {
+            source,
+            job,
+            releases,
+            added_imports: RefCell::default(),
+            import_checks: Cell::new(0),
+            together: Vec::new(),
+        }
+    }
+
+    /// Lets [`Self::as_fixed`] show the result of fixes that nest or share a statement.
+    pub fn combine(&mut self, file: &Examined) {
+        if !has_fixes_that_meet(file) {
+            return;
+        }
+        // `--fix` will report a failure; until then each fix is shown alone.
+        if let Ok(fixed) = file.fix() {
+            self.together = fixed.rewritten.history.as_edits(file.source_after(&fixed).text());
+        }
+    }
+
+    /// The sorted edits of this fix when no other is made: laid out, and with its changes of imports.
+    pub fn alone(&self, finding: &Finding) -> Vec<Edit> {
+        let Some(fix) = finding.site.verdict.fix() else {
+            return Vec::new();
+        };
+        let code = self.code_edits(finding.site.span, fix);
+        self.with_imports(finding.site.span, fix, code)
+    }
+
+    /// Like [`Self::alone`], but with any other fix that `--fix` would make in the same code.
+    pub fn as_fixed(&self, finding: &Finding) -> Vec<Edit> {
+        let site = finding.site.span;
+        let Some(fix) = finding.site.verdict.fix() else {
+            return Vec::new();
+        };
+        if self.together.is_empty()
+            || !finding.grade.is_wanted(self.job.settings)
+            || self.is_in_huge_statement(site)
+        {
+            return self.alone(finding);
+        }
+        let mut code = Vec::new();
+        for own in fix.changes.iter().map(|change| change.edit.span) {
+            let first = self.together.partition_point(|edit| edit.span.end < own.start);
+            let meeting =
+                self.together[first..].iter().take_while(|edit| edit.span.start <= own.end);
+            code.extend(meeting);
+        }
+        code.sort_by_key(|edit| edit.span);
+        code.dedup_by_key(|edit| edit.span);
+        // Edits that touch are merged, so one may have swallowed the imports or a long run of sites.
+        let is_too_wide =
+            |edit: &&Edit| edit.span.len() > LARGEST_LAID_OUT || edit.text.contains("import ");
+        if code.is_empty() || code.iter().any(is_too_wide) {
+            return self.alone(finding);
+        }
+        self.with_imports(site, fix, code.into_iter().cloned().collect())
+    }
+
+    fn is_in_huge_statement(&self, site: Span) -> bool {
+        let statement = self.source.statement_at(site.start);
+        statement.is_some_and(|id| self.source[id].span.len() > LARGEST_LAID_OUT)
+    }
+
+    fn code_edits(&self, site: Span, fix: &Fix) -> Vec<Edit> {
+        if self.is_in_huge_statement(site) {
+            return fix.changes.iter().map(|change| change.edit.clone()).collect();
+        }
+        layout_edits(self.source, &[fix], self.job.settings.line_length)
+    }
+
+    fn with_imports(&self, site: Span, fix: &Fix, code: Vec<Edit>) -> Vec<Edit> {
+        let mut edits = self.added_imports(fix, &code);
+        edits.extend(code);
+        edits.sort_by_key(|edit| edit.span);
+        if self.may_free_an_import(site, fix) {
+            self.without_unused_imports(fix, edits)
+        } else {
+            edits
+        }
+    }
+
+    /// An import that serves one use serves all later ones, so its place is worked out once.
+    fn added_imports(&self, fix: &Fix, code: &[Edit]) -> Vec<Edit> {
+        if fix.imports.is_empty() {
+            return Vec::new();
+        }
+        let first_use = fix.changes.iter().map(|change| change.edit.span.start).min();
+        let Some(first_use) = first_use else {
+            return Vec::new();
+        };
+        let mut imports = fix.imports.clone();
+        imports.sort();
+        imports.dedup();
+        let code_start = code.iter().map(|edit| edit.span.start).min().unwrap_or(first_use);
+        let mut known = self.added_imports.borrow_mut();
+        if let Some(added) = known.get(&imports)
+            && added.first_use <= first_use
+            && added.edits.iter().all(|edit| edit.span.end <= code_start)
+        {
+            return added.edits.clone();
+        }
+        let line_length = self.job.settings.line_length;
+        let edits =
+            import_edits(self.source, &Vec::from_iter(&imports), first_use, code, line_length);
+        known.insert(imports, Added { first_use, edits: edits.clone() });
+        edits
+    }
+
+    /// A name is certainly still used if another site in the same scope, clear of this one, uses it.
+    fn may_free_an_import(&self, site: Span, fix: &Fix) -> bool {
+        let scope = scope_of(self.source, site);
+        let is_used_elsewhere = |name: &String| {
+            let others = self.releases.get(&(name.as_str(), scope));
+            others.is_some_and(|&(first_end, last_start)| {
+                first_end <= site.start || site.end <= last_start
+            })
+        };
+        !self.job.keeps_imports
+            && self.import_checks.get() < MOST_IMPORT_CHECKS
+            && !fix.released.iter().all(is_used_elsewhere)
+    }
+
+    fn without_unused_imports(&self, fix: &Fix, edits: Vec<Edit>) -> Vec<Edit> {
+        self.import_checks.set(self.import_checks.get() + 1);
+        let text = apply(self.source.text(), self.source.whole(), &edits);
+        let after = Source::new(text, self.source.parsing());
+        let removals = unused_imports(&after, self.job, fix.released.clone());
+        if removals.is_empty() {
+            return edits;
+        }
+        let mut history = History::default();
+        history.record(&edits);
+        history.record(&removals);
+        history.as_edits(&apply(after.text(), after.whole(), &removals))
+    }
+}
+
+fn scope_of(source: &Source, site: Span) -> Option<StatementId> {
+    source[source.statement_before(site.start)?].scope
+}
+
+/// Whether two of the fixes that `--fix` would make nest or share a statement.
+fn has_fixes_that_meet(file: &Examined) -> bool {
+    let source = &file.document.source;
+    let with_statement = |site: Span| match source.statement_at(site.start) {
+        Some(id) => site.join(source[id].span),
+        None => site,
+    };
+    let wanted = file.findings.iter().filter(|finding| finding.grade.is_wanted(file.job.settings));
+    let mut regions: Vec<_> = wanted.map(|finding| with_statement(finding.site.span)).collect();
+    regions.sort_unstable();
+    regions.windows(2).any(|pair| pair[1].start < pair[0].end)
+}
