@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::atoms::Atoms;
 use super::flat::Flat;
 use super::literals::{
-    Word, can_carry, count_words, ends_clause, is_newline, spell, syllables, words,
+    Word, can_carry, count_words, ends_clause, is_newline, label_start, spell, syllables, words,
 };
 use crate::syntax::TokenKind::Comment;
 use crate::syntax::{Literal, Part};
@@ -120,10 +120,23 @@ impl<'a> Filler<'_, 'a> {
             let so_far = self.last_row();
             let longer = [so_far.as_slice(), &word].concat();
             if !so_far.is_empty() && !self.fits(start, literal, &longer, ending) {
-                self.rows.push(Vec::new());
+                self.start_row(literal, &word, ending);
             }
             self.add_word(word);
         }
+    }
+
+    /// Starts a line for `word`. If that is the value of `"last name: {name}"`, its label comes too.
+    fn start_row(&mut self, literal: &Literal, word: &[Part<'a>], ending: &str) {
+        let mut full = self.rows.pop().unwrap_or_default();
+        let mut label = Vec::new();
+        if let Some(at) = label_start(&full, word) {
+            let labelled = [full[at..].concat().as_slice(), word].concat();
+            if self.fits(self.indent, literal, &labelled, ending) {
+                label = full.split_off(at);
+            }
+        }
+        self.rows.extend([full, label]);
     }
 
     fn fits(&self, start: &str, literal: &Literal, parts: &[Part], ending: &str) -> bool {

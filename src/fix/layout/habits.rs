@@ -7,8 +7,6 @@ use crate::text::Span;
 const STATEMENTS_SAMPLED: usize = 200;
 /// A longer statement is data, and would be slow to sample again and again.
 const LONGEST_SAMPLE: usize = 2_000;
-/// A quote is usual if it is this many times as common as the other.
-const CLEAR_MAJORITY: usize = 5;
 
 /// Gives [`usual_quote`], which few statements need.
 pub(super) type UsualQuote<'a> = &'a dyn Fn() -> Option<char>;
@@ -28,7 +26,7 @@ fn indent_step(source: &Source, id: StatementId) -> Option<&str> {
     (!step.is_empty()).then_some(step)
 }
 
-/// The quote that the code around `region` nearly always uses where either would do.
+/// The quote that the code around `region` always uses where either would do, as under a formatter.
 pub(super) fn usual_quote(source: &Source, region: Span) -> Option<char> {
     let own = source.statement_before(region.start)?;
     let nearby = source.all().skip(own.saturating_sub(STATEMENTS_SAMPLED / 2));
@@ -46,8 +44,9 @@ pub(super) fn usual_quote(source: &Source, region: Span) -> Option<char> {
             }
         }
     }
-    if double > single * CLEAR_MAJORITY {
-        return Some('"');
+    match (single, double) {
+        (0, 1..) => Some('"'),
+        (1.., 0) => Some('\''),
+        _ => None,
     }
-    (single > double * CLEAR_MAJORITY).then_some('\'')
 }

@@ -5,6 +5,9 @@ use crate::syntax::{Literal, Part};
 
 pub(super) type Word<'a> = Vec<Part<'a>>;
 
+/// The most words that are taken for the label of a field.
+const LONGEST_LABEL: usize = 3;
+
 /// One literal for two adjacent ones. Unlike quotes give way if the text allows.
 pub(super) fn join(first: &str, second: &str) -> Option<String> {
     let mut first = Literal::new(first);
@@ -103,4 +106,18 @@ pub(super) fn ends_clause(word: &[Part]) -> bool {
         Some(Part::Char(c)) => ".,:;?!".contains(*c),
         last => last.is_some_and(is_newline),
     }
+}
+
+/// In a list such as `"name: {a} last name: {b}"`, where among `words` the label of `next` starts.
+pub(super) fn label_start(words: &[Word], next: &[Part]) -> Option<usize> {
+    let is_field = |part: &Part| matches!(part, Part::Field(_));
+    let before_field = &next[..next.iter().position(is_field)?];
+    let lead_in = [words.last()?.as_slice(), before_field].concat();
+    let last_mark = lead_in.iter().rfind(|&&part| part != Part::Char(' '))?;
+    if !matches!(last_mark, Part::Char(':' | '=')) {
+        return None;
+    }
+    // It starts after the value before it.
+    let mut starts = (1..=words.len()).rev().take(LONGEST_LABEL + 1);
+    starts.find(|&at| words[at - 1].iter().any(is_field))
 }
