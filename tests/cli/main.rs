@@ -15,6 +15,7 @@ mod project_rules;
 mod properties;
 mod review;
 mod settings;
+mod string_properties;
 mod suppression;
 mod syntax;
 #[cfg(unix)]

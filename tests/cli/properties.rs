@@ -6,16 +6,10 @@ use fastrand::Rng;
 
 use crate::support::{Project, finish, fixed, python};
 
-const PRELUDE: &str = r#"
+pub const PRELUDE: &str = r#"
 import contextlib, decimal, enum, os, pathlib, re, warnings
 from os.path import dirname, join
 warnings.simplefilter("ignore")
-class Odd:
-    def __str__(self): return "str"
-    def __repr__(self): return "répr"
-    def __format__(self, spec): return "format"
-class Tide(str, enum.Enum):
-    LOW = "low"
 def show(label, function, *arguments):
     try:
         print(label, ascii(function(*arguments)))
@@ -23,18 +17,38 @@ def show(label, function, *arguments):
         print(label, "raised", type(error).__name__)
 "#;
 
-fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+/// Types that a field shows differently from `%s` or `+`.
+const ODD_TYPES: &str = r#"
+class Odd:
+    def __str__(self): return "str"
+    def __repr__(self): return "répr"
+    def __format__(self, spec): return "format"
+class Tide(str, enum.Enum):
+    LOW = "low"
+"#;
+
+pub fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[rng.usize(..choices.len())]
 }
 
 /// Fixes `count` generated functions for an old and a new target, and compares what they print.
 /// `may_differ` says whether a line of the original's output promises nothing.
-fn check(count: usize, generate: fn(&mut Rng, usize) -> String, may_differ: fn(&str) -> bool) {
+pub fn check(count: usize, generate: fn(&mut Rng, usize) -> String, may_differ: fn(&str) -> bool) {
+    check_after(&format!("{PRELUDE}{ODD_TYPES}"), count, generate, may_differ);
+}
+
+/// The same, in a file that starts with `prelude`.
+pub fn check_after(
+    prelude: &str,
+    count: usize,
+    generate: fn(&mut Rng, usize) -> String,
+    may_differ: fn(&str) -> bool,
+) {
     let seed = std::env::var("PATHFIX_SEED").map_or(1, |seed| seed.parse().unwrap());
     for minor in [9, 12] {
         let mut rng = Rng::with_seed(seed * 100 + u64::from(minor));
         let functions: Vec<_> = (0..count).map(|index| generate(&mut rng, index)).collect();
-        let source = format!("{PRELUDE}{}", functions.concat());
+        let source = format!("{prelude}{}", functions.concat());
         let flags = format!(
             "--select ALL --target-version py3{minor} --line-length {}",
             rng.usize(50..100)
@@ -66,7 +80,7 @@ fn check(count: usize, generate: fn(&mut Rng, usize) -> String, may_differ: fn(&
                 new,
                 "seed {seed}, {flags}:\n{}\nbecame\n{}",
                 functions[index],
-                fixed(&format!("{PRELUDE}{}", functions[index]), &flags)
+                fixed(&format!("{prelude}{}", functions[index]), &flags)
             );
         }
     }
