@@ -12,7 +12,7 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("PATHFIX_BENCH_DIR", Path(tempfile.gettempdir(), "pathfix-bench")))
-PEERS = ["ruff==0.17.8", "flynt", "pyupgrade"]
+PEERS = ["ruff==0.17.8", "flynt==1.0.6", "pyupgrade==3.22.0"]
 TORCH, DJANGO, SYMPY = "torch-2.5.1", "django-4.2.16", "sympy-1.12"
 
 Command = list[str | Path]
@@ -21,7 +21,7 @@ Command = list[str | Path]
 def build() -> Path:
     """The binary named by $PATHFIX, or else a fresh release build."""
     if "PATHFIX" in os.environ:
-        return Path(os.environ["PATHFIX"])
+        return Path(os.environ["PATHFIX"]).resolve()
     subprocess.run(["cargo", "build", "--release", "--locked", "-q"], cwd=REPOSITORY, check=True)
     return REPOSITORY / "target/release/pathfix"
 
@@ -67,6 +67,15 @@ def libraries() -> list[Path]:
 
 def output(command: Command, folder: Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+
+
+def fixed_copy(source: Path, command: Command) -> Path:
+    """A copy of `source` in which `command` has run. The next call replaces it."""
+    folder = copy_of(source, "fixed")
+    result = output(command, folder)
+    if result.returncode not in (0, 1):
+        sys.exit(f"{command[0]} failed:\n{result.stderr}")
+    return folder
 
 
 @dataclass

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times pathological files under a cap of five seconds and 2 GB of address space."""
 
+import argparse
 import sys
 
 from common import CACHE, Command, build, measure, peak_megabytes, print_table
@@ -28,15 +29,25 @@ INPUTS = {
     "50,000 signatures": "".join(f"def f{i}(__x):\n    return __x\n" for i in range(50_000)),
     "50,000 loops in one function": "def f(xs):\n"
     + "".join(LOOP.format(i % 7) for i in range(50_000)),
+    "60 MB of tiny statements": "a\n" * (30 << 20) + SITE,
+    "60 MB of tiny statements on one line": "a;" * (30 << 20) + SITE,
+    "60 MB of blank lines": "\n" * (60 << 20) + SITE,
+    "60 MB of sites": SITE * ((60 << 20) // len(SITE)),
+    "999,999 tiny statements and a site": "y = 1\n" * 999_999 + SITE,
 }
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("text", nargs="?", default="", help="only the inputs whose names have this")
+    wanted = parser.parse_args().text
     pathfix = build()
     folder = CACHE / "scratch/limits"
     (folder / ".git").mkdir(parents=True, exist_ok=True)
     rows, is_fine = [], True
     for name, text in INPUTS.items():
+        if wanted not in name:
+            continue
         row = [name]
         for mode in ("--check", "--fix"):
             capped: Command = [

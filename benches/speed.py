@@ -2,10 +2,13 @@
 """Times pathfix against ruff, and checks that parsing less never changes an answer."""
 
 import argparse
+import functools
+import math
 import os
 import statistics
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from common import (
@@ -26,13 +29,18 @@ from common import (
 )
 
 ORDINARY_FILE = "django/core/management/base.py"
+# Its signature can be fixed only after a search of all of torch for callers.
+SEARCHING_FILE = "torch/distributed/checkpoint/utils.py"
+CONCISE = "--output-format=concise"
+FIX: Command = ["--fix", "--unsafe-fixes"]
 Timed = tuple[Command, Callable[[], Path]]
 
 
-def medians(runs: int, *contenders: Timed) -> list[float]:
+def medians(runs: float, *contenders: Timed) -> list[float]:
     """Runs the commands in turn, after one round to warm the caches."""
     rounds = [
-        [measure(command, folder()) for command, folder in contenders] for _ in range(runs + 1)
+        [measure(command, folder()) for command, folder in contenders]
+        for _ in range(math.ceil(runs) + 1)
     ]
     assert all(cost.status in (0, 1) for costs in rounds for cost in costs), "a command failed"
     return [
@@ -46,31 +54,72 @@ def fresh(source: Path) -> Path:
     return folder
 
 
-def against_ruff(ours: Command, runs: int) -> None:
-    selection = ["--select", "UP031,PERF401,PERF403,PYI063", "--output-format", "concise"]
-    ruff: Command = [peer("ruff"), "check", "--isolated", "--no-cache", *selection]
-    torch, django = corpus(TORCH), corpus(DJANGO)
-    clean = copy_of(torch, "clean")
-    fix: Command = ["--fix", "--unsafe-fixes"]
-    output([*ours, *fix], clean)
-    their_fix: Command = [*fix, "--preview"]
-    one: Command = [ORDINARY_FILE]
-    dense = growing("file", 1_000)
-    work: list[tuple[str, Command, Command, Callable[[], Path], int, str]] = [
-        ("`--check`, torch 2.5.1", [], [], lambda: torch, runs, "0.6"),
-        ("`--check`, torch after fixing", [], [], lambda: clean, runs, "0.35"),
-        ("`--check`, Django 4.2.16", [], [], lambda: django, runs, "1.5"),
-        ("`--check`, one file", one, one, lambda: django, 10 * runs, "1.0"),
-        ("`--fix --unsafe-fixes`, torch", fix, their_fix, lambda: fresh(torch), runs // 2, "1.0"),
-        ("`--fix --unsafe-fixes`, Django", fix, their_fix, lambda: fresh(django), runs // 2, ""),
-        ("`--check`, a file of 2,000 sites", [], [], lambda: dense, runs, ""),
-        ("`--check --parse-all`, torch", ["--parse-all"], [], lambda: torch, runs // 2, ""),
-    ]
+def fixed_torch(pathfix: Path) -> Path:
+    folder = copy_of(corpus(TORCH), "clean")
+    output([pathfix, *FIX], folder)
+    os.sync()
+    return folder
+
+
+@dataclass
+class Race:
+    """One row of the comparison with ruff."""
+
+    title: str
+    folder: Callable[[], Path]
+    ours: Command = field(default_factory=list)
+    theirs: Command = field(default_factory=list)
+    # How many runs it gets, for each one that `--runs` asks for.
+    share: float = 1
+    is_cached: bool = False
+
+
+def races(pathfix: Path) -> dict[str, Race]:
+    torch, django = functools.partial(corpus, TORCH), functools.partial(corpus, DJANGO)
+    clean = functools.cache(lambda: fixed_torch(pathfix))
+    dense = functools.cache(lambda: growing("file", 1_000))
+    their_fix: Command = [*FIX, "--preview"]
+    return {
+        "cached": Race("torch after fixing, ruff with a warm cache", clean, is_cached=True),
+        "clean": Race("torch after fixing", clean),
+        "torch": Race("torch 2.5.1", torch),
+        "all": Race(
+            "torch 2.5.1, `--select ALL`", torch, ["--select=ALL"], ["--extend-select=UP032,PTH"]
+        ),
+        "django": Race("Django 4.2.16", django),
+        "dense": Race("A file of 2,000 sites", dense),
+        "file": Race("One ordinary file", django, [ORDINARY_FILE], [ORDINARY_FILE], share=10),
+        "search": Race(
+            "One file that needs a search of torch",
+            torch,
+            [SEARCHING_FILE],
+            [SEARCHING_FILE],
+            share=3,
+        ),
+        "fix-torch": Race(
+            "`--fix --unsafe-fixes`, torch", lambda: fresh(torch()), FIX, their_fix, share=0.5
+        ),
+        "fix-django": Race(
+            "`--fix --unsafe-fixes`, Django", lambda: fresh(django()), FIX, their_fix, share=0.5
+        ),
+        "parse-all": Race("`--parse-all`, torch", torch, ["--parse-all"], share=0.5),
+    }
+
+
+def against_ruff(pathfix: Path, chosen: list[Race], runs: int) -> None:
+    ruff: Command = [peer("ruff"), "check", "--isolated", CONCISE]
+    ruff.append("--select=UP031,PERF401,PERF403,PYI063")
     rows = []
-    for name, our_flags, their_flags, folder, count, target in work:
-        a, b = medians(count, (ours + our_flags, folder), (ruff + their_flags, folder))
-        rows.append([name, f"{a * 1000:.1f} ms", f"{b * 1000:.1f} ms", f"{a / b:.2f}", target])
-    print_table(["Work", "pathfix", "ruff", "Ratio", "Target"], rows)
+    for race in chosen:
+        cache = f"--cache-dir={CACHE / 'scratch/ruff-cache'}" if race.is_cached else "--no-cache"
+        ours, theirs = medians(
+            race.share * runs,
+            ([pathfix, CONCISE, *race.ours], race.folder),
+            ([*ruff, cache, *race.theirs], race.folder),
+        )
+        times = [f"{seconds * 1000:.1f} ms" for seconds in (ours, theirs)]
+        rows.append([race.title, *times, f"{ours / theirs:.2f}"])
+    print_table(["Work", "pathfix", "ruff", "Ratio"], rows)
 
 
 def growing(kind: str, count: int) -> Path:
@@ -87,20 +136,21 @@ def growing(kind: str, count: int) -> Path:
     return folder
 
 
-def scaling(ours: Command, runs: int) -> None:
+def scaling(pathfix: Path, runs: int) -> None:
+    ours: Command = [pathfix, CONCISE]
     torch = corpus(TORCH)
     tenfold = [copy_of(torch, f"tenfold/{index}") for index in range(10)][0].parent
     os.sync()  # Otherwise writing the copies out takes a core from the runs below.
-    one, ten = medians(runs // 2, (ours, lambda: torch), (ours, lambda: tenfold))
+    one, ten = medians(runs / 2, (ours, lambda: torch), (ours, lambda: tenfold))
     memory = [peak_megabytes(ours, folder) for folder in (torch, tenfold)]
     single, double = medians(
         runs, ([*ours, "--threads=1"], lambda: torch), ([*ours, "--threads=2"], lambda: torch)
     )
     rows = [
-        ["Peak memory, torch", f"{memory[0]:.0f} MB", "under 100 MB"],
-        ["Ten copies of torch, time", f"{ten / one:.1f} times", "at most 11"],
-        ["Ten copies of torch, memory", f"{memory[1] / memory[0]:.2f} times", "at most 2"],
-        ["Two threads against one, torch", f"{single / double:.2f} times", "at least 1.7"],
+        ["Peak memory, torch", f"{memory[0]:.0f} MB"],
+        ["Ten copies of torch, time", f"{ten / one:.1f} times"],
+        ["Ten copies of torch, memory", f"{memory[1] / memory[0]:.2f} times"],
+        ["Two threads against one, torch", f"{single / double:.2f} times"],
     ]
     for kind, name in [
         ("file", "A file with ten times the sites"),
@@ -108,11 +158,11 @@ def scaling(ours: Command, runs: int) -> None:
     ]:
         folders = [growing(kind, count) for count in (1_000, 10_000)]
         small, large = medians(3, *(([*ours, "--diff"], folder.resolve) for folder in folders))
-        rows.append([f"{name}, `--diff`", f"{large / small:.1f} times", "about 10"])
-    print_table(["Measure", "Result", "Target"], rows)
+        rows.append([f"{name}, `--diff`", f"{large / small:.1f} times"])
+    print_table(["Measure", "Result"], rows)
 
 
-def references() -> None:
+def other_fixers() -> None:
     django = corpus(DJANGO)
     files: Command = [path.relative_to(django) for path in django.rglob("*.py")]
     tools: list[tuple[str, Command]] = [
@@ -149,18 +199,32 @@ def same_answers(pathfix: Path) -> bool:
 
 
 def main() -> int:
+    rows = list(races(Path()))
+    parts = ["ruff", "scaling", "fixers", "agreement"]
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        metavar="PART",
+        help=f"any of {', '.join(parts)} (default: all), or single rows of ruff: {', '.join(rows)}",
+    )
     parser.add_argument("--runs", type=int, default=15, help="runs of each command (default: 15)")
-    parser.add_argument("--quick", action="store_true", help="only the timings of pathfix and ruff")
     arguments = parser.parse_args()
+    wanted = set(arguments.parts or parts)
+    if unknown := wanted - {*parts, *rows}:
+        parser.error(f"there is no part {min(unknown)}; --help lists them")
+
     pathfix = build()
-    ours: Command = [pathfix, "--output-format", "concise"]
-    against_ruff(ours, arguments.runs)
-    scaling(ours, arguments.runs)
-    if arguments.quick:
-        return 0
-    references()
-    return 0 if same_answers(pathfix) else 1
+    chosen = [race for name, race in races(pathfix).items() if wanted & {name, "ruff"}]
+    if chosen:
+        against_ruff(pathfix, chosen, arguments.runs)
+    if "scaling" in wanted:
+        scaling(pathfix, arguments.runs)
+    if "fixers" in wanted:
+        other_fixers()
+    if "agreement" in wanted and not same_answers(pathfix):
+        return 1
+    return 0
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ impl Token<'_> {
     }
 }
 
+#[inline]
 pub(super) const fn is_word_byte(byte: u8) -> bool {
     // A table spares the branches.
     const TABLE: &[bool; 256] = &{

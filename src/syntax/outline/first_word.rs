@@ -35,11 +35,13 @@ static TABLE: [(u64, StatementKind); 64] = {
     table
 };
 
+#[inline(always)]
 const fn slot(key: u64) -> usize {
     (key.wrapping_mul(0xad45_f23d_3b1a_11df) >> 58) as usize
 }
 
 /// Up to eight bytes as a number, the first one lowest.
+#[inline(always)]
 const fn padded(bytes: &[u8]) -> u64 {
     if let Some(eight) = bytes.first_chunk() {
         return u64::from_le_bytes(*eight);
@@ -50,6 +52,7 @@ const fn padded(bytes: &[u8]) -> u64 {
 }
 
 /// Keeps the lower-case letters that eight bytes start with, and counts them.
+#[inline(always)]
 fn leading_letters(eight: u64) -> (u64, usize) {
     const EACH_BYTE: u64 = u64::MAX / 0xff;
     // Adding carries into a byte's top bit if the byte is at least `least`.

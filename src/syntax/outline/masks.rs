@@ -29,6 +29,7 @@ pub(super) struct Masks {
 }
 
 /// The bits of a block for `offset` and the bytes after it.
+#[inline(always)]
 fn from_offset(offset: usize) -> u64 {
     u64::MAX << (offset % WIDTH)
 }
@@ -78,6 +79,7 @@ impl Masks {
 }
 
 /// The places of the bits that are set, from the lowest.
+#[inline(always)]
 pub(super) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         if mask == 0 {

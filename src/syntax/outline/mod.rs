@@ -183,6 +183,7 @@ fn after_spaces(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// Whether a byte that is outside strings and comments only separates tokens.
+#[inline]
 fn is_padding(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'\x0c' | b'\\')
 }
