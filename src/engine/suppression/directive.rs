@@ -13,7 +13,7 @@ const RUFF_NAMES: &[(&str, &str)] = &[
     ("pep484-style-positional-only-parameter", "PYI063"),
     ("printf-string-formatting", "UP031"),
     ("str-format", "UP032"),
-    ("unnecessary-str-join", "FLY002"),
+    ("unnecessary-positional-str-format-indices", "UP030"),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
