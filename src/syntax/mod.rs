@@ -26,6 +26,7 @@ pub use keywords::is_keyword;
 pub use lexer::{Token, TokenKind, is_word_char, tokens};
 pub use magics::find_magics;
 pub use outline::{Flags, Statement, StatementId, StatementKind};
+pub use parts::Iteration;
 pub use pattern::{Capture, Match, Pattern};
 pub use precedence::Precedence;
 pub use source::{Mention, Parsing, Source};

@@ -11,9 +11,12 @@ use crate::syntax::{Kind, Node};
 const MOST_VALUES_COMPARED: usize = 100;
 
 /// Whether evaluating `value` may change what another expression gives.
-pub fn is_active<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
-    context.module.has_effects(value) != Answer::No
-        || value.subtree().any(|node| node.is(Kind::Walrus))
+fn is_active<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
+    context.module.has_effects(value) != Answer::No || holds_walrus(value)
+}
+
+fn holds_walrus(value: Node) -> bool {
+    value.subtree().any(|node| node.is(Kind::Walrus))
 }
 
 /// Checks values that were `written` in one order. `used` has their positions in the new one.
@@ -30,13 +33,16 @@ pub fn check_order<'a>(
     for &position in used {
         counts[position] += 1;
     }
-    // A literal gives the same wherever it stands.
+    let actives: Vec<bool> = written.iter().map(|&value| is_active(context, value)).collect();
     let mut movable = used.to_vec();
-    movable.retain(|&position| !is_literal(written[position]));
+    if actives.contains(&true) {
+        let has_walrus = written.iter().any(|&value| holds_walrus(value));
+        movable.retain(|&position| has_walrus || !is_fixed(context, written[position]));
+    }
 
     let mut compared = 0;
     for (position, &value) in written.iter().enumerate() {
-        if !is_active(context, value) {
+        if !actives[position] {
             if counts[position] == 0 && may_raise(value) {
                 doubts.note(Fact::DoesNotRaise, value);
             }
@@ -55,10 +61,18 @@ pub fn check_order<'a>(
     Ok(())
 }
 
-fn is_literal(value: Node) -> bool {
-    let has_parts = value.bare().children().next().is_some();
-    let kind = value.bare().kind();
-    !has_parts && matches!(kind, Kind::String | Kind::Int | Kind::Float | Kind::Bool | Kind::None)
+/// Whether `value` is the same object, whatever other code runs first.
+fn is_fixed<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
+    let value = value.bare();
+    match value.kind() {
+        Kind::Int | Kind::Float | Kind::Bool | Kind::None => true,
+        Kind::String => value.children().next().is_none(),
+        Kind::Name => {
+            let variable = context.module.variable(value);
+            context.module.may_be_rebound(&variable, value.statement()) == Answer::No
+        }
+        _ => false,
+    }
 }
 
 fn may_raise(value: Node) -> bool {

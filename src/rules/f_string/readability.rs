@@ -12,8 +12,13 @@ const ALWAYS_ACCEPTED: usize = 40;
 const WIDEST_CONDITIONAL: usize = 40;
 
 pub(super) const NESTED: &str = "an f-string inside an f-string would read worse";
+const TOUCHING_BRACES: &str = "a doubled brace beside a field or another brace would read worse";
 
 pub(super) fn check_expression(expression: Node) -> Result<(), Reason> {
+    // f"{ {1, 2} }"
+    if matches!(expression.bare().kind(), Kind::Set | Kind::Dict) {
+        return Err(TOUCHING_BRACES.into());
+    }
     for node in expression.subtree() {
         if node.is_comprehension() {
             return Err("a comprehension in a field would read worse".into());
@@ -67,7 +72,7 @@ pub fn check_braces(template: &Template) -> Result<(), Reason> {
     // A piece without fields stays a plain literal, and its braces stay single.
     let mut formatted = template.pieces.iter().filter(|piece| piece.count_fields() > 0);
     if formatted.any(|piece| piece.items.windows(2).any(touch)) {
-        return Err("a doubled brace beside a field or another brace would read worse".into());
+        return Err(TOUCHING_BRACES.into());
     }
     Ok(())
 }

@@ -36,6 +36,19 @@ pub struct Template<'a> {
     pub keeps_indentation: bool,
 }
 
+impl Template<'_> {
+    /// Drops the `""` that authors put on a last line to hold `% (...)` or `.format(...)`.
+    fn drop_empty_end(&mut self) {
+        while let [.., before, last] = &mut self.pieces[..]
+            && last.items.is_empty()
+            && !before.gap.contains('#')
+        {
+            before.gap = "".into();
+            self.pieces.pop();
+        }
+    }
+}
+
 /// Reads the characters of adjacent literals as one text, and builds a template from it.
 pub struct Reader<'a> {
     template: Template<'a>,
@@ -91,7 +104,8 @@ impl<'a> Reader<'a> {
         self.template.pieces[self.current].items.push(item);
     }
 
-    pub fn finish(self) -> Template<'a> {
+    pub fn finish(mut self) -> Template<'a> {
+        self.template.drop_empty_end();
         self.template
     }
 }

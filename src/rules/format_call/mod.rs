@@ -5,6 +5,7 @@ mod template;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
+use super::f_string::values::ConversionCall;
 use super::f_string::{self, Field, MISMATCH, evaluation};
 use crate::fix::{Doubts, Fix, Reason, Site, Verdict};
 use crate::syntax::{Kind, Node, is_keyword};
@@ -50,7 +51,7 @@ fn rewrite<'a>(
     let mut arguments = Arguments::read(arguments)?;
     let mut fields = Vec::with_capacity(placeholders.len());
     for placeholder in &placeholders {
-        fields.push(arguments.field(placeholder)?);
+        fields.push(arguments.field(context, placeholder)?);
     }
 
     let Arguments { values, used, .. } = arguments;
@@ -96,21 +97,42 @@ impl<'a> Arguments<'a> {
         Ok(Self { values, positions, used: Vec::new() })
     }
 
-    fn field(&mut self, placeholder: &Placeholder) -> Result<Field<'a>, Reason> {
+    fn field(
+        &mut self,
+        context: &Context<'a>,
+        placeholder: &Placeholder,
+    ) -> Result<Field<'a>, Reason> {
         let position = *self.positions.get(&placeholder.key).ok_or(MISMATCH)?;
         self.used.push(position);
         let value = self.values[position];
-        let lookups = placeholder.lookups.iter().map(spell).collect::<Result<String, _>>()?;
-        let mut field = Field::new(value, f_string::code_with_lookups(value, &lookups)?);
-        field.conversion = placeholder.conversion;
+        let mut field = field_without_spec(context, placeholder, value)?;
         for part in &placeholder.spec {
             match part {
                 SpecPart::Text(text) => field.spec.push_str(text),
-                SpecPart::Nested(inner) => field.spec.push_str(&self.field(inner)?.nested()?),
+                SpecPart::Nested(inner) => {
+                    field.spec.push_str(&self.field(context, inner)?.nested()?)
+                }
             }
         }
         Ok(field)
     }
+}
+
+fn field_without_spec<'a>(
+    context: &Context<'a>,
+    placeholder: &Placeholder,
+    value: Node<'a>,
+) -> Result<Field<'a>, Reason> {
+    // `repr(x)` reads better as `{x!r}`, and `str(x)` no better as `{x!s}`.
+    if placeholder.is_simple()
+        && let Some(call) = ConversionCall::read(context, value)
+        && call.conversion != 's'
+    {
+        return call.field();
+    }
+    let lookups = placeholder.lookups.iter().map(spell).collect::<Result<String, _>>()?;
+    let field = Field::new(value, f_string::code_with_lookups(value, &lookups)?);
+    Ok(Field { conversion: placeholder.conversion, ..field })
 }
 
 fn spell(lookup: &Lookup) -> Result<String, Reason> {

@@ -31,6 +31,14 @@ pub(super) struct Placeholder {
     pub spec: Vec<SpecPart>,
 }
 
+impl Placeholder {
+    /// Whether it does no more than format its argument, by a fixed spec.
+    pub fn is_simple(&self) -> bool {
+        let is_fixed = self.spec.iter().all(|part| matches!(part, SpecPart::Text(_)));
+        is_fixed && self.lookups.is_empty() && self.conversion.is_none()
+    }
+}
+
 pub(super) fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason> {
     let mut parser = Parser { reader: Reader::new(string), automatic: 0, has_numbers: false };
     let mut placeholders = Vec::new();

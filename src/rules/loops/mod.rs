@@ -12,15 +12,8 @@ mod safety;
 pub mod to_comprehension;
 pub mod to_extend;
 
-use crate::syntax::{Kind, Node, StatementId};
+use crate::syntax::{Iteration, Kind, Node, StatementId};
 use crate::text::Span;
-
-#[derive(Clone, Copy)]
-struct Iteration<'a> {
-    target: Node<'a>,
-    iterable: Node<'a>,
-    is_async: bool,
-}
 
 #[derive(Clone, Copy)]
 enum Clause<'a> {

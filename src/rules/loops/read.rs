@@ -1,6 +1,6 @@
 //! Finds the loops that do nothing but fill a collection.
 
-use super::{Clause, Collection, FillingLoop, Iteration};
+use super::{Clause, Collection, FillingLoop};
 use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
 
 /// Every such loop whose header `is_candidate`. The inner loop of a nest comes after the whole nest.
@@ -61,14 +61,7 @@ fn read_clause(source: &Source, id: StatementId, header: StatementId) -> Option<
     let ends_block = id == header || source.next_sibling(id).is_none();
     let only_continues = source[id].end == id + 2 && source[id + 1].kind == StatementKind::Continue;
     match source[id].kind {
-        StatementKind::For if ends_block => {
-            let parts = source.parse(id)?.as_iteration()?;
-            Some(Clause::For(Iteration {
-                target: parts.target,
-                iterable: parts.iterable,
-                is_async: parts.is_async,
-            }))
-        }
+        StatementKind::For if ends_block => Some(Clause::For(source.parse(id)?.as_iteration()?)),
         StatementKind::If if ends_block || only_continues => {
             let test = source.parse(id)?.expression()?;
             Some(Clause::If { test, is_negated: !ends_block })

@@ -1,11 +1,11 @@
 //! Writes the inside of a comprehension, with each of the loop's comments beside its own part.
 
 use super::negation::negate;
-use super::{Clause, Collection, FillingLoop, Iteration};
+use super::{Clause, Collection, FillingLoop};
 use crate::fix::{Change, Fix, Layout};
 use crate::rules::Context;
 use crate::semantic::{Answer, Type};
-use crate::syntax::{Node, Precedence, StatementId, Token, tokens};
+use crate::syntax::{Iteration, Node, Precedence, StatementId, Token, tokens};
 use crate::text::{Edit, Span};
 
 /// The element or one clause.
