@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::engine::{self, Choice, Document, Failure, Job};
+use crate::evidence::Seen;
 use crate::rules::{RULES, RuleSettings};
 use crate::semantic::Callers;
 use crate::syntax::{Parsing, Source, Version, tokens};
@@ -89,8 +90,8 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
             parsing,
             callers: &callers,
         };
-        let outcome = engine::find(&document.source, &job).and_then(|findings| {
-            engine::rewrite(&document.source, &findings, &job, |_, _| Choice::Fix)
+        let outcome = engine::find(&document.source, &job, &Seen::default()).and_then(|findings| {
+            engine::rewrite(&document.source, &findings, &Seen::default(), &job, |_, _| Choice::Fix)
         });
         match outcome {
             _ if callers.has_unanswered() => searched.extend(callers.into_unanswered()),

@@ -4,14 +4,12 @@
 mod cli;
 mod config;
 mod engine;
-#[allow(dead_code, unused_imports)]
 mod evidence;
 mod files;
 mod fix;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
-#[allow(dead_code, unused_imports)]
 mod observe;
 mod report;
 mod rules;

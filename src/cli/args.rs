@@ -16,6 +16,7 @@ Examples:
   pathfix                              Report findings under the current folder
   pathfix --diff src | git apply       Make the safe fixes through a patch
   pathfix --fix                        Make the safe fixes in place
+  pathfix --fix --observe pytest       Also make those that your tests confirm
   pathfix --review                     Decide on the rest, one by one
   pathfix --safe-only                  A CI gate that --fix alone can satisfy
   pathfix --explain percent-format     Read about a rule
@@ -55,6 +56,12 @@ pub struct Args {
     /// Take these facts on trust, and fix the sites that have no other doubt (see --explain NAME)
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = parse_fact, help_heading = "What to do")]
     assume: Vec<Fact>,
+    /// Run this shell command with probes, to confirm or refute unsafe fixes
+    #[arg(long, value_name = "COMMAND", help_heading = "What to do")]
+    pub observe: Option<String>,
+    /// Add what --observe sees to this file; without --observe, read it from there
+    #[arg(long, value_name = "FILE", help_heading = "What to do")]
+    pub evidence: Option<PathBuf>,
 
     /// Run only these rules (names, families, ruff's codes or ALL, separated by commas)
     #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Choosing rules")]

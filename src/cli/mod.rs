@@ -4,6 +4,7 @@ mod args;
 mod baselines;
 mod changes;
 mod console;
+mod evidence;
 mod info;
 mod output;
 mod process;

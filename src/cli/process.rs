@@ -7,8 +7,10 @@ use super::Mode;
 use super::changes::Change;
 use crate::config::Format;
 use crate::engine::{self, Choice, Examined, Finding, Fixed, Grade, Job, Previews, Refusal};
+use crate::evidence::Seen;
 use crate::files::{self, Baseline, Entry, Target, describe};
 use crate::fix::Verdict;
+use crate::observe::{Evidence, FixedText};
 use crate::report::{self, Diagnostic, Palette, Tally};
 use crate::semantic::Callers;
 use crate::syntax::Parsing;
@@ -26,6 +28,7 @@ pub struct Plan<'a> {
     pub palette: Palette,
     pub parsing: Parsing,
     pub baselines: &'a [Baseline],
+    pub evidence: Option<&'a Evidence>,
     /// The content of the one target, if it came from standard input.
     pub stdin: Option<&'a [u8]>,
     pub named_folders: &'a [PathBuf],
@@ -41,6 +44,8 @@ pub struct Outcome {
     pub warnings: Vec<Fault>,
     /// What `--fix` writes and `--diff` shows.
     pub change: Option<Change>,
+    /// The evidence about the changed file.
+    pub fixed_text: Option<FixedText>,
     /// For `--write-baseline`.
     pub entries: Vec<Entry>,
 }
@@ -100,9 +105,13 @@ impl<'a> Plan<'a> {
             parsing: self.parsing,
             callers,
         };
+        let recall = |text: &str| match self.evidence {
+            Some(evidence) => evidence.about(&target.path, text),
+            None => Seen::default(),
+        };
         let work = || {
             let bytes = self.read(target)?;
-            let examined = engine::examine(&bytes, &job)?;
+            let examined = engine::examine(&bytes, &job, recall)?;
             then(File { plan: self, target, bytes: &bytes, examined: &examined })
         };
         engine::contain(work).map_err(Fault::from)?
@@ -143,6 +152,7 @@ impl File<'_> {
     pub fn conclude(&self, fixed: Fixed) -> Outcome {
         let mut outcome = Outcome { warnings: self.examined.warnings(), ..Outcome::default() };
         outcome.tally.files = 1;
+        outcome.tally.stale_evidence = usize::from(self.has_stale_evidence());
         let remaining = self.remaining(&fixed, &mut outcome.tally);
         self.count(&fixed, &remaining, &mut outcome.tally);
         if let Some(format) = self.plan.format {
@@ -153,6 +163,7 @@ impl File<'_> {
             Mode::Check => {}
             Mode::WriteBaseline => outcome.entries = self.entries_to_record(&fixed),
             Mode::Diff | Mode::Fix | Mode::Review => {
+                outcome.fixed_text = self.fixed_text(&fixed.rewritten);
                 outcome.change = fixed.bytes.map(|new| Change { old: self.bytes.to_vec(), new });
             }
         }
@@ -191,6 +202,8 @@ impl File<'_> {
                 tally.report(job.rule_name(finding.rule), finding);
             } else {
                 tally.fixed += 1;
+                tally.fixed_proved += usize::from(finding.grade == Grade::Proved);
+                tally.fixed_confirmed += usize::from(finding.grade == Grade::Confirmed);
                 tally.fixed_on_trust += usize::from(finding.grade == Grade::Assumed);
             }
         }

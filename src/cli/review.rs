@@ -36,7 +36,7 @@ pub fn review(
         console,
         prompt: Prompt::new(console),
         position: 0,
-        total: outcomes.iter().map(|outcome| outcome.tally.findings()).sum(),
+        total: outcomes.iter().map(|outcome| outcome.tally.offered()).sum(),
         accepted: BTreeSet::new(),
         has_quit: false,
     };
@@ -44,7 +44,7 @@ pub fn review(
         if reviewer.is_done() {
             break;
         }
-        if outcome.tally.findings() == 0 {
+        if outcome.tally.offered() == 0 {
             continue;
         }
         let callers = scheduler.callers(index);
@@ -62,9 +62,11 @@ impl Reviewer<'_> {
 
     fn review_file(&mut self, file: &File) -> Result<Outcome, Refusal> {
         let choices = self.ask_about(file);
-        let fixed = file
-            .examined
-            .fix_chosen(|origin, _| origin.map_or(Choice::Leave, |index| choices[index]))?;
+        let choose = |origin: Option<usize>, finding: &Finding| match origin {
+            Some(index) if finding.offered_fix().is_some() => choices[index],
+            _ => Choice::Leave,
+        };
+        let fixed = file.examined.fix_chosen(choose)?;
         if file.examined.job.callers.has_unanswered() {
             let message = "not written: the file changed after it was read; run again";
             return Err(crate::text::Fault::new(message).into());
@@ -77,7 +79,7 @@ impl Reviewer<'_> {
         let findings = &file.examined.findings;
         let previews = Previews::new(&file.examined.document.source, file.examined.job, findings);
         let mut queue: Vec<_> = findings.iter().enumerate().collect();
-        queue.retain(|(_, finding)| file.is_shown(finding) && finding.site.verdict.fix().is_some());
+        queue.retain(|(_, finding)| file.is_shown(finding) && finding.offered_fix().is_some());
         queue.sort_by_key(|(_, finding)| finding.site.span.start);
         let mut choices = vec![Choice::Leave; findings.len()];
         for (index, finding) in queue {

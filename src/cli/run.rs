@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::args::Args;
 use super::console::Console;
+use super::evidence::Witness;
 use super::process::{Outcome, Plan};
 use super::schedule::Scheduler;
 use super::{Mode, Status, baselines, changes, info, output, review, threads};
@@ -48,6 +49,7 @@ pub fn run(
         palette: if findings_go_to_stderr { console.err } else { console.out },
         parsing: if args.parse_all { Parsing::Everything } else { Parsing::OnDemand },
         baselines: &baselines,
+        evidence: None,
         stdin,
         named_folders: &discovery.folders,
     };
@@ -57,8 +59,17 @@ pub fn run(
     }
     let shows_progress = console.err.is_terminal && !run.is_quiet();
     let mut scheduler = Scheduler::new(&discovery, threads, shows_progress);
+    let targets = &discovery.targets;
+    let witness = Witness { args, plan, targets, console, is_quiet: run.is_quiet() };
+    let evidence = witness.gather(&scheduler)?;
+    let run = Run { plan: Plan { evidence: evidence.as_ref(), ..plan }, ..run };
     let mut outcomes = run.decide(&mut scheduler)?;
     run.carry_out(&mut outcomes, &scheduler);
+    if matches!(mode, Mode::Fix | Mode::Review)
+        && let Err(Error(message)) = witness.follow_fixes(&mut outcomes)
+    {
+        console.warn(&format!("{message}; it may be stale for the files that were fixed"));
+    }
     run.report(outcomes)
 }
 
@@ -212,6 +223,7 @@ impl Run<'_> {
         for outcome in outcomes {
             tally.add(std::mem::take(&mut outcome.tally));
         }
+        tally.has_evidence = self.plan.evidence.is_some();
         tally.failed += self.discovery.problems.len();
         if self.plan.mode != Mode::WriteBaseline {
             tally.stale += self.plan.baselines.iter().map(Baseline::orphans).sum::<usize>();

@@ -2,9 +2,10 @@
 //! editor can call it on a buffer.
 
 use super::{
-    Choice, Document, Failure, Finding, Job, Rewritten, find, misspelt_suppressions, rewrite,
+    Choice, Document, Failure, Finding, Grade, Job, Rewritten, find, misspelt_suppressions, rewrite,
 };
-use crate::rules::RULES;
+use crate::evidence::Seen;
+use crate::rules::{RULES, RuleSettings};
 use crate::syntax::Source;
 use crate::text::Fault;
 
@@ -12,6 +13,8 @@ use crate::text::Fault;
 pub struct Examined<'a> {
     pub job: &'a Job<'a>,
     pub document: Document,
+    /// What a run of the program saw in this text.
+    pub seen: Seen,
     pub findings: Vec<Finding>,
 }
 
@@ -36,10 +39,17 @@ impl From<Fault> for Refusal {
     }
 }
 
-pub fn examine<'a>(bytes: &[u8], job: &'a Job<'a>) -> Result<Examined<'a>, Refusal> {
+/// `recall` gives the evidence about the file's text.
+pub fn examine<'a>(
+    bytes: &[u8],
+    job: &'a Job<'a>,
+    recall: impl FnOnce(&str) -> Seen,
+) -> Result<Examined<'a>, Refusal> {
     let document = Document::open(bytes, job.is_notebook, job.parsing)?;
-    let findings = find(&document.source, job).map_err(|failure| refusal(&document, failure))?;
-    let file = Examined { job, document, findings };
+    let seen = recall(document.source.text());
+    let findings =
+        find(&document.source, job, &seen).map_err(|failure| refusal(&document, failure))?;
+    let file = Examined { job, document, seen, findings };
     file.check_project_rules_settle()?;
     Ok(file)
 }
@@ -72,6 +82,30 @@ impl Examined<'_> {
         Fixed { rewritten: Rewritten::unchanged(&self.findings), bytes: None }
     }
 
+    /// The findings with every doubt that a later round could raise: a safe start on a path goes on.
+    pub fn findings_in_final_form(&self) -> Result<Vec<Finding>, Refusal> {
+        let settings = RuleSettings { finishes_chains: true, ..self.job.settings.clone() };
+        let job = Job { settings: &settings, ..*self.job };
+        find(&self.document.source, &job, &self.seen)
+            .map_err(|failure| refusal(&self.document, failure))
+    }
+
+    /// What `--fix` would do without the evidence, with it, and with `--unsafe-fixes` too.
+    pub fn likely_fixes(&self) -> Result<Vec<Rewritten>, Refusal> {
+        let (source, muted) = (&self.document.source, self.seen.muted());
+        let mut results = Vec::new();
+        for (seen, weakest) in
+            [(&muted, Grade::Assumed), (&self.seen, Grade::Assumed), (&self.seen, Grade::Doubted)]
+        {
+            let choose = |_, finding: &Finding| Choice::fix_if(finding.grade <= weakest);
+            let rewritten = find(source, self.job, seen)
+                .and_then(|findings| rewrite(source, &findings, seen, self.job, choose))
+                .map_err(|failure| refusal(&self.document, failure))?;
+            results.push(rewritten);
+        }
+        Ok(results)
+    }
+
     /// Mistakes in the file that do not stop its fixes.
     pub fn warnings(&self) -> Vec<Fault> {
         let misspelt = misspelt_suppressions(&self.document.source, self.job).into_iter();
@@ -98,7 +132,7 @@ impl Examined<'_> {
         &self,
         choose: impl Fn(Option<usize>, &Finding) -> Choice,
     ) -> Result<Rewritten, Refusal> {
-        rewrite(&self.document.source, &self.findings, self.job, choose)
+        rewrite(&self.document.source, &self.findings, &self.seen, self.job, choose)
             .map_err(|failure| refusal(&self.document, failure))
     }
 }

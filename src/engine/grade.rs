@@ -1,36 +1,56 @@
 //! The evidence for a fix, and the one place that decides whether the user wants it made.
 
-use crate::fix::Verdict;
+use crate::evidence::{Answer, Seen};
+use crate::fix::{Doubt, Doubts, Fix, Verdict};
 use crate::rules::RuleSettings;
 
+/// From the strongest to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
     /// The analysis shows that behaviour stays the same.
     Proved,
-    /// It has doubts, and `--assume` takes every one on trust.
+    /// It has doubts, and every doubted fact held each time that a run came by.
+    Confirmed,
+    /// It has doubts, and `--assume` takes on trust each one that a run has not confirmed.
     Assumed,
     /// It has a doubt that nothing settles.
     Doubted,
+    /// A run saw a doubted fact fail, so nothing makes the fix.
+    Refuted,
     /// There is no fix.
     Skipped,
 }
 
 impl Grade {
-    pub fn of(verdict: &Verdict, settings: &RuleSettings) -> Self {
+    pub fn of(verdict: &Verdict, settings: &RuleSettings, seen: &Seen) -> Self {
         match verdict {
             Verdict::Safe(_) => Self::Proved,
-            Verdict::Unsafe(_, doubts) if doubts.are_among(&settings.assumed) => Self::Assumed,
-            Verdict::Unsafe(..) => Self::Doubted,
+            Verdict::Unsafe(fix, doubts) => Self::of_doubted(fix, doubts, settings, seen),
             Verdict::Skipped(_) => Self::Skipped,
         }
+    }
+
+    fn of_doubted(fix: &Fix, doubts: &Doubts, settings: &RuleSettings, seen: &Seen) -> Self {
+        if doubts.iter().any(|doubt| refutation(doubt, seen).is_some()) {
+            return Self::Refuted;
+        }
+        // A value that went unwatched might have needed another spelling.
+        let is_spelt_from_evidence = fix.watched.iter().all(|&value| seen.has_run(value));
+        let is_confirmed = |doubt: &Doubt| is_spelt_from_evidence && always_held(doubt, seen);
+        if doubts.iter().all(is_confirmed) {
+            return Self::Confirmed;
+        }
+        let is_settled =
+            |doubt: &Doubt| settings.assumed.contains(&doubt.fact) || is_confirmed(doubt);
+        if doubts.iter().all(is_settled) { Self::Assumed } else { Self::Doubted }
     }
 
     /// Whether `--fix` and `--diff` make the fix.
     pub fn is_wanted(self, settings: &RuleSettings) -> bool {
         match self {
-            Self::Proved | Self::Assumed => true,
+            Self::Proved | Self::Confirmed | Self::Assumed => true,
             Self::Doubted => settings.unsafe_fixes,
-            Self::Skipped => false,
+            Self::Refuted | Self::Skipped => false,
         }
     }
 
@@ -38,17 +58,58 @@ impl Grade {
     pub fn safety(self) -> &'static str {
         match self {
             Self::Proved => "safe",
-            Self::Assumed | Self::Doubted => "unsafe",
+            Self::Confirmed | Self::Assumed | Self::Doubted | Self::Refuted => "unsafe",
             Self::Skipped => "skipped",
         }
     }
 
-    /// What the fix rests on, if anything.
+    /// What speaks for the fix or against it, if anything.
     pub fn evidence(self) -> Option<&'static str> {
         match self {
             Self::Proved => Some("proved"),
+            Self::Confirmed => Some("confirmed"),
             Self::Assumed => Some("assumed"),
+            Self::Refuted => Some("refuted"),
             Self::Doubted | Self::Skipped => None,
         }
     }
+}
+
+fn always_held(doubt: &Doubt, seen: &Seen) -> bool {
+    let held_for =
+        |&value| doubt.probes.iter().all(|&probe| seen.answer(value, probe) == Answer::Held);
+    doubt.is_observable() && doubt.values.iter().all(held_for)
+}
+
+/// What a run saw that makes the doubted fact false.
+fn refutation(doubt: &Doubt, seen: &Seen) -> Option<String> {
+    for &value in &doubt.values {
+        for &probe in &doubt.probes {
+            let Answer::Failed(sighting) = seen.answer(value, probe) else {
+                continue;
+            };
+            let what =
+                format!("the run saw a value of type `{}`{}", sighting.type_name, probe.failure());
+            return Some(match &sighting.caller {
+                Some(caller) => format!("{what}, in a call from {caller}"),
+                None => what,
+            });
+        }
+    }
+    None
+}
+
+/// Adds to the text of each refuted doubt what the run saw.
+pub(super) fn tell_refutations(verdict: &mut Verdict, seen: &Seen) {
+    let Verdict::Unsafe(_, doubts) = verdict else {
+        return;
+    };
+    if seen.is_empty() {
+        return;
+    }
+    let told = |doubt: Doubt| match refutation(&doubt, seen) {
+        Some(sighting) => Doubt { text: format!("{}: {sighting}", doubt.text), ..doubt },
+        None => doubt,
+    };
+    *doubts = std::mem::take(doubts).into_iter().map(told).collect();
 }

@@ -19,7 +19,8 @@ pub use grade::Grade;
 pub use preview::Previews;
 pub use rewrite::{Choice, Rewritten, rewrite};
 
-use crate::fix::{Layout, Site, Verdict};
+use crate::evidence::Seen;
+use crate::fix::{Fix, Layout, Site, Verdict};
 use crate::rules::{self, Context, ProjectRule, RULES, RuleId, RuleSettings};
 use crate::semantic::{Callers, Module};
 use crate::syntax::{Parsing, Source, StatementKind, SyntaxError};
@@ -55,6 +56,13 @@ pub struct Finding {
     pub grade: Grade,
 }
 
+impl Finding {
+    /// The fix of a refuted site is known to be wrong, so nobody is shown it.
+    pub fn offered_fix(&self) -> Option<&Fix> {
+        if self.grade == Grade::Refuted { None } else { self.site.verdict.fix() }
+    }
+}
+
 #[derive(Debug)]
 pub enum Failure {
     /// The offset is in the original text.
@@ -88,7 +96,7 @@ fn misspelt_suppressions(source: &Source, job: &Job) -> Vec<(usize, String)> {
 }
 
 /// Every site in the text, skipped ones included, in the order of the rules.
-pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
+pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Failure> {
     let module = Module::new(source, job.settings.target, &job.settings.skip_decorators);
     let suppressions = OnceCell::new();
     let applies = |rule: RuleId, span: Span| {
@@ -105,6 +113,7 @@ pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
         source,
         settings: job.settings,
         callers: job.callers,
+        seen,
         applies: &applies,
     };
     let mut sites = rules::find_sites(&context, |rule| job.selected[rule]);
@@ -133,7 +142,8 @@ pub fn find(source: &Source, job: &Job) -> Result<Vec<Finding>, Failure> {
                 "the function is compiled from its source (see `skip-decorators`)".into(),
             );
         }
-        let grade = Grade::of(&site.verdict, job.settings);
+        let grade = Grade::of(&site.verdict, job.settings, seen);
+        grade::tell_refutations(&mut site.verdict, seen);
         findings.push(Finding { rule, site, grade });
     }
     match source.error() {

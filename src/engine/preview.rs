@@ -74,7 +74,7 @@ impl<'a> Previews<'a> {
 
     /// The sorted edits of this fix when no other is made: laid out, and with its changes of imports.
     pub fn alone(&self, finding: &Finding) -> Vec<Edit> {
-        let Some(fix) = finding.site.verdict.fix() else {
+        let Some(fix) = finding.offered_fix() else {
             return Vec::new();
         };
         let code = self.code_edits(finding.site.span, fix);

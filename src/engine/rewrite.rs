@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::history::History;
 use super::suppression::suppression_fix;
 use super::{Failure, Finding, Grade, Job, find, fingerprint};
+use crate::evidence::Seen;
 use crate::fix::{Fix, import_edits, lay_out, unused_import_edits};
 use crate::rules::RuleId;
 use crate::semantic::Module;
@@ -40,6 +41,8 @@ pub struct Rewritten {
     pub fixed: BTreeSet<usize>,
     /// The findings in the new text, each with its place in the original.
     pub remaining: Vec<(Finding, Span)>,
+    /// The evidence about [`Self::source`].
+    pub seen: Seen,
     pub(super) history: History,
 }
 
@@ -47,7 +50,8 @@ impl Rewritten {
     pub(super) fn unchanged(findings: &[Finding]) -> Self {
         let remaining =
             findings.iter().map(|finding| (finding.clone(), finding.site.span)).collect();
-        Self { source: None, fixed: BTreeSet::new(), remaining, history: History::default() }
+        let (fixed, seen, history) = Default::default();
+        Self { source: None, fixed, remaining, seen, history }
     }
 }
 
@@ -55,10 +59,11 @@ impl Rewritten {
 pub fn rewrite(
     original: &Source,
     findings: &[Finding],
+    seen: &Seen,
     job: &Job,
     choose: impl Fn(Option<usize>, &Finding) -> Choice,
 ) -> Result<Rewritten, Failure> {
-    let mut rewriter = Rewriter::new(original, findings, job);
+    let mut rewriter = Rewriter::new(original, findings, seen, job);
     let is_chosen = |open: &Open| choose(open.origin, &open.finding) == Choice::Fix;
     let is_proved = |open: &Open| open.finding.grade == Grade::Proved && is_chosen(open);
     // Proved fixes are finished first, so `--unsafe-fixes` gives the same text after `--fix` as alone.
@@ -81,6 +86,8 @@ struct Rewriter<'a> {
     job: &'a Job<'a>,
     /// `None` until something changes.
     current: Option<Source>,
+    /// The evidence about the current text.
+    seen: Seen,
     open: Vec<Open>,
     fixed: BTreeSet<usize>,
     /// The names whose imports have yet to be checked for use.
@@ -89,7 +96,7 @@ struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    fn new(original: &'a Source, findings: &'a [Finding], job: &'a Job<'a>) -> Self {
+    fn new(original: &'a Source, findings: &'a [Finding], seen: &Seen, job: &'a Job<'a>) -> Self {
         let open = |(index, finding): (usize, &Finding)| Open {
             finding: finding.clone(),
             origin: Some(index),
@@ -99,6 +106,7 @@ impl<'a> Rewriter<'a> {
             original_findings: findings,
             job,
             current: None,
+            seen: seen.clone(),
             open: findings.iter().enumerate().map(open).collect(),
             fixed: BTreeSet::new(),
             released: Vec::new(),
@@ -125,7 +133,10 @@ impl<'a> Rewriter<'a> {
         let edits = edits_of(self.source(), &fixes, self.job.settings.line_length);
         self.fixed.extend(chosen.iter().filter_map(|(open, _)| open.origin));
         self.released.extend(fixes.iter().flat_map(|fix| fix.released.iter().cloned()));
-        self.apply(&edits)
+        let changes = fixes.iter().flat_map(|fix| &fix.changes);
+        let mut before_layout: Vec<_> = changes.map(|change| change.edit.clone()).collect();
+        before_layout.sort_by_key(|edit| edit.span);
+        self.apply(&edits, &before_layout)
     }
 
     fn is_running_away(&self) -> bool {
@@ -135,7 +146,8 @@ impl<'a> Rewriter<'a> {
 
     fn drop_unused_imports(&mut self) -> Result<bool, Failure> {
         let released = std::mem::take(&mut self.released);
-        self.apply(&unused_imports(self.source(), self.job, released))
+        let removals = unused_imports(self.source(), self.job, released);
+        self.apply(&removals, &removals)
     }
 
     fn ignore(&mut self, is_ignored: impl Fn(&Open) -> bool) -> Result<bool, Failure> {
@@ -145,19 +157,23 @@ impl<'a> Rewriter<'a> {
             let fix = suppression_fix(self.source(), finding.site.span, rule);
             comments.extend(fix.changes.into_iter().map(|change| change.edit));
         }
-        self.apply(&Vec::from_iter(comments))
+        let comments = Vec::from_iter(comments);
+        self.apply(&comments, &comments)
     }
 
     /// Makes the edits and looks at the new text. Returns whether there were any.
-    fn apply(&mut self, edits: &[Edit]) -> Result<bool, Failure> {
+    /// The same edits before layout and imports say more exactly where code has gone.
+    fn apply(&mut self, edits: &[Edit], before_layout: &[Edit]) -> Result<bool, Failure> {
         if edits.is_empty() {
             return Ok(false);
         }
         let old = self.source();
         let new = Source::new(apply(old.text(), old.whole(), edits), old.parsing());
         verify(old, &new, edits, &OffsetMap::new(edits))?;
+        self.seen = self.seen.carried(old.text(), before_layout, new.text());
         self.history.record(edits);
-        let found = find(&new, self.job).map_err(|failure| self.in_original(failure))?;
+        let found =
+            find(&new, self.job, &self.seen).map_err(|failure| self.in_original(failure))?;
         self.open = self.trace(&new, found);
         self.current = Some(new);
         Ok(true)
@@ -209,7 +225,13 @@ impl<'a> Rewriter<'a> {
             (finding, place)
         };
         let remaining = self.open.into_iter().map(with_place).collect();
-        Rewritten { source: self.current, fixed: self.fixed, remaining, history: self.history }
+        Rewritten {
+            source: self.current,
+            fixed: self.fixed,
+            remaining,
+            seen: self.seen,
+            history: self.history,
+        }
     }
 }
 

@@ -28,11 +28,11 @@ macro_rules! probes {
                 }
             }
 
-            /// Ends the sentence "`x` was of type `T`". It is empty if the type says it all.
+            /// Follows "a value of type `T`". It is empty if the type says it all.
             pub fn failure(self) -> &'static str {
                 match self {
                     $(Self::$variant => $failure,)*
-                    Self::Deep(_) => ", and not a tidy path of enough parts",
+                    Self::Deep(_) => " that was not a tidy path of enough parts",
                 }
             }
         }
@@ -45,7 +45,7 @@ probes! {
     /// `%` takes it as its one argument.
     NotTuple "not-tuple" "";
     /// `format(x)` is `str(x)`.
-    FormatsAsStr "formats-as-str" ", which has its own `__format__`";
+    FormatsAsStr "formats-as-str" " that has its own `__format__`";
     /// Exactly an `int`: not a `bool`.
     Int "int" "";
     /// An `int`, a `bool` or another subclass that `int(x)` takes as it is.
@@ -65,19 +65,19 @@ probes! {
 
     /// A builtin whose text nothing can change. Any other value gets no answer.
     Immutable "immutable" "";
-    NotNegative "not-negative" ", and negative";
+    NotNegative "not-negative" " that was negative";
     /// One of the functions that `os` and `os.path` had when the program started.
-    Unpatched "unpatched" ", and not the library's own function";
+    Unpatched "unpatched" " that was not the library's own function";
     StrOrPath "str-or-path" "";
-    NotEmpty "not-empty" ", and empty or no path";
-    NotRoot "not-root" ", and empty, the root or no path";
-    Absolute "absolute" ", and not an absolute path";
-    NoTrailingSlash "no-trailing-slash" ", and ended in a slash or was no path";
+    NotEmpty "not-empty" " that was empty or no path";
+    NotRoot "not-root" " that was empty, the root or no path";
+    Absolute "absolute" " that was not an absolute path";
+    NoTrailingSlash "no-trailing-slash" " that ended in a slash or was no path";
     /// `Path` keeps its spelling: it is not empty, and has no `.` part and no doubled or trailing slash.
-    Tidy "tidy" ", and not spelt as `Path` would spell it";
-    NoPardir "no-pardir" ", and held `..` or was no path";
+    Tidy "tidy" " that was not spelt as `Path` would spell it";
+    NoPardir "no-pardir" " that held `..` or was no path";
     /// Tidy, and `splitext` agrees with `.suffix` and `.stem`.
-    PlainSuffix "plain-suffix" ", and not a name that `splitext` and `.suffix` split alike";
+    PlainSuffix "plain-suffix" " that was not a name that `splitext` and `.suffix` split alike";
     /// `stat` works or finds it plainly missing: no symlink loop, closed folder or bad name.
-    Reachable "reachable" ", and a path that `stat` could not reach";
+    Reachable "reachable" " that was a path that `stat` could not reach";
 }

@@ -15,7 +15,7 @@ pub use baseline::{Baseline, Entry};
 pub use interrupt::{exit_on_interrupt, on_interrupt, was_interrupted};
 pub use project::{project_root, search_project};
 pub use walk::{Discovery, Target, discover, is_force_excluded};
-pub use write::{create, replace, update};
+pub use write::{replace, update};
 
 use crate::syntax::limits::FILE_BYTES;
 

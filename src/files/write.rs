@@ -75,11 +75,6 @@ fn lock(file: &File, on_wait: &dyn Fn()) -> io::Result<()> {
     Ok(())
 }
 
-/// Creates or replaces a file of our own.
-pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
-    update(path, &|| {}, |_| Ok(content.to_vec()))
-}
-
 /// Creates or changes a file of our own. `revise` gets its content, which is empty if there is none,
 /// and is called again if another process writes first.
 pub fn update(

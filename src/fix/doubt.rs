@@ -44,7 +44,6 @@ impl Doubt {
     }
 
     /// For a site where the fix needs something other than the fact's own probes.
-    #[allow(dead_code)]
     pub fn with_probes(self, probes: impl IntoIterator<Item = Probe>) -> Self {
         Self { probes: probes.into_iter().collect(), ..self }
     }

@@ -71,7 +71,7 @@ facts! {
         "`{}` may raise StopIteration, which a generator turns into RuntimeError";
 
     // Paths
-    AbsolutePath "absolute-path" "`{}` may be a short or relative path" [Absolute];
+    AbsolutePath "absolute-path" "`{}` may be a short or relative path" [Absolute, Tidy];
     NoTrailingSlash "no-trailing-slash" "`{}` may end in a slash" [NoTrailingSlash];
     NotRoot "not-root" "`{}` may be empty or the root" [NotRoot];
     IsPath "is-path" "`{}` may not be a `pathlib` path" [Path];

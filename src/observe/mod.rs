@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::ExitStatus;
 
 pub use plan::FilePlan;
-pub use store::{Evidence, FixedText, Lookup};
+pub use store::{Evidence, FixedText};
 
 use crate::evidence::Watch;
 use crate::files::describe;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::FilePlan;
 use crate::evidence::{Place, Seen, Watch};
-use crate::files::{self, describe, path_text};
+use crate::files::{describe, path_text};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -52,13 +52,6 @@ pub struct Evidence {
     files: BTreeMap<String, BTreeMap<Digest, Vec<Watch>>>,
 }
 
-pub enum Lookup {
-    Fresh(Seen),
-    /// The file has changed since a run saw it, other than by our fixes.
-    Stale,
-    Absent,
-}
-
 impl Evidence {
     pub fn empty(root: &Path) -> Self {
         Self { root: root.to_owned(), files: BTreeMap::new() }
@@ -68,13 +61,17 @@ impl Evidence {
         let bytes = std::fs::read(path).map_err(|error| {
             format!("cannot read the evidence: {}; --observe creates it", describe(&error))
         })?;
+        Self::parse(&bytes, root)
+    }
+
+    pub fn parse(bytes: &[u8], root: &Path) -> Result<Self, String> {
         let damaged = |cause: &dyn Display| {
             format!(
                 "the evidence is damaged, or this is some other file ({cause}); \
                  delete it or name another, and run --observe again"
             )
         };
-        let header: Header = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        let header: Header = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
         if header.version > FORMAT_VERSION {
             return Err(format!(
                 "the evidence has format version {}, newer than this pathfix reads \
@@ -85,7 +82,7 @@ impl Evidence {
         if header.version < FORMAT_VERSION {
             return Err(damaged(&"there is no format version 0"));
         }
-        let content: Content = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        let content: Content = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
         let mut evidence = Self::empty(root);
         for entry in content.evidence {
             evidence.files.entry(entry.path).or_default().insert(entry.text, entry.watches);
@@ -93,15 +90,15 @@ impl Evidence {
         Ok(evidence)
     }
 
-    /// Like [`Self::load`], for a file that we are to add to, and which need not exist.
-    pub fn load_or_start(path: &Path, root: &Path) -> Result<Self, String> {
+    /// Whether `path` is an evidence file, or could become one.
+    pub fn check_can_add_to(path: &Path) -> Result<(), String> {
         if path.metadata().is_ok_and(|metadata| metadata.len() > 0 || !metadata.is_file()) {
-            return Self::load(path, root);
+            return Self::load(path, path).map(drop);
         }
         if !path.parent().is_some_and(Path::is_dir) {
             return Err("cannot write the evidence: its folder does not exist".to_owned());
         }
-        Ok(Self::empty(root))
+        Ok(())
     }
 
     fn key(&self, file: &Path) -> String {
@@ -113,14 +110,18 @@ impl Evidence {
         path_text(file)
     }
 
-    pub fn look_up(&self, file: &Path, text: &str) -> Lookup {
-        let Some(texts) = self.files.get(&self.key(file)) else {
-            return Lookup::Absent;
-        };
-        match texts.get(&Digest::of(text)) {
-            Some(watches) => Lookup::Fresh(Seen::new(text, watches.iter().cloned())),
-            None => Lookup::Stale,
+    pub fn about(&self, file: &Path, text: &str) -> Seen {
+        let texts = self.files.get(&self.key(file));
+        match texts.and_then(|texts| texts.get(&Digest::of(text))) {
+            Some(watches) => Seen::new(text, watches.iter().cloned()),
+            None => Seen::default(),
         }
+    }
+
+    /// Whether the file has changed since a run saw it, other than by our fixes.
+    pub fn is_stale(&self, file: &Path, text: &str) -> bool {
+        let texts = self.files.get(&self.key(file));
+        texts.is_some_and(|texts| !texts.contains_key(&Digest::of(text)))
     }
 
     /// Adds what a new run saw in a file. Its other texts go, since they lack that.
@@ -138,18 +139,14 @@ impl Evidence {
         }
     }
 
-    /// Records what is known of a text that our fixes make. Returns whether that is news.
-    pub fn add_text(&mut self, file: &Path, text: FixedText) -> bool {
+    /// Records what is known of a text that our fixes make.
+    pub fn add_text(&mut self, file: &Path, text: FixedText) {
         let texts = self.files.entry(self.key(file)).or_default();
-        if texts.contains_key(&text.digest) {
-            return false;
-        }
-        texts.insert(text.digest, text.watches);
-        true
+        texts.entry(text.digest).or_insert(text.watches);
     }
 
-    /// Writes one text on each line.
-    pub fn save(&self, path: &Path) -> io::Result<()> {
+    /// It has one text on each line.
+    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
         let mut lines = Vec::new();
         for (file, texts) in &self.files {
             for (text, watches) in texts {
@@ -162,11 +159,12 @@ impl Evidence {
             "{{\n  \"version\": {FORMAT_VERSION},\n  \"evidence\": [{}\n  ]\n}}\n",
             lines.join(",")
         );
-        files::create(path, content.as_bytes())
+        Ok(content.into_bytes())
     }
 }
 
 /// The evidence about a text that our fixes make of an observed one.
+#[derive(Clone)]
 pub struct FixedText {
     digest: Digest,
     watches: Vec<Watch>,

@@ -53,9 +53,7 @@ fn replacement(diagnostic: &Diagnostic) -> Option<String> {
     let site = diagnostic.finding.site.span;
     let changes = diagnostic
         .finding
-        .site
-        .verdict
-        .fix()?
+        .offered_fix()?
         .changes
         .iter()
         .filter(|change| change.layout != Layout::Verbatim);

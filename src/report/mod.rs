@@ -91,7 +91,9 @@ impl Diagnostic<'_> {
 /// How a grade is put to a person.
 fn label(grade: Grade) -> &'static str {
     match grade {
+        Grade::Confirmed => "unsafe, confirmed",
         Grade::Assumed => "unsafe, assumed",
+        Grade::Refuted => "unsafe, refuted",
         _ => grade.safety(),
     }
 }

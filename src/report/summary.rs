@@ -12,6 +12,10 @@ use crate::fix::{Fact, Verdict};
 pub struct Tally {
     pub files: usize,
     pub fixed: usize,
+    /// Those of `fixed` that are safe.
+    pub fixed_proved: usize,
+    /// Those of `fixed` that rest on a run.
+    pub fixed_confirmed: usize,
     /// Those of `fixed` that rest on `--assume`.
     pub fixed_on_trust: usize,
     pub changed_files: usize,
@@ -19,6 +23,9 @@ pub struct Tally {
     pub baselined: usize,
     /// Baseline entries that match nothing.
     pub stale: usize,
+    pub has_evidence: bool,
+    /// Files that have changed since a run saw them.
+    pub stale_evidence: usize,
     /// There is a tally for each file, and a short sorted list is far smaller than a map.
     reported: Vec<(Group, usize)>,
 }
@@ -83,6 +90,9 @@ impl Tally {
     pub fn add(&mut self, other: Self) {
         self.files += other.files;
         self.fixed += other.fixed;
+        self.fixed_proved += other.fixed_proved;
+        self.fixed_confirmed += other.fixed_confirmed;
+        self.stale_evidence += other.stale_evidence;
         self.fixed_on_trust += other.fixed_on_trust;
         self.changed_files += other.changed_files;
         self.failed += other.failed;
@@ -102,6 +112,11 @@ impl Tally {
     pub fn findings(&self) -> usize {
         let all: usize = self.reported.iter().map(|(_, number)| number).sum();
         all - self.total(Grade::Skipped)
+    }
+
+    /// The findings that have a fix to offer.
+    pub fn offered(&self) -> usize {
+        self.findings() - self.total(Grade::Refuted)
     }
 
     /// The largest group first.
@@ -129,15 +144,19 @@ impl Tally {
         let rows = self.rows();
         let digits = rows.first().map_or(0, |(_, number)| number.to_string().len());
         let name_width = rows.iter().map(|(group, _)| group.rule.len()).max().unwrap_or(0);
+        let grade_width = if self.has_evidence { "confirmed".len() } else { "skipped".len() };
         let mut table = String::new();
         for (group, number) in rows {
             let rule = &group.rule;
             let grade = match group.grade {
+                Grade::Confirmed => "confirmed",
                 Grade::Assumed => "assumed",
+                Grade::Refuted => "refuted",
                 grade => grade.safety(),
             };
             let reason = group.reason().unwrap_or_default();
-            let mut row = format!("{number:>digits$}  {rule:name_width$}  {grade:7}  {reason}");
+            let mut row =
+                format!("{number:>digits$}  {rule:name_width$}  {grade:grade_width$}  {reason}");
             if !group.facts.is_empty() {
                 _ = write!(row, " [{}]", group.names().join(","));
             }
@@ -164,7 +183,12 @@ impl Tally {
         if self.failed > 0 {
             parts.push(format!("{} could not be processed", count(self.failed, "file")));
         }
-        parts.join("; ") + "."
+        let mut line = parts.join(if self.has_evidence { ". " } else { "; " }) + ".";
+        if self.stale_evidence > 0 {
+            let files = count(self.stale_evidence, "changed file");
+            _ = write!(line, " The evidence for {files} is stale: use --observe.");
+        }
+        line
     }
 
     /// What was found or fixed, and what it would take to fix the rest.
@@ -174,6 +198,9 @@ impl Tally {
         }
         if self.findings() + self.fixed == 0 {
             return vec![format!("No findings in {}", count(self.files, "file"))];
+        }
+        if self.has_evidence {
+            return self.observed_parts(summary);
         }
         let fixed = self.fixed;
         let basis = on_trust(self.fixed_on_trust);
@@ -209,6 +236,46 @@ impl Tally {
         if doubted > 0 {
             let more = if fixable + fixed > 0 { " more" } else { "" };
             parts.push(format!("{doubted}{more} with {flags_for_the_rest}"));
+        }
+        parts
+    }
+
+    /// Like [`Self::main_parts`], when there is the evidence of a run.
+    fn observed_parts(&self, summary: Summary) -> Vec<String> {
+        let (proved, confirmed, trusted) = match summary {
+            Summary::Check => (
+                self.total(Grade::Proved),
+                self.total(Grade::Confirmed),
+                self.total(Grade::Assumed),
+            ),
+            _ => {
+                let (proved, confirmed) = (self.fixed_proved, self.fixed_confirmed);
+                (proved, confirmed, self.fixed - proved - confirmed)
+            }
+        };
+        let bases = match trusted {
+            0 => format!("{proved} proved and {confirmed} confirmed by the run"),
+            _ => format!(
+                "{proved} proved, {confirmed} confirmed by the run and {trusted} taken on trust"
+            ),
+        };
+        let fate = match summary {
+            _ if proved + confirmed + trusted == 0 => String::new(),
+            Summary::Check => ": use --fix".to_owned(),
+            Summary::Diff => format!(": would be fixed in {}", count(self.changed_files, "file")),
+            Summary::Fix | Summary::Review => ": fixed".to_owned(),
+        };
+        let mut parts = vec![bases + &fate];
+        let refuted = self.total(Grade::Refuted);
+        if refuted > 0 {
+            parts.push(format!("{refuted} refuted"));
+        }
+        let (left, why) = match summary {
+            Summary::Review => (self.offered(), "left for another --review"),
+            _ => (self.total(Grade::Doubted), "not run or not observable: use --review"),
+        };
+        if left > 0 {
+            parts.push(format!("{left} {why}"));
         }
         parts
     }

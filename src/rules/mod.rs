@@ -13,6 +13,7 @@ pub use project::{ProjectRule, ProjectRuleSpec};
 
 use std::collections::BTreeSet;
 
+use crate::evidence::Seen;
 use crate::fix::{Fact, Site};
 use crate::semantic::{Callers, Module};
 use crate::syntax::{Source, Version};
@@ -128,6 +129,8 @@ pub struct Context<'a> {
     pub source: &'a Source,
     pub settings: &'a RuleSettings,
     pub callers: &'a Callers<'a>,
+    /// What a run of the program saw. It may pick a spelling, but never takes away a doubt.
+    pub seen: &'a Seen,
     /// Whether a rule is selected and not suppressed on the lines of a span.
     pub applies: &'a dyn Fn(RuleId, Span) -> bool,
 }

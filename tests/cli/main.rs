@@ -7,9 +7,11 @@ mod command;
 #[cfg(unix)]
 mod doubts;
 mod encodings;
+mod evidence;
 mod formats;
 mod limits;
 mod notebooks;
+mod observe;
 mod pages;
 mod project_rules;
 mod properties;

@@ -92,5 +92,6 @@ pub fn fix<'a>(
     if source.text()[replaced.end..].starts_with(is_word_char) {
         text.push(' ');
     }
-    Ok(Fix::new([Edit::replace(replaced, text)], Layout::Strings { reindent }))
+    let fix = Fix::new([Edit::replace(replaced, text)], Layout::Strings { reindent });
+    Ok(Fix { watched: values::unconverted(context, fields), ..fix })
 }

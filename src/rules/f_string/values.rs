@@ -1,18 +1,32 @@
 //! Fields that must give what `str`, `repr` or `ascii` would.
 
 use super::{Field, code};
+use crate::evidence::Probe;
 use crate::fix::Reason;
 use crate::rules::Context;
 use crate::semantic::Type;
 use crate::syntax::Node;
+use crate::text::Span;
 
 /// Whether a field needs `!s` to give `str(value)`. A value that is looked up has no node.
 pub fn needs_str_conversion<'a>(context: &Context<'a>, value: Option<Node<'a>>) -> bool {
+    if value.is_some_and(|value| context.seen.has_failed(value.span(), Probe::FormatsAsStr)) {
+        return true;
+    }
     if context.settings.plain_fields.unwrap_or(context.settings.unsafe_fixes) {
         return false;
     }
     let found = value.map_or(Type::UNKNOWN, |value| context.module.type_of(value));
     !found.formats_as_str(context.settings.target)
+}
+
+/// The values that `fields` show with no conversion. A run may see that one needs another spelling.
+pub(super) fn unconverted<'a>(context: &Context<'a>, fields: &[Field<'a>]) -> Vec<Span> {
+    let shown = |field: &Field<'a>| match ConversionCall::read(context, field.argument) {
+        Some(call) => call.value.span(),
+        None => field.argument.span(),
+    };
+    fields.iter().filter(|field| field.conversion.is_none()).map(shown).collect()
 }
 
 /// `str(x)`, `repr(x)` or `ascii(x)`

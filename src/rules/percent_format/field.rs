@@ -2,6 +2,7 @@
 
 use super::arguments::Argument;
 use super::template::{Count, Placeholder};
+use crate::evidence::Probe;
 use crate::fix::{Doubt, Doubts, Fact, Reason};
 use crate::rules::Context;
 use crate::rules::f_string::values::{self, ConversionCall};
@@ -123,6 +124,10 @@ impl<'a> Converter<'_, 'a> {
             self.wrap_in("int")?;
             return self.set_integer_spec();
         }
+        if self.was_seen_to_fail(Probe::Int) {
+            self.convert_what_was_seen(Probe::Truncates)?;
+            return self.set_integer_spec();
+        }
         self.expect(found, Type::INTEGER, Fact::IsInteger)?;
         self.set_integer_spec()?;
         // `True` is "1" under any format spec, and "True" under none.
@@ -143,9 +148,13 @@ impl<'a> Converter<'_, 'a> {
     /// `%o`, `%x` and `%X`
     fn other_base(&mut self) -> Result<(), Reason> {
         let found = self.numeric_type();
-        self.expect(found, Type::INTEGER, Fact::IsInteger)?;
-        if found.is(Type::INTEGER) && self.may_be_textual_enum(found) {
-            self.wrap_in("int")?;
+        if self.was_seen_to_fail(Probe::Int) {
+            self.convert_what_was_seen(Probe::IntLike)?;
+        } else {
+            self.expect(found, Type::INTEGER, Fact::IsInteger)?;
+            if found.is(Type::INTEGER) && self.may_be_textual_enum(found) {
+                self.wrap_in("int")?;
+            }
         }
         self.set_integer_spec()?;
         self.field.spec.push(self.placeholder.conversion);
@@ -155,7 +164,12 @@ impl<'a> Converter<'_, 'a> {
     /// `%e`, `%f` and `%g`
     fn real(&mut self) -> Result<(), Reason> {
         let found = self.numeric_type();
-        self.expect(found, Type::NUMBER, Fact::IsNumber)?;
+        if self.was_seen_to_fail(Probe::Number) {
+            // Even if an annotation says otherwise.
+            self.doubt(Fact::IsNumber);
+        } else {
+            self.expect(found, Type::NUMBER, Fact::IsNumber)?;
+        }
         if self.may_be_textual_enum(found) {
             self.wrap_in("float")?;
         }
@@ -195,8 +209,23 @@ impl<'a> Converter<'_, 'a> {
     }
 
     fn doubt(&mut self, fact: Fact) {
+        self.doubts.add(self.doubt_about(fact));
+    }
+
+    fn doubt_about(&self, fact: Fact) -> Doubt {
         let doubt = Doubt::about_text(fact, &self.field.expression).at(self.field.argument.span());
-        self.doubts.add(doubt.with_values(self.value.map(Node::span)));
+        doubt.with_values(self.value.map(Node::span))
+    }
+
+    fn was_seen_to_fail(&self, probe: Probe) -> bool {
+        self.value.is_some_and(|value| self.context.seen.has_failed(value.span(), probe))
+    }
+
+    /// A run saw something other than an `int`, such as `True` or `2.5`. `{int(x)}` is right for
+    /// the values that pass `probe`.
+    fn convert_what_was_seen(&mut self, probe: Probe) -> Result<(), Reason> {
+        self.doubts.add(self.doubt_about(Fact::IsInteger).with_probes([probe]));
+        self.wrap_in("int")
     }
 
     fn wrap_in(&mut self, builtin: &str) -> Result<(), Reason> {

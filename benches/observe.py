@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+"""Measures what docs/observe.md reports, with Django's own tests as the observed command."""
+
+import argparse
+import json
+import os
+import re
+import resource
+import shlex
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+from common import CACHE, Command, build, copy_of, output, peer, print_table
+
+RELEASE = "Django-4.2.16"
+NEEDS = ["asgiref", "sqlparse"]
+# Between them they run the ORM, templates, forms and the utilities.
+FIXED_PART = ["queries", "expressions", "template_tests", "forms_tests", "utils_tests"]
+VERDICT = re.compile(r"(?:^|\.\.\. )(ok|FAIL|ERROR|skipped|expected failure|unexpected success)\b")
+HEADING = re.compile(r"^\w+ \(([\w.]+)\)")
+
+
+def source_distribution() -> Path:
+    """Unlike the wheel, it has the tests."""
+    folder = CACHE / "sdist" / RELEASE
+    if not folder.exists():
+        with tempfile.TemporaryDirectory() as download:
+            pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", download]
+            subprocess.run([*pip, "--no-binary=django", RELEASE.replace("-", "==")], check=True)
+            with tarfile.open(next(Path(download).iterdir())) as archive:
+                archive.extractall(folder.parent, filter="data")
+    return folder
+
+
+def interpreter() -> Path:
+    environment = CACHE / "django-environment"
+    if not (environment / "bin/python").exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        subprocess.run([environment / "bin/pip", "install", "-q", *NEEDS], check=True)
+    return environment / "bin/python"
+
+
+def runtests(*arguments: str) -> list[str]:
+    return [str(interpreter()), "tests/runtests.py", "--parallel=1", *arguments]
+
+
+def run(command: Command, folder: Path) -> subprocess.CompletedProcess[str]:
+    environment = {**os.environ, "PYTHONPATH": str(folder), "PYTHONHASHSEED": "0"}
+    return subprocess.run(
+        command,
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+
+
+def results(log: str) -> Counter[tuple[str, str]]:
+    """Each test and its verdicts, from unittest's verbose output."""
+    found: Counter[tuple[str, str]] = Counter()
+    test = ""
+    for line in log.partition("\n" + "=" * 70)[0].splitlines():
+        if heading := HEADING.match(line.strip()):
+            test = heading[1]
+        if verdict := VERDICT.search(line):
+            found[test, verdict[1]] += 1
+    assert found, f"no test ran:\n{log[-2000:]}"
+    return found
+
+
+def compare(title: str, before: str, after: str) -> None:
+    old, new = results(before), results(after)
+    differing = sorted((old - new) + (new - old))
+    totals = re.findall(r"^(Ran \d+ tests|OK.*|FAILED.*)", after, re.MULTILINE)[-2:]
+    print(f"{title}: {', '.join(totals)}; {len(differing)} results differ", flush=True)
+    for test, verdict in differing:
+        print(f"  {test}: {verdict} {old[test, verdict]} -> {new[test, verdict]} times")
+
+
+def percent_sites(folder: Path) -> int:
+    flags = ["check", "--isolated", "--no-cache", "--select=UP031", "--output-format=json"]
+    return len(json.loads(output([peer("ruff"), *flags, "django"], folder).stdout))
+
+
+def coverage(pathfix: Path, labels: list[str]) -> None:
+    """Runs the tests plainly, with probes, and after the fix."""
+    folder = copy_of(source_distribution(), "observed")
+    tests = runtests("--verbosity=2", *labels)
+    plain = run([*tests], folder).stderr
+    evidence: Command = [pathfix, "--isolated", "--evidence=evidence.json", "django"]
+    observed = run([*evidence, "--output-format=json", "--observe", shlex.join(tests)], folder)
+    compare("With probes", plain, observed.stderr)
+    for finding in json.loads(observed.stdout):
+        if finding["evidence"] == "refuted":
+            print(f"Refuted: {finding['path']}:{finding['line']}: {finding['reason']}")
+
+    total, rows = percent_sites(folder), []
+    steps: list[tuple[str, Command]] = [
+        ("`--fix`", [pathfix, "--isolated", "django"]),
+        ("`--fix --observe`", evidence),
+    ]
+    for title, command in steps:
+        print(run([*command, "--fix"], folder).stderr.splitlines()[-1])
+        gone = total - percent_sites(folder)
+        rows.append([title, f"{gone} of {total} ({gone / total:.1%})"])
+    compare("After the fix", plain, run([*tests], folder).stderr)
+    print_table([RELEASE, "UP031 sites gone"], rows)
+
+
+def cpu_seconds(command: Command, folder: Path) -> float:
+    def so_far() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = so_far()
+    log = run(command, folder).stderr
+    assert "\nRan " in log, log[-2000:]
+    return so_far() - before
+
+
+def overhead(pathfix: Path, labels: list[str]) -> None:
+    """Takes turns, after one run that fills the bytecode caches. pathfix's own time is included."""
+    folder = copy_of(source_distribution(), "overhead")
+    tests = runtests(*(labels or FIXED_PART))
+    observing: Command = [pathfix, "--isolated", "django", "--observe", shlex.join(tests)]
+    run([*tests], folder)
+    turns = [(cpu_seconds([*tests], folder), cpu_seconds(observing, folder)) for _ in range(3)]
+    plain, probed = (median(times) for times in zip(*turns, strict=True))
+    row = [f"{plain:.1f} s", f"{probed:.1f} s", f"{probed / plain - 1:+.1%}"]
+    print_table(["CPU time, plain", "With probes", "Change"], [row])
+
+
+def main() -> None:
+    parts = {"coverage": coverage, "overhead": overhead}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("labels", nargs="*", help="run only these of Django's test modules")
+    arguments = parser.parse_args()
+    parts[arguments.part](build(), arguments.labels)
+
+
+if __name__ == "__main__":
+    main()
