@@ -29,7 +29,11 @@ pub(super) fn write<'a>(
         let fill = |field| filling(context, site, &piece.literal, field);
         let fillings = fields[own.clone()].iter().map(fill).collect::<Result<Vec<_>, _>>()?;
         let comments = &comments[own.clone()];
-        text.push_str(&write_piece(piece, &fillings, comments, newline)?);
+        let written = write_piece(piece, &fillings, comments, newline)?;
+        if piece.literal.quote.len() == 3 {
+            readability::check_lines(context, site, &written)?;
+        }
+        text.push_str(&written);
 
         let ends_in_comment = comments.last().is_some_and(Option::is_some);
         if ends_in_comment {

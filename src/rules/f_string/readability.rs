@@ -62,6 +62,16 @@ pub(super) fn check_width(context: &Context, site: Node, expression: &str) -> Re
     Ok(())
 }
 
+/// The lines of a triple-quoted `literal` cannot be wrapped, so they must go on fitting if they did.
+pub(super) fn check_lines(context: &Context, site: Node, literal: &str) -> Result<(), Reason> {
+    let limit = context.settings.line_length;
+    let has_long_line = |code: &str| code.lines().skip(1).any(|line| width(line) > limit);
+    if has_long_line(literal) && !has_long_line(site.text()) {
+        return Err("a line of the triple-quoted template would become too long".into());
+    }
+    Ok(())
+}
+
 /// Turns away `"{%s}"`, which would become `f"{{{name}}}"`.
 pub fn check_braces(template: &Template) -> Result<(), Reason> {
     let is_brace = |item: &Item| matches!(item, Item::Text(Part::Char('{' | '}')));
