@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use clap::builder::RangedU64ValueParser;
 
-use crate::config::{Error, Format, Globs, Options, Sources, parse_fact, parse_target};
+use crate::config::{Error, Format, Globs, Options, Request, Sources, parse_fact, parse_target};
 use crate::files::{absolute, describe};
 use crate::fix::Fact;
 use crate::syntax::Version;
@@ -72,10 +72,10 @@ pub struct Args {
     /// Do not run these rules
     #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Choosing rules")]
     ignore: Vec<String>,
-    /// The oldest Python that results must run on, py38 to py315 [default: requires-python, else py311]
+    /// The oldest Python that results must run on, py38 to py315 [default: the oldest that the project declares, else py311]
     #[arg(long, value_name = "VERSION", value_parser = parse_target, help_heading = "Choosing rules")]
     target_version: Option<Version>,
-    /// Where results are wrapped [default: ruff's or black's setting, else 88]
+    /// Where results are wrapped [default: ruff's, black's or flake8's setting, else 88]
     #[arg(long, value_name = "COLUMNS", value_parser = from_one(), help_heading = "Choosing rules")]
     line_length: Option<usize>,
     /// Write {x}, not {x!s}, for %s of a value of unknown type
@@ -127,9 +127,9 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["diff", "fix", "review"], help_heading = "Adopting gradually")]
     pub write_baseline: Option<PathBuf>,
 
-    /// Read this settings file instead of the nearest
-    #[arg(long, value_name = "FILE", conflicts_with = "isolated", help_heading = "Settings")]
-    config: Option<PathBuf>,
+    /// Read this settings file instead of the nearest, or set one key, as in 'line-length = 100'
+    #[arg(long, value_name = "FILE|KEY=VALUE", help_heading = "Settings")]
+    config: Vec<PathBuf>,
     /// Read no settings file
     #[arg(long, help_heading = "Settings")]
     isolated: bool,
@@ -146,7 +146,7 @@ pub struct Args {
     /// List the rules
     #[arg(long, help_heading = "Information")]
     pub list_rules: bool,
-    /// Print the settings in force for PATH
+    /// Print the settings in force for PATH, and where each comes from
     #[arg(long, help_heading = "Information")]
     pub show_settings: bool,
     /// Print a completion script for a shell
@@ -160,7 +160,28 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn options(&self, cwd: &Path) -> Result<Options, Error> {
+    pub fn settings_request(&self, cwd: &Path) -> Result<Request, Error> {
+        let (mut file, mut overrides) = (None, Vec::new());
+        for value in &self.config {
+            match value.to_str() {
+                Some(text) if text.contains('=') && !value.is_file() => {
+                    overrides.push(text.to_owned())
+                }
+                _ => file = Some(absolute(cwd, value)),
+            }
+        }
+        let sources = match file {
+            Some(_) if self.isolated => {
+                return Err(Error("--config FILE cannot be used with --isolated".to_owned()));
+            }
+            Some(path) => Sources::Only(path),
+            None if self.isolated => Sources::None,
+            None => Sources::Nearest,
+        };
+        Ok(Request { flags: self.options(cwd)?, overrides, sources, is_review: self.review })
+    }
+
+    fn options(&self, cwd: &Path) -> Result<Options, Error> {
         let globs = |patterns: &Option<Vec<String>>| {
             patterns.clone().map(|patterns| Globs::new(patterns, cwd).map_err(Error)).transpose()
         };
@@ -173,6 +194,7 @@ impl Args {
         };
         let switch = |on: bool, off: bool| (on || off).then_some(on);
         Ok(Options {
+            origin: "the command line".to_owned(),
             select: self.select.as_deref().map(names),
             extend_select: names(&self.extend_select),
             ignore: names(&self.ignore),
@@ -183,7 +205,7 @@ impl Args {
             line_length: self.line_length,
             unsafe_fixes: switch(self.unsafe_fixes, self.no_unsafe_fixes),
             plain_fields: switch(self.plain_fields, self.no_plain_fields),
-            assume: self.assume.clone(),
+            assume: (!self.assume.is_empty()).then(|| self.assume.clone()),
             safe_only: self.safe_only.then_some(true),
             show_skipped: self.show_skipped.then_some(true),
             baseline: self.baseline.as_ref().map(|path| absolute(cwd, path)),
@@ -194,20 +216,6 @@ impl Args {
             threads: self.threads,
             ..Options::default()
         })
-    }
-
-    pub fn sources(&self, cwd: &Path) -> Sources {
-        match &self.config {
-            Some(path) => Sources::Only(absolute(cwd, path)),
-            None if self.isolated => Sources::None,
-            None => Sources::Nearest,
-        }
-    }
-
-    /// Every rule name that a flag mentions.
-    pub fn rule_names(&self) -> impl Iterator<Item = &str> {
-        let names = self.select.iter().flatten().chain(&self.extend_select).chain(&self.ignore);
-        names.map(|name| name.trim()).filter(|name| !matches!(*name, "" | "ALL"))
     }
 
     pub fn reads_stdin(&self) -> bool {

@@ -86,7 +86,7 @@ pub fn write(
 
 /// If a rule has not run on a file, nothing is known of its findings there.
 fn has_run(target: &Target, rule: &str) -> bool {
-    let selected = target.settings.selected_for(&target.path);
+    let selected = target.settings.for_file(&target.path, b"", false).selected;
     let mut rules = target.settings.rule_names().zip(selected.iter());
     rules.any(|(name, &is_selected)| is_selected && name == rule)
 }

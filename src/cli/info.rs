@@ -7,20 +7,16 @@ use clap::CommandFactory;
 
 use super::args::Args;
 use crate::config::{self, Catalogue, Error, Resolver, Settings};
-use crate::files::absolute;
+use crate::files::{self, absolute};
 use crate::fix::Fact;
 use crate::report::printable;
 use crate::rules::RULES;
 
 /// The text to print, if such a flag was given.
 pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<String>, Error> {
-    let settings = || {
-        let path = absolute(
-            cwd,
-            args.stdin_filename.as_deref().or(args.paths.first().map(AsRef::as_ref)).unwrap_or(cwd),
-        );
-        resolver.settings_for(&path)
-    };
+    let named = args.stdin_filename.as_ref().or(args.paths.first());
+    let path = named.map_or(cwd.to_owned(), |path| absolute(cwd, path));
+    let settings = || resolver.settings_for(&path);
     let text = if let Some(shell) = args.completions {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Args::command(), "pathfix", &mut script);
@@ -33,20 +29,29 @@ pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<Str
     } else if args.list_rules {
         list_rules(&*settings()?)
     } else if args.show_settings {
-        let settings = settings()?;
-        check_rule_names(args, &[&settings])?;
-        settings.to_string()
+        show_settings(&*settings()?, &path)?
     } else {
         return Ok(None);
     };
     Ok(Some(text.lines().map(|line| format!("{}\n", printable(line))).collect()))
 }
 
+fn show_settings(settings: &Settings, path: &Path) -> Result<String, Error> {
+    check_rule_names(&[settings])?;
+    if path.is_dir() {
+        return Ok(config::show(settings, &settings.for_any_file()));
+    }
+    // The path may only stand for standard input.
+    let bytes = if path.is_file() { files::read(path, 0).unwrap_or_default() } else { Vec::new() };
+    Ok(config::show(settings, &settings.for_file(path, &bytes, files::is_notebook(path))))
+}
+
 /// A name on the command line must be a rule under at least one of the settings in use.
-pub fn check_rule_names(args: &Args, settings: &[&Settings]) -> Result<(), Error> {
+pub fn check_rule_names(settings: &[&Settings]) -> Result<(), Error> {
     let project_rules = settings.iter().flat_map(|settings| settings.project_rules());
-    let catalogue = Catalogue::new(project_rules.map(|rule| rule.spec.name.as_str()));
-    args.rule_names().try_for_each(|word| catalogue.check(word)).map_err(with_hint)
+    let catalogue = Catalogue::new(project_rules);
+    let mut words = settings.iter().take(1).flat_map(|settings| settings.ordered_rule_words());
+    words.try_for_each(|word| catalogue.check(word)).map_err(with_hint)
 }
 
 fn with_hint(unknown_rule: String) -> Error {
@@ -64,13 +69,18 @@ pub fn rule_summaries(settings: &Settings) -> impl Iterator<Item = (String, Stri
 
 fn list_rules(settings: &Settings) -> String {
     let width = settings.rule_names().map(str::len).max().unwrap_or(0);
-    rule_summaries(settings).enumerate().fold(String::new(), |mut out, (id, (name, summary))| {
-        let kind = RULES
-            .get(id)
-            .map_or("project", |rule| if rule.is_default { "default" } else { "opt-in" });
-        _ = writeln!(out, "{name:width$}  {kind:7}  {summary}");
-        out
-    })
+    let mut out = String::new();
+    for (id, (name, summary)) in rule_summaries(settings).enumerate() {
+        let (kind, groups) = match RULES.get(id) {
+            Some(rule) => {
+                let words = [&[rule.family.name()], rule.ruff_codes].concat().join(", ");
+                (if rule.is_default { "default" } else { "opt-in" }, format!(" ({words})"))
+            }
+            None => ("project", String::new()),
+        };
+        _ = writeln!(out, "{name:width$}  {kind:7}  {summary}{groups}");
+    }
+    out
 }
 
 fn built_in_page(name: &str) -> Option<&'static str> {

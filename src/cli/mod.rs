@@ -108,7 +108,7 @@ fn dispatch(
     let cwd = std::env::current_dir().map_err(|error| {
         Error(format!("cannot read the working directory: {}", describe(&error)))
     })?;
-    let resolver = Resolver::new(&cwd, args.options(&cwd)?, args.sources(&cwd), args.review)?;
+    let resolver = Resolver::new(&cwd, args.settings_request(&cwd)?)?;
     if let Some(text) = info::answer(&args, &cwd, &resolver)? {
         return console.print([text.as_bytes()]).map(|()| Status::Clean);
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Mode;
 use super::changes::Change;
-use crate::config::Format;
+use crate::config::{FileSettings, Format, has_python_2_statement};
 use crate::engine::{self, Choice, Examined, Finding, Fixed, Grade, Job, Previews, Refusal};
 use crate::evidence::Seen;
 use crate::files::{self, Baseline, Entry, Target, describe};
@@ -42,6 +42,10 @@ pub struct Outcome {
     pub refusal: Option<Refusal>,
     /// They do not change the exit status.
     pub warnings: Vec<Fault>,
+    /// Why the file's Python version held rules back.
+    pub note: Option<String>,
+    /// Which Python was assumed for it and why, if none is declared.
+    pub guessed_target: Option<String>,
     /// What `--fix` writes and `--diff` shows.
     pub change: Option<Change>,
     /// The evidence about the changed file.
@@ -64,6 +68,8 @@ pub struct File<'a> {
     pub target: &'a Target,
     pub bytes: &'a [u8],
     pub examined: &'a Examined<'a>,
+    own: &'a FileSettings<'a>,
+    note: Option<String>,
 }
 
 /// `path` from `folder`, if it lies inside.
@@ -96,23 +102,34 @@ impl<'a> Plan<'a> {
     ) -> Result<T, Refusal> {
         let settings = &target.settings;
         let is_stub = target.path.extension().is_some_and(|extension| extension == "pyi");
-        let job = Job {
-            settings: &settings.rules,
-            project_rules: settings.project_rules(),
-            selected: &settings.selected_for(&target.path),
-            keeps_imports: is_stub || target.path.ends_with("__init__.py"),
-            is_notebook: files::is_notebook(&target.path),
-            parsing: self.parsing,
-            callers,
-        };
+        let is_notebook = files::is_notebook(&target.path);
         let recall = |text: &str| match self.evidence {
             Some(evidence) => evidence.about(&target.path, text),
             None => Seen::default(),
         };
         let work = || {
             let bytes = self.read(target)?;
-            let examined = engine::examine(&bytes, &job, recall)?;
-            then(File { plan: self, target, bytes: &bytes, examined: &examined })
+            let own = settings.for_file(&target.path, &bytes, is_notebook);
+            let job = Job {
+                settings: &own.rules,
+                project_rules: settings.project_rules(),
+                selected: &own.selected,
+                keeps_imports: is_stub || target.path.ends_with("__init__.py"),
+                is_notebook: is_notebook && !own.is_python_2(),
+                parsing: self.parsing,
+                callers,
+            };
+            // Python 2 may not even have an outline, so it is examined as an empty file.
+            let code: &[u8] = if own.is_python_2() { b"" } else { &bytes };
+            let mut examined = engine::examine(code, &job, recall)?;
+            let shown = self.shown(&target.path);
+            let mut note = own.note(shown);
+            if !examined.findings.is_empty() && has_python_2_statement(&examined.document.source) {
+                examined.findings.clear();
+                note =
+                    Some(format!("{}: has a Python 2 statement, so left alone", shown.display()));
+            }
+            then(File { plan: self, target, bytes: &bytes, examined: &examined, own: &own, note })
         };
         engine::contain(work).map_err(Fault::from)?
     }
@@ -152,6 +169,8 @@ impl File<'_> {
     pub fn conclude(&self, fixed: Fixed) -> Outcome {
         let mut outcome = Outcome { warnings: self.examined.warnings(), ..Outcome::default() };
         outcome.tally.files = 1;
+        outcome.note.clone_from(&self.note);
+        outcome.guessed_target = self.own.target.guess();
         outcome.tally.stale_evidence = usize::from(self.has_stale_evidence());
         let remaining = self.remaining(&fixed, &mut outcome.tally);
         self.count(&fixed, &remaining, &mut outcome.tally);

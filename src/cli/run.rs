@@ -10,7 +10,7 @@ use super::evidence::Witness;
 use super::process::{Outcome, Plan};
 use super::schedule::Scheduler;
 use super::{Mode, Status, baselines, changes, info, output, review, threads};
-use crate::config::{Error, Format, Resolver, Settings};
+use crate::config::{Error, Format, Resolver, Settings, advise_exclusions};
 use crate::files::{self, Baseline, Discovery, Target, absolute, path_text};
 use crate::report::{self, Summary, Tally, describe_fault};
 use crate::syntax::Parsing;
@@ -28,7 +28,7 @@ pub fn run(
     let threads = threads::count(general.get(|layer| layer.threads));
     let stdin = read_stdin(args, mode, console)?;
     let discovery = match stdin_path {
-        Some(path) if files::is_force_excluded(&path, cwd, &general) => Discovery::default(),
+        Some(path) if files::is_force_excluded(&path, cwd, resolver) => Discovery::default(),
         Some(path) => {
             let targets = vec![Target::virtual_file(path, general.clone())];
             Discovery { targets, ..Discovery::default() }
@@ -36,7 +36,7 @@ pub fn run(
         None => files::discover(cwd, &args.paths, resolver, threads)?,
     };
     let all_settings = distinct_settings(&general, &discovery);
-    info::check_rule_names(args, &all_settings)?;
+    info::check_rule_names(&all_settings)?;
     let baselines = baselines::load(args, mode, cwd, &discovery)?;
 
     let format = format_of_findings(mode, &general);
@@ -80,12 +80,18 @@ fn general_settings(
     cwd: &Path,
     resolver: &Resolver,
 ) -> Result<Arc<Settings>, Error> {
-    if let Some(path) = stdin_path {
+    // The settings inside an excluded folder may be a template.
+    let is_included = |path: &Path| !files::is_force_excluded(path, cwd, resolver);
+    if let Some(path) = stdin_path
+        && is_included(path)
+    {
         return resolver.settings_in(path.parent().unwrap_or(cwd));
     }
     let here = resolver.settings_in(cwd)?;
-    match args.paths.first() {
-        Some(first) if here.origin.is_none() => resolver.settings_for(&absolute(cwd, first)),
+    match args.paths.first().map(|first| absolute(cwd, first)) {
+        Some(first) if here.origin.is_none() && is_included(&first) => {
+            resolver.settings_for(&first)
+        }
         _ => Ok(here),
     }
 }
@@ -117,6 +123,16 @@ fn distinct_settings<'a>(
     all.filter(|settings| seen.insert(Arc::as_ptr(settings))).map(AsRef::as_ref).collect()
 }
 
+/// A sentence for the summary, if the target of any file was a guess.
+fn guessed_targets(outcomes: &[Outcome]) -> String {
+    let guesses: BTreeSet<_> =
+        outcomes.iter().filter_map(|outcome| outcome.guessed_target.as_deref()).collect();
+    if guesses.is_empty() {
+        return String::new();
+    }
+    format!(" (Target: {}; set target-version.)", Vec::from_iter(guesses).join("; "))
+}
+
 /// `None` if findings are not listed.
 fn format_of_findings(mode: Mode, general: &Settings) -> Option<Format> {
     let format = general.format();
@@ -145,15 +161,26 @@ impl Run<'_> {
 
     fn opening_notes(&self) -> BTreeSet<String> {
         let mut notes = BTreeSet::new();
-        for settings in self.all_settings.iter().filter(|settings| !settings.too_new.is_empty()) {
-            let rules = settings.too_new.join(", ");
-            notes.insert(format!(
-                "the project supports Pythons older than 3.8, so these rules are off: {rules}"
-            ));
-        }
         for path in &self.discovery.passed_over {
             let path = path_text(self.plan.shown(path));
             notes.insert(format!("{path}: not a Python file, so left alone"));
+        }
+        notes
+    }
+
+    /// Each is said once, however many files it concerns.
+    fn closing_notes(&self, outcomes: &[Outcome]) -> Vec<String> {
+        let of_files: BTreeSet<_> = outcomes.iter().flat_map(|outcome| &outcome.note).collect();
+        let mut notes: Vec<_> = of_files.into_iter().cloned().collect();
+        let with_findings = self
+            .discovery
+            .targets
+            .iter()
+            .zip(outcomes)
+            .filter(|(_, outcome)| outcome.tally.findings() + outcome.tally.fixed > 0);
+        let files = with_findings.map(|(target, _)| (target.path.as_path(), &*target.settings));
+        if !self.is_quiet() {
+            notes.extend(advise_exclusions(files, self.plan.cwd));
         }
         notes
     }
@@ -195,6 +222,10 @@ impl Run<'_> {
 
     fn report(&self, mut outcomes: Vec<Outcome>) -> Result<Status, Error> {
         let plan = &self.plan;
+        for note in self.closing_notes(&outcomes) {
+            self.note(&note);
+        }
+        let guess = guessed_targets(&outcomes);
         let tally = self.add_up(&mut outcomes);
         let mut trailer = output::report_faults(plan, self.discovery, &outcomes, self.console);
         let statistics = self.statistics(&tally);
@@ -213,7 +244,7 @@ impl Run<'_> {
             Mode::WriteBaseline => baselines::write(plan, self.discovery, outcomes, self.console)?,
         };
         if !self.is_quiet() && plan.format != Some(Format::Lintrunner) {
-            self.console.say(format!("{}\n", report::printable(&closing)).as_bytes());
+            self.console.say(format!("{}\n", report::printable(&(closing + &guess))).as_bytes());
         }
         Ok(self.status(&tally))
     }

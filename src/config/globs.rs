@@ -1,47 +1,72 @@
+//! File patterns, as ruff reads them.
+
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet};
 
-/// Patterns as ruff reads them: each matches a file or folder name, or a path from `base`.
+/// Each pattern matches a file or folder name, or a path from `base`.
 pub struct Globs {
+    /// As written, with any leading `!`.
     pub patterns: Vec<String>,
     base: PathBuf,
     set: GlobSet,
-    /// A lone pattern that starts with `!` matches all that the rest of it does not.
-    is_negated: bool,
 }
 
 impl Globs {
     pub fn new(patterns: Vec<String>, base: &Path) -> Result<Self, String> {
-        let is_negated = matches!(&patterns[..], [only] if only.starts_with('!'));
-        let glob = |pattern: &String| {
-            let pattern = &pattern[usize::from(is_negated)..];
-            let relative = Path::new(pattern)
-                .strip_prefix(base)
-                .ok()
-                .and_then(Path::to_str)
-                .unwrap_or(pattern);
-            Glob::new(relative.trim_end_matches('/'))
-                .map_err(|error| format!("invalid pattern `{pattern}`: {}", error.kind()))
-        };
-        let set = GlobSet::new(patterns.iter().map(glob).collect::<Result<Vec<_>, _>>()?)
-            .map_err(|error| error.to_string())?;
-        Ok(Self { patterns, base: base.to_owned(), set, is_negated })
+        let globs: Result<Vec<_>, _> = patterns.iter().map(|text| compile(text, base)).collect();
+        let set = GlobSet::new(globs?).map_err(|error| error.to_string())?;
+        Ok(Self { patterns, base: base.to_owned(), set })
     }
 
-    /// `path` is absolute.
-    pub fn matches(&self, path: &Path) -> bool {
+    pub fn base(&self) -> &Path {
+        &self.base
+    }
+
+    /// The last pattern that matches `path`, which is absolute. A leading `!` is disregarded.
+    fn last_match(&self, path: &Path) -> Option<&str> {
+        if self.patterns.is_empty() {
+            return None;
+        }
         let relative = path.strip_prefix(&self.base).unwrap_or(path);
-        path.file_name().is_some_and(|name| self.set.is_match(name))
-            || self.set.is_match(relative)
-            || self.set.is_match(Path::new(".").join(relative))
+        let name = Path::new(path.file_name().unwrap_or_default());
+        let spellings = [name, relative, &Path::new(".").join(relative)];
+        let index = spellings.iter().flat_map(|spelling| self.set.matches(spelling)).max()?;
+        Some(&self.patterns[index])
     }
 
-    /// Whether `path` or a folder between it and the base matches.
-    pub fn matches_within(&self, path: &Path) -> bool {
-        path.ancestors()
-            .take_while(|folder| !self.base.starts_with(folder))
-            .any(|folder| self.matches(folder))
-            != self.is_negated
+    /// The pattern that excludes `path`. As in .gitignore, `!` takes back an earlier match.
+    pub fn excluding(&self, path: &Path) -> Option<&str> {
+        self.last_match(path).filter(|pattern| !pattern.starts_with('!'))
     }
+
+    /// The pattern that excludes `path`, or a folder between it and the base.
+    pub fn excluding_within(&self, path: &Path) -> Option<&str> {
+        self.steps_to(path).find_map(|step| self.excluding(step))
+    }
+
+    /// For the key of one of ruff's per-file tables, where `!` selects all other files.
+    pub fn selects(&self, file: &Path) -> bool {
+        self.last_match(file).is_some() != self.is_negated()
+    }
+
+    /// Like [`Self::selects`], but a folder's name selects the files in it too.
+    pub fn selects_within(&self, file: &Path) -> bool {
+        self.steps_to(file).any(|step| self.last_match(step).is_some()) != self.is_negated()
+    }
+
+    fn is_negated(&self) -> bool {
+        self.patterns.iter().any(|pattern| pattern.starts_with('!'))
+    }
+
+    fn steps_to<'p>(&self, path: &'p Path) -> impl Iterator<Item = &'p Path> {
+        path.ancestors().take_while(|step| !self.base.starts_with(step))
+    }
+}
+
+fn compile(pattern: &str, base: &Path) -> Result<Glob, String> {
+    let pattern = pattern.strip_prefix('!').unwrap_or(pattern);
+    let inside_base = Path::new(pattern).strip_prefix(base).ok().and_then(Path::to_str);
+    Glob::new(inside_base.unwrap_or(pattern).trim_end_matches('/'))
+        .map_err(|error| format!("invalid pattern `{pattern}`: {}", error.kind()))
 }

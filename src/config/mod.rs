@@ -1,18 +1,32 @@
 //! Settings: read from files and flags, and resolved for each folder.
 
+mod advice;
+mod document;
 mod file;
 mod globs;
-mod neighbours;
+mod ini;
 mod options;
+mod per_file;
+mod presence;
+mod project_rules;
 mod resolver;
 mod selection;
 mod settings;
+mod show;
+mod target;
+mod tools;
+mod values;
 
+pub use advice::advise_exclusions;
 pub use globs::Globs;
-pub use options::{Format, Options, parse_fact, parse_target};
-pub use resolver::{Resolver, Sources};
+pub use options::{Format, Options, parse_fact};
+pub use per_file::FileSettings;
+pub use presence::Presence;
+pub use resolver::{Request, Resolver, Sources};
 pub use selection::Catalogue;
 pub use settings::Settings;
+pub use show::show;
+pub use target::{has_python_2_statement, parse_target};
 
 /// A problem that stops the run before any file is touched.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

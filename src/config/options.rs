@@ -30,17 +30,19 @@ pub enum Format {
 
 #[derive(Default)]
 pub struct Options {
+    /// How `--show-settings` names this layer.
+    pub origin: String,
     pub select: Option<Vec<String>>,
     pub extend_select: Vec<String>,
     pub ignore: Vec<String>,
-    pub per_file_ignores: Vec<(Globs, Vec<String>)>,
+    pub per_file_ignores: Option<Vec<(Globs, Vec<String>)>>,
     pub exclude: Option<Globs>,
     pub extend_exclude: Option<Globs>,
     pub force_exclude: Option<bool>,
     pub target_version: Option<Version>,
     pub line_length: Option<usize>,
     pub unsafe_fixes: Option<bool>,
-    pub assume: Vec<Fact>,
+    pub assume: Option<Vec<Fact>>,
     pub safe_only: Option<bool>,
     pub show_skipped: Option<bool>,
     pub skip_decorators: Option<Vec<String>>,
@@ -53,35 +55,20 @@ pub struct Options {
     pub exit_zero: Option<bool>,
     pub quiet: Option<bool>,
     pub threads: Option<usize>,
-    pub rules: Arc<Vec<ProjectRule>>,
+    pub rules: Option<Vec<Arc<ProjectRule>>>,
 }
 
-pub(super) const OLDEST_TARGET: Version = Version(8);
-pub(super) const NEWEST_TARGET: Version = Version(15);
+impl Options {
+    /// Each word that stands for rules.
+    pub(super) fn rule_words(&self) -> impl Iterator<Item = &str> {
+        let per_file = self.per_file_ignores.iter().flatten().flat_map(|(_, words)| words);
+        let general = self.select.iter().flatten().chain(&self.extend_select).chain(&self.ignore);
+        general.chain(per_file).map(String::as_str)
+    }
+}
 
 /// Reads the name of a doubt, such as `not-a-tuple`.
 pub fn parse_fact(name: &str) -> Result<Fact, String> {
     let names = Fact::ALL.iter().map(|fact| fact.name());
     Fact::named(name.trim()).ok_or_else(|| unknown("doubt", name, names))
-}
-
-/// Reads `py39` or `3.9`.
-pub fn parse_target(text: &str) -> Result<Version, String> {
-    let version =
-        minor_version(text).filter(|version| (OLDEST_TARGET..=NEWEST_TARGET).contains(version));
-    version.ok_or_else(|| {
-        let nearest = minor_version(text).map(|version| {
-            format!("; did you mean `py3{}`?", version.clamp(OLDEST_TARGET, NEWEST_TARGET).0)
-        });
-        format!(
-            "unknown target version `{text}` (targets run from py38 to py315){}",
-            nearest.unwrap_or_default()
-        )
-    })
-}
-
-pub(super) fn minor_version(text: &str) -> Option<Version> {
-    let digits =
-        text.strip_prefix("py3.").or(text.strip_prefix("py3")).or(text.strip_prefix("3."))?;
-    digits.parse().ok().map(Version)
 }

@@ -1,197 +1,218 @@
-//! Finds the settings for each folder. The nearest file wins whole; nothing is inherited from one further up.
+//! Finds the settings for each folder. Our nearest file wins whole, and inherits nothing.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::file::File;
-use super::neighbours::Neighbours;
+use super::document::{Document, shown};
+use super::file::Reader;
+use super::presence::{Presence, SettingsFile};
+use super::project_rules::CompiledRules;
+use super::tools::Tools;
 use super::{Error, Options, Settings};
 
-/// Which settings files to read.
+/// Which of our settings files to read.
 pub enum Sources {
     Nearest,
     Only(PathBuf),
+    /// Nor any other tool's.
     None,
+}
+
+/// What the command line says about settings.
+pub struct Request {
+    pub flags: Options,
+    /// The text of each `--config KEY=VALUE`.
+    pub overrides: Vec<String>,
+    pub sources: Sources,
+    pub is_review: bool,
+}
+
+/// One of our settings files.
+#[derive(Clone)]
+pub(super) struct OwnFile {
+    pub path: PathBuf,
+    /// What its patterns start from.
+    pub base: PathBuf,
+    pub options: Arc<Options>,
 }
 
 #[derive(Clone)]
 struct Folder {
-    file: Arc<Options>,
-    neighbours: Neighbours,
-    settings: Arc<Settings>,
+    tools: Arc<Tools>,
+    /// A mistake in our file does not concern a folder inside that has a file of its own.
+    settings: Result<Arc<Settings>, Error>,
 }
 
 pub struct Resolver {
     cwd: PathBuf,
-    flags: Arc<Options>,
     sources: Sources,
     is_review: bool,
-    /// What applies where no file does, or everywhere if the file was named.
-    fallback: Folder,
-    folders: Mutex<FxHashMap<PathBuf, Result<Folder, Error>>>,
+    /// Each `--config KEY=VALUE`, then the flags.
+    ordered: Vec<Arc<Options>>,
+    compiled: CompiledRules,
+    /// What lies outside the outermost folder: the defaults, or the file that `--config` names.
+    outside: Folder,
+    folders: Mutex<FxHashMap<PathBuf, Folder>>,
 }
 
 impl Resolver {
-    pub fn new(
-        cwd: &Path,
-        flags: Options,
-        sources: Sources,
-        is_review: bool,
-    ) -> Result<Self, Error> {
-        let (flags, file) = (Arc::new(flags), Arc::<Options>::default());
-        let settings = Arc::new(Settings::new(
-            flags.clone(),
-            file.clone(),
-            None,
-            Neighbours::default(),
-            is_review,
-        ));
-        let fallback = Folder { file, neighbours: Neighbours::default(), settings };
-        let mut resolver = Self {
-            cwd: cwd.to_owned(),
-            flags,
-            sources,
-            is_review,
-            fallback,
-            folders: Mutex::default(),
-        };
-        if let Sources::Only(path) = &resolver.sources {
-            let missing =
-                || Error(format!("{}: no such settings file", resolver.shown(path).display()));
-            let (options, neighbours) = resolver.read(path, true)?.ok_or_else(missing)?;
-            resolver.fallback = resolver.folder(
-                Arc::new(options.unwrap_or_default()),
-                Some(path.clone()),
-                neighbours,
-            );
+    pub fn new(cwd: &Path, request: Request) -> Result<Self, Error> {
+        let Request { flags, overrides, sources, is_review } = request;
+        let compiled = CompiledRules::default();
+        let mut ordered = Vec::new();
+        for text in &overrides {
+            ordered.push(Arc::new(read_override(text, cwd, &compiled)?));
         }
-        Ok(resolver)
+        ordered.push(Arc::new(flags));
+        let (own, tools) = match &sources {
+            Sources::Only(path) => read_named_file(path, cwd, &compiled)?,
+            Sources::Nearest | Sources::None => (None, Tools::default()),
+        };
+        let tools = Arc::new(tools);
+        let settings = Settings::new(own, &ordered, tools.clone(), is_review);
+        let outside = Folder { tools, settings: Ok(Arc::new(settings)) };
+        let (cwd, folders) = (cwd.to_owned(), Mutex::default());
+        Ok(Self { cwd, sources, is_review, ordered, compiled, outside, folders })
     }
 
     /// `folder` is absolute.
     pub fn settings_in(&self, folder: &Path) -> Result<Arc<Settings>, Error> {
-        self.resolve(folder).map(|folder| folder.settings)
+        self.resolve(folder, None).settings
+    }
+
+    /// Like [`Self::settings_in`], for a folder whose files are known.
+    pub fn settings_in_listed(
+        &self,
+        folder: &Path,
+        present: Presence,
+    ) -> Result<Arc<Settings>, Error> {
+        self.resolve(folder, Some(present)).settings
     }
 
     /// The settings for a file, or for the files in a folder.
     pub fn settings_for(&self, path: &Path) -> Result<Arc<Settings>, Error> {
-        self.settings_in(path.parent().filter(|_| !path.is_dir()).unwrap_or(path))
+        self.settings_in(if path.is_dir() { path } else { path.parent().unwrap_or(path) })
     }
 
-    fn folder(
-        &self,
-        file: Arc<Options>,
-        origin: Option<PathBuf>,
-        neighbours: Neighbours,
-    ) -> Folder {
-        let settings = Arc::new(Settings::new(
-            self.flags.clone(),
-            file.clone(),
-            origin,
-            neighbours,
-            self.is_review,
-        ));
-        Folder { file, neighbours, settings }
+    fn known(&self) -> MutexGuard<'_, FxHashMap<PathBuf, Folder>> {
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn resolve(&self, folder: &Path) -> Result<Folder, Error> {
-        let known = || self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+    fn resolve(&self, folder: &Path, present: Option<Presence>) -> Folder {
         if matches!(self.sources, Sources::None) {
-            return Ok(self.fallback.clone());
-        } else if let Some(found) = known().get(folder) {
+            return self.outside.clone();
+        }
+        if let Some(found) = self.known().get(folder) {
             return found.clone();
         }
-        let found = self.discover(folder);
-        known().entry(folder.to_owned()).or_insert(found).clone()
-    }
-
-    fn discover(&self, folder: &Path) -> Result<Folder, Error> {
-        let (mut own, mut neighbours) = (None, Neighbours::default());
-        for name in ["pathfix.toml", ".ruff.toml", "ruff.toml", "pyproject.toml"] {
-            let path = folder.join(name);
-            let wants_options = own.is_none()
-                && matches!(self.sources, Sources::Nearest)
-                && !name.ends_with("ruff.toml");
-            if let Some((options, more)) = self.read(&path, wants_options)? {
-                own = own.or(options.map(|options| (Arc::new(options), path)));
-                neighbours = neighbours.or(more);
-            }
-        }
-        let outer = folder
-            .parent()
-            .map_or_else(|| Ok(self.fallback.clone()), |parent| self.resolve(parent));
-        match own {
-            // A mistake in a file that this one overrides does not concern this folder.
-            Some((file, path)) => Ok(self.folder(
-                file,
-                Some(path),
-                neighbours.or(outer.map(|outer| outer.neighbours).unwrap_or_default()),
-            )),
-            None if neighbours == Neighbours::default() => outer,
-            None => outer.map(|outer| {
-                self.folder(
-                    outer.file,
-                    outer.settings.origin.clone(),
-                    neighbours.or(outer.neighbours),
-                )
-            }),
-        }
-    }
-
-    fn shown<'p>(&self, path: &'p Path) -> &'p Path {
-        path.strip_prefix(&self.cwd).unwrap_or(path)
-    }
-
-    /// `None` if there is no such file. Faults in a file that says nothing to us are not ours to report.
-    fn read(
-        &self,
-        path: &Path,
-        wants_options: bool,
-    ) -> Result<Option<(Option<Options>, Neighbours)>, Error> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_our_own = wants_options && name != "pyproject.toml";
-        let bytes = match path.metadata().and_then(|metadata| {
-            metadata.is_file().then(|| std::fs::read(path)).ok_or(ErrorKind::NotFound)?
-        }) {
-            Ok(bytes) => bytes,
-            Err(error)
-                if !wants_options || !path.exists() || error.kind() == ErrorKind::NotFound =>
-            {
-                return Ok(None);
-            }
-            Err(error) => return Err(Error(format!("{}: {error}", self.shown(path).display()))),
+        let outer = match folder.parent() {
+            Some(parent) => self.resolve(parent, None),
+            None => self.outside.clone(),
         };
-        let text = String::from_utf8_lossy(&bytes);
-        // As in ruff, paths in a file named by `--config` start from the working directory.
-        let base = path
-            .parent()
-            .filter(|_| !matches!(self.sources, Sources::Only(_)))
-            .unwrap_or(&self.cwd);
-        let file =
-            File { base, shown: self.shown(path), text: text.trim_start_matches('\u{feff}') };
+        let present = present.unwrap_or_else(|| Presence::probe(folder));
+        let found = if present.is_empty() { outer } else { self.read(folder, present, outer) };
+        self.known().entry(folder.to_owned()).or_insert(found).clone()
+    }
+
+    /// Reads the files of one folder, and lays them over what applies around it.
+    fn read(&self, folder: &Path, present: Presence, outer: Folder) -> Folder {
+        let wants_own = matches!(self.sources, Sources::Nearest);
+        let mut tools = Tools::default();
+        let mut own = Ok(None);
+        if wants_own && present.has(SettingsFile::Pathfix) {
+            own = self.read_pathfix_toml(folder);
+        }
+        if present.has(SettingsFile::Pyproject) {
+            let is_wanted = wants_own && matches!(own, Ok(None));
+            let found = self.read_pyproject(folder, is_wanted, &mut tools);
+            if is_wanted {
+                own = found;
+            }
+        }
+        tools.read_folder(folder, present, &self.cwd);
+        let tools = Arc::new(tools.inside(&outer.tools));
+        let nearest = match own {
+            Ok(None) => outer.settings.map(|settings| settings.own_file().cloned()),
+            found => found,
+        };
+        let settle = |own| Settings::new(own, &self.ordered, tools.clone(), self.is_review);
+        let settings = nearest.map(settle).map(Arc::new);
+        Folder { tools, settings }
+    }
+
+    fn read_pathfix_toml(&self, folder: &Path) -> Result<Option<OwnFile>, Error> {
+        let Some(file) = open(&folder.join(SettingsFile::Pathfix.name()), &self.cwd)? else {
+            return Ok(None);
+        };
+        let reader = Reader { file: &file, base: folder, compiled: &self.compiled };
+        Ok(reader.read_file(&file.parse()?)?.map(|options| OwnFile::new(&reader, options)))
+    }
+
+    fn read_pyproject(
+        &self,
+        folder: &Path,
+        wants_own: bool,
+        tools: &mut Tools,
+    ) -> Result<Option<OwnFile>, Error> {
+        let path = folder.join(SettingsFile::Pyproject.name());
+        let opened = open(&path, &self.cwd);
+        let Some(file) = opened.inspect_err(|_| tools.note_unreadable(&shown(&path, &self.cwd)))?
+        else {
+            return Ok(None);
+        };
         let document = match file.parse() {
             Ok(document) => document,
-            Err(error)
-                if is_our_own
-                    || (wants_options
-                        && (text.contains("pathfix")
-                            || self.cwd.starts_with(path.parent().unwrap_or(path)))) =>
-            {
-                return Err(error);
+            Err(error) => {
+                tools.read_broken_pyproject(&file);
+                // A template or a test's fixture that says nothing to us is not ours to report.
+                let concerns_us = file.mentions("pathfix") || self.cwd.starts_with(folder);
+                return if concerns_us { Err(error) } else { Ok(None) };
             }
-            Err(_) => return Ok(None),
         };
-        let neighbours = if name.ends_with("ruff.toml") {
-            Neighbours::of_ruff(&document)
-        } else {
-            Neighbours::of_pyproject(&document)
-        };
-        Ok(Some((
-            if wants_options { file.options(&document, is_our_own)? } else { None },
-            neighbours,
-        )))
+        tools.read_pyproject(&file, &document, &self.cwd);
+        if !wants_own {
+            return Ok(None);
+        }
+        let reader = Reader { file: &file, base: folder, compiled: &self.compiled };
+        Ok(reader.read_file(&document)?.map(|options| OwnFile::new(&reader, options)))
     }
+}
+
+impl OwnFile {
+    fn new(reader: &Reader, options: Options) -> Self {
+        let (path, base) = (reader.file.path.clone(), reader.base.to_owned());
+        Self { path, base, options: Arc::new(options) }
+    }
+}
+
+fn open(path: &Path, cwd: &Path) -> Result<Option<Document>, Error> {
+    Document::read(path, cwd).map_err(|error| Error(format!("{}: {error}", shown(path, cwd))))
+}
+
+/// The file of `--config FILE`. As in ruff, its paths start from the working directory.
+fn read_named_file(
+    path: &Path,
+    cwd: &Path,
+    compiled: &CompiledRules,
+) -> Result<(Option<OwnFile>, Tools), Error> {
+    let Some(file) = open(path, cwd)? else {
+        return Err(Error(format!("{}: no such settings file", shown(path, cwd))));
+    };
+    let document = file.parse()?;
+    let reader = Reader { file: &file, base: cwd, compiled };
+    let own = OwnFile::new(&reader, reader.read_file(&document)?.unwrap_or_default());
+    let mut tools = Tools::default();
+    tools.read_pyproject(&file, &document, cwd);
+    Ok((Some(own), tools.inside(&Tools::default())))
+}
+
+fn read_override(text: &str, cwd: &Path, compiled: &CompiledRules) -> Result<Options, Error> {
+    let file = Document::inline(text);
+    let table = file.parse().map_err(|Error(message)| {
+        let example = r#"--config 'target-version = "py39"'"#;
+        Error(format!("{message} (give a file, or TOML as in {example})"))
+    })?;
+    Reader { file: &file, base: cwd, compiled }.read_override(&table)
 }

@@ -1,7 +1,9 @@
 //! Which rules the words in `select`, `extend-select`, `ignore` and `per-file-ignores` stand for.
 
+use std::sync::Arc;
+
 use super::Options;
-use crate::rules::{Family, RULES, Rule, RuleId};
+use crate::rules::{Family, ProjectRule, RULES, Rule, RuleId};
 
 /// How narrowly a word points at a rule. Of two words that disagree, the narrower wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,8 +20,9 @@ pub struct Catalogue<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn new(project_rules: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { project_rules: project_rules.into_iter().collect() }
+    pub fn new(project_rules: impl IntoIterator<Item = &'a Arc<ProjectRule>>) -> Self {
+        let names = project_rules.into_iter().map(|rule| rule.spec.name.as_str());
+        Self { project_rules: names.collect() }
     }
 
     fn ids(&self) -> std::ops::Range<RuleId> {
@@ -63,7 +66,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// Whether each rule is selected, by id, once the layers are applied from first to last.
-    pub fn select(&self, layers: &[&Options]) -> Vec<bool> {
+    pub fn select(&self, layers: &[Arc<Options>]) -> Vec<bool> {
         let is_selected = |id| {
             let is_default = RULES.get(id).is_none_or(|rule: &Rule| rule.is_default);
             layers.iter().fold(is_default, |before, layer| self.apply(layer, id, before))

@@ -11,6 +11,7 @@ mod suppression;
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 pub use document::Document;
 pub use file::{Examined, Fixed, Refusal, examine};
@@ -30,7 +31,7 @@ use suppression::Suppressions;
 /// Everything that decides what happens to one text.
 pub struct Job<'a> {
     pub settings: &'a RuleSettings,
-    pub project_rules: &'a [ProjectRule],
+    pub project_rules: &'a [Arc<ProjectRule>],
     /// By [`RuleId`].
     pub selected: &'a [bool],
     /// An `__init__.py` or a stub, where any import may be a re-export.

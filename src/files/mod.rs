@@ -1,7 +1,10 @@
 //! Finding, reading and writing files.
 
 mod baseline;
+mod forced;
+mod ignore_rules;
 mod interrupt;
+mod listing;
 mod project;
 mod salvage;
 mod walk;

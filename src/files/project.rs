@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::walk::{is_python_file, walk};
-use super::{is_notebook, read};
+use super::listing::files_under;
+use super::{has_python_extension, is_notebook, read};
 use crate::engine::Document;
 use crate::semantic::{CallerSearch, NameUse};
 use crate::syntax::Parsing;
@@ -41,22 +41,16 @@ pub fn project_root(file: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
 
 /// The wanted uses that occur under `root`. Excluded files are callers too.
 pub fn search_project(root: &Path, search: &CallerSearch, threads: usize) -> FxHashSet<NameUse> {
-    let uses_in = |entry: Result<ignore::DirEntry, _>| {
-        let entry = entry.ok().filter(is_python_file)?;
-        let bytes = read(entry.path(), entry.metadata().ok()?.len()).ok()?;
+    let uses_in = |path: &Path, size| {
+        let bytes = read(path, size).ok()?;
         let uses = match str::from_utf8(&bytes) {
-            Ok(text) if !is_notebook(entry.path()) => {
-                search.uses_in(text.trim_start_matches('\u{feff}'))
-            }
-            _ => match Document::open(&bytes, is_notebook(entry.path()), Parsing::OnDemand) {
+            Ok(text) if !is_notebook(path) => search.uses_in(text.trim_start_matches('\u{feff}')),
+            _ => match Document::open(&bytes, is_notebook(path), Parsing::OnDemand) {
                 Ok(document) => search.uses_in(document.source.text()),
                 Err(_) => search.uses_in(&String::from_utf8_lossy(&bytes)),
             },
         };
         Some(uses).filter(|uses| !uses.is_empty())
     };
-    walk(&[root.to_owned()], threads, |entry| (uses_in(entry), false))
-        .into_iter()
-        .flatten()
-        .collect()
+    files_under(root, threads, has_python_extension, uses_in).into_iter().flatten().collect()
 }

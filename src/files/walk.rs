@@ -1,23 +1,19 @@
 //! Turns the paths on the command line into the list of files to process.
 
 use std::fs::Metadata;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
+use super::forced::ForcedExclusions;
+use super::listing::{Listing, walk};
 use super::{absolute, describe, has_python_extension};
 use crate::config::{self, Resolver, Settings};
 
-/// Folders that hold other people's code, or none.
-#[rustfmt::skip]
-const FOREIGN_FOLDERS: [&str; 18] = [
-    ".git", ".hg", ".svn", ".jj", ".venv", ".tox", ".nox", ".eggs", ".direnv", ".ipynb_checkpoints",
-    "node_modules", "site-packages", "__pycache__", "__pypackages__", ".mypy_cache", ".pytype",
-    ".pyenv", "buck-out",
-];
+/// Python by other names, which pre-commit passes to a hook. A walk does not look for these.
+const RARE_EXTENSIONS: [&str; 5] = ["wsgi", "tac", "pyt", "gyp", "gypi"];
 
 pub struct Target {
     /// Absolute.
@@ -70,140 +66,101 @@ pub fn discover(
     threads: usize,
 ) -> Result<Discovery, config::Error> {
     let mut discovery = Discovery::default();
+    let mut forced = ForcedExclusions::new(cwd, resolver);
     for path in named.iter().map(|path| absolute(cwd, path)) {
-        let metadata = match path.metadata() {
-            Ok(metadata) => metadata,
+        match path.metadata() {
+            Ok(metadata) if forced.excludes(&path, metadata.is_dir()) => {}
+            Ok(metadata) => discovery.add_named(path, &metadata, resolver)?,
             Err(error) => {
-                let hint = if path == cwd.join("check") {
-                    " (pathfix has no subcommands; did you mean --check?)"
-                } else {
-                    ""
-                };
-                discovery.problems.push((path, describe(&error) + hint));
-                continue;
+                let mut cause = describe(&error);
+                if path == cwd.join("check") {
+                    cause += " (pathfix has no subcommands; did you mean --check?)";
+                }
+                discovery.problems.push((path, cause));
             }
-        };
-        let settings = resolver.settings_in(if metadata.is_dir() {
-            &path
-        } else {
-            path.parent().unwrap_or(&path)
-        })?;
-        if is_force_excluded(&path, cwd, &settings) {
-            continue;
-        } else if metadata.is_dir() {
-            discovery.folders.push(path);
-        } else if !metadata.is_file() {
-            discovery.problems.push((path, "not a regular file".to_owned()));
-        } else if has_python_extension(&path) || is_script(&path) {
-            discovery.targets.push(Target::new(path, &metadata, settings));
-        } else {
-            discovery.passed_over.push(path);
         }
     }
+    let all_found = walk(&discovery.folders, threads, has_python_extension, |folder, listing| {
+        visit(folder, listing, resolver)
+    });
     let mut errors = Vec::new();
-    for found in walk(&discovery.folders, threads, |entry| visit(entry, resolver)) {
+    for found in all_found {
         match found {
             Found::File(target) => discovery.targets.push(target),
             Found::Problem(path, cause) => discovery.problems.push((path, cause)),
             Found::BadSettings(error) => errors.push(error),
         }
     }
-    discovery.problems.sort();
-    discovery.problems.dedup();
-    discovery.targets.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-    discovery.targets.dedup_by(|a, b| a.path == b.path);
-    let mut seen = FxHashSet::default();
-    discovery.targets.retain(|target| target.identity.is_none_or(|identity| seen.insert(identity)));
-    errors.into_iter().min().map_or(Ok(discovery), Err)
-}
-
-/// Whether `--force-exclude` leaves out a named path.
-pub fn is_force_excluded(path: &Path, cwd: &Path, settings: &Settings) -> bool {
-    let in_foreign_folder =
-        || path.ancestors().take_while(|folder| !cwd.starts_with(folder)).any(is_foreign);
-    settings.is_on(|layer| layer.force_exclude)
-        && (settings.excludes_within(path) || in_foreign_folder())
-}
-
-/// What to record for an entry, and whether to leave it unentered.
-fn visit(entry: Result<DirEntry, ignore::Error>, resolver: &Resolver) -> (Option<Found>, bool) {
-    let entry = match entry {
-        Ok(entry) => entry,
-        Err(error) => return (problem(&error), false),
-    };
-    let is_file = is_python_file(&entry);
-    let Some(folder) =
-        entry.path().parent().filter(|_| entry.depth() > 0 && (is_file || is_folder(&entry)))
-    else {
-        return (None, false);
-    };
-    match resolver.settings_in(folder) {
-        Err(error) => (Some(Found::BadSettings(error)), true),
-        Ok(settings) if settings.excludes(entry.path()) => (None, true),
-        Ok(settings) if is_file => match entry.metadata() {
-            Ok(metadata) => {
-                (Some(Found::File(Target::new(entry.into_path(), &metadata, settings))), false)
-            }
-            Err(error) => (problem(&error), false),
-        },
-        Ok(_) => (None, false),
+    if let Some(error) = errors.into_iter().min() {
+        return Err(error);
     }
+    discovery.sort_and_deduplicate();
+    Ok(discovery)
 }
 
-/// A bad pattern in a .gitignore is git's to complain about; an unreadable folder is ours.
-fn problem(error: &ignore::Error) -> Option<Found> {
-    match error {
-        ignore::Error::WithDepth { err, .. } => problem(err),
-        ignore::Error::WithPath { path, err } => {
-            Some(Found::Problem(path.clone(), describe(err.io_error()?)))
+impl Discovery {
+    fn add_named(
+        &mut self,
+        path: PathBuf,
+        metadata: &Metadata,
+        resolver: &Resolver,
+    ) -> Result<(), config::Error> {
+        let folder = if metadata.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+        let settings = resolver.settings_in(folder)?;
+        if metadata.is_dir() {
+            self.folders.push(path);
+        } else if !metadata.is_file() {
+            self.problems.push((path, "not a regular file".to_owned()));
+        } else if has_python_extension(&path) || has_rare_extension(&path) || is_script(&path) {
+            self.targets.push(Target::new(path, metadata, settings));
+        } else {
+            self.passed_over.push(path);
         }
-        _ => None,
+        Ok(())
+    }
+
+    fn sort_and_deduplicate(&mut self) {
+        self.problems.sort();
+        self.problems.dedup();
+        self.targets.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        self.targets.dedup_by(|a, b| a.path == b.path);
+        let mut seen = FxHashSet::default();
+        self.targets.retain(|target| target.identity.is_none_or(|identity| seen.insert(identity)));
     }
 }
 
-/// Symlinks are not followed: what they point to is either walked anyway or not ours to edit.
-pub(super) fn is_python_file(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_file()) && has_python_extension(entry.path())
+/// Whether `--force-exclude` leaves out a path, which need not exist.
+pub fn is_force_excluded(path: &Path, cwd: &Path, resolver: &Resolver) -> bool {
+    ForcedExclusions::new(cwd, resolver).excludes(path, path.is_dir())
 }
 
-fn is_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_dir())
-}
-
-fn is_foreign(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default();
-    FOREIGN_FOLDERS.iter().any(|foreign| name == *foreign)
-        || (["venv", "dist", "_build"].iter().any(|output| name == *output)
-            && !folder.join("__init__.py").exists())
-        || ["pyvenv.cfg", "conda-meta"].iter().any(|marker| folder.join(marker).exists())
-}
-
-/// Walks in parallel, honouring .gitignore. `visit` gives a result, and whether to skip a folder.
-pub(super) fn walk<T: Send>(
-    folders: &[PathBuf],
-    threads: usize,
-    visit: impl Fn(Result<DirEntry, ignore::Error>) -> (Option<T>, bool) + Sync,
-) -> Vec<T> {
-    let (sender, receiver) = mpsc::channel();
-    // In a repository, a .gitignore above its root does not count. Outside one, every .gitignore does.
-    for in_repository in [true, false] {
-        let mut group = folders.iter().filter(|folder| {
-            folder.ancestors().any(|outer| outer.join(".git").exists()) == in_repository
-        });
-        let Some(mut builder) = group.next().map(WalkBuilder::new) else { continue };
-        group.for_each(|folder| _ = builder.add(folder));
-        builder.hidden(false).require_git(in_repository).threads(threads);
-        builder.filter_entry(|entry| !(is_folder(entry) && is_foreign(entry.path())));
-        builder.build_parallel().run(|| {
-            Box::new(|entry| {
-                let (found, is_skipped) = visit(entry);
-                _ = found.map(|found| sender.send(found));
-                if is_skipped { WalkState::Skip } else { WalkState::Continue }
-            })
-        });
+/// Takes the files of one folder, and drops the excluded folders from its listing.
+fn visit(folder: &Path, listing: io::Result<&mut Listing>, resolver: &Resolver) -> Vec<Found> {
+    let listing = match listing {
+        Ok(listing) => listing,
+        Err(error) => return vec![Found::Problem(folder.to_owned(), describe(&error))],
+    };
+    if listing.files.is_empty() && listing.folders.is_empty() {
+        return Vec::new();
     }
-    drop(sender);
-    receiver.into_iter().collect()
+    let settings = match resolver.settings_in_listed(folder, listing.settings_files) {
+        Ok(settings) => settings,
+        Err(error) => {
+            listing.folders.clear();
+            return vec![Found::BadSettings(error)];
+        }
+    };
+    listing.folders.retain(|inner| !settings.excludes(inner));
+    let files = listing.files.drain(..).filter(|(path, _)| !settings.excludes(path));
+    let found = files.map(|(path, entry)| match entry.metadata() {
+        Ok(metadata) => Found::File(Target::new(path, &metadata, settings.clone())),
+        Err(error) => Found::Problem(path, describe(&error)),
+    });
+    found.collect()
+}
+
+fn has_rare_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| RARE_EXTENSIONS.iter().any(|rare| extension == *rare))
 }
 
 /// A named file counts as Python if its `#!` line says so, or it has neither that nor an extension.

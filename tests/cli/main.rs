@@ -12,6 +12,7 @@ mod formats;
 mod limits;
 mod notebooks;
 mod observe;
+mod other_tools;
 mod pages;
 mod project_rules;
 mod properties;
@@ -20,6 +21,7 @@ mod settings;
 mod string_properties;
 mod suppression;
 mod syntax;
+mod target;
 #[cfg(unix)]
 mod walking;
 #[cfg(unix)]

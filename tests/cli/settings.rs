@@ -157,3 +157,41 @@ fn the_plain_fields_flags_override_the_key() {
     project.write("pathfix.toml", "plain-fields = true");
     assert_eq!(project.pipe("--fix --no-plain-fields -", "'%s' % (y,)\n").out, "f'{y!s}'\n");
 }
+
+#[test]
+fn config_sets_any_key_between_the_file_and_the_flags() {
+    let project = Project::with(&[
+        ("pathfix.toml", "line-length = 70\nmin-parent-chain = 3\nthreads = 1"),
+        ("a=b.toml", "line-length = 60"),
+        ("a.py", SAFE),
+    ]);
+    project
+        .run("--show-settings --config line-length=99 --config threads=3 --threads 2")
+        .prints("# from --config\nline-length = 99\n")
+        .prints("# from pathfix.toml\nmin-parent-chain = 3\n")
+        .prints("# from the command line\nthreads = 2\n");
+    project.run("--show-settings --config a=b.toml --config quiet=true").prints("= 60\n");
+    project.run("--isolated --config per-file-ignores.'a.py'=['UP']").exits(0);
+    project
+        .concise("--config rules=[{name='mine',pattern='y',replace='z'}] --config select=['mine']")
+        .prints("mine");
+
+    project.run("--config line-lenght=1").exits(2).says("did you mean `line-length`?");
+    project.run("--config ignore=['lops']").exits(2).says("did you mean `loops`?");
+    project.run("--config target-version=py39").exits(2).says("target-version = \"py39\"");
+    project.run("--config pathfix.toml --isolated").exits(2);
+}
+
+#[test]
+fn a_settings_file_in_utf_16_is_not_passed_over() {
+    let project = Project::with(&[("sub/a.py", SAFE)]);
+    let write = |text: &str| {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        project.write("sub/pyproject.toml", bytes);
+    };
+    write("\u{feff}[tool.pathfix]\nignore = ['percent-format']\n");
+    project.run("").exits(0);
+    // With no byte order mark, it cannot be read.
+    write("[tool.pathfix]\nignore = ['percent-format']\n");
+    project.run("").exits(2).says("pyproject.toml");
+}

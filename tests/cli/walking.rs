@@ -106,3 +106,57 @@ fn a_patch_for_another_folder_applies_in_that_folder() {
     );
     assert_eq!(there.read("lib/a.py"), SAFE_FIXED);
 }
+
+#[test]
+fn force_exclude_leaves_out_exactly_what_a_walk_does() {
+    let kept = ["a.py", "gen/keep.py", "lib/dist/a.py", "own/gen/a.py", "own/nested/built/a.py"];
+    let left_out = [
+        "built/a.py",
+        "dist/a.py",
+        "env311/lib/a.py",
+        "gen/a.py",
+        "own/local.py",
+        "own/secret.py",
+        "template/a.py",
+        "vendor/a.py",
+        "{{cookiecutter.name}}/a.py",
+    ];
+    let all = [&kept[..], &left_out[..]].concat();
+    let project = with_sites(&all);
+    for (name, content) in [
+        ("pathfix.toml", "exclude = ['template', 'vendor', 'gen/*', '!keep.py']"),
+        (".gitignore", "built/\n{{cookiecutter.name}}/\n{a,b}.py\n"),
+        (".git/info/exclude", "secret.py\n"),
+        ("env311/pyvenv.cfg", ""),
+        ("lib/dist/__init__.py", ""),
+        ("own/pathfix.toml", "exclude = ['local.py']"),
+        ("own/nested/.git/HEAD", ""),
+        ("template/pathfix.toml", "line-length = {{ width }}"),
+        ("vendor/pathfix.toml", ""),
+    ] {
+        project.write(name, content);
+    }
+    assert_eq!(project.concise("").paths(), kept);
+    assert_eq!(project.concise(&format!("--force-exclude {}", all.join(" "))).paths(), kept);
+    for name in left_out {
+        let run = project.pipe(&format!("--fix --force-exclude --stdin-filename {name}"), SAFE);
+        assert_eq!(run.exits(0).out, SAFE, "{name}");
+    }
+    project.run("--force-exclude template/a.py").exits(0);
+    project.run("--force-exclude vendor template").exits(0);
+}
+
+#[test]
+fn a_worktree_obeys_the_exclude_file_of_its_repository() {
+    let project = with_sites(&["tree/a.py", "tree/b.py"]);
+    project.write("tree/.git", "gitdir: ../.git/worktrees/tree\n");
+    project.write(".git/worktrees/tree/commondir", "../..\n");
+    project.write(".git/info/exclude", "b.py\n");
+    assert_eq!(project.concise("tree").paths(), ["tree/a.py"]);
+}
+
+#[test]
+fn named_files_may_have_any_extension_that_pre_commit_calls_python() {
+    let project = with_sites(&["app.wsgi", "server.tac"]);
+    assert_eq!(project.concise("app.wsgi server.tac").paths(), ["app.wsgi", "server.tac"]);
+}

@@ -1,0 +1,87 @@
+//! The settings for one file, which may name a Python of its own.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::Settings;
+use super::target::{Basis, Declaration, PythonTarget, declared_in_file};
+use crate::rules::{RULES, RuleSettings};
+
+pub struct FileSettings<'a> {
+    pub rules: Cow<'a, RuleSettings>,
+    /// Which rules run, by rule id.
+    pub selected: Cow<'a, [bool]>,
+    pub target: Cow<'a, PythonTarget>,
+    /// The selected rules that the target is too old for.
+    too_new: Vec<&'static str>,
+}
+
+impl Settings {
+    /// `path` is absolute, and `bytes` are the file's content.
+    pub fn for_file(&self, path: &Path, bytes: &[u8], is_notebook: bool) -> FileSettings<'_> {
+        let own =
+            declared_in_file(bytes, is_notebook).into_iter().chain(self.tools.target_of(path));
+        let revised = Declaration::oldest(own).and_then(|own| self.target.revised_by(own));
+        let target = revised.map_or(Cow::Borrowed(&self.target), Cow::Owned);
+        let mut settings = FileSettings::new(self, target, self.selected_for(path));
+        if self.tools.reports_em102(path) {
+            settings.rules.to_mut().forbids_f_string_in_raise = true;
+        }
+        settings
+    }
+
+    /// What holds for a file of which nothing more is said.
+    pub fn for_any_file(&self) -> FileSettings<'_> {
+        FileSettings::new(self, Cow::Borrowed(&self.target), Cow::Borrowed(&self.selected))
+    }
+}
+
+impl<'a> FileSettings<'a> {
+    fn new(
+        folder: &'a Settings,
+        target: Cow<'a, PythonTarget>,
+        mut selected: Cow<'a, [bool]>,
+    ) -> Self {
+        let mut rules = Cow::Borrowed(&folder.rules);
+        if target.version != rules.target {
+            rules.to_mut().target = target.version;
+        }
+        let mut too_new = Vec::new();
+        for (id, rule) in RULES.iter().enumerate() {
+            if selected[id] && rule.since > target.version {
+                selected.to_mut()[id] = false;
+                too_new.push(rule.name);
+            }
+        }
+        if target.basis == Basis::Python2 {
+            selected.to_mut().fill(false);
+        }
+        Self { rules, selected, target, too_new }
+    }
+
+    pub fn is_python_2(&self) -> bool {
+        self.target.basis == Basis::Python2
+    }
+
+    /// Says why the target holds rules back from the file called `shown`, if it does.
+    pub fn note(&self, shown: &Path) -> Option<String> {
+        let origin = &self.target.origin;
+        let is_own = matches!(self.target, Cow::Owned(_));
+        if self.is_python_2() && is_own {
+            return Some(format!("{}: {origin} names Python 2, so left alone", shown.display()));
+        }
+        if self.is_python_2() {
+            return Some(format!("{origin} allows only Python 2, so those files are left alone"));
+        }
+        if self.too_new.is_empty() {
+            return None;
+        }
+        let verb = if self.target.basis == Basis::Cautious { "may allow" } else { "allows" };
+        let needed = RULES.iter().filter(|rule| self.too_new.contains(&rule.name));
+        let minor = needed.map(|rule| rule.since.0).max()?;
+        let names = self.too_new.join(", ");
+        Some(format!(
+            "{origin} {verb} Pythons older than 3.{minor}, so these rules are off: {names}"
+        ))
+    }
+}

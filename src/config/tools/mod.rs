@@ -1,0 +1,191 @@
+//! What the project's other tools say: its packaging, ruff, black and flake8.
+
+mod black;
+mod ruff;
+mod unowned;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use toml::de::DeTable;
+
+use super::document::{Document, Value, as_number, lookup_table, shown};
+use super::ini;
+use super::presence::{Presence, SettingsFile};
+use super::target::{Declaration, Packaging, PythonTarget};
+use black::Black;
+use ruff::Ruff;
+
+/// The default of both ruff and black.
+pub(super) const DEFAULT_LINE_LENGTH: usize = 88;
+
+#[derive(Clone)]
+pub(super) struct LineLength {
+    pub columns: usize,
+    pub origin: String,
+}
+
+impl LineLength {
+    fn of(value: &Value, tool: &str, file: &Document) -> Option<Self> {
+        // Black also takes a number in quotes.
+        let columns = as_number(value).or_else(|| value.get_ref().as_str()?.parse().ok())?;
+        Self::new(columns, file.place_of(&format!("{tool}'s line-length")))
+    }
+
+    fn of_flake8(file: &Document) -> Option<Self> {
+        let columns = ini::value(&file.text, "flake8", "max_line_length")?.parse().ok()?;
+        Self::new(columns, file.place_of("flake8's max-line-length"))
+    }
+
+    fn new(columns: usize, origin: String) -> Option<Self> {
+        (columns > 0).then(|| Self { columns: columns.min(u16::MAX.into()), origin })
+    }
+}
+
+/// The nearest settings of each tool, as seen from one folder.
+#[derive(Clone, Default)]
+pub(super) struct Tools {
+    packaging: Packaging,
+    /// The nearest target of ruff or black, unless `packaging` is nearer still.
+    formatter_target: Option<Declaration>,
+    ruff: Option<Arc<Ruff>>,
+    black: Option<Arc<Black>>,
+    flake8_length: Option<LineLength>,
+    /// The outermost folder with a settings file of any tool.
+    folder: Option<PathBuf>,
+}
+
+impl Tools {
+    /// Reads the files of one folder, except the pyproject.toml, which the caller has parsed.
+    pub fn read_folder(&mut self, folder: &Path, present: Presence, cwd: &Path) {
+        self.folder = Some(folder.to_owned());
+        let read = |file: SettingsFile| {
+            if present.has(file) {
+                Document::read(&folder.join(file.name()), cwd)
+            } else {
+                Ok(None)
+            }
+        };
+        let shown = |file: SettingsFile| shown(&folder.join(file.name()), cwd);
+        // Each replaces the one before, and both replace `[tool.ruff]`.
+        for name in [SettingsFile::Ruff, SettingsFile::HiddenRuff] {
+            match read(name) {
+                Ok(Some(file)) => self.read_ruff_toml(&file, cwd),
+                Ok(None) => {}
+                Err(_) => self.ruff = Some(Arc::new(Ruff::unreadable(folder, &shown(name)))),
+            }
+        }
+        match read(SettingsFile::SetupPy) {
+            Ok(Some(file)) => self.packaging.read_setup_py(&file),
+            Ok(None) => {}
+            Err(_) => self.note_unreadable(&shown(SettingsFile::SetupPy)),
+        }
+        match read(SettingsFile::SetupCfg) {
+            Ok(Some(file)) => {
+                self.packaging.read_setup_cfg(&file);
+                self.flake8_length = LineLength::of_flake8(&file);
+            }
+            Ok(None) => {}
+            Err(_) => self.note_unreadable(&shown(SettingsFile::SetupCfg)),
+        }
+        // Flake8 takes the first of setup.cfg, tox.ini and .flake8 that concerns it.
+        for name in [SettingsFile::Tox, SettingsFile::Flake8] {
+            if self.flake8_length.is_none()
+                && let Ok(Some(file)) = read(name)
+            {
+                self.flake8_length = LineLength::of_flake8(&file);
+            }
+        }
+    }
+
+    pub fn read_pyproject(&mut self, file: &Document, document: &DeTable, cwd: &Path) {
+        self.packaging.read_pyproject(file, document);
+        if let Some(table) = lookup_table(document, &["tool", "ruff"]) {
+            self.ruff = Some(Arc::new(Ruff::new(file, table, cwd)));
+        }
+        if let Some(table) = lookup_table(document, &["tool", "black"]) {
+            self.black = Some(Arc::new(Black::new(file, table)));
+        }
+    }
+
+    pub fn read_broken_pyproject(&mut self, file: &Document) {
+        self.packaging.read_broken_pyproject(file);
+    }
+
+    pub fn note_unreadable(&mut self, shown: &str) {
+        self.packaging.note_unreadable(shown);
+    }
+
+    fn read_ruff_toml(&mut self, file: &Document, cwd: &Path) {
+        let ruff = match file.parse() {
+            Ok(table) => Ruff::new(file, &table, cwd),
+            Err(_) => Ruff::unreadable(file.folder(), &file.place_of("the invalid TOML")),
+        };
+        self.ruff = Some(Arc::new(ruff));
+    }
+
+    /// Completes what one folder's own files say with what applies in the folder around it.
+    pub fn inside(self, outer: &Self) -> Self {
+        let ruff_target = self.ruff.iter().filter_map(|ruff| ruff.target.clone());
+        let black_target = self.black.iter().filter_map(|black| black.target.clone());
+        let mut formatter_target = Declaration::oldest(ruff_target.chain(black_target));
+        let mut packaging = self.packaging;
+        // A package that names its own Pythons is a project of its own, as in a monorepo.
+        if packaging.required.is_none() {
+            formatter_target = formatter_target.or_else(|| outer.formatter_target.clone());
+            packaging.required = outer.packaging.required.clone();
+            packaging.classified = packaging.classified.or(outer.packaging.classified.clone());
+        }
+        Self {
+            packaging,
+            formatter_target,
+            ruff: self.ruff.or_else(|| outer.ruff.clone()),
+            black: self.black.or_else(|| outer.black.clone()),
+            flake8_length: self.flake8_length.or_else(|| outer.flake8_length.clone()),
+            folder: outer.folder.clone().or(self.folder),
+        }
+    }
+
+    pub fn target(&self) -> PythonTarget {
+        let declared = self.packaging.required.iter().chain(&self.formatter_target).cloned();
+        PythonTarget::of_project(Declaration::oldest(declared), self.packaging.classified.clone())
+    }
+
+    /// What ruff's `per-file-target-version` says.
+    pub fn target_of(&self, file: &Path) -> Option<Declaration> {
+        self.ruff.as_ref()?.target_of(file)
+    }
+
+    pub fn reports_em102(&self, file: &Path) -> bool {
+        self.ruff.as_ref().is_some_and(|ruff| ruff.reports_em102(file))
+    }
+
+    /// `None` stands for the default.
+    pub fn line_length(&self) -> Option<&LineLength> {
+        let of_ruff = self.ruff.as_ref().and_then(|ruff| ruff.line_length.as_ref());
+        let of_black = self.black.as_ref().and_then(|black| black.line_length.as_ref());
+        let of_flake8 = self.flake8_length.as_ref();
+        match (&self.ruff, &self.black) {
+            (Some(ruff), Some(black)) if ruff.folder.starts_with(&black.folder) => {
+                of_ruff.or(of_black)
+            }
+            // Black wraps at its own default, however much flake8 allows.
+            (_, Some(_)) => of_black.or(of_ruff),
+            // So may ruff, but it may also be just a linter beside a stricter flake8.
+            (Some(_), None) => {
+                of_ruff.or(of_flake8.filter(|length| length.columns < DEFAULT_LINE_LENGTH))
+            }
+            (None, None) => of_flake8,
+        }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+}
+
+/// A relative path as patterns spell it.
+fn with_slashes(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    parts.join("/")
+}

@@ -1,0 +1,230 @@
+//! Ruff's settings, resolved as ruff does: one file, on top of those that it extends.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use toml::de::DeTable;
+
+use super::LineLength;
+use crate::config::document::{Document, Value, lookup, lookup_table, strings};
+use crate::config::globs::Globs;
+use crate::config::selection::digits_matched;
+use crate::config::target::{Declaration, Floor};
+
+/// More files than this in a chain of `extend` means that it loops.
+const LONGEST_CHAIN: usize = 32;
+
+#[derive(Default)]
+pub struct Ruff {
+    pub folder: PathBuf,
+    pub line_length: Option<LineLength>,
+    pub target: Option<Declaration>,
+    per_file_targets: Vec<(Globs, Declaration)>,
+    selects_em102: bool,
+    /// Whether the file below turned EM102 off with `select = []`, which carries upwards.
+    carried_ignore: Option<usize>,
+    /// The patterns that switch EM102 off, from the key of the same name.
+    per_file_ignores: Vec<Patterns>,
+    extend_per_file_ignores: Vec<Patterns>,
+    lint_exclude: Option<Patterns>,
+    exclude: Option<Patterns>,
+    extend_exclude: Vec<Patterns>,
+}
+
+/// Patterns that are compiled on first use, because most runs never need them.
+struct Patterns {
+    texts: Vec<String>,
+    base: PathBuf,
+    compiled: OnceLock<Option<Globs>>,
+}
+
+impl Patterns {
+    fn new(texts: Vec<&str>, file: &Document) -> Self {
+        let texts = texts.into_iter().map(str::to_owned).collect();
+        Self { texts, base: file.folder().to_owned(), compiled: OnceLock::new() }
+    }
+
+    fn globs(&self) -> Option<&Globs> {
+        self.compiled.get_or_init(|| Globs::new(self.texts.clone(), &self.base).ok()).as_ref()
+    }
+}
+
+impl Ruff {
+    /// `table` is the top of a ruff.toml, or `[tool.ruff]`.
+    pub fn new(file: &Document, table: &DeTable, cwd: &Path) -> Self {
+        let mut ruff = Self { folder: file.folder().to_owned(), ..Self::default() };
+        ruff.apply(file, table, cwd, 1);
+        ruff
+    }
+
+    /// For a ruff.toml that cannot be read. It still hides the files further up.
+    pub fn unreadable(folder: &Path, shown: &str) -> Self {
+        let target = Declaration { floor: Floor::Unknown, origin: shown.to_owned() };
+        Self { folder: folder.to_owned(), target: Some(target), ..Self::default() }
+    }
+
+    /// Lays one file's settings over those of the file that it extends.
+    fn apply(&mut self, file: &Document, table: &DeTable, cwd: &Path, length: usize) {
+        if let Some(name) = table.get("extend").and_then(|value| value.get_ref().as_str())
+            && self.apply_extended(&file.folder().join(expand(name)), cwd, length + 1).is_none()
+        {
+            let origin = file.place_of("ruff's extend");
+            self.target = Some(Declaration { floor: Floor::Unknown, origin });
+        }
+        if let Some(value) = table.get("line-length") {
+            self.line_length = LineLength::of(value, "ruff", file);
+        }
+        self.apply_targets(file, table);
+        self.apply_selection(table);
+        self.apply_patterns(file, table);
+    }
+
+    /// `None` if the file cannot be read.
+    fn apply_extended(&mut self, path: &Path, cwd: &Path, length: usize) -> Option<()> {
+        if length > LONGEST_CHAIN {
+            return None;
+        }
+        let file = Document::read(&without_dots(path), cwd).ok()??;
+        let document = file.parse().ok()?;
+        let keys: &[&str] = if file.is_pyproject() { &["tool", "ruff"] } else { &[] };
+        if let Some(table) = lookup_table(&document, keys) {
+            self.apply(&file, table, cwd, length);
+        }
+        Some(())
+    }
+
+    fn apply_targets(&mut self, file: &Document, table: &DeTable) {
+        let declare = |value: &Value, key: &str| Declaration {
+            floor: value.get_ref().as_str().map_or(Floor::Unknown, Floor::of_tag),
+            origin: file.place_of(key),
+        };
+        if let Some(value) = table.get("target-version") {
+            self.target = Some(declare(value, "ruff's target-version"));
+        }
+        let Some(targets) = lookup_table(table, &["per-file-target-version"]) else { return };
+        self.per_file_targets.clear();
+        for (pattern, value) in targets {
+            if let Ok(globs) = Globs::new(vec![pattern.get_ref().to_string()], file.folder()) {
+                let declaration = declare(value, "ruff's per-file-target-version");
+                self.per_file_targets.push((globs, declaration));
+            }
+        }
+    }
+
+    /// The narrowest selector decides, and `ignore` wins a tie.
+    fn apply_selection(&mut self, table: &DeTable) {
+        let list = |key| lint_value(table, key).map(strings);
+        let narrowest = |keys: [&'static str; 2]| {
+            keys.into_iter().filter_map(list).flatten().filter_map(em102_specificity).max()
+        };
+        let added = narrowest(["select", "extend-select"]);
+        let own_ignore = narrowest(["ignore", "extend-ignore"]);
+        let ignored = own_ignore.max(self.carried_ignore.take());
+        let select = list("select");
+        if added.is_some() || ignored.is_some() || select.is_some() {
+            self.selects_em102 = added > ignored;
+        }
+        let adds_nothing = list("extend-select").is_none_or(|words| words.is_empty());
+        if select.is_some_and(|words| words.is_empty()) && adds_nothing {
+            self.carried_ignore = own_ignore;
+        }
+    }
+
+    fn apply_patterns(&mut self, file: &Document, table: &DeTable) {
+        let patterns = |keys: &[&str]| Some(Patterns::new(strings(lookup(table, keys)?), file));
+        self.exclude = patterns(&["exclude"]).or(self.exclude.take());
+        self.lint_exclude = patterns(&["lint", "exclude"]).or(self.lint_exclude.take());
+        self.extend_exclude.extend(patterns(&["extend-exclude"]));
+
+        let ignoring_em102 = |key| {
+            let entries = lint_value(table, key)?.get_ref().as_table()?.iter();
+            let relevant = entries.filter(|(_, words)| {
+                strings(words).into_iter().any(|word| em102_specificity(word).is_some())
+            });
+            let patterns = relevant.map(|(key, _)| Patterns::new(vec![key.get_ref()], file));
+            Some(patterns.collect::<Vec<_>>())
+        };
+        if let Some(patterns) = ignoring_em102("per-file-ignores") {
+            self.per_file_ignores = patterns;
+        }
+        let more = ignoring_em102("extend-per-file-ignores");
+        self.extend_per_file_ignores.extend(more.unwrap_or_default());
+    }
+
+    pub fn target_of(&self, file: &Path) -> Option<Declaration> {
+        let matching = self.per_file_targets.iter().filter(|(globs, _)| globs.selects(file));
+        Declaration::oldest(matching.map(|(_, declaration)| declaration.clone()))
+    }
+
+    /// Whether ruff would report an f-string as an exception's message in `file`.
+    pub fn reports_em102(&self, file: &Path) -> bool {
+        if !self.selects_em102 {
+            return false;
+        }
+        let ignores = self.per_file_ignores.iter().chain(&self.extend_per_file_ignores);
+        let is_ignored = ignores.filter_map(Patterns::globs).any(|globs| globs.selects(file));
+        !is_ignored && self.exclusion_of(file).is_none()
+    }
+
+    /// The pattern that keeps ruff's linter from `file`, and the folder that it starts from.
+    pub fn exclusion_of(&self, file: &Path) -> Option<(&str, &Path)> {
+        let mut general =
+            self.exclude.iter().chain(&self.extend_exclude).filter_map(Patterns::globs);
+        general.find_map(|globs| Some((globs.excluding_within(file)?, globs.base()))).or_else(
+            || {
+                // Ruff tries these on the file alone, not on its folders.
+                let globs = self.lint_exclude.as_ref()?.globs()?;
+                Some((globs.excluding(file)?, globs.base()))
+            },
+        )
+    }
+}
+
+/// A key of `[lint]`. Ruff still accepts these keys at the top level, where they once were.
+fn lint_value<'t, 'a>(table: &'t DeTable<'a>, key: &str) -> Option<&'t Value<'a>> {
+    lookup(table, &["lint", key]).or_else(|| table.get(key))
+}
+
+/// How narrowly a selector points at EM102, if it does. Names and categories are in preview.
+fn em102_specificity(selector: &str) -> Option<usize> {
+    match selector {
+        "ALL" => Some(0),
+        "pedantic" => Some(1),
+        "f-string-in-exception" => em102_specificity("EM102"),
+        _ => digits_matched(selector, "EM102").map(|digits| digits + 2),
+    }
+}
+
+/// Expands a leading `~`, `$NAME` and `${NAME}`, as ruff does in `extend`.
+fn expand(path: &str) -> PathBuf {
+    let mut pieces = path.split('$');
+    let mut expanded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (name, rest) = match piece.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
+            Some(braced) => braced,
+            None => {
+                let end = piece.find(|c: char| !c.is_alphanumeric() && c != '_');
+                piece.split_at(end.unwrap_or(piece.len()))
+            }
+        };
+        expanded += &std::env::var(name).unwrap_or_else(|_| format!("${name}"));
+        expanded += rest;
+    }
+    match (expanded.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => PathBuf::from(expanded),
+    }
+}
+
+/// Patterns start from their file's folder, so `sub/../base.toml` must become `base.toml`.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == std::path::Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    plain
+}

@@ -1,0 +1,152 @@
+//! Lists a tree of folders in parallel. Ignored files, symlinks and foreign folders are left out.
+
+use std::ffi::OsStr;
+use std::fs::DirEntry;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use super::ignore_rules::{IgnoreRules, MARKERS};
+use crate::config::Presence;
+
+/// Folders that hold other people's code, or none.
+#[rustfmt::skip]
+const FOREIGN_NAMES: [&str; 18] = [
+    ".git", ".hg", ".svn", ".jj", ".venv", ".tox", ".nox", ".eggs", ".direnv", ".ipynb_checkpoints",
+    "node_modules", "site-packages", "__pycache__", "__pypackages__", ".mypy_cache", ".pytype",
+    ".pyenv", "buck-out",
+];
+/// These are foreign too, unless they are packages.
+const OUTPUT_NAMES: [&str; 3] = ["venv", "dist", "_build"];
+/// A folder that holds one of these is a virtual environment, whatever its name.
+const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+
+/// More threads than this only wait for the file system.
+const MOST_THREADS: usize = 12;
+
+/// What one folder holds.
+#[derive(Default)]
+pub struct Listing {
+    pub settings_files: Presence,
+    pub files: Vec<(PathBuf, DirEntry)>,
+    /// Those that the visitor leaves here are entered next.
+    pub folders: Vec<PathBuf>,
+}
+
+/// A folder that is yet to be listed.
+struct Pending {
+    path: PathBuf,
+    rules: IgnoreRules,
+    is_root: bool,
+}
+
+/// Calls `visit` for each folder, and gathers what it returns, in no particular order.
+pub fn walk<T: Send>(
+    roots: &[PathBuf],
+    threads: usize,
+    is_wanted: impl Fn(&Path) -> bool + Sync,
+    visit: impl Fn(&Path, io::Result<&mut Listing>) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let results = Mutex::new(Vec::new());
+    let keep = |found| results.lock().unwrap_or_else(PoisonError::into_inner).extend(found);
+    let step = |folder: Pending| {
+        let (mut listing, rules) = match list(&folder, &is_wanted) {
+            Ok(Some(listed)) => listed,
+            Ok(None) => return Vec::new(),
+            Err(error) => {
+                keep(visit(&folder.path, Err(error)));
+                return Vec::new();
+            }
+        };
+        keep(visit(&folder.path, Ok(&mut listing)));
+        let inner = listing.folders.into_iter();
+        inner.map(|path| Pending { path, rules: rules.clone(), is_root: false }).collect()
+    };
+    let start = |root: &PathBuf| Pending {
+        path: root.clone(),
+        rules: IgnoreRules::above(root),
+        is_root: true,
+    };
+    run_all(roots.iter().map(start).collect(), threads.min(MOST_THREADS), &step);
+    results.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Calls `visit` with the path and the size of each wanted file under `root`.
+pub fn files_under<T: Send>(
+    root: &Path,
+    threads: usize,
+    is_wanted: impl Fn(&Path) -> bool + Sync,
+    visit: impl Fn(&Path, u64) -> Option<T> + Sync,
+) -> Vec<T> {
+    walk(&[root.to_owned()], threads, is_wanted, |_, listing| {
+        let files = listing.iter().flat_map(|listing| &listing.files);
+        let size = |entry: &DirEntry| entry.metadata().map_or(0, |metadata| metadata.len());
+        files.filter_map(|(path, entry)| visit(path, size(entry))).collect()
+    })
+}
+
+type Step<'a> = dyn Fn(Pending) -> Vec<Pending> + Sync + 'a;
+
+/// Runs `step` on each folder, and on each that it returns.
+fn run_all(mut pending: Vec<Pending>, threads: usize, step: &Step) {
+    fn spawn_all<'a>(scope: &rayon::Scope<'a>, pending: Vec<Pending>, step: &'a Step) {
+        for folder in pending {
+            scope.spawn(move |scope| spawn_all(scope, step(folder), step));
+        }
+    }
+    // Start no thread until there is work to share, and do without if none can be started.
+    let mut may_share = threads > 1;
+    loop {
+        if may_share && pending.len() > 1 {
+            match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
+                Ok(pool) => return pool.scope(|scope| spawn_all(scope, pending, step)),
+                Err(_) => may_share = false,
+            }
+        }
+        let Some(folder) = pending.pop() else { return };
+        pending.extend(step(folder));
+    }
+}
+
+/// The listing and the ignore rules inside the folder, or `None` for a virtual environment.
+fn list(
+    folder: &Pending,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> io::Result<Option<(Listing, IgnoreRules)>> {
+    let (mut listing, mut markers) = (Listing::default(), Vec::new());
+    for entry in folder.path.read_dir()? {
+        let entry = entry?;
+        let path = entry.path();
+        let name = path.file_name().unwrap_or_default();
+        if !folder.is_root && is_among(name, &ENVIRONMENT_MARKERS) {
+            return Ok(None);
+        }
+        markers.extend(MARKERS.into_iter().find(|marker| name == *marker));
+        listing.settings_files.note(name);
+        // What a symlink points to is either walked anyway, or not ours to edit.
+        match entry.file_type() {
+            Ok(kind) if kind.is_dir() && !has_foreign_name(&path) => listing.folders.push(path),
+            Ok(kind) if kind.is_file() && is_wanted(&path) => listing.files.push((path, entry)),
+            _ => {}
+        }
+    }
+    let rules = folder.rules.clone().enter(&folder.path, |name| markers.contains(&name));
+    listing.files.retain(|(path, _)| !rules.ignores(path, false));
+    listing.folders.retain(|path| !rules.ignores(path, true));
+    Ok(Some((listing, rules)))
+}
+
+/// Whether a walk would refuse to enter a folder that has not been listed.
+pub fn is_foreign(folder: &Path) -> bool {
+    has_foreign_name(folder) || ENVIRONMENT_MARKERS.iter().any(|name| folder.join(name).exists())
+}
+
+fn has_foreign_name(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default();
+    is_among(name, &FOREIGN_NAMES)
+        || (is_among(name, &OUTPUT_NAMES) && !folder.join("__init__.py").exists())
+}
+
+fn is_among(name: &OsStr, names: &[&str]) -> bool {
+    names.iter().any(|other| name == *other)
+}

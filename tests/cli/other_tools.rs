@@ -1,0 +1,86 @@
+//! What is taken from the settings of ruff, black and flake8.
+
+use crate::support::{Project, SAFE};
+
+fn line_length(files: &[(&str, &str)]) -> String {
+    let project = Project::with(files);
+    project.write("sub/a.py", "");
+    let out = project.run("--show-settings sub").exits(0).out;
+    out.lines().find_map(|line| line.strip_prefix("line-length = ")).unwrap().to_owned()
+}
+
+#[test]
+fn ruffs_nearest_file_wins_whole_unless_it_extends_another() {
+    let outer = ("pyproject.toml", "[tool.ruff]\nline-length = 120");
+    assert_eq!(line_length(&[outer, ("sub/pyproject.toml", "[project]")]), "120");
+    assert_eq!(line_length(&[outer, ("sub/ruff.toml", "")]), "88");
+    assert_eq!(line_length(&[outer, ("sub/ruff.toml", "extend = '../pyproject.toml'")]), "120");
+    assert_eq!(line_length(&[outer, ("ruff.toml", "")]), "88");
+    let both = [("ruff.toml", "line-length = 99"), (".ruff.toml", "line-length = 70")];
+    assert_eq!(line_length(&both), "70");
+}
+
+#[test]
+fn flake8_gives_the_line_length_as_a_last_resort() {
+    let flake8 =
+        "[other]\nmax-line-length = 1\n[flake8]\nignore =\n  E1\nmax_line_length = 100 # ok\n";
+    for name in [".flake8", "setup.cfg", "tox.ini"] {
+        assert_eq!(line_length(&[(name, flake8)]), "100");
+    }
+    assert_eq!(line_length(&[(".flake8", flake8), ("pyproject.toml", "[tool.black]")]), "88");
+    assert_eq!(line_length(&[(".flake8", flake8), ("ruff.toml", "line-length = 110")]), "110");
+}
+
+/// Each expectation is what ruff 0.17.8 reports for `t/a.py`.
+#[test]
+fn em102_is_selected_where_ruff_would_report_it() {
+    for (own, extended, is_reported) in [
+        ("", "", false),
+        ("lint.select = ['E']", "", false),
+        ("lint.select = ['ALL']", "", true),
+        ("select = ['EM1']", "", true),
+        ("lint.extend-select = ['EM']", "", true),
+        ("lint.select = ['ALL']\nlint.ignore = ['EM']", "", false),
+        ("lint.select = ['EM102']\nlint.ignore = ['EM']", "", true),
+        ("lint.select = ['EM']\nlint.ignore = ['EM101']", "", true),
+        ("", "lint.select = ['EM']", true),
+        ("lint.select = ['F']", "lint.select = ['EM']", false),
+        ("lint.extend-ignore = ['ALL']", "lint.select = ['EM102']", false),
+        ("lint.select = ['EM']", "lint.ignore = ['EM102']", true),
+        ("lint.select = ['EM']", "lint.select = []\nlint.ignore = ['EM102']", false),
+        ("lint.per-file-ignores = {'t/*' = ['EM']}", "lint.select = ['EM']", false),
+        ("lint.per-file-ignores = {'t' = ['EM']}", "lint.select = ['EM']", true),
+        ("lint.per-file-ignores = {'!src/*' = ['ALL']}", "lint.select = ['EM']", false),
+        ("lint.select = ['EM']", "lint.per-file-ignores = {'t/*' = ['EM']}", true),
+        ("lint.select = ['EM']", "lint.extend-per-file-ignores = {'a.py' = ['EM']}", false),
+        ("lint.select = ['EM']\nextend-exclude = ['t']", "", false),
+    ] {
+        let own = format!("extend = 'base/rules.toml'\n{own}");
+        let project = Project::with(&[("ruff.toml", &own), ("base/rules.toml", extended)]);
+        let shown = project.run("--show-settings t/a.py").exits(0).out;
+        assert_eq!(shown.contains("EM102"), is_reported, "{own}\nover\n{extended}");
+    }
+}
+
+#[test]
+fn findings_in_other_peoples_code_get_one_note_with_a_setting_that_works() {
+    let tools = "[tool.ruff]\nextend-exclude = ['*_pb2.py', 'unused']\n\
+        [tool.black]\nextend-exclude = '''\n^/(\n  docs/old  # comment\n)/\n'''\n[tool.pathfix]\n";
+    let project = Project::with(&[
+        ("pyproject.toml", &format!("{tools}extend-exclude = ['mine']\n")),
+        ("third_party/clean.py", ""),
+    ]);
+    for name in
+        ["a.py", "a_pb2.py", "docs/old/a.py", "mine/a.py", "p/_vendor/a.py", "p/_vendor/q/a.py"]
+    {
+        project.write(name, SAFE);
+    }
+    let setting = r#"extend-exclude = ["mine", "*_pb2.py", "docs/old", "p/_vendor"]"#;
+    let run = project.run("").says("under [tool.pathfix] in pyproject.toml").says(setting);
+    assert_eq!(run.err.matches("extend-exclude").count(), 1);
+
+    project.write("pyproject.toml", format!("{tools}{setting}\n"));
+    let run = project.concise("");
+    assert_eq!(run.paths(), ["a.py"]);
+    assert!(!run.err.contains("extend-exclude"));
+}
