@@ -169,6 +169,57 @@ print(rounded(decimal.Decimal("2.675")))
     assert_has(&fixed_by_its_own_run(script, ""), &spellings);
 }
 
+/// Each value has a site of its own for each placeholder, so that each is judged alone.
+#[test]
+fn no_confirmed_fix_changes_what_the_run_saw() {
+    let oddities = r#"import collections, datetime, decimal, enum, fractions, http, pathlib
+def kind(base, **members): return type("Odd", (base,), members)
+def odd(*_): return "odd"
+def itself(self): return self
+Plain, Text = enum.Enum("Plain", "A"), enum.Enum("Text", {"A": "a"}, type=str)
+Whole, Flag = enum.Enum("Whole", "A", type=int), enum.IntFlag("Flag", "A")
+VALUES = [
+    0, -7, 10**30, True, None, 2.5, -0.5, float("nan"), 1j, "3", "", b"x", (), (1,), (1, 2), [1], {},
+    {"a": 1}, collections.namedtuple("One", "a")(1), decimal.Decimal("2.675"), int, range(2),
+    fractions.Fraction(7, 2), datetime.date(2020, 1, 2), pathlib.PurePosixPath("a"), KeyError("k"),
+    Plain.A, Text.A, Whole.A, Flag.A, http.HTTPStatus.OK,
+    kind(str, __str__=itself)("a"), kind(str, __str__=odd)("a"), kind(str, __rmod__=odd)("a"),
+    kind(str, __format__=odd)("a"), kind(str, __int__=lambda _: 4)("3"), kind(int, __str__=odd)(3),
+    kind(int, __repr__=odd)(3), kind(int, __format__=odd)(3), kind(int, __int__=lambda _: 4)(3),
+    kind(int, __float__=lambda _: 4.0)(3), kind(int, __index__=lambda _: 4)(3),
+    kind(float, __float__=lambda _: 4.0)(3), kind(float, __int__=lambda _: 4)(3),
+    kind(float, __str__=odd)(3), kind(float, __format__=odd)(3),
+    kind(object, __repr__=odd, __index__=lambda _: 4)(), kind(object, __repr__=odd, __rmod__=odd)(),
+    kind(object, __repr__=odd, __float__=lambda _: 4.5)(), kind(object, __str__=itself, __repr__=odd)(),
+]
+def show(site, index):
+    try:
+        text = site(VALUES[index])
+        print(index, type(text).__name__, str.__repr__(text))
+    except Exception:
+        print(index, "raises")
+"#;
+    let mut script = "from oddities import show\n".to_owned();
+    for placeholder in ["%s", "<%s>", "%r", "%6s", "%.1s", "%d", "%03d", "%.3d", "%x", "%.2f", "%g"]
+    {
+        for index in 0..50 {
+            script += &format!("show(lambda v: \"{placeholder}\" % v, {index})\n");
+        }
+    }
+    for interpreter in interpreters() {
+        let project = Project::with(&[("oddities.py", oddities), ("main.py", &script)]);
+        let output = || finish(project.program(interpreter).arg("main.py"), b"").exits(0).out;
+        let before = output();
+        project.observe_with(interpreter, "--fix main.py", "PY main.py").says(&before);
+        let fixed = project.read("main.py");
+        assert!(fixed.matches("f\"").count() > 250, "{fixed}");
+        let (after, sites) = (output(), fixed.lines().skip(1));
+        let results = before.lines().zip(after.lines()).zip(sites);
+        let changed: Vec<_> = results.filter(|((before, after), _)| before != after).collect();
+        assert!(changed.is_empty(), "{changed:#?}");
+    }
+}
+
 #[test]
 fn a_value_that_percent_refuses_refutes_the_site() {
     let script = r#"def count(n): return "%d" % n

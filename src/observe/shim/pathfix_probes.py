@@ -349,13 +349,14 @@ class File:
         tree: Any = compile(source, path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
         lines = {place[0] for place in self.places}
         found = [slot for slot in expressions(tree, lines) if place_of(slot[2]) in self.places]
-        for parent, key, node in found:
-            call = watching(node, self.places[place_of(node)])
-            if isinstance(parent, list):
-                parent[key] = call
-            else:
-                setattr(parent, key, call)
-        code: CodeType = compile(tree, path, "exec", dont_inherit=True)
+        try:
+            for holder, key, node in found:
+                holder[key] = watching(node, self.places[place_of(node)])
+            code: CodeType = compile(tree, path, "exec", dont_inherit=True)
+        finally:
+            # The tree may be pytest's own.
+            for holder, key, node in found:
+                holder[key] = node
         return code
 
     def compile_once(self, path: str) -> CodeType:
@@ -388,21 +389,23 @@ class File:
         return result
 
 
-def place_of(node: _ast.expr) -> Place:
-    return node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0
+def place_of(node: _ast.expr | _ast.stmt) -> Place:
+    """The nodes that pytest adds may have no end."""
+    end_line, end_column = getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)
+    return node.lineno, node.col_offset, end_line or node.lineno, end_column or 0
 
 
 def touches(statement: _ast.stmt, lines: set[int]) -> bool:
     decorators = getattr(statement, "decorator_list", [])
     first = min(node.lineno for node in [statement, *decorators])
-    return not lines.isdisjoint(range(first, (statement.end_lineno or first) + 1))
+    return not lines.isdisjoint(range(first, place_of(statement)[2] + 1))
 
 
 def expressions(tree: _ast.AST, lines: set[int]) -> Iterator[tuple[Any, Any, _ast.expr]]:
     """Each expression near `lines` that could be wrapped, after its holder and its key there."""
-    pending: list[Any] = [tree]
+    pending: list[Any] = [vars(tree)]
     for holder in pending:
-        children = enumerate(holder) if isinstance(holder, list) else vars(holder).items()
+        children = enumerate(holder) if isinstance(holder, list) else holder.items()
         for key, child in children:
             if not isinstance(child, (list, _ast.AST)):
                 continue
@@ -413,7 +416,7 @@ def expressions(tree: _ast.AST, lines: set[int]) -> Iterator[tuple[Any, Any, _as
             if isinstance(child, _ast.expr) and is_value(child):
                 yield holder, key, child
             if not isinstance(child, OPAQUE):
-                pending.append(child)
+                pending.append(child if isinstance(child, list) else vars(child))
 
 
 def is_value(node: _ast.expr) -> bool:
