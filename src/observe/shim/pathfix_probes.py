@@ -626,7 +626,20 @@ def hide_first_frame_once() -> None:
     sys.excepthook = report_without_it
 
 
+def leave_coverage(folder: str) -> None:
+    """coverage.py can start before us in a child process, and has then noted our sitecustomize.
+
+    `coverage report` would fail on that file, which is gone by then.
+    """
+    try:
+        measured = sys.modules["coverage"].Coverage.current()._collector.data
+    except (KeyError, AttributeError):
+        return
+    measured.pop(os.path.realpath(f"{folder}/sitecustomize.py"), None)
+
+
 def start(folder: str) -> None:
+    leave_coverage(folder)
     log(folder, "started")
     plan = Plan(folder)
     watch_imports(plan)
