@@ -1,4 +1,4 @@
-//! File patterns, as ruff reads them.
+//! File patterns in our own settings.
 
 use std::path::{Path, PathBuf};
 
@@ -19,10 +19,6 @@ impl Globs {
         Ok(Self { patterns, base: base.to_owned(), set })
     }
 
-    pub fn base(&self) -> &Path {
-        &self.base
-    }
-
     /// The last pattern that matches `path`, which is absolute. A leading `!` is disregarded.
     fn last_match(&self, path: &Path) -> Option<&str> {
         if self.patterns.is_empty() {
@@ -35,22 +31,17 @@ impl Globs {
         Some(&self.patterns[index])
     }
 
-    /// The pattern that excludes `path`. As in .gitignore, `!` takes back an earlier match.
-    pub fn excluding(&self, path: &Path) -> Option<&str> {
-        self.last_match(path).filter(|pattern| !pattern.starts_with('!'))
+    /// As in .gitignore, a pattern with `!` takes back an earlier match.
+    pub fn excludes(&self, path: &Path) -> bool {
+        self.last_match(path).is_some_and(|pattern| !pattern.starts_with('!'))
     }
 
-    /// The pattern that excludes `path`, or a folder between it and the base.
-    pub fn excluding_within(&self, path: &Path) -> Option<&str> {
-        self.steps_to(path).find_map(|step| self.excluding(step))
+    /// Whether `path` is excluded, or a folder between it and the base.
+    pub fn excludes_within(&self, path: &Path) -> bool {
+        self.steps_to(path).any(|step| self.excludes(step))
     }
 
-    /// For the key of one of ruff's per-file tables, where `!` selects all other files.
-    pub fn selects(&self, file: &Path) -> bool {
-        self.last_match(file).is_some() != self.is_negated()
-    }
-
-    /// Like [`Self::selects`], but a folder's name selects the files in it too.
+    /// For a key of `per-file-ignores`. A folder selects its files, and `!` selects all others.
     pub fn selects_within(&self, file: &Path) -> bool {
         self.steps_to(file).any(|step| self.last_match(step).is_some()) != self.is_negated()
     }

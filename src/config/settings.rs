@@ -172,12 +172,12 @@ impl Settings {
 
     /// Whether a pattern matches `path` itself. A walk has asked about its folders already.
     pub fn excludes(&self, path: &Path) -> bool {
-        self.exclusions().any(|globs| globs.excluding(path).is_some())
+        self.exclusions().any(|globs| globs.excludes(path))
     }
 
     /// Whether a pattern matches `path` or one of its folders.
     pub fn excludes_within(&self, path: &Path) -> bool {
-        self.exclusions().any(|globs| globs.excluding_within(path).is_some())
+        self.exclusions().any(|globs| globs.excludes_within(path))
     }
 
     pub fn get<T>(&self, key: impl Fn(&Options) -> Option<T>) -> Option<T> {

@@ -53,6 +53,8 @@ fn em102_is_selected_where_ruff_would_report_it() {
         ("lint.per-file-ignores = {'!src/*' = ['ALL']}", "lint.select = ['EM']", false),
         ("lint.select = ['EM']", "lint.per-file-ignores = {'t/*' = ['EM']}", true),
         ("lint.select = ['EM']", "lint.extend-per-file-ignores = {'a.py' = ['EM']}", false),
+        ("lint.select = ['EM']", "lint.per-file-ignores = {'**/t/*.py' = ['EM']}", true),
+        ("lint.select = ['EM']", "lint.per-file-ignores = {'../t/*' = ['EM']}", false),
         ("lint.select = ['EM']\nextend-exclude = ['t']", "", false),
     ] {
         let own = format!("extend = 'base/rules.toml'\n{own}");
@@ -83,4 +85,15 @@ fn findings_in_other_peoples_code_get_one_note_with_a_setting_that_works() {
     let run = project.concise("");
     assert_eq!(run.paths(), ["a.py"]);
     assert!(!run.err.contains("extend-exclude"));
+}
+
+#[test]
+fn the_setting_to_paste_starts_from_our_own_file() {
+    let project = Project::with(&[
+        ("app/ruff.toml", "exclude = ['gen/*']"),
+        ("app/gen/deep/a.py", SAFE),
+        ("extern/six/pyproject.toml", "[project]"),
+        ("extern/six/a.py", SAFE),
+    ]);
+    project.run("--diff").says(r#"in pathfix.toml: extend-exclude = ["app/gen", "extern"]"#);
 }

@@ -85,7 +85,7 @@ impl Packaging {
         let lines = file.text.lines().filter(|line| !line.trim_start().starts_with('#'));
         let classifiers = lines.flat_map(|line| line.split(CLASSIFIER).skip(1));
         if let Some(floor) = classifiers.filter_map(classifier_floor).min() {
-            let origin = file.place_of("the classifiers");
+            let origin = file.place_of("a classifier");
             keep_oldest(&mut self.classified, Declaration { floor, origin });
         }
     }

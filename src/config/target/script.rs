@@ -68,8 +68,11 @@ fn release(text: &str) -> Option<Floor> {
 
 /// The `requires-python` of a PEP 723 block.
 fn script_header(bytes: &[u8]) -> Option<Floor> {
-    let starts_line = |&at: &usize| at == 0 || bytes[at - 1] == b'\n';
-    let start = memmem::find_iter(bytes, HEADER_START).find(starts_line)?;
+    let is_whole_line = |&at: &usize| {
+        let next = bytes.get(at + HEADER_START.len());
+        (at == 0 || bytes[at - 1] == b'\n') && next.is_some_and(u8::is_ascii_whitespace)
+    };
+    let start = memmem::find_iter(bytes, HEADER_START).find(is_whole_line)?;
     let text = String::from_utf8_lossy(&bytes[start..]);
     let comments: Vec<_> = text.lines().skip(1).map_while(|line| line.strip_prefix('#')).collect();
     let end = comments.iter().rposition(|line| line.trim() == "///").unwrap_or(comments.len());

@@ -10,6 +10,9 @@ use super::LineLength;
 use crate::config::document::{Document, strings};
 use crate::config::target::{Declaration, Floor};
 
+/// The part of black's default that a walk does not leave out anyway.
+const DEFAULT_EXCLUDE: &str = "/build/";
+
 pub struct Black {
     pub folder: PathBuf,
     pub line_length: Option<LineLength>,
@@ -25,12 +28,14 @@ impl Black {
         let tags = get("target-version").map(strings).unwrap_or_default();
         let floor = tags.into_iter().map(Floor::of_tag).min();
         let origin = file.place_of("black's target-version");
-        let exclusions = ["exclude", "extend-exclude", "force-exclude"].into_iter().filter_map(get);
+        let own = get("exclude").map_or(vec![DEFAULT_EXCLUDE], strings);
+        let more =
+            ["extend-exclude", "force-exclude"].into_iter().filter_map(get).flat_map(strings);
         Self {
             folder: file.folder().to_owned(),
             line_length: get("line-length").and_then(|value| LineLength::of(value, "black", file)),
             target: floor.map(|floor| Declaration { floor, origin }),
-            exclusions: exclusions.flat_map(strings).map(str::to_owned).collect(),
+            exclusions: own.into_iter().chain(more).map(str::to_owned).collect(),
             compiled: OnceLock::new(),
         }
     }
@@ -45,7 +50,7 @@ impl Black {
             };
             // Black searches `/pkg/module.py` for a file and `/pkg/` for a folder.
             let end = if *step == file { "" } else { "/" };
-            let text = format!("/{}{end}", super::with_slashes(relative));
+            let text = format!("/{}{end}", super::slashed(relative));
             regexes.iter().any(|regex| regex.find(&text).is_some_and(|found| !found.is_empty()))
         };
         file.ancestors().take_while(|step| *step != self.folder).filter(is_excluded).last()

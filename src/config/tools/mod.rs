@@ -2,6 +2,7 @@
 
 mod black;
 mod ruff;
+mod ruff_patterns;
 mod unowned;
 
 use std::path::{Path, PathBuf};
@@ -184,8 +185,7 @@ impl Tools {
     }
 }
 
-/// A relative path as patterns spell it.
-fn with_slashes(path: &Path) -> String {
-    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
-    parts.join("/")
+/// A path as patterns spell it.
+fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

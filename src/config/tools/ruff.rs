@@ -1,13 +1,12 @@
 //! Ruff's settings, resolved as ruff does: one file, on top of those that it extends.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use toml::de::DeTable;
 
 use super::LineLength;
+use super::ruff_patterns::{FileSelector, Patterns, without_dots};
 use crate::config::document::{Document, Value, lookup, lookup_table, strings};
-use crate::config::globs::Globs;
 use crate::config::selection::digits_matched;
 use crate::config::target::{Declaration, Floor};
 
@@ -19,34 +18,16 @@ pub struct Ruff {
     pub folder: PathBuf,
     pub line_length: Option<LineLength>,
     pub target: Option<Declaration>,
-    per_file_targets: Vec<(Globs, Declaration)>,
+    per_file_targets: Vec<(FileSelector, Declaration)>,
     selects_em102: bool,
-    /// Whether the file below turned EM102 off with `select = []`, which carries upwards.
+    /// Beside `select = []`, an `ignore` also counts in the file that extends it.
     carried_ignore: Option<usize>,
     /// The patterns that switch EM102 off, from the key of the same name.
-    per_file_ignores: Vec<Patterns>,
-    extend_per_file_ignores: Vec<Patterns>,
+    per_file_ignores: Vec<FileSelector>,
+    extend_per_file_ignores: Vec<FileSelector>,
     lint_exclude: Option<Patterns>,
     exclude: Option<Patterns>,
     extend_exclude: Vec<Patterns>,
-}
-
-/// Patterns that are compiled on first use, because most runs never need them.
-struct Patterns {
-    texts: Vec<String>,
-    base: PathBuf,
-    compiled: OnceLock<Option<Globs>>,
-}
-
-impl Patterns {
-    fn new(texts: Vec<&str>, file: &Document) -> Self {
-        let texts = texts.into_iter().map(str::to_owned).collect();
-        Self { texts, base: file.folder().to_owned(), compiled: OnceLock::new() }
-    }
-
-    fn globs(&self) -> Option<&Globs> {
-        self.compiled.get_or_init(|| Globs::new(self.texts.clone(), &self.base).ok()).as_ref()
-    }
 }
 
 impl Ruff {
@@ -104,10 +85,9 @@ impl Ruff {
         let Some(targets) = lookup_table(table, &["per-file-target-version"]) else { return };
         self.per_file_targets.clear();
         for (pattern, value) in targets {
-            if let Ok(globs) = Globs::new(vec![pattern.get_ref().to_string()], file.folder()) {
-                let declaration = declare(value, "ruff's per-file-target-version");
-                self.per_file_targets.push((globs, declaration));
-            }
+            let selector = FileSelector::new(pattern.get_ref(), file.folder());
+            self.per_file_targets
+                .push((selector, declare(value, "ruff's per-file-target-version")));
         }
     }
 
@@ -131,7 +111,8 @@ impl Ruff {
     }
 
     fn apply_patterns(&mut self, file: &Document, table: &DeTable) {
-        let patterns = |keys: &[&str]| Some(Patterns::new(strings(lookup(table, keys)?), file));
+        let patterns =
+            |keys: &[&str]| Some(Patterns::new(strings(lookup(table, keys)?), file.folder()));
         self.exclude = patterns(&["exclude"]).or(self.exclude.take());
         self.lint_exclude = patterns(&["lint", "exclude"]).or(self.lint_exclude.take());
         self.extend_exclude.extend(patterns(&["extend-exclude"]));
@@ -141,7 +122,7 @@ impl Ruff {
             let relevant = entries.filter(|(_, words)| {
                 strings(words).into_iter().any(|word| em102_specificity(word).is_some())
             });
-            let patterns = relevant.map(|(key, _)| Patterns::new(vec![key.get_ref()], file));
+            let patterns = relevant.map(|(key, _)| FileSelector::new(key.get_ref(), file.folder()));
             Some(patterns.collect::<Vec<_>>())
         };
         if let Some(patterns) = ignoring_em102("per-file-ignores") {
@@ -152,7 +133,7 @@ impl Ruff {
     }
 
     pub fn target_of(&self, file: &Path) -> Option<Declaration> {
-        let matching = self.per_file_targets.iter().filter(|(globs, _)| globs.selects(file));
+        let matching = self.per_file_targets.iter().filter(|(selector, _)| selector.selects(file));
         Declaration::oldest(matching.map(|(_, declaration)| declaration.clone()))
     }
 
@@ -161,22 +142,21 @@ impl Ruff {
         if !self.selects_em102 {
             return false;
         }
-        let ignores = self.per_file_ignores.iter().chain(&self.extend_per_file_ignores);
-        let is_ignored = ignores.filter_map(Patterns::globs).any(|globs| globs.selects(file));
+        let mut ignores = self.per_file_ignores.iter().chain(&self.extend_per_file_ignores);
+        let is_ignored = ignores.any(|selector| selector.selects(file));
         !is_ignored && self.exclusion_of(file).is_none()
     }
 
     /// The pattern that keeps ruff's linter from `file`, and the folder that it starts from.
     pub fn exclusion_of(&self, file: &Path) -> Option<(&str, &Path)> {
-        let mut general =
-            self.exclude.iter().chain(&self.extend_exclude).filter_map(Patterns::globs);
-        general.find_map(|globs| Some((globs.excluding_within(file)?, globs.base()))).or_else(
-            || {
-                // Ruff tries these on the file alone, not on its folders.
-                let globs = self.lint_exclude.as_ref()?.globs()?;
-                Some((globs.excluding(file)?, globs.base()))
-            },
-        )
+        for patterns in self.exclude.iter().chain(&self.extend_exclude) {
+            if let Some(pattern) = patterns.matching_within(file, &self.folder) {
+                return Some((pattern, &patterns.base));
+            }
+        }
+        // Ruff tries these on the file alone, not on its folders.
+        let patterns = self.lint_exclude.as_ref()?;
+        Some((patterns.matching(file)?, &patterns.base))
     }
 }
 
@@ -214,17 +194,4 @@ fn expand(path: &str) -> PathBuf {
         (Some(rest), Some(home)) => home.join(rest),
         _ => PathBuf::from(expanded),
     }
-}
-
-/// Patterns start from their file's folder, so `sub/../base.toml` must become `base.toml`.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == std::path::Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
 }

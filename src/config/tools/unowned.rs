@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Tools, with_slashes};
+use super::{Tools, slashed};
 
 #[rustfmt::skip]
 const VENDORED_NAMES: [&str; 9] = [
@@ -22,7 +22,9 @@ impl Tools {
     pub fn unowned(&self, file: &Path, home: &Path) -> Option<Unowned> {
         let found = |reason, pattern| Some(Unowned { reason, pattern });
         if let Some((pattern, base)) = self.ruff.as_ref().and_then(|ruff| ruff.exclusion_of(file)) {
-            let pattern = moved(pattern, base, home).or_else(|| pattern_for(file, home))?;
+            // A pattern that starts from another folder may mean something else in our settings.
+            let pattern =
+                if base == home { pattern.to_owned() } else { self.excluded_by_ruff(file, home)? };
             return found("ruff excludes", pattern);
         }
         if let Some(part) = self.black.as_ref().and_then(|black| black.excluded_part(file)) {
@@ -32,6 +34,14 @@ impl Tools {
         let vendored = folders.filter(|folder| looks_vendored(folder)).last()?;
         found("looks vendored", pattern_for(vendored, home)?)
     }
+
+    /// A pattern for the widest folder around `file` that ruff excludes whole, or else for the file.
+    fn excluded_by_ruff(&self, file: &Path, home: &Path) -> Option<String> {
+        let ruff = self.ruff.as_ref()?;
+        let is_excluded = |folder: &&Path| ruff.exclusion_of(&folder.join("any name.py")).is_some();
+        let folders = file.ancestors().skip(1).take_while(|folder| !home.starts_with(folder));
+        pattern_for(folders.take_while(is_excluded).last().unwrap_or(file), home)
+    }
 }
 
 fn looks_vendored(folder: &Path) -> bool {
@@ -39,24 +49,7 @@ fn looks_vendored(folder: &Path) -> bool {
     VENDORED_NAMES.contains(&name.trim_start_matches('_'))
 }
 
-/// A pattern that started from `base`, respelt to start from `home`.
-fn moved(pattern: &str, base: &Path, home: &Path) -> Option<String> {
-    if base == home {
-        return Some(pattern.to_owned());
-    }
-    Some(format!("{}/{}", pattern_for(base, home)?, anywhere_if_bare(pattern)))
-}
-
-/// A bare name matches at any depth, and must go on doing so once it follows a folder.
-fn anywhere_if_bare(pattern: &str) -> String {
-    if pattern.contains('/') {
-        pattern.trim_start_matches("./").to_owned()
-    } else {
-        format!("**/{pattern}")
-    }
-}
-
 fn pattern_for(path: &Path, home: &Path) -> Option<String> {
-    let relative = with_slashes(path.strip_prefix(home).ok()?);
+    let relative = slashed(path.strip_prefix(home).ok()?);
     (!relative.is_empty()).then(|| globset::escape(&relative))
 }
