@@ -18,11 +18,18 @@ struct Advice {
 /// One note for each settings file that could exclude some of `files`, which have findings.
 pub fn advise_exclusions<'a>(
     files: impl IntoIterator<Item = (&'a Path, &'a Settings)>,
-    cwd: &Path,
+    cwd: &'a Path,
 ) -> Vec<String> {
     let mut by_file: BTreeMap<PathBuf, Advice> = BTreeMap::new();
+    let mut new_places = BTreeMap::new();
     for (path, settings) in files {
-        let Some((settings_file, home)) = place_for_settings(settings, path, cwd) else { continue };
+        let (settings_file, home) = match settings.own_file() {
+            Some(file) => (file.path.clone(), file.base.as_path()),
+            None => {
+                let Some(root) = root_of(path, settings, cwd) else { continue };
+                new_places.entry(root).or_insert_with(|| place_for_settings(root)).clone()
+            }
+        };
         let Some(unowned) = settings.tools.unowned(path, home) else { continue };
         // The user has excluded this file already, and named it nonetheless.
         if settings.excludes_within(path) {
@@ -37,20 +44,20 @@ pub fn advise_exclusions<'a>(
     by_file.into_iter().map(|(file, advice)| advice.words(&file, cwd)).collect()
 }
 
-/// The file that our settings for `path` are in or would go in, and what its patterns start from.
-fn place_for_settings<'a>(
-    settings: &'a Settings,
-    path: &'a Path,
-    cwd: &'a Path,
-) -> Option<(PathBuf, &'a Path)> {
-    if let Some(file) = settings.own_file() {
-        return Some((file.path.clone(), &file.base));
+/// The top of the project around `path`. The nearest pyproject.toml may be a vendored package's.
+fn root_of<'a>(path: &'a Path, settings: &'a Settings, cwd: &'a Path) -> Option<&'a Path> {
+    if path.starts_with(cwd) {
+        return Some(cwd);
     }
-    let root = if path.starts_with(cwd) { cwd } else { settings.tools.folder()? };
-    // A vendored package may have a pyproject.toml too, so this is the one around the root.
+    let repository = || path.ancestors().find(|folder| folder.join(".git").exists());
+    settings.tools.folder().or_else(repository)
+}
+
+/// The file that our settings would go in, and the folder that its patterns start from.
+fn place_for_settings(root: &Path) -> (PathBuf, &Path) {
     match root.ancestors().find(|folder| folder.join("pyproject.toml").is_file()) {
-        Some(folder) => Some((folder.join("pyproject.toml"), folder)),
-        None => Some((root.join("pathfix.toml"), root)),
+        Some(folder) => (folder.join("pyproject.toml"), folder),
+        None => (root.join("pathfix.toml"), root),
     }
 }
 

@@ -48,12 +48,11 @@ impl Layers {
         self.iter().rev().find_map(key)
     }
 
-    /// `--safe-only` also says no to a file's `unsafe-fixes`.
-    fn unsafe_fixes(&self) -> Option<bool> {
-        let said = |layer: &Options| {
-            layer.unsafe_fixes.or((layer.safe_only == Some(true)).then_some(false))
-        };
-        self.ordered().rev().find_map(said).or(self.get(|layer| layer.unsafe_fixes))
+    /// The layer that decides on unsafe fixes. `--safe-only` says no to those below it.
+    pub fn deciding_unsafe_fixes(&self) -> Option<&Options> {
+        let has_key = |layer: &&Options| layer.unsafe_fixes.is_some();
+        let decides = |layer: &&Options| has_key(layer) || layer.safe_only == Some(true);
+        self.ordered().rfind(decides).or_else(|| self.iter().rfind(has_key))
     }
 
     /// `--assume` adds to the key, unless the command line asks for proved fixes.
@@ -84,7 +83,8 @@ impl Layers {
     }
 
     fn rule_settings(&self, target: &PythonTarget, tools: &Tools, is_review: bool) -> RuleSettings {
-        let unsafe_fixes = self.unsafe_fixes().unwrap_or(false);
+        let unsafe_fixes =
+            self.deciding_unsafe_fixes().is_some_and(|layer| layer.unsafe_fixes == Some(true));
         let line_length = self.get(|layer| layer.line_length);
         let borrowed_length = tools.line_length().map(|length| length.columns);
         let skip_decorators = self.get(|layer| layer.skip_decorators.clone());

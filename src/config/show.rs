@@ -80,7 +80,10 @@ impl Page<'_> {
 
     fn fixes(&mut self) {
         let rules = &self.settings.rules;
-        self.value("unsafe-fixes", rules.unsafe_fixes, |layer| layer.unsafe_fixes.is_some());
+        if let Some(layer) = self.settings.layers.deciding_unsafe_fixes() {
+            self.comment(&format!("from {}", layer.origin));
+        }
+        self.line("unsafe-fixes", rules.unsafe_fixes);
         let facts: Vec<_> = rules.assumed.iter().map(|fact| fact.name()).collect();
         self.sum("assume", facts, |layer| layer.assume.is_some());
         self.switch("safe-only", |layer| layer.safe_only);

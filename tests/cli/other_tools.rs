@@ -97,3 +97,14 @@ fn the_setting_to_paste_starts_from_our_own_file() {
     ]);
     project.run("--diff").says(r#"in pathfix.toml: extend-exclude = ["app/gen", "extern"]"#);
 }
+
+#[test]
+fn a_fix_does_not_newly_break_em102() {
+    let source = "raise ValueError(\"bad %r\" % (x,))\n";
+    let project = Project::with(&[
+        ("ruff.toml", "[lint]\nselect = ['EM']\nper-file-ignores = {'free.py' = ['EM102']}"),
+        ("free.py", source),
+        ("strict.py", source),
+    ]);
+    assert_eq!(project.concise("").paths(), ["free.py"]);
+}
