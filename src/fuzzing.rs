@@ -1,11 +1,11 @@
 //! What the targets in fuzz/ check. Each function panics if a property fails.
 
-use rustc_hash::FxHashSet;
+use std::path::Path;
 
 use crate::engine::{self, Choice, Document, Failure, Job};
 use crate::evidence::Seen;
 use crate::rules::{RULES, RuleSettings};
-use crate::semantic::Callers;
+use crate::semantic::{Location, Project};
 use crate::syntax::{Parsing, Source, Version, tokens};
 use crate::text::decode;
 
@@ -77,31 +77,25 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         min_parent_chain: 2,
         skip_decorators: vec!["numba.njit".to_owned()],
     };
-    // Search an empty project for whatever is asked, until nothing more is.
-    let (mut searched, found) = (FxHashSet::default(), FxHashSet::default());
-    loop {
-        let callers = Callers::new(&searched, &found);
-        let job = Job {
-            settings: &settings,
-            project_rules: &[],
-            selected: &vec![true; RULES.len()],
-            keeps_imports: false,
-            is_notebook: false,
-            parsing,
-            callers: &callers,
-        };
-        let outcome = engine::find(&document.source, &job, &Seen::default()).and_then(|findings| {
-            engine::rewrite(&document.source, &findings, &Seen::default(), &job, |_, _| Choice::Fix)
-        });
-        match outcome {
-            _ if callers.has_unanswered() => searched.extend(callers.into_unanswered()),
-            Ok(rewritten) => {
-                return document
-                    .bytes_with(rewritten.source.as_ref().unwrap_or(&document.source).text())
-                    .ok()
-                    .map(Ok);
-            }
-            Err(failure) => return Some(Err(failure)),
+    let seen = Seen::default();
+    let project = Project::in_memory(Vec::new());
+    let job = Job {
+        settings: &settings,
+        project_rules: &[],
+        selected: &vec![true; RULES.len()],
+        keeps_imports: false,
+        is_notebook: false,
+        parsing,
+        location: Location { snapshot: &project, path: Path::new("main.py") },
+    };
+    let outcome = engine::find(&document.source, &job, &seen).and_then(|findings| {
+        engine::rewrite(&document.source, &findings, &seen, &job, |_, _| Choice::Fix)
+    });
+    match outcome {
+        Ok(rewritten) => {
+            let text = rewritten.source.as_ref().unwrap_or(&document.source).text();
+            document.bytes_with(text).ok().map(Ok)
         }
+        Err(failure) => Some(Err(failure)),
     }
 }

@@ -12,7 +12,6 @@ use crate::config::Error;
 use crate::engine::{Fixed, fingerprint};
 use crate::files::{self, Baseline, Discovery, Entry, Target, absolute, describe, path_text};
 use crate::report::{Tally, count};
-use crate::semantic::Module;
 use crate::syntax::Source;
 use crate::text::Span;
 
@@ -92,10 +91,10 @@ fn has_run(target: &Target, rule: &str) -> bool {
 }
 
 /// The names of the definitions around a site, as in `Report.render`.
-fn scope_path(source: &Source, module: &Module, site: Span) -> String {
+fn scope_path(source: &Source, site: Span) -> String {
     let innermost = source.statement_before(site.start).and_then(|id| source[id].scope);
-    let scopes = std::iter::successors(innermost, |&id| source[id].scope);
-    let mut names: Vec<_> = scopes.filter_map(|id| module.defined_name(id)).collect();
+    let scopes = source.scopes_from(innermost);
+    let mut names: Vec<_> = scopes.filter_map(|id| source.defined_name(id)).collect();
     names.reverse();
     names.join(".")
 }
@@ -109,7 +108,7 @@ impl File<'_> {
     fn entries(&self, key: &str, fixed: &Fixed) -> (Vec<usize>, Vec<Entry>) {
         let job = self.examined.job;
         let source = self.examined.source_after(fixed);
-        let module = Module::new(source, job.settings.target, &[]);
+
         let (mut indices, mut entries) = (Vec::new(), Vec::new());
         for (index, (finding, _)) in fixed.rewritten.remaining.iter().enumerate() {
             if finding.site.verdict.fix().is_none() {
@@ -120,7 +119,7 @@ impl File<'_> {
                 path: key.to_owned(),
                 rule: job.rule_name(finding.rule).to_owned(),
                 fingerprint: format!("{:016x}", fingerprint(source, finding.site.span)),
-                scope: scope_path(source, &module, finding.site.span),
+                scope: scope_path(source, finding.site.span),
             });
         }
         (indices, entries)

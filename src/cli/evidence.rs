@@ -152,9 +152,7 @@ impl Witness<'_> {
     ) -> Vec<(usize, T)> {
         let (targets, results) = (self.targets, Mutex::new(Vec::new()));
         scheduler.for_each(indices, |index| {
-            if let Ok(Some(result)) =
-                plan.examine(&targets[index], &scheduler.callers(index), &work)
-            {
+            if let Ok(Some(result)) = plan.examine(&targets[index], &work) {
                 results.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
             }
         });

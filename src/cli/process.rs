@@ -8,11 +8,11 @@ use super::changes::Change;
 use crate::config::{FileSettings, Format, has_python_2_statement};
 use crate::engine::{self, Choice, Examined, Finding, Fixed, Grade, Job, Previews, Refusal};
 use crate::evidence::Seen;
-use crate::files::{self, Baseline, Entry, Target, describe};
+use crate::files::{self, Baseline, DiskSnapshot, Entry, Target, describe};
 use crate::fix::Verdict;
 use crate::observe::{Evidence, FixedText};
 use crate::report::{self, Diagnostic, Palette, Tally};
-use crate::semantic::Callers;
+use crate::semantic::Location;
 use crate::syntax::Parsing;
 use crate::text::{Fault, Span};
 
@@ -32,6 +32,7 @@ pub struct Plan<'a> {
     /// The content of the one target, if it came from standard input.
     pub stdin: Option<&'a [u8]>,
     pub named_folders: &'a [PathBuf],
+    pub snapshot: &'a DiskSnapshot,
 }
 
 /// What was decided about one file.
@@ -97,7 +98,6 @@ impl<'a> Plan<'a> {
     pub fn examine<T>(
         &self,
         target: &Target,
-        callers: &Callers,
         then: impl FnOnce(File) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let settings = &target.settings;
@@ -117,7 +117,7 @@ impl<'a> Plan<'a> {
                 keeps_imports: is_stub || target.path.ends_with("__init__.py"),
                 is_notebook: is_notebook && !own.is_python_2(),
                 parsing: self.parsing,
-                callers,
+                location: Location { snapshot: self.snapshot, path: &target.path },
             };
             // Python 2 may not even have an outline, so it is examined as an empty file.
             let code: &[u8] = if own.is_python_2() { b"" } else { &bytes };
@@ -134,15 +134,9 @@ impl<'a> Plan<'a> {
         engine::contain(work).map_err(Fault::from)?
     }
 
-    pub fn process(&self, target: &Target, callers: &Callers) -> Outcome {
-        let decide = |file: File| {
-            // It will be examined again once the project has been searched.
-            if callers.has_unanswered() {
-                return Ok(Outcome::default());
-            }
-            Ok(file.conclude(file.fix()?))
-        };
-        self.examine(target, callers, decide).unwrap_or_else(Outcome::failed)
+    pub fn process(&self, target: &Target) -> Outcome {
+        let decide = |file: File| Ok(file.conclude(file.fix()?));
+        self.examine(target, decide).unwrap_or_else(Outcome::failed)
     }
 }
 

@@ -6,7 +6,6 @@ use super::changes;
 use super::console::Console;
 use super::process::{File, Outcome, Plan};
 use super::prompt::{Prompt, Reply};
-use super::schedule::Scheduler;
 use crate::engine::{Choice, Finding, Previews, Refusal};
 use crate::files::{self, Target};
 use crate::fix::{Doubts, Fact};
@@ -25,13 +24,7 @@ struct Reviewer<'a> {
 }
 
 /// `outcomes` come from checking each target. They stay as they are for the files not reached.
-pub fn review(
-    plan: &Plan,
-    targets: &[Target],
-    outcomes: &mut [Outcome],
-    scheduler: &Scheduler,
-    console: &Console,
-) {
+pub fn review(plan: &Plan, targets: &[Target], outcomes: &mut [Outcome], console: &Console) {
     let mut reviewer = Reviewer {
         console,
         prompt: Prompt::new(console),
@@ -40,15 +33,17 @@ pub fn review(
         accepted: BTreeSet::new(),
         has_quit: false,
     };
-    for (index, (target, outcome)) in targets.iter().zip(outcomes).enumerate() {
+    for (target, outcome) in targets.iter().zip(outcomes) {
         if reviewer.is_done() {
             break;
         }
         if outcome.tally.offered() == 0 {
             continue;
         }
-        let callers = scheduler.callers(index);
-        let reviewed = plan.examine(target, &callers, |file| reviewer.review_file(&file));
+        // A review is slow, and files may be saved meanwhile.
+        let snapshot = plan.snapshot.afresh();
+        let reviewed = Plan { snapshot: &snapshot, ..*plan }
+            .examine(target, |file| reviewer.review_file(&file));
         *outcome = reviewed.unwrap_or_else(Outcome::failed);
         changes::save(plan, target, outcome, console);
     }
@@ -67,10 +62,6 @@ impl Reviewer<'_> {
             _ => Choice::Leave,
         };
         let fixed = file.examined.fix_chosen(choose)?;
-        if file.examined.job.callers.has_unanswered() {
-            let message = "not written: the file changed after it was read; run again";
-            return Err(crate::text::Fault::new(message).into());
-        }
         Ok(file.conclude(fixed))
     }
 

@@ -52,18 +52,19 @@ pub fn run(
         evidence: None,
         stdin,
         named_folders: &discovery.folders,
+        snapshot: &files::DiskSnapshot::new(cwd, &discovery.folders, threads),
     };
     let run = Run { plan, general: &general, all_settings, discovery: &discovery, console };
     for note in run.opening_notes() {
         run.note(&note);
     }
     let shows_progress = console.err.is_terminal && !run.is_quiet();
-    let mut scheduler = Scheduler::new(&discovery, threads, shows_progress);
+    let scheduler = Scheduler::new(&discovery, threads, shows_progress);
     let targets = &discovery.targets;
     let witness = Witness { args, plan, targets, console, is_quiet: run.is_quiet() };
     let evidence = witness.gather(&scheduler)?;
     let run = Run { plan: Plan { evidence: evidence.as_ref(), ..plan }, ..run };
-    let mut outcomes = run.decide(&mut scheduler)?;
+    let mut outcomes = run.decide(&scheduler)?;
     run.carry_out(&mut outcomes, &scheduler);
     if matches!(mode, Mode::Fix | Mode::Review)
         && let Err(Error(message)) = witness.follow_fixes(&mut outcomes)
@@ -186,7 +187,7 @@ impl Run<'_> {
     }
 
     /// The outcome for every target. No file is written yet, so none can sway another's verdicts.
-    fn decide(&self, scheduler: &mut Scheduler) -> Result<Vec<Outcome>, Error> {
+    fn decide(&self, scheduler: &Scheduler) -> Result<Vec<Outcome>, Error> {
         let outcomes = scheduler.process_all(&self.plan);
         if matches!(self.plan.mode, Mode::Check | Mode::Diff) {
             return Ok(outcomes);
@@ -215,7 +216,7 @@ impl Run<'_> {
                 files::exit_on_interrupt();
                 changes::save_all(plan, targets, outcomes, scheduler, self.console);
             }
-            Mode::Review => review::review(plan, targets, outcomes, scheduler, self.console),
+            Mode::Review => review::review(plan, targets, outcomes, self.console),
             Mode::Check | Mode::Fix | Mode::WriteBaseline => {}
         }
     }

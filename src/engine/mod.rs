@@ -23,7 +23,7 @@ pub use rewrite::{Choice, Rewritten, rewrite};
 use crate::evidence::Seen;
 use crate::fix::{Fix, Layout, Site, Verdict};
 use crate::rules::{self, Context, ProjectRule, RULES, RuleId, RuleSettings};
-use crate::semantic::{Callers, Module};
+use crate::semantic::{Analysis, Dialect, Location};
 use crate::syntax::{Parsing, Source, StatementKind, SyntaxError};
 use crate::text::Span;
 use suppression::Suppressions;
@@ -38,10 +38,19 @@ pub struct Job<'a> {
     pub keeps_imports: bool,
     pub is_notebook: bool,
     pub parsing: Parsing,
-    pub callers: &'a Callers<'a>,
+    pub location: Location<'a>,
 }
 
 impl Job<'_> {
+    fn analysis<'s>(&'s self, source: &'s Source) -> Analysis<'s> {
+        let dialect = Dialect {
+            target: self.settings.target,
+            skip_decorators: &self.settings.skip_decorators,
+            format_packages: &self.settings.format_packages,
+        };
+        Analysis::new(source, self.location, dialect)
+    }
+
     pub fn rule_name(&self, rule: RuleId) -> &str {
         RULES.get(rule).map_or_else(
             || self.project_rules[rule - RULES.len()].spec.name.as_str(),
@@ -98,7 +107,7 @@ fn misspelt_suppressions(source: &Source, job: &Job) -> Vec<(usize, String)> {
 
 /// Every site in the text, skipped ones included, in the order of the rules.
 pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Failure> {
-    let module = Module::new(source, job.settings.target, &job.settings.skip_decorators);
+    let analysis = job.analysis(source);
     let suppressions = OnceCell::new();
     let applies = |rule: RuleId, span: Span| {
         let codes = RULES.get(rule).map_or(&[][..], |rule| rule.ruff_codes);
@@ -109,14 +118,8 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
             codes,
         )
     };
-    let context = Context {
-        module: &module,
-        source,
-        settings: job.settings,
-        callers: job.callers,
-        seen,
-        applies: &applies,
-    };
+    let context =
+        Context { analysis: &analysis, source, settings: job.settings, seen, applies: &applies };
     let mut sites = rules::find_sites(&context, |rule| job.selected[rule]);
     for (rule, own) in
         (RULES.len()..).zip(job.project_rules).filter(|(rule, _)| job.selected[*rule])
@@ -138,7 +141,7 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
         }]);
         if !places.all(|span| applies(rule, span)) {
             continue;
-        } else if module.is_compiled(statement) {
+        } else if analysis.compiled.contains(statement) {
             site.verdict = Verdict::Skipped(
                 "the function is compiled from its source (see `skip-decorators`)".into(),
             );

@@ -10,8 +10,7 @@ use super::{Failure, Finding, Grade, Job, find, fingerprint};
 use crate::evidence::Seen;
 use crate::fix::{Fix, import_edits, lay_out, unused_import_edits};
 use crate::rules::RuleId;
-use crate::semantic::Module;
-use crate::syntax::{Source, SyntaxError};
+use crate::syntax::{Source, SyntaxError, is_word_char};
 use crate::text::{Edit, OffsetMap, Span, apply};
 
 /// Each round peels one level off nested sites; CPython allows 200 levels of brackets.
@@ -253,6 +252,19 @@ fn disjoint<'a>(findings: impl Iterator<Item = &'a Open>) -> Vec<(&'a Open, &'a 
             chosen.push((open, fix));
         }
     }
+    without_name_clashes(chosen)
+}
+
+/// A fix that makes a variable called `list` waits for any other that writes `list(...)`, and is
+/// then judged on the new text.
+fn without_name_clashes<'a>(mut chosen: Vec<(&'a Open, &'a Fix)>) -> Vec<(&'a Open, &'a Fix)> {
+    if chosen.iter().all(|(_, fix)| fix.introduced.is_empty()) {
+        return chosen;
+    }
+    let others = chosen.iter().map(|&(_, fix)| fix).filter(|fix| fix.introduced.is_empty());
+    let texts = others.flat_map(|fix| &fix.changes).map(|change| &change.edit.text);
+    let written: BTreeSet<_> = texts.flat_map(|text| text.split(|c| !is_word_char(c))).collect();
+    chosen.retain(|(_, fix)| !fix.introduced.iter().any(|name| written.contains(name.as_str())));
     chosen
 }
 
@@ -284,7 +296,7 @@ pub(super) fn unused_imports(source: &Source, job: &Job, mut released: Vec<Strin
     }
     released.sort();
     released.dedup();
-    unused_import_edits(&Module::new(source, job.settings.target, &[]), &released)
+    unused_import_edits(&job.analysis(source), &released)
 }
 
 /// The last line of defence: changed statements must parse, and no comment may be lost.

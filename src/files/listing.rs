@@ -71,20 +71,6 @@ pub fn walk<T: Send>(
     results.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Calls `visit` with the path and the size of each wanted file under `root`.
-pub fn files_under<T: Send>(
-    root: &Path,
-    threads: usize,
-    is_wanted: impl Fn(&Path) -> bool + Sync,
-    visit: impl Fn(&Path, u64) -> Option<T> + Sync,
-) -> Vec<T> {
-    walk(&[root.to_owned()], threads, is_wanted, |_, listing| {
-        let files = listing.iter().flat_map(|listing| &listing.files);
-        let size = |entry: &DirEntry| entry.metadata().map_or(0, |metadata| metadata.len());
-        files.filter_map(|(path, entry)| visit(path, size(entry))).collect()
-    })
-}
-
 type Step<'a> = dyn Fn(Pending) -> Vec<Pending> + Sync + 'a;
 
 /// Runs `step` on each folder, and on each that it returns.

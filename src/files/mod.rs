@@ -7,6 +7,7 @@ mod interrupt;
 mod listing;
 mod project;
 mod salvage;
+mod snapshot;
 mod walk;
 mod write;
 
@@ -16,7 +17,8 @@ use std::path::{Component, Path, PathBuf};
 
 pub use baseline::{Baseline, Entry};
 pub use interrupt::{exit_on_interrupt, on_interrupt, was_interrupted};
-pub use project::{project_root, search_project};
+pub use project::project_root;
+pub use snapshot::DiskSnapshot;
 pub use walk::{Discovery, Target, discover, is_force_excluded};
 pub use write::{replace, update};
 

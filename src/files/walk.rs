@@ -165,12 +165,14 @@ fn has_rare_extension(path: &Path) -> bool {
 
 /// A named file counts as Python if its `#!` line says so, or it has neither that nor an extension.
 fn is_script(path: &Path) -> bool {
+    runs_python(path).unwrap_or(path.extension().is_none())
+}
+
+/// Whether a file's `#!` line runs Python, or `None` if it has no such line.
+pub(super) fn runs_python(path: &Path) -> Option<bool> {
     let mut start = Vec::new();
     _ = std::fs::File::open(path).and_then(|file| file.take(200).read_to_end(&mut start));
-    match String::from_utf8_lossy(&start).lines().next().and_then(|line| line.strip_prefix("#!")) {
-        Some(command) => {
-            ["python", "pypy", "uv ", "pipx "].iter().any(|runner| command.contains(runner))
-        }
-        None => path.extension().is_none(),
-    }
+    let text = String::from_utf8_lossy(&start);
+    let command = text.lines().next()?.strip_prefix("#!")?;
+    Some(["python", "pypy", "uv ", "pipx "].iter().any(|runner| command.contains(runner)))
 }

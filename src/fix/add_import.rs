@@ -2,26 +2,48 @@
 
 use super::Import;
 use super::import_block::preamble_shares_a_line;
-use crate::semantic::{Home, Module};
+use crate::semantic::{Analysis, Answer, QualifiedName};
 use crate::syntax::Node;
 
 impl Import {
     /// Whether this import is certain to be in force at `place`.
-    pub fn is_visible<'a>(&self, module: &Module<'a>, place: Node<'a>) -> bool {
-        let variable = module.lookup(self.bound_name(), place);
-        let writes = module.writes(&variable);
+    pub fn is_visible<'a>(&self, analysis: &Analysis<'a>, place: Node<'a>) -> bool {
+        let variable = analysis.scopes.lookup(self.bound_name(), place);
+        let writes = analysis.scopes.writes(&variable);
         let has_run = |write: &Node<'a>| {
-            module.has_run_before(*write, place) && Self::of_write(*write).as_ref() == Some(self)
+            analysis.scopes.has_run_before(*write, place)
+                && Self::of_write(*write).as_ref() == Some(self)
         };
         self.is_compatible(writes) && writes.iter().any(has_run)
     }
 
     /// Whether adding this at the top of the file would work at `place` and disturb nothing.
-    pub fn can_be_added<'a>(&self, module: &Module<'a>, place: Node<'a>) -> bool {
-        let variable = module.lookup(self.bound_name(), place);
-        variable.home == Home::Scope(None)
-            && !preamble_shares_a_line(module.source)
-            && self.is_compatible(module.writes(&variable))
+    pub fn can_be_added<'a>(&self, analysis: &Analysis<'a>, place: Node<'a>) -> bool {
+        let variable = analysis.scopes.lookup(self.bound_name(), place);
+        let writes = analysis.scopes.writes(&variable);
+        if !variable.is_global()
+            || preamble_shares_a_line(analysis.source)
+            || !self.is_compatible(writes)
+        {
+            return false;
+        }
+        !writes.is_empty() || self.new_name_disturbs_nothing(analysis)
+    }
+
+    /// A new global may meet a star import in either direction, or join a list of the globals.
+    fn new_name_disturbs_nothing(&self, analysis: &Analysis) -> bool {
+        let name = self.bound_name();
+        // Whatever a star import calls `pathlib` is that module, but its `Path` may be any class.
+        let is_module = self.name.is_none() && self.alias.is_none();
+        if !is_module
+            && (analysis.names.may_come_from_star(name, &self.module)
+                || analysis.reflection.lists_globals() != Answer::No)
+        {
+            return false;
+        }
+        let module = QualifiedName::parse(if is_module { name } else { &self.module });
+        let imported = self.name.iter().fold(module, |module, member| module.with(member));
+        analysis.references.would_shadow_elsewhere(name, &imported) == Answer::No
     }
 
     /// Whether all `writes` bind the name to what this import would.
@@ -34,20 +56,22 @@ impl Import {
 
     /// How to write a library function such as `pathlib.Path` at `place`, and any import it needs.
     pub fn spell<'a>(
-        module: &Module<'a>,
+        analysis: &Analysis<'a>,
         path: &str,
         place: Node<'a>,
     ) -> Option<(String, Option<Self>)> {
-        if let Some(spelling) = module.visible_spelling(path, place) {
+        if let Some(spelling) = analysis.names.visible_spelling(&QualifiedName::parse(path), place)
+        {
             return Some((spelling, None));
         }
         let (package, name) = path.rsplit_once('.')?;
         let mut choices = vec![(name, Self::member(package, name)), (path, Self::module(package))];
-        choices.retain(|(_, import)| import.can_be_added(module, place));
+        choices.retain(|(_, import)| import.can_be_added(analysis, place));
 
-        let variable = |import: &Self| module.lookup(import.bound_name(), place);
-        let is_unused = |import: &Self| module.occurrences(&variable(import)).is_empty();
-        let is_imported_too_late = |import: &Self| !module.writes(&variable(import)).is_empty();
+        let variable = |import: &Self| analysis.scopes.lookup(import.bound_name(), place);
+        let is_unused = |import: &Self| analysis.scopes.occurrences(&variable(import)).is_empty();
+        let is_imported_too_late =
+            |import: &Self| !analysis.scopes.writes(&variable(import)).is_empty();
         let fresh = choices.iter().find(|(_, import)| is_unused(import));
         let repeated = || choices.iter().find(|(_, import)| is_imported_too_late(import));
         let (spelling, import) = fresh.or_else(repeated)?;

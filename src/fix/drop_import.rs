@@ -1,44 +1,48 @@
 //! Removes the imports that fixes have made unused, unless they may be re-exports.
 
 use super::{exposes_docstring, remove_line};
-use crate::semantic::{Answer, Home, Module};
+use crate::semantic::{Analysis, Answer, Home};
 use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind};
 use crate::text::{Edit, Span};
 
 /// The edits that drop each import of the `released` names that nothing reads any more.
-pub fn unused_import_edits(module: &Module, released: &[String]) -> Vec<Edit> {
+pub fn unused_import_edits(analysis: &Analysis, released: &[String]) -> Vec<Edit> {
     let mut unused: Vec<_> =
-        released.iter().flat_map(|name| unused_aliases(module, name)).collect();
+        released.iter().flat_map(|name| unused_aliases(analysis, name)).collect();
     unused.sort_by_key(|alias| alias.span());
-    removal_edits(module.source, &unused)
+    removal_edits(analysis.source, &unused)
 }
 
 /// The aliases that bind `name` and may go.
-fn unused_aliases<'a>(module: &Module<'a>, name: &str) -> Vec<Node<'a>> {
-    let source = module.source;
-    if module.is_exported(name) || is_named_in_text(source, name) {
+fn unused_aliases<'a>(analysis: &Analysis<'a>, name: &str) -> Vec<Node<'a>> {
+    let source = analysis.source;
+    if analysis.reflection.is_exported(name) || is_named_in_text(source, name) {
         return Vec::new();
     }
     let mentions = source.mentions(name, source.all()).into_iter();
     mentions
         .filter(|mention| source[mention.statement].kind.is_import())
         .filter_map(|mention| source.node_at(mention, Kind::Name))
-        .filter(|&bound| is_unread(module, bound))
+        .filter(|&bound| is_unread(analysis, bound))
         .filter_map(Node::parent)
         .filter(|&alias| may_drop(source, alias))
         .collect()
 }
 
-fn is_unread<'a>(module: &Module<'a>, bound: Node<'a>) -> bool {
-    let variable = module.variable(bound);
+fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>) -> bool {
+    let variable = analysis.scopes.variable(bound);
     let Home::Scope(scope) = variable.home else {
         return false;
     };
     // An import in a class body makes an attribute.
-    if module.is_class(scope) || module.is_read_by_name(scope) != Answer::No {
+    if analysis.source.is_class(scope) || analysis.reflection.is_read_by_name(scope) != Answer::No {
         return false;
     }
-    module.occurrences(&variable).iter().all(|other| !other.access().reads())
+    if analysis.scopes.occurrences(&variable).iter().any(|other| other.access().reads()) {
+        return false;
+    }
+    // A settings file often gets its `os` from `from .base import *`.
+    !variable.is_global() || analysis.references.is_read_elsewhere(&variable.name) == Answer::No
 }
 
 fn may_drop(source: &Source, alias: Node) -> bool {
@@ -60,8 +64,10 @@ fn is_named_in_text(source: &Source, name: &str) -> bool {
     let in_string = source.mentions(name, source.all()).into_iter().any(|mention| {
         let looks_like_use = !text[..mention.offset].ends_with('.')
             && text[mention.offset + name.len()..].starts_with(['.', '(', '[', ']', '"', '\'']);
+        let line = text[source.line(mention.offset)].trim_start();
+        let is_in_doctest = line.starts_with(">>>") || line.starts_with("...");
         let is_not = |kind: Kind| source.node_at(mention, kind).is_none();
-        looks_like_use && is_not(Kind::Name) && is_not(Kind::Label)
+        (looks_like_use || is_in_doctest) && is_not(Kind::Name) && is_not(Kind::Label)
     });
     let mut type_comments =
         text.match_indices("# type:").map(|(at, _)| &text[at..source.line(at).end]);

@@ -8,7 +8,6 @@ mod import;
 mod import_block;
 mod layout;
 mod removal;
-mod stdlib;
 
 pub use doubt::{Doubt, Doubts};
 pub use drop_import::unused_import_edits;
@@ -44,6 +43,8 @@ pub struct Fix {
     pub imports: Vec<Import>,
     /// Names whose imports may be unused afterwards.
     pub released: Vec<String>,
+    /// The names of the variables that it brings into being.
+    pub introduced: Vec<String>,
     /// Expressions whose types at run time could change the spelling. `--observe` watches them too.
     pub watched: Vec<Span>,
 }

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 use crate::evidence::Seen;
 use crate::fix::{Fact, Site};
-use crate::semantic::{Callers, Module};
+use crate::semantic::Analysis;
 use crate::syntax::{Source, Version};
 use crate::text::Span;
 
@@ -125,10 +125,10 @@ pub struct RuleSettings {
 }
 
 pub struct Context<'a> {
-    pub module: &'a Module<'a>,
+    pub analysis: &'a Analysis<'a>,
     pub source: &'a Source,
     pub settings: &'a RuleSettings,
-    pub callers: &'a Callers<'a>,
+
     /// What a run of the program saw. It may pick a spelling, but never takes away a doubt.
     pub seen: &'a Seen,
     /// Whether a rule is selected and not suppressed on the lines of a span.

@@ -33,6 +33,10 @@ fn is_private(name: &str) -> bool {
     name.starts_with("__") && !name.ends_with("__")
 }
 
+fn new_name_of(name: Node<'_>) -> &str {
+    name.text().trim_start_matches('_')
+}
+
 struct Signature<'a> {
     function: Node<'a>,
     /// The name of a `self` or `cls` that has no prefix itself.
@@ -55,7 +59,7 @@ impl<'a> Signature<'a> {
             .take_while(|parameter| parameter.parameter_kind() == ParameterKind::Named);
         let mut names = named.filter_map(|parameter| parameter.child(0)).peekable();
         let receiver = names.next_if(|name| {
-            !is_private(name.text()) && context.module.has_receiver(function.statement())
+            !is_private(name.text()) && context.analysis.classes.has_receiver(function)
         });
         Some(Self {
             function,
@@ -65,10 +69,10 @@ impl<'a> Signature<'a> {
     }
 
     fn rewrite(&self, context: &Context<'a>) -> Result<(Fix, Doubts), Reason> {
-        let module = context.module;
+        let analysis = context.analysis;
         let mut doubts = self.check_callers(context)?;
         for decorator in context.source.decorators(self.function.statement()) {
-            if !module.is_harmless_decorator(decorator) {
+            if !analysis.classes.is_harmless_decorator(decorator) {
                 doubts.note(Fact::PlainDecorator, decorator);
             }
         }
@@ -78,19 +82,20 @@ impl<'a> Signature<'a> {
         edits.sort();
         // A repeated parameter, which only the compiler rejects, would be renamed twice.
         edits.dedup();
-        Ok((Fix::new(edits, Layout::Code), doubts))
+        let introduced = self.private.iter().map(|name| new_name_of(*name).to_owned()).collect();
+        Ok((Fix { introduced, ..Fix::new(edits, Layout::Code) }, doubts))
     }
 
     fn check_callers(&self, context: &Context<'a>) -> Result<Doubts, Reason> {
-        let (module, id) = (context.module, self.function.statement());
-        let own_name = module.defined_name(id).unwrap_or_default();
+        let (analysis, id) = (context.analysis, self.function.statement());
+        let own_name = analysis.source.defined_name(id).unwrap_or_default();
         let class = context.source[id]
             .scope
             .filter(|_| matches!(own_name, "__init__" | "__new__" | "__call__"));
         let mut uses = Vec::new();
         for name in &self.private {
             for spelling in
-                [name.text().to_owned(), module.mangle(name.text(), Some(id)).into_owned()]
+                [name.text().to_owned(), analysis.source.mangle(name.text(), Some(id)).into_owned()]
             {
                 uses.extend([NameUse::Keyword(spelling.clone()), NameUse::Quoted(spelling)]);
             }
@@ -100,13 +105,19 @@ impl<'a> Signature<'a> {
             function: own_name.to_owned(),
         }));
         uses.push(NameUse::Inspected(
-            class.and_then(|class| module.defined_name(class)).unwrap_or(own_name).to_owned(),
+            class
+                .and_then(|class| analysis.source.defined_name(class))
+                .unwrap_or(own_name)
+                .to_owned(),
         ));
-        // Ask about all of them before deciding, so that one search of the project is enough.
-        uses.retain(|name_use| context.callers.occurs(name_use.clone()) != Answer::No);
         let mut doubts = Doubts::default();
         for name_use in &uses {
+            let answer = analysis.references.occurs(name_use);
             match name_use {
+                _ if answer == Answer::No => {}
+                _ if answer == Answer::Unknown => {
+                    return Err("a file of the project that could not be read may call it".into());
+                }
                 NameUse::Keyword(name) | NameUse::KeywordOf { name, .. } => {
                     return Err(Reason::about(
                         "a call in the project passes `{}` by keyword",
@@ -120,11 +131,11 @@ impl<'a> Signature<'a> {
             }
         }
         if let Some(receiver) = self.receiver
-            && module.is_keyword_in_file(receiver.text())
+            && analysis.references.is_keyword_in_file(receiver.text())
         {
             doubts.add(Doubt::about_text(Fact::ReceiverByPosition, receiver.text()));
         }
-        if module.may_be_inspected_in_file(own_name) {
+        if analysis.references.may_be_inspected_in_file(own_name) {
             doubts.add(Doubt::about_text(Fact::NotInspected, own_name));
         }
         Ok(doubts)
@@ -132,14 +143,14 @@ impl<'a> Signature<'a> {
 
     /// The edits that drop the prefix; none where the new name would collide, be invalid or be seen.
     fn renaming(&self, context: &Context<'a>, name: Node<'a>) -> Vec<Edit> {
-        let (source, module, id) = (context.source, context.module, self.function.statement());
-        let new_name = name.text().trim_start_matches('_');
-        let variable = module.variable(name);
-        let uses = module.occurrences(&variable);
+        let (source, analysis, id) = (context.source, context.analysis, self.function.statement());
+        let new_name = new_name_of(name);
+        let variable = analysis.scopes.variable(name);
+        let uses = analysis.scopes.occurrences(&variable);
         let is_valid = new_name.starts_with(char::is_alphabetic) && !is_keyword(new_name);
         let is_seen = || {
             uses.iter().any(|name| name.is_source_shown())
-                || module.is_read_by_name_within(id) != Answer::No
+                || analysis.reflection.is_read_by_name_within(id) != Answer::No
         };
         // `def __x()` and `import __x` give the name to something else as well.
         let is_only_a_variable = |name: &Node| {
@@ -158,12 +169,14 @@ impl<'a> Signature<'a> {
                 .collect();
             let mentions = spellings
                 .into_iter()
-                .flat_map(|spelling| source.mentions(spelling, module.statements_of(id)));
+                .flat_map(|spelling| source.mentions(spelling, analysis.source.statements_of(id)));
             let names = mentions.filter_map(|mention| source.node_at(mention, Kind::Name));
             let mut in_body = names.filter(|&other| {
-                module.scope_of(other) != source[id].scope || other.statement() != id
+                analysis.scopes.scope_of(other) != source[id].scope || other.statement() != id
             });
-            in_body.any(|other| other.text() != name.text() && module.variable(other) != variable)
+            in_body.any(|other| {
+                other.text() != name.text() && analysis.scopes.variable(other) != variable
+            })
         };
         if !is_valid || !uses.iter().all(is_only_a_variable) || collides() || is_seen() {
             return Vec::new();

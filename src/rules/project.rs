@@ -89,9 +89,10 @@ impl ProjectRule {
             return Err("the replacement is the same as the match".into());
         }
         let mut fix = Fix::new([edit], Layout::Code);
-        for import in self.imports.iter().filter(|import| !import.is_visible(context.module, node))
+        for import in
+            self.imports.iter().filter(|import| !import.is_visible(context.analysis, node))
         {
-            if !import.can_be_added(context.module, node) {
+            if !import.can_be_added(context.analysis, node) {
                 return Err(Reason::about("`{}` means something else here", import.bound_name()));
             }
             fix.imports.push(import.clone());
@@ -132,7 +133,7 @@ impl ProjectRule {
             .filter(|&other| other != keyword && !keeps_order(other));
         crossed.any(|other| {
             let (own, others) = (keyword.argument_value(), other.argument_value());
-            context.module.order_may_matter(&[own], others) != Answer::No
+            context.analysis.mutation.order_may_matter(&[own], others) != Answer::No
         })
     }
 }

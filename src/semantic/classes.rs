@@ -1,339 +1,321 @@
-//! The classes and decorators of this file: receivers, annotated members and instances.
+//! The project's classes: their ancestors, their members, and the receivers of their methods.
 
-use super::{FileFact, Home, Module, Type, library};
-use crate::syntax::{Access, Kind, Node, ParameterKind, StatementId, StatementKind};
+use std::rc::Rc;
 
-const LONGEST_BASE_CHAIN: usize = 8;
+use rustc_hash::FxHashSet;
 
-#[derive(Clone, Copy)]
-pub(super) enum Member<'a> {
-    /// The annotation of a field, or the return annotation of a property.
-    Field(Node<'a>),
-    Method(Node<'a>),
+use super::library;
+use super::memo::Memo;
+use super::names::Names;
+use super::symbol::{QualifiedName, Symbol};
+use crate::syntax::{Access, Kind, Node, ParameterKind, Source, StatementId, StatementKind};
+
+/// A class with more ancestors than this has unknown ones.
+const MOST_ANCESTORS: usize = 64;
+
+/// A class and all that it derives from. A class is its header.
+#[derive(Default)]
+pub(super) struct Ancestry<'a> {
+    /// The class itself comes first.
+    pub classes: Vec<Node<'a>>,
+    pub library_bases: Vec<QualifiedName<'a>>,
+    /// Some base could not be resolved.
+    pub is_open: bool,
 }
 
-impl<'a> Module<'a> {
-    /// The path of a decorator, with or without arguments.
-    pub fn decorator_path(&self, decorator: Node<'a>) -> Option<String> {
-        self.certain_path(decorator.as_call().map_or(decorator, |(function, _)| function))
+impl Ancestry<'_> {
+    pub fn has_base(&self, is_wanted: impl Fn(&[&str]) -> bool) -> bool {
+        self.library_bases.iter().any(|base| is_wanted(base.parts()))
+    }
+}
+
+/// What a class declares about one attribute. A subclass must keep to its annotations.
+#[derive(Clone, Copy)]
+pub(super) enum Member<'a> {
+    /// An annotated assignment, in the class body or to `self.name`.
+    Field(Node<'a>),
+    /// The header of a property.
+    Property(Node<'a>),
+    Method(Node<'a>),
+    /// Bound in a way that says nothing of its type.
+    Opaque,
+}
+
+pub struct Classes<'a> {
+    pub(super) names: Rc<Names<'a>>,
+    ancestries: Memo<Node<'a>, Rc<Ancestry<'a>>>,
+    members: Memo<(Node<'a>, String), Option<Member<'a>>>,
+    special_methods: Memo<(&'a Source, &'static str), bool>,
+    special_attributes: Memo<(&'a Source, &'a str), bool>,
+}
+
+impl<'a> Classes<'a> {
+    pub(super) fn new(names: Rc<Names<'a>>) -> Self {
+        Self {
+            names,
+            ancestries: Memo::default(),
+            members: Memo::default(),
+            special_methods: Memo::default(),
+            special_attributes: Memo::default(),
+        }
     }
 
     /// Whether a decorator is known not to depend on the names or kinds of the parameters.
     pub fn is_harmless_decorator(&self, decorator: Node<'a>) -> bool {
-        let is_property = |write: &Node<'a>| {
-            write.root().is(Kind::Def) && self.has_decorator(write.statement(), "builtins.property")
+        let Some((property, "setter" | "deleter")) = decorator.as_attribute() else {
+            return self
+                .names
+                .decorator(decorator)
+                .is_some_and(|name| library::is_harmless_decorator(&name));
         };
-        match decorator.as_attribute() {
-            Some((owner, "setter" | "deleter")) if owner.is(Kind::Name) => {
-                self.writes(&self.variable(owner)).first().is_some_and(is_property)
-            }
-            _ => self
-                .decorator_path(decorator)
-                .is_some_and(|path| library::is_harmless_decorator(&path)),
+        if !property.is(Kind::Name) {
+            return false;
         }
+        let variable = self.names.scopes.variable(property);
+        let getter = self.names.scopes.writes(&variable).first().map(|write| write.root());
+        getter.is_some_and(|getter| {
+            getter.is(Kind::Def) && self.has_decorator(getter, &["builtins", "property"])
+        })
     }
 
-    fn has_decorator(&self, definition: StatementId, path: &str) -> bool {
-        self.source
-            .decorators(definition)
-            .any(|decorator| self.resolve(decorator).is_some_and(|found| found.path == path))
+    pub(super) fn has_decorator(&self, definition: Node<'a>, wanted: &[&str]) -> bool {
+        let decorators = definition.source().decorators(definition.statement());
+        decorators
+            .filter_map(|decorator| self.names.resolve(decorator))
+            .any(|found| found.name.parts() == wanted)
     }
 
     /// Whether the first parameter of a function is its `self` or `cls`.
-    pub fn has_receiver(&self, function: StatementId) -> bool {
-        self.is_class(self.source[function].scope)
-            && !self.has_decorator(function, "builtins.staticmethod")
+    pub fn has_receiver(&self, function: Node<'a>) -> bool {
+        let source = function.source();
+        source.is_class(source[function.statement()].scope)
+            && !self.has_decorator(function, &["builtins", "staticmethod"])
     }
 
-    /// The class of this file that a name refers to.
-    fn class_named(&self, name: Node<'a>) -> Option<StatementId> {
-        let spelling = if name.is(Kind::Name) { name.text().to_owned() } else { name.as_text()? };
-        let variable = self.lookup(Some(&spelling).filter(|word| !word.is_empty())?, name);
-        match self.writes(&variable) {
-            [write] if write.parent()?.is(Kind::Class) => Some(write.statement()),
-            _ => None,
+    /// The class whose `self` or `cls` a parameter is.
+    pub(super) fn class_of_receiver(&self, parameter: Node<'a>) -> Option<Node<'a>> {
+        let function = parameter.parent().filter(|function| function.is(Kind::Def))?;
+        let is_first = function.parameters().next() == Some(parameter)
+            && parameter.parameter_kind() == ParameterKind::Named;
+        if !is_first || !self.has_receiver(function) || !self.is_only_defined(function) {
+            return None;
         }
+        let source = function.source();
+        source.parse(source[function.statement()].scope?)
     }
 
-    /// Like [`Self::class_named`] for a callee, where a name in quotes means nothing.
-    fn class_called(&self, function: Node<'a>) -> Option<StatementId> {
-        function.is(Kind::Name).then(|| self.class_named(function))?
-    }
-
-    pub(super) fn annotated_class(&self, annotation: Node<'a>) -> Option<StatementId> {
-        self.class_named(self.unqualified(annotation))
-    }
-
-    /// The class of this file that `node` is, or is an instance of.
-    fn class_of(&self, node: Node<'a>) -> Option<StatementId> {
-        let node = Some(node.bare()).filter(|_| self.spend_step())?;
-        if let Some((function, _)) = node.as_call().filter(|(function, _)| {
-            self.builds_plain_instance(*function) || self.is_named_tuple(*function)
-        }) {
-            return self.class_named(function);
-        }
-        let by_write = || {
-            let parent = self.only_write(node)?.parent()?;
-            let (function, id) = (parent.root(), parent.statement());
-            match parent.kind() {
-                Kind::Class => Some(id),
-                Kind::Parameter
-                    if function.parameters().next() == Some(parent)
-                        && parent.parameter_kind() == ParameterKind::Named =>
-                {
-                    self.source[id]
-                        .scope
-                        .filter(|_| self.has_receiver(id) && self.is_only_defined(function))
-                }
-                _ => self.class_of(parent.as_assignment()?.1),
-            }
-        };
-        self.declared(node)
-            .and_then(|annotation| self.annotated_class(self.without_none(annotation)))
-            .or_else(by_write)
-    }
-
-    fn is_named_tuple(&self, name: Node<'a>) -> bool {
-        self.class_called(name).is_some_and(|class| {
-            self.bases(class)
-                .any(|base| self.certain_path(base).as_deref() == Some("typing.NamedTuple"))
-        })
+    /// Whether the receiver of a method is the class itself.
+    pub(super) fn receives_class(&self, function: Node<'a>) -> bool {
+        let name = function.bound_name().map(Node::text);
+        matches!(name, Some("__new__" | "__init_subclass__" | "__class_getitem__"))
+            || self.has_decorator(function, &["builtins", "classmethod"])
     }
 
     /// Whether a class body does nothing with a function but define it, so that it stays a method.
     fn is_only_defined(&self, function: Node<'a>) -> bool {
+        let Some(name) = function.bound_name() else { return false };
+        let (source, scopes) = (function.source(), &self.names.scopes);
         let is_definition = |name: &Node| {
-            matches!(
-                self.source[name.statement()].kind,
-                StatementKind::Def | StatementKind::Decorator
-            )
+            matches!(source[name.statement()].kind, StatementKind::Def | StatementKind::Decorator)
         };
-        function
-            .child(0)
-            .is_some_and(|name| self.occurrences(&self.variable(name)).iter().all(is_definition))
+        scopes.occurrences(&scopes.variable(name)).iter().all(is_definition)
     }
 
-    /// Whether `node` is `type(x)`, `x.__class__`, `cls` or the name of a class.
-    pub(super) fn is_class_of_something(&self, node: Node<'a>) -> bool {
-        matches!(node.as_attribute(), Some((_, "__class__")))
-            || node
-                .as_call()
-                .is_some_and(|(function, _)| self.builtin(function).as_deref() == Some("type"))
-            || self.may_be_class_object(node)
-    }
-
-    /// Whether `node` may be a class itself, on which properties and slots read as descriptors.
-    fn may_be_class_object(&self, node: Node<'a>) -> bool {
-        self.only_write(node).and_then(Node::parent).is_some_and(|parent| match parent.kind() {
-            Kind::Parameter => {
-                self.has_decorator(parent.statement(), "builtins.classmethod")
-                    || matches!(
-                        self.defined_name(parent.statement()),
-                        Some("__new__" | "__init_subclass__" | "__class_getitem__")
-                    )
+    pub(super) fn ancestry(&self, class: Node<'a>) -> Rc<Ancestry<'a>> {
+        self.ancestries.get(class, || {
+            let mut found = Ancestry { classes: vec![class], ..Ancestry::default() };
+            let (mut next, mut seen) = (0, FxHashSet::from_iter([class]));
+            while let Some(&current) = found.classes.get(next) {
+                next += 1;
+                for base in bases(current) {
+                    match (self.names.definition(base), self.names.symbol_at(base, base)) {
+                        (Some(header), _) if header.is(Kind::Class) && next < MOST_ANCESTORS => {
+                            found.classes.extend(seen.insert(header).then_some(header));
+                        }
+                        (_, Some(Symbol::Library(name))) => found.library_bases.push(name),
+                        _ => found.is_open = true,
+                    }
+                }
             }
-            _ => {
-                parent.is(Kind::Class)
-                    || parent.as_assignment().is_some_and(|(_, value)| value.is(Kind::Name))
-            }
+            Rc::new(found)
         })
     }
 
-    fn bases(&self, class: StatementId) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        self.source
-            .parse(class)
-            .into_iter()
-            .flat_map(|header| header.children().skip(1))
-            .filter(|base| !base.is(Kind::TypeParameters))
-    }
-
-    /// The class and, while each has a single base in this file, its ancestors.
-    fn lineage(&self, class: StatementId) -> impl Iterator<Item = StatementId> {
-        let only_base = |&class: &StatementId| {
-            self.bases(class)
-                .next()
-                .filter(|_| self.bases(class).count() == 1)
-                .and_then(|base| self.class_named(base))
+    /// Whether calling a class is certain to make an instance of it, and no tuple.
+    pub(super) fn builds_plain_instance(&self, class: Node<'a>) -> bool {
+        let ancestry = self.ancestry(class);
+        let is_plain = |&class: &Node<'a>| {
+            let mut decorators = class.source().decorators(class.statement());
+            let mut keywords = class.class_arguments().filter_map(Node::as_keyword);
+            !self.binds(class, "__new__")
+                && decorators.all(|decorator| {
+                    self.names.decorator(decorator).is_some_and(|name| library::keeps_class(&name))
+                })
+                && keywords.all(|(label, value)| {
+                    label != "metaclass"
+                        || self
+                            .names
+                            .library(value)
+                            .is_some_and(|name| name.parts() == ["abc", "ABCMeta"])
+                })
         };
-        std::iter::successors(Some(class), only_base).take(LONGEST_BASE_CHAIN)
+        !ancestry.is_open
+            && ancestry.library_bases.iter().all(library::is_plain_base)
+            && ancestry.classes.iter().all(is_plain)
     }
 
-    fn member(&self, attribute: Node<'a>) -> Option<Member<'a>> {
-        let (object, name) = attribute.as_attribute()?;
-        self.lineage(self.class_of(object)?)
-            .find_map(|class| self.members.get((class, name), || self.own_member(class, name)))
+    /// Whether the body of `class` itself binds `name`.
+    pub(super) fn binds(&self, class: Node<'a>, name: &str) -> bool {
+        let scopes = &self.names.scopes;
+        !scopes.writes(&scopes.member(class.source(), Some(class.statement()), name)).is_empty()
     }
 
-    fn own_member(&self, class: StatementId, name: &str) -> Option<Member<'a>> {
-        let mentions = self.source.mentions(name, self.source.inside(Some(class)));
-        // A name that the class body binds twice, as for two platforms, has no one meaning.
-        let in_body = mentions.iter().filter(|mention| {
-            self.source[mention.statement].scope == Some(class) && self.source.may_bind(**mention)
-        });
-        let is_accessor = |id| {
-            self.source.decorators(id).any(|decorator| {
+    /// What the nearest class that has `name` declares about it. `name` is mangled.
+    pub(super) fn member(&self, class: Node<'a>, name: &str) -> Option<Member<'a>> {
+        let mut current = class;
+        for _ in 0..MOST_ANCESTORS {
+            let own =
+                self.members.get((current, name.to_owned()), || self.own_member(current, name));
+            if own.is_some() {
+                return own;
+            }
+            // With several bases, the order of the search is not ours to guess.
+            let mut bases = bases(current).filter(|&base| !self.adds_no_members(base));
+            let (Some(base), None) = (bases.next(), bases.next()) else { return None };
+            current = self.names.definition(base).filter(|header| header.is(Kind::Class))?;
+        }
+        None
+    }
+
+    fn adds_no_members(&self, base: Node<'a>) -> bool {
+        let name = self.names.library(base);
+        name.is_some_and(|name| {
+            matches!(name.parts(), ["typing", "Generic" | "Protocol"] | ["abc", "ABC"])
+        })
+    }
+
+    fn own_member(&self, class: Node<'a>, name: &str) -> Option<Member<'a>> {
+        let (source, scopes) = (class.source(), &self.names.scopes);
+        let variable = scopes.member(source, Some(class.statement()), name);
+        let is_accessor = |id: StatementId| {
+            source.decorators(id).any(|decorator| {
                 matches!(decorator.as_attribute(), Some((_, "setter" | "deleter")))
             })
         };
-        let bindings = in_body
-            .filter_map(|&mention| self.source.node_at(mention, Kind::Name))
-            .filter(|&name| name.access().writes() && !is_accessor(name.statement()))
-            .filter(|&name| self.variable(name).home == Home::Scope(Some(class)));
-        if bindings.count() > 1 {
-            return None;
+        let bindings: Vec<_> = scopes
+            .writes(&variable)
+            .iter()
+            .filter(|write| !is_accessor(write.statement()))
+            .collect();
+        // A name that the class body binds twice, as for two platforms, has no one meaning.
+        if bindings.len() > 1 {
+            return Some(Member::Opaque);
         }
-        mentions.into_iter().filter(|&mention| self.source.may_bind(mention)).find_map(|mention| {
-            let (id, scope) = (mention.statement, self.source[mention.statement].scope);
-            let root = self.source.parse(id)?;
-            let target =
-                root.child(0).filter(|target| target.span().end == mention.offset + name.len())?;
-            match root.kind() {
-                Kind::AnnotatedAssign if scope == Some(class) && target.is(Kind::Name) => {
-                    root.annotation().map(Member::Field)
-                }
-                Kind::AnnotatedAssign if self.source[scope?].scope == Some(class) => {
-                    let receiver = self.source.parse(scope?)?.parameters().next()?.child(0)?;
-                    root.annotation()
-                        .filter(|_| {
-                            target.child(0).is_some_and(|object| object.text() == receiver.text())
-                        })
-                        .map(Member::Field)
-                }
-                Kind::Def if scope == Some(class) => {
-                    let is_property = ["builtins.property", "functools.cached_property"]
-                        .iter()
-                        .any(|path| self.has_decorator(id, path));
-                    match is_property {
-                        true => root
-                            .annotation()
-                            .filter(|_| self.source.decorators(id).count() == 1)
-                            .map(Member::Field),
-                        false => (!self.has_decorator(id, "typing.overload"))
-                            .then_some(Member::Method(root)),
-                    }
-                }
-                _ => None,
-            }
-        })
+        if let Some(function) =
+            bindings.first().map(|write| write.root()).filter(|root| root.is(Kind::Def))
+        {
+            return Some(self.member_for_function(function));
+        }
+        let field = self.annotated_field(class, name).map(Member::Field);
+        field.or((!bindings.is_empty()).then_some(Member::Opaque))
     }
 
-    pub(super) fn attribute_annotation(&self, attribute: Node<'a>) -> Option<Node<'a>> {
-        match self.member(attribute)? {
-            Member::Field(annotation) => (!self.may_be_class_object(attribute.child(0)?)
-                || self.is_stored_on_class(annotation))
-            .then_some(annotation),
-            Member::Method(_) => None,
+    fn member_for_function(&self, function: Node<'a>) -> Member<'a> {
+        let is_property = self.has_decorator(function, &["builtins", "property"])
+            || self.has_decorator(function, &["functools", "cached_property"]);
+        let decorators = function.source().decorators(function.statement()).count();
+        if self.has_decorator(function, &["typing", "overload"]) || (is_property && decorators > 1)
+        {
+            return Member::Opaque;
         }
+        if is_property { Member::Property(function) } else { Member::Method(function) }
+    }
+
+    /// `name: T` in the class body, or `self.name: T` in one of its methods.
+    fn annotated_field(&self, class: Node<'a>, name: &str) -> Option<Node<'a>> {
+        let (source, id) = (class.source(), class.statement());
+        let prefix = format!("_{}", class.bound_name()?.text().trim_start_matches('_'));
+        let spelling =
+            name.strip_prefix(&prefix).filter(|rest| rest.starts_with("__")).unwrap_or(name);
+        // Inside this class, `__size` is not the `__size` of another.
+        if source.mangle(spelling, Some(id)) != name {
+            return None;
+        }
+        let mentions = source.mentions(spelling, source.inside(Some(id))).into_iter();
+        let targets = mentions
+            .filter(|&mention| source.may_bind(mention))
+            .filter_map(|mention| source.expression_at(mention));
+        let is_own_field = |target: &Node<'a>| {
+            if !target.root().is(Kind::AnnotatedAssign) || target.root().target() != Some(*target) {
+                return false;
+            }
+            match target.object() {
+                Some(object) => self.is_receiver_of(object, class),
+                None => source[target.statement()].scope == Some(id),
+            }
+        };
+        targets.into_iter().find(is_own_field).map(Node::root)
+    }
+
+    fn is_receiver_of(&self, name: Node<'a>, class: Node<'a>) -> bool {
+        if !name.is(Kind::Name) {
+            return false;
+        }
+        let variable = self.names.scopes.variable(name);
+        let parameter =
+            self.names.scopes.writes(&variable).first().and_then(|write| write.parent());
+        parameter.and_then(|parameter| self.class_of_receiver(parameter)) == Some(class)
     }
 
     /// Whether the class itself holds a field's value, and not a descriptor or nothing.
-    fn is_stored_on_class(&self, annotation: Node<'a>) -> bool {
-        let scope = self.source[annotation.statement()].scope;
-        let Some(class) = scope.filter(|_| self.is_class(scope)) else { return false };
-        let has_slots =
-            self.source.decorators(class).any(|decorator| decorator.text().contains("slots"));
-        let may_be_named_tuple = self
-            .bases(class)
-            .filter_map(|base| self.resolve(base))
-            .any(|found| found.path == "typing.NamedTuple");
-        annotation.root().as_assignment().is_some() && !has_slots && !may_be_named_tuple
-    }
-
-    /// The `def` that an attribute refers to. An override must keep to its annotations.
-    pub(super) fn method(&self, attribute: Node<'a>) -> Option<Node<'a>> {
-        match self.member(attribute)? {
-            Member::Method(definition) => Some(definition),
-            Member::Field(_) => None,
-        }
-    }
-
-    /// Instances of a class, subclasses included, are no tuples if a builtin base rules it out.
-    pub(super) fn instance_type(&self, class: StatementId) -> Type {
-        let excludes_tuple = |base| {
-            let kinds =
-                self.certain_path(base).map_or(Type::UNKNOWN, |path| library::annotated(&path));
-            !kinds.intersects(Type::UNKNOWN | Type::TUPLE)
-        };
-        if self.lineage(class).flat_map(|class| self.bases(class)).any(excludes_tuple) {
-            Type::OBJECT
-        } else {
-            Type::UNKNOWN
-        }
-    }
-
-    /// Whether calling `function` makes an instance of a class of this file that is no tuple.
-    pub(super) fn builds_plain_instance(&self, function: Node<'a>) -> bool {
-        let Some(class) = self.class_called(function) else {
+    pub(super) fn is_stored_on_class(&self, field: Node<'a>) -> bool {
+        let source = field.source();
+        let scope = source[field.statement()].scope;
+        let Some(class) =
+            scope.and_then(|id| source.parse(id)).filter(|class| class.is(Kind::Class))
+        else {
             return false;
         };
-        let is_plain = |class: StatementId| {
-            self.source.mentions("__new__", self.source.inside(Some(class))).is_empty()
-                && self.source.decorators(class).all(|decorator| {
-                    self.decorator_path(decorator).as_deref() == Some("dataclasses.dataclass")
-                })
-        };
-        let is_root = |base| {
-            self.certain_path(base)
-                .is_some_and(|path| path == "builtins.object" || library::is_exception(&path))
-        };
-        self.lineage(class).all(is_plain)
-            && self.lineage(class).last().is_some_and(|root| self.bases(root).all(is_root))
+        let decorators = source.decorators(class.statement()).filter_map(Node::as_call);
+        let mut keywords =
+            decorators.flat_map(|(_, arguments)| arguments).filter_map(Node::as_keyword);
+        let has_slots = keywords.any(|(label, _)| label == "slots");
+        let has_descriptors = self
+            .ancestry(class)
+            .has_base(|base| matches!(base, ["typing", "NamedTuple"] | ["enum", _]));
+        field.assigned_value().is_some() && !has_slots && !has_descriptors
     }
 
-    /// Whether this file defines an enum whose members are numbers but refuse a number's format spec.
-    pub fn defines_textual_number_enum(&self) -> bool {
-        self.file_facts.get(FileFact::DefinesTextualNumberEnum, || {
-            let source = self.source;
-            let derives_from = |base: Node<'a>, is_wanted: fn(&str) -> bool| {
-                let inherited = self
-                    .class_named(base)
-                    .into_iter()
-                    .flat_map(|class| self.lineage(class))
-                    .flat_map(|class| self.bases(class));
-                inherited
-                    .chain([base])
-                    .filter_map(|base| self.resolve(base))
-                    .any(|found| is_wanted(&found.path))
-            };
-            let is_textual = |class: StatementId| {
-                let has_base =
-                    |is_wanted| self.bases(class).any(|base| derives_from(base, is_wanted));
-                has_base(|path| path.starts_with("enum."))
-                    && (has_base(|path| matches!(path, "builtins.int" | "builtins.float"))
-                        || !source.mentions("__str__", source.inside(Some(class))).is_empty())
-            };
-            let is_made_by_call = |id| source.text()[source[id].span].contains("Enum(");
-            source.containing("enum").next().is_some()
-                && (source.all().filter(|&id| self.is_class(Some(id))).any(is_textual)
-                    || source.containing("type=").any(is_made_by_call))
+    /// Whether a file binds the name of a special method anywhere.
+    pub(super) fn defines_method(&self, source: &'a Source, name: &'static str) -> bool {
+        self.special_methods.get((source, name), || {
+            let mentions = source.mentions(name, source.all()).into_iter();
+            let mut names = mentions
+                .filter(|&mention| source.may_bind(mention))
+                .filter_map(|mention| source.expression_at(mention));
+            names.any(|node| node.access() == Access::Write)
         })
     }
 
-    /// Whether any class of this file defines a special method.
-    pub(super) fn defines_method(&self, name: &'static str) -> bool {
-        self.file_facts.get(FileFact::DefinesMethod(name), || {
-            let mut mentions = self.source.mentions(name, self.source.all()).into_iter();
-            mentions.any(|mention| {
-                self.source.may_bind(mention)
-                    && self
-                        .source
-                        .node_at(mention, Kind::Name)
-                        .is_some_and(|node| node.access() == Access::Write)
+    /// Whether a file gives a special attribute such as `__name__` a value of its own making.
+    pub(super) fn assigns_attribute(&self, source: &'a Source, name: &'a str) -> bool {
+        self.special_attributes.get((source, name), || {
+            source.mentions(name, source.all()).into_iter().any(|mention| {
+                let after = source.text()[mention.offset + name.len()..].trim_start();
+                let may_be_keyword = after.starts_with('=') && !after.starts_with("==");
+                let is_target = || match source.expression_at(mention) {
+                    Some(node) => node.access().writes(),
+                    // globals()["__file__"] = path
+                    None => mention.offset < source[mention.statement].targets_end,
+                };
+                may_be_keyword || (source.may_bind(mention) && is_target())
             })
         })
     }
+}
 
-    /// Whether this file gives a special attribute such as `__name__` a value of its own making.
-    pub(super) fn assigns_attribute(&self, name: &'a str) -> bool {
-        self.file_facts.get(FileFact::AssignsAttribute(name.to_owned()), || {
-            let mut mentions = self.source.mentions(name, self.source.all()).into_iter();
-            mentions.any(|mention| {
-                let statement = &self.source[mention.statement];
-                let is_keyword = self.source.text()[mention.offset + name.len()..].strip_prefix('=').is_some_and(|rest| !rest.starts_with('='));
-                let is_target = matches!(statement.kind, StatementKind::Simple if mention.offset < statement.targets_end)
-                    || (statement.kind == StatementKind::Def && self.defined_name(mention.statement) == Some(name));
-                is_keyword || is_target
-            })
-        })
-    }
+/// The bases of a class, with `Base[T]` as `Base`.
+fn bases(class: Node) -> impl Iterator<Item = Node> {
+    let plain = class.class_arguments().filter(|argument| !argument.is(Kind::Keyword));
+    plain.map(|base| if base.is(Kind::Subscript) { base.object().unwrap_or(base) } else { base })
 }

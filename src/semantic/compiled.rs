@@ -1,8 +1,12 @@
 //! Functions that are compiled from their source, and so accept only a subset of Python.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
-use super::Module;
+use super::resolver::Resolver;
+use super::symbol::{QualifiedName, Symbol};
 use crate::syntax::{Kind, Node, StatementId, StatementKind};
 
 pub const DEFAULT_SKIP_DECORATORS: &[&str] = &[
@@ -20,6 +24,10 @@ pub const DEFAULT_SKIP_DECORATORS: &[&str] = &[
     "numba.guvectorize",
     "numba.cuda.jit",
     "numba.experimental.jitclass",
+    "numba.extending.register_jitable",
+    "numba.extending.overload",
+    "numba.extending.overload_method",
+    "numba.extending.overload_attribute",
     "cupyx.jit.rawkernel",
     "taichi.kernel",
     "taichi.func",
@@ -27,105 +35,153 @@ pub const DEFAULT_SKIP_DECORATORS: &[&str] = &[
     "warp.func",
 ];
 
-impl<'a> Module<'a> {
-    /// Whether a statement is, or is inside, a definition under `skip-decorators` or passed to one.
-    pub fn is_compiled(&self, statement: StatementId) -> bool {
-        let mut definitions = std::iter::successors(Some(statement), |&id| self.source[id].scope);
-        let compiled = self.compiled_definitions.get_or_init(|| self.find_compiled());
-        definitions.any(|id| compiled.contains(&id))
+pub struct Compiled<'a> {
+    resolver: Rc<Resolver<'a>>,
+    listed: &'a [String],
+    passed_definitions: OnceCell<FxHashSet<StatementId>>,
+}
+
+impl<'a> Compiled<'a> {
+    pub(super) fn new(resolver: Rc<Resolver<'a>>, listed: &'a [String]) -> Self {
+        Self { resolver, listed, passed_definitions: OnceCell::new() }
     }
 
-    fn find_compiled(&self) -> FxHashSet<StatementId> {
-        let mut packages: Vec<_> =
-            self.skip_decorators.iter().filter_map(|path| path.split('.').next()).collect();
-        packages.dedup();
-        let is_imported = |package: &&str| {
-            self.source.containing(package).any(|id| {
-                self.source[id].kind.is_import() || self.source[id].kind == StatementKind::Decorator
-            })
+    /// Whether a statement is, or is inside, a definition under `skip-decorators` or passed to one.
+    pub fn contains(&self, statement: StatementId) -> bool {
+        let source = self.resolver.source;
+        let is_definition = |&id: &StatementId| {
+            matches!(source[id].kind, StatementKind::Def | StatementKind::Class)
         };
-        packages.retain(is_imported);
-        let listed: Vec<_> = self
-            .skip_decorators
-            .iter()
-            .filter(|path| packages.iter().any(|package| path.starts_with(package)))
-            .collect();
-        let words = listed.iter().filter_map(|path| path.rsplit('.').next());
-        let statements =
-            self.source.candidates(words.flat_map(|word| self.statements_naming(word)));
-        let mut compiled = FxHashSet::default();
-        for node in statements
-            .flat_map(Node::subtree)
-            .filter(|node| matches!(node.kind(), Kind::Name | Kind::Attribute))
-        {
-            let is_decorator = self.source[node.statement()].kind == StatementKind::Decorator;
-            if !(is_decorator || node.called_by().is_some())
-                || !self.possible_paths(node).iter().any(|path| listed.contains(&path))
-            {
+        source.scopes_from(Some(statement)).filter(is_definition).any(|definition| {
+            source.decorators(definition).any(|decorator| self.may_be_compiler(decorator))
+                || self.passed_definitions.get_or_init(|| self.find_passed()).contains(&definition)
+        })
+    }
+
+    /// Whether `node` may be a compiler, or one that has been given its options:
+    ///
+    /// ```python
+    /// fast = numba.njit(nogil=True)
+    /// slow = functools.partial(numba.jit, forceobj=True)
+    /// ```
+    fn may_be_compiler(&self, node: Node<'a>) -> bool {
+        let (mut pending, mut seen) = (vec![node], FxHashSet::default());
+        while let Some(node) = pending.pop() {
+            let node = node.bare();
+            if !seen.insert(node) {
                 continue;
-            } else if is_decorator {
-                compiled.extend(
-                    (node.statement()..self.source.all().end)
-                        .find(|&id| self.source[id].kind != StatementKind::Decorator),
-                );
             }
-            // Both `script(f)` and `njit(cache=True)(f)`.
-            for (_, arguments) in std::iter::successors(node.called_by(), |call| call.called_by())
-                .filter_map(Node::as_call)
-            {
-                compiled.extend(
-                    arguments
-                        .first()
-                        .into_iter()
-                        .flat_map(|&argument| self.definitions_behind(argument, 2)),
-                );
+            if let Some((function, arguments)) = node.as_call() {
+                pending.push(function);
+                let is_partial = self
+                    .resolver
+                    .import_paths(function)
+                    .iter()
+                    .any(|path| path.parts() == ["functools", "partial"]);
+                pending.extend(arguments.first().filter(|_| is_partial));
+            } else if let Some(choice) = node.as_conditional() {
+                pending.extend([choice.body, choice.otherwise]);
+            } else if self.is_listed_name(node) {
+                return true;
+            } else {
+                pending.extend(self.assigned_values(node));
             }
         }
-        compiled
+        false
     }
 
-    /// Every path that `node` might have, so that an optional import still counts, and its spelling.
-    fn possible_paths(&self, node: Node<'a>) -> Vec<String> {
-        let spine: Vec<_> = std::iter::successors(Some(node), |part| Some(part.as_attribute()?.0))
-            .take(8)
-            .collect();
-        let Some(&name) = spine.last().filter(|name| name.is(Kind::Name)) else {
-            return Vec::new();
+    fn is_listed_name(&self, node: Node<'a>) -> bool {
+        // The spelling counts too, for a name that comes from a star import.
+        let mut paths = self.resolver.import_paths(node);
+        paths.push(QualifiedName::parse(node.text()));
+        paths.extend(self.resolver.meanings(node).library_names().cloned());
+        paths.iter().any(|path| self.is_listed(path))
+    }
+
+    /// A package often has one function under several paths, such as `numba.core.decorators.njit`.
+    fn is_listed(&self, path: &QualifiedName) -> bool {
+        let [package, .., name] = path.parts() else { return false };
+        self.listed.iter().any(|listed| {
+            let listed = QualifiedName::parse(listed);
+            let [listed_package, modules @ .., listed_name] = listed.parts() else { return false };
+            let has_modules = modules.iter().all(|module| path.parts().contains(module));
+            listed_package == package && listed_name == name && (has_modules || *package == "numba")
+        })
+    }
+
+    /// What a variable, here or in another file, has been assigned.
+    fn assigned_values(&self, node: Node<'a>) -> Vec<Node<'a>> {
+        let mut values = Vec::new();
+        for symbol in &self.resolver.meanings(node).symbols {
+            let Symbol::Variable(variable) = symbol else { continue };
+            let statements =
+                self.resolver.scopes.writes(variable).iter().filter_map(|write| write.parent());
+            values.extend(statements.filter_map(Node::assigned_value));
+        }
+        values
+    }
+
+    /// The definitions that are passed to a compiler: `script(f)` or `njit(cache=True)(f)`.
+    fn find_passed(&self) -> FxHashSet<StatementId> {
+        let source = self.resolver.source;
+        let mut words: Vec<_> =
+            self.listed.iter().filter_map(|path| path.rsplit('.').next()).collect();
+        let is_named = |path: &String| {
+            path.split('.').next().is_some_and(|package| source.text().contains(package))
         };
-        let rest = &node.text()[name.text().len()..];
-        let variable = self.variable(name);
-        let meanings =
-            self.writes(&variable).iter().take(8).filter_map(|&write| self.meaning(write, 6));
-        meanings.map(|meaning| meaning.path + rest).chain([node.text().to_owned()]).collect()
+        if !self.listed.iter().any(is_named) && !source.text().contains("jit") {
+            return FxHashSet::default();
+        }
+        let (mut found, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        while let Some(word) = words.pop() {
+            if !seen.insert(word) {
+                continue;
+            }
+            for name in self.resolver.expressions_naming(source, word) {
+                if name.called_by().is_none() || !self.may_be_compiler(name) {
+                    continue;
+                }
+                for call in std::iter::successors(name.called_by(), |call| call.called_by()) {
+                    let first =
+                        call.as_call().and_then(|(_, arguments)| arguments.first().copied());
+                    found.extend(
+                        first.into_iter().flat_map(|argument| self.definitions_behind(argument)),
+                    );
+                    let configured =
+                        call.user().and_then(Node::as_assignment).map(|(target, _)| target);
+                    words.extend(configured.filter(|target| target.is(Kind::Name)).map(Node::text));
+                }
+            }
+        }
+        found
     }
 
     /// The functions or classes that `f`, `Model()` or `self.f` may refer to.
-    fn definitions_behind(&self, node: Node<'a>, steps: usize) -> Vec<StatementId> {
-        let node = node.as_call().map_or(node.bare(), |(function, _)| function);
-        if let Some((_, method)) = node.as_attribute() {
-            let mentions = self
-                .source
-                .mentions(method, self.source.all())
-                .into_iter()
-                .map(|mention| mention.statement);
-            return mentions
-                .filter(|&id| {
-                    self.source[id].kind == StatementKind::Def
-                        && self.defined_name(id) == Some(method)
-                })
-                .collect();
-        } else if !node.is(Kind::Name) {
-            return Vec::new();
-        }
-        let behind = |write: &Node<'a>| match write.parent() {
-            Some(parent) if matches!(parent.kind(), Kind::Def | Kind::Class) => {
-                vec![parent.statement()]
+    fn definitions_behind(&self, node: Node<'a>) -> Vec<StatementId> {
+        let (source, scopes) = (self.resolver.source, &self.resolver.scopes);
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![node], FxHashSet::default());
+        while let Some(node) = pending.pop() {
+            let node = node.argument_value().bare();
+            let node = node.as_call().map_or(node, |(function, _)| function);
+            if let Some((_, method)) = node.as_attribute() {
+                let mentions = source.mentions(method, source.all());
+                let statements = mentions.into_iter().map(|mention| mention.statement);
+                found.extend(statements.filter(|&id| {
+                    source[id].kind == StatementKind::Def && source.defined_name(id) == Some(method)
+                }));
             }
-            Some(parent) if steps > 0 => parent
-                .as_assignment()
-                .map_or(Vec::new(), |(_, value)| self.definitions_behind(value, steps - 1)),
-            _ => Vec::new(),
-        };
-        self.writes(&self.variable(node)).iter().take(32).flat_map(behind).collect()
+            if !node.is(Kind::Name) || !seen.insert(scopes.variable(node)) {
+                continue;
+            }
+            for statement in
+                scopes.writes(&scopes.variable(node)).iter().filter_map(|write| write.parent())
+            {
+                if matches!(statement.kind(), Kind::Def | Kind::Class) {
+                    found.push(statement.statement());
+                }
+                pending.extend(statement.assigned_value());
+            }
+        }
+        found
     }
 }

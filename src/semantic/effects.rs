@@ -2,247 +2,208 @@
 //!
 //! Such code may mutate anything, rebind globals and raise `StopIteration`.
 
+use std::rc::Rc;
+
 use super::library::{self, Use};
-use super::{Answer, Module, Type};
+use super::types::Types;
+use super::{Answer, Type};
 use crate::syntax::{Kind, Node};
 
 const COMPARISONS: [&str; 6] = ["__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"];
+/// What `sorted`, `sum`, `any` or `set` may call on the items.
+const ITEM_METHODS: [&str; 6] = ["__lt__", "__gt__", "__add__", "__radd__", "__bool__", "__hash__"];
 
-impl<'a> Module<'a> {
-    pub fn has_effects(&self, node: Node<'a>) -> Answer {
-        let mut lambda: Option<Node> = None;
-        for part in node.subtree() {
-            if lambda.is_some_and(|body| body.holds(part)) {
-                continue;
+pub struct Effects<'a> {
+    pub(super) types: Rc<Types<'a>>,
+}
+
+impl<'a> Effects<'a> {
+    pub(super) fn new(types: Rc<Types<'a>>) -> Self {
+        Self { types }
+    }
+
+    pub fn of(&self, node: Node<'a>) -> Answer {
+        for part in evaluated_parts(node) {
+            if matches!(part.kind(), Kind::Await | Kind::Yield) {
+                return Answer::Yes;
             }
-            match part.kind() {
-                Kind::Await | Kind::Yield => return Answer::Yes,
-                Kind::Lambda => lambda = part.last_child(),
-                _ if !self.is_inert(part) => return Answer::Unknown,
-                _ => {}
+            if !self.is_inert(part) {
+                return Answer::Unknown;
             }
         }
         Answer::No
     }
 
     /// Whether running through `iterable` may have effects, apart from evaluating it.
-    pub fn iteration_has_effects(&self, iterable: Node<'a>) -> Answer {
-        if self.is_inert_iterable(iterable) { Answer::No } else { Answer::Unknown }
+    pub fn of_iterating(&self, iterable: Node<'a>) -> Answer {
+        Answer::no_if(self.is_inert_iterable(iterable))
     }
 
     /// Whether testing `node` for truth may have effects, apart from evaluating it.
-    pub fn test_has_effects(&self, node: Node<'a>) -> Answer {
-        if self.only_reads(node, &["__bool__", "__len__"]) { Answer::No } else { Answer::Unknown }
+    pub fn of_testing(&self, node: Node<'a>) -> Answer {
+        Answer::no_if(self.only_reads(node, &["__bool__", "__len__"]))
     }
 
     /// Whether `list(iterable)` may differ from a loop over it, by asking for its length first.
-    pub fn length_has_effects(&self, iterable: Node<'a>) -> Answer {
-        if self.only_reads(iterable, &["__len__", "__length_hint__"]) {
-            Answer::No
-        } else {
-            Answer::Unknown
-        }
+    pub fn of_measuring(&self, iterable: Node<'a>) -> Answer {
+        Answer::no_if(self.only_reads(iterable, &["__len__", "__length_hint__"]))
     }
 
-    /// Whether it could matter which of two expressions is evaluated first.
-    pub fn order_may_matter(&self, first: &[Node<'a>], second: Node<'a>) -> Answer {
-        let all = || first.iter().chain([&second]).flat_map(|part| part.subtree());
-        let is_settled =
-            first.iter().all(|&part| self.is_constant(part)) || self.is_constant(second);
-        // If both fail, they fail with the same class of exception.
-        let subscripts: Vec<_> = all()
-            .filter(|node| node.is(Kind::Subscript))
-            .filter_map(Node::pair)
-            .map(|(object, index)| (object.text(), index.kind()))
-            .collect();
-        let only = |read: Kind| {
-            all().all(|node| {
-                node.is(read)
-                    || matches!(
-                        node.kind(),
-                        Kind::Name
-                            | Kind::Label
-                            | Kind::Tuple
-                            | Kind::Int
-                            | Kind::String
-                            | Kind::Parenthesized
-                    )
-            })
+    /// Whether an expression may run a property or a special method, which has no effects but may
+    /// look at any global.
+    pub fn may_observe(&self, node: Node<'a>) -> Answer {
+        let may_be_custom = |value: Node<'a>| {
+            !self.is_builtin_value(value) && self.types.names.library(value).is_none()
         };
-        let fail_alike = only(Kind::Attribute)
-            || (only(Kind::Subscript) && subscripts.iter().all(|read| *read == subscripts[0]));
-        if (is_settled || fail_alike) && !all().any(|node| node.is(Kind::Walrus)) {
-            Answer::No
-        } else {
-            Answer::Unknown
-        }
-    }
-
-    /// Whether an expression cannot fail, and no other code could change what it gives.
-    fn is_constant(&self, expression: Node<'a>) -> bool {
-        let reads_only_immutables = |node: Node<'a>| {
-            let mut names =
-                node.subtree().filter(|inner| inner.is(Kind::Name) && inner.called_by().is_none());
-            self.has_effects(node) == Answer::No
-                && names.all(|name| self.type_of(name).is_immutable())
-        };
-        expression.subtree().all(|node| match node.kind() {
-            Kind::Name => self.may_be_rebound(&self.variable(node), node.statement()) == Answer::No,
-            Kind::Int
-            | Kind::Float
-            | Kind::Bool
-            | Kind::None
-            | Kind::Label
-            | Kind::Parenthesized => true,
-            Kind::Tuple | Kind::List | Kind::Dict | Kind::Pair => true,
-            Kind::Attribute => node.called_by().is_some(),
-            Kind::String | Kind::Unary => reads_only_immutables(node),
-            Kind::Binary => {
-                node.as_binary().is_some_and(|(_, operator, right)| {
-                    matches!(operator, "+" | "-" | "*") || right.as_index() > Some(0)
-                }) && reads_only_immutables(node)
-            }
-            Kind::Call => node.as_call().is_some_and(|(function, arguments)| {
-                match self.builtin(function).as_deref() {
-                    Some("id" | "type") => true,
-                    Some("list" | "set" | "dict") => arguments.is_empty(),
-                    Some(name) => {
-                        matches!(name, "len" | "str" | "repr") && reads_only_immutables(node)
-                    }
-                    None => arguments.is_empty() && reads_only_immutables(node),
-                }
-            }),
+        let may_run_code = |part: Node<'a>| match part.kind() {
+            Kind::Attribute | Kind::Subscript => part.object().is_some_and(may_be_custom),
+            Kind::Call => part.children().skip(1).map(Node::argument_value).any(may_be_custom),
+            Kind::String | Kind::Binary | Kind::Comparison => part.children().any(may_be_custom),
             _ => false,
-        })
+        };
+        Answer::no_if(!evaluated_parts(node).any(may_run_code))
+    }
+
+    /// Whether `a != b` is sure to be the opposite of `a == b`.
+    pub fn has_regular_equality(&self, comparison: Node<'a>) -> bool {
+        comparison.children().all(|operand| self.is_builtin_value(operand))
     }
 
     /// Whether this node's own operation runs no unknown code; its children are asked separately.
-    fn is_inert(&self, node: Node<'a>) -> bool {
-        let child = |position| node.child(position).unwrap_or(node);
+    pub(super) fn is_inert(&self, node: Node<'a>) -> bool {
+        let is_quiet_test =
+            |test: Option<Node<'a>>| test.is_some_and(|test| self.of_testing(test) == Answer::No);
         match node.kind() {
             Kind::Call => self.is_inert_call(node),
-            Kind::Unary => self.is_builtin_value(child(0)),
+            Kind::Unary => node.operand().is_some_and(|operand| self.is_builtin_value(operand)),
             Kind::Binary => node.as_binary().is_some_and(|(left, operator, right)| {
-                (operator == "%" && self.type_of(left).is(Type::STR))
-                    || (self.is_builtin_value(left) && self.is_builtin_value(right))
+                let is_formatting = operator == "%" && self.types.of(left).is(Type::STR);
+                is_formatting || (self.is_builtin_value(left) && self.is_builtin_value(right))
             }),
-            Kind::Comparison => node
-                .comparison_operators()
-                .iter()
-                .zip(node.children().zip(node.children().skip(1)))
-                .all(|((operator, _), (left, right))| match operator.as_str() {
-                    "is" | "is not" => true,
-                    "in" | "not in" => {
-                        self.is_inert_iterable(right) && self.only_reads(left, &COMPARISONS)
-                    }
-                    _ => {
-                        self.only_reads(left, &COMPARISONS) && self.only_reads(right, &COMPARISONS)
-                    }
-                }),
-            Kind::Not | Kind::And | Kind::Or | Kind::IfClause => {
-                self.test_has_effects(child(0)) == Answer::No
-            }
-            Kind::Conditional => self.test_has_effects(child(1)) == Answer::No,
+            Kind::Comparison => self.is_inert_comparison(node),
+            Kind::Not => is_quiet_test(node.operand()),
+            Kind::And | Kind::Or => is_quiet_test(node.as_boolean().map(|(left, _)| left)),
+            Kind::IfClause => is_quiet_test(node.expression()),
+            Kind::Conditional => is_quiet_test(node.as_conditional().map(|choice| choice.test)),
             Kind::Starred | Kind::DoubleStarred => {
-                node.access().writes() || self.is_inert_iterable(child(0))
+                node.access().writes()
+                    || node.operand().is_some_and(|unpacked| self.is_inert_iterable(unpacked))
             }
-            Kind::ForClause => node.text().starts_with("for") && self.is_inert_iterable(child(1)),
+            Kind::ForClause => node
+                .as_iteration()
+                .is_some_and(|clause| !clause.is_async && self.is_inert_iterable(clause.iterable)),
             _ => true,
         }
     }
 
-    fn is_builtin_value(&self, node: Node<'a>) -> bool {
-        let found = self.type_of(node);
-        found.is(Type::SCALAR) || found.is_exactly(Type::SCALAR | Type::COLLECTION | Type::PATH)
+    fn is_inert_comparison(&self, comparison: Node<'a>) -> bool {
+        let neighbours = comparison.children().zip(comparison.children().skip(1));
+        let operators = comparison.comparison_operators();
+        operators.iter().zip(neighbours).all(|((operator, _), (left, right))| {
+            match operator.as_str() {
+                "is" | "is not" => true,
+                "in" | "not in" => {
+                    self.is_inert_iterable(right) && self.only_reads(left, &COMPARISONS)
+                }
+                _ => self.only_reads(left, &COMPARISONS) && self.only_reads(right, &COMPARISONS),
+            }
+        })
     }
 
-    /// Measuring, testing or comparing a value counts as reading it, unless this file says otherwise.
+    fn is_builtin_value(&self, node: Node<'a>) -> bool {
+        let found = self.types.of(node);
+        found.is(Type::SCALAR) || found.is_exactly(Type::SCALAR | Type::COLLECTION | Type::ANY_PATH)
+    }
+
+    fn file_defines(&self, node: Node<'a>, methods: &[&'static str]) -> bool {
+        methods.iter().any(|method| self.types.classes.defines_method(node.source(), method))
+    }
+
+    /// Measuring, testing or comparing a value counts as reading it, unless its file says otherwise.
     fn only_reads(&self, node: Node<'a>, methods: &[&'static str]) -> bool {
-        !methods.iter().any(|method| self.defines_method(method)) || self.is_builtin_value(node)
+        !self.file_defines(node, methods) || self.is_builtin_value(node)
     }
 
     fn is_inert_iterable(&self, node: Node<'a>) -> bool {
         let node = node.bare();
         if let Some((function, arguments)) = node.as_call() {
-            match (self.builtin(function).as_deref(), function.as_attribute()) {
+            let is_inert_argument = |&argument: &Node<'a>| {
+                self.types.of(argument).is(Type::INTEGER) || self.is_inert_iterable(argument)
+            };
+            match (self.types.names.builtin(function), function.as_attribute()) {
                 (Some("range"), _) => return true,
                 (Some("enumerate" | "zip" | "reversed"), _) => {
-                    return arguments.iter().all(|&argument| {
-                        self.type_of(argument).is(Type::INTEGER) || self.is_inert_iterable(argument)
-                    });
+                    return arguments.iter().all(is_inert_argument);
                 }
                 (_, Some((mapping, "keys" | "values" | "items"))) => {
-                    return self.type_of(mapping).is_exactly(Type::DICT);
+                    return self.types.of(mapping).is_exactly(Type::DICT);
                 }
                 _ => {}
             }
         }
-        let found = self.type_of(node);
-        node.is(Kind::Generator)
-            || found.is(Type::STR)
+        if node.is(Kind::Generator) {
+            return true;
+        }
+        let found = self.types.of(node);
+        found.is(Type::STR)
             || found.is_exactly(Type::COLLECTION | Type::STR | Type::BYTES)
-            || (found.is(Type::COLLECTION) && !self.defines_method("__iter__"))
+            || (found.is(Type::COLLECTION) && !self.file_defines(node, &["__iter__"]))
     }
 
     fn is_inert_call(&self, call: Node<'a>) -> bool {
-        let Some((function, arguments)) = call.as_call() else {
-            return false;
-        };
-        let value = |argument: &Node<'a>| {
-            if argument.is(Kind::Keyword) {
-                argument.child(1).unwrap_or(*argument)
-            } else {
-                *argument
-            }
-        };
-        let mut values = arguments.iter().map(value);
-        let path = self.certain_path(function);
-        let usage = match (path.as_deref(), function.as_attribute()) {
-            (Some("builtins.enumerate" | "builtins.zip" | "builtins.reversed"), _) => {
+        let Some((function, arguments)) = call.as_call() else { return false };
+        let name = self.types.names.library(function);
+        let usage = match name.as_ref().map(|name| name.parts()) {
+            Some(["builtins", "enumerate" | "zip" | "reversed"]) => {
                 return self.is_inert_iterable(call);
             }
-            (Some(path), _) => library::use_of_arguments(path),
-            (None, Some((receiver, method))) => match (self.type_of(receiver), method) {
-                (owner, "join") if owner.is(Type::STR) => Some(Use::Iterates),
-                (owner, _)
-                    if owner.is(Type::STR) && library::method_result(owner, method).is_some() =>
-                {
-                    Some(Use::Reads)
-                }
-                (Type::DICT, "get" | "keys" | "values" | "items") => Some(Use::Reads),
-                _ => None,
-            },
-            _ => None,
+            // `type(name, bases, body)` makes a class, which runs the hooks of its bases.
+            Some(["builtins", "type"]) if arguments.len() != 1 => return false,
+            _ => name
+                .as_ref()
+                .and_then(library::use_of_arguments)
+                .or_else(|| self.use_by_method(function)),
         };
+        let mut values = arguments.iter().map(|argument| argument.argument_value());
         match usage {
             Some(Use::Reads) => true,
             Some(Use::Calls(method)) => values.all(|value| self.only_reads(value, &[method])),
             Some(Use::Computes) => values.all(|value| self.is_builtin_value(value)),
-            Some(Use::Iterates) => {
-                let methods: &[_] = if path.is_some() {
-                    &["__lt__", "__gt__", "__add__", "__radd__", "__bool__", "__hash__"]
-                } else {
-                    &[]
-                };
-                !methods.iter().any(|method| self.defines_method(method))
-                    && values.all(|value| {
-                        self.type_of(value).is(Type::NUMBER) || self.is_inert_iterable(value)
-                    })
+            Some(Use::Iterates) if name.is_some() && self.file_defines(call, &ITEM_METHODS) => {
+                false
             }
+            Some(Use::Iterates) => values.all(|value| {
+                self.types.of(value).is(Type::NUMBER) || self.is_inert_iterable(value)
+            }),
             None => false,
         }
     }
 
-    /// Whether a generator is the argument of a call that runs through it and keeps no hold of it.
-    pub(super) fn is_consumed_at_once(&self, generator: Node<'a>) -> bool {
-        let Some((function, _)) = generator.parent().and_then(Node::as_call) else {
-            return false;
-        };
-        match function.as_attribute() {
-            Some((separator, "join")) => separator.is(Kind::String),
-            _ => self.certain_path(function).is_some_and(|path| {
-                path == "builtins.next" || library::use_of_arguments(&path) == Some(Use::Iterates)
-            }),
+    fn use_by_method(&self, function: Node<'a>) -> Option<Use> {
+        let (receiver, method) = function.as_attribute()?;
+        let owner = self.types.value_of(receiver);
+        if owner.kinds.is(Type::STR | Type::BYTES) {
+            let is_known = library::method(&owner, method, 0).is_some();
+            return if method == "join" {
+                Some(Use::Iterates)
+            } else {
+                is_known.then_some(Use::Reads)
+            };
         }
+        let is_lookup =
+            owner.kinds == Type::DICT && matches!(method, "get" | "keys" | "values" | "items");
+        is_lookup.then_some(Use::Reads)
     }
+}
+
+/// The nodes of an expression, but for the bodies of its lambdas.
+pub(super) fn evaluated_parts(node: Node) -> impl Iterator<Item = Node> {
+    let mut skipped: Option<Node> = None;
+    node.subtree().filter(move |&part| {
+        if skipped.is_some_and(|body| body.holds(part)) {
+            return false;
+        }
+        skipped = part.lambda_body().or(skipped);
+        true
+    })
 }

@@ -1,202 +1,22 @@
-//! The control-flow graph of one scope, and the writes that reach a read.
-//!
-//! The graph needs only the outline. It may hold paths that cannot happen, and lacks none that can.
+//! The writes that reach a read.
 
+use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Home, Module, Scope, Variable};
+use super::Answer;
+use super::graph::{Cause, END, Edge, Graph, Point, point_of};
+use super::library::{self, Use};
+use super::memo::Memo;
+use super::names::Names;
+use super::scopes::{Home, Scope, Scopes, Variable, scope_of};
 use crate::syntax::{Access, Kind, Node, Source, StatementId, StatementKind};
 
 /// Past these, a variable's value counts as unknown, which keeps huge functions linear.
-const MOST_POINTS_SEARCHED: usize = 400;
+const MOST_POINTS_SEARCHED: usize = 600;
 const MOST_REACHING_WRITES: usize = 64;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Phase {
-    /// The statement's own expressions run.
-    Enter,
-    /// A loop takes its next turn, or a block is left.
-    Branch,
-    /// A `for` or `except` binds its target.
-    Bind,
-}
-
-pub(super) type Point = (StatementId, Phase);
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Edge {
-    to: Point,
-    pub from: Point,
-    /// Control may leave `from` half done.
-    pub is_exception: bool,
-}
-
-/// Where control goes from a block. `None` leaves the scope.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Exits {
-    pub next: Option<Point>,
-    pub on_error: Option<Point>,
-    pub on_break: Option<Point>,
-    pub on_continue: Option<Point>,
-}
-
-pub(super) struct Graph {
-    edges: Vec<Edge>,
-    /// What surrounds each `for` statement.
-    pub loops: FxHashMap<StatementId, Exits>,
-}
-
-impl Graph {
-    fn new(source: &Source, scope: Scope) -> Self {
-        let mut graph = Self { edges: Vec::new(), loops: FxHashMap::default() };
-        if let Some(header) = scope {
-            graph.link((header, Phase::Enter), Some((header + 1, Phase::Enter)));
-        }
-        graph.add_block(source, scope, Exits::default());
-        graph.edges.sort_unstable();
-        graph
-    }
-
-    pub fn edges_into(&self, point: Point) -> impl Iterator<Item = &Edge> {
-        let first = self.edges.partition_point(|edge| edge.to < point);
-        self.edges[first..].iter().take_while(move |edge| edge.to == point)
-    }
-
-    fn link(&mut self, from: Point, to: Option<Point>) {
-        self.edges.extend(to.map(|to| Edge { to, from, is_exception: false }));
-    }
-
-    fn may_raise(&mut self, from: Point, exits: Exits) {
-        self.edges.extend(exits.on_error.map(|to| Edge { to, from, is_exception: true }));
-    }
-
-    fn add_block(&mut self, source: &Source, header: Option<StatementId>, exits: Exits) {
-        for id in source.block(header).filter(|&id| !source[id].kind.is_clause()) {
-            let clauses: Vec<_> =
-                std::iter::successors(source.next_clause(id), |&clause| source.next_clause(clause))
-                    .collect();
-            let following = source.next_sibling(clauses.last().copied().unwrap_or(id));
-            let exits =
-                Exits { next: following.map(|next| (next, Phase::Enter)).or(exits.next), ..exits };
-            if source[id].kind == StatementKind::Try {
-                self.add_try(source, id, &clauses, exits);
-            } else {
-                std::iter::once(id)
-                    .chain(clauses)
-                    .for_each(|clause| self.add_statement(source, clause, exits));
-            }
-        }
-    }
-
-    fn add_body(&mut self, source: &Source, from: Point, exits: Exits) {
-        self.link(from, Some((from.0 + 1, Phase::Enter)));
-        self.add_block(source, Some(from.0), exits);
-    }
-
-    fn add_statement(&mut self, source: &Source, id: StatementId, exits: Exits) {
-        use StatementKind::*;
-        let (enter, branch, bind) = ((id, Phase::Enter), (id, Phase::Branch), (id, Phase::Bind));
-        let otherwise = source.next_clause(id).map(|clause| (clause, Phase::Enter)).or(exits.next);
-        let looping = |head| Exits {
-            next: Some(head),
-            on_continue: Some(head),
-            on_break: exits.next,
-            ..exits
-        };
-        self.may_raise(enter, exits);
-        match source[id].kind {
-            If | Elif => {
-                self.add_body(source, enter, exits);
-                self.link(enter, otherwise);
-            }
-            Else => self.add_body(source, enter, exits),
-            While => {
-                self.add_body(source, enter, looping(enter));
-                if !matches!(&source.text()[source[id].span], "while True:" | "while 1:") {
-                    self.link(enter, otherwise);
-                }
-            }
-            For => {
-                self.loops.insert(id, Exits { next: otherwise, ..exits });
-                self.link(enter, Some(branch));
-                self.link(branch, Some(bind));
-                self.link(branch, otherwise);
-                self.may_raise(branch, exits);
-                self.may_raise(bind, exits);
-                self.add_body(source, bind, looping(branch));
-            }
-            // A context manager may swallow any exception.
-            With => {
-                let inside = Exits { on_error: Some(branch), ..exits };
-                self.may_raise(enter, inside);
-                self.add_body(source, enter, Exits { next: Some(branch), ..inside });
-                self.link(branch, exits.next);
-                self.link(branch, exits.on_error);
-            }
-            Match => {
-                let mut untried = enter;
-                for case in source.block(Some(id)).map(|case| (case, Phase::Enter)) {
-                    self.link(untried, Some(case));
-                    self.may_raise(case, exits);
-                    self.add_body(source, case, exits);
-                    untried = case;
-                }
-                self.link(untried, exits.next);
-            }
-            Return | Raise => {}
-            Break => self.link(enter, exits.on_break),
-            Continue => self.link(enter, exits.on_continue),
-            _ => self.link(enter, exits.next),
-        }
-    }
-
-    /// A jump out of a `try` reaches its `finally` by the exception edge that every point has.
-    fn add_try(&mut self, source: &Source, id: StatementId, clauses: &[StatementId], outer: Exits) {
-        let of_kind =
-            |kind| clauses.iter().copied().filter(move |&clause| source[clause].kind == kind);
-        let entry = |kind| of_kind(kind).next().map(|clause| (clause, Phase::Enter));
-        let (finally, otherwise) = (entry(StatementKind::Finally), entry(StatementKind::Else));
-        let guarded =
-            Exits { next: finally.or(outer.next), on_error: finally.or(outer.on_error), ..outer };
-        let mut unhandled = (id, Phase::Branch);
-        self.add_body(
-            source,
-            (id, Phase::Enter),
-            Exits { next: otherwise.or(guarded.next), on_error: Some(unhandled), ..outer },
-        );
-        for handler in of_kind(StatementKind::Except) {
-            let (enter, done, bind) =
-                ((handler, Phase::Enter), (handler, Phase::Branch), (handler, Phase::Bind));
-            self.link(unhandled, Some(enter));
-            self.link(enter, Some(bind));
-            self.may_raise(enter, guarded);
-            // After one `except*` ends or raises, the next may run too.
-            let is_group =
-                source.text()[source[handler].span]["except".len()..].trim_start().starts_with('*');
-            let on_error = if is_group { Some(done) } else { guarded.on_error };
-            self.add_body(source, bind, Exits { next: Some(done), on_error, ..guarded });
-            self.link(done, guarded.next);
-            unhandled = enter;
-            if is_group {
-                self.link(enter, Some(done));
-                unhandled = done;
-            }
-        }
-        self.link(unhandled, guarded.on_error);
-        if let Some(otherwise) = otherwise {
-            self.add_body(source, otherwise, guarded);
-        }
-        if let Some(finally) = finally {
-            let done = (finally.0, Phase::Branch);
-            self.add_body(source, finally, Exits { next: Some(done), ..outer });
-            [outer.next, outer.on_error, outer.on_break, outer.on_continue]
-                .into_iter()
-                .for_each(|to| self.link(done, to));
-        }
-    }
-}
+const MOST_WRITES_SEARCHED: usize = 256;
 
 /// A variable's writes, sorted by when they happen.
 #[derive(Default)]
@@ -206,12 +26,16 @@ pub(super) struct PlacedWrites<'a> {
     anytime: Vec<Node<'a>>,
 }
 
-impl PlacedWrites<'_> {
-    /// Whether finishing `point` is certain to replace the value.
-    pub fn overwrites(&self, point: Point) -> bool {
-        self.at
-            .get(&point)
-            .is_some_and(|writes| writes.iter().any(|write| write.access() != Access::MaybeWrite))
+impl<'a> PlacedWrites<'a> {
+    fn at(&self, point: Point) -> &[Node<'a>] {
+        self.at.get(&point).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a value from before `edge` may still be in the variable after it.
+    pub fn lets_through(&self, edge: &Edge) -> bool {
+        let overwrites =
+            self.at(edge.from).iter().any(|write| write.access() != Access::MaybeWrite);
+        edge.cause == Cause::Exception || !overwrites
     }
 
     pub fn has_untimed(&self) -> bool {
@@ -219,97 +43,192 @@ impl PlacedWrites<'_> {
     }
 }
 
-/// The point at which a node of the scope's own code runs.
-pub(super) fn point_of(source: &Source, node: Node) -> Point {
-    let binds_late = match source[node.statement()].kind {
-        StatementKind::For => node.root().child(0).is_some_and(|target| target.holds(node)),
-        StatementKind::Except => {
-            node.access() == Access::Write && node.parent() == Some(node.root())
-        }
-        _ => false,
-    };
-    (node.statement(), if binds_late { Phase::Bind } else { Phase::Enter })
+pub struct Flow<'a> {
+    pub(super) scopes: Rc<Scopes<'a>>,
+    pub(super) names: Rc<Names<'a>>,
+    graphs: Memo<(&'a Source, Scope), Rc<Graph>>,
+    placed: Memo<usize, Rc<PlacedWrites<'a>>>,
+    reaching: Memo<Node<'a>, Option<Rc<[Node<'a>]>>>,
 }
 
-impl<'a> Module<'a> {
-    pub(super) fn graph(&self, scope: Scope) -> Rc<Graph> {
-        self.graphs.get(scope, || Rc::new(Graph::new(self.source, scope)))
+impl<'a> Flow<'a> {
+    pub(super) fn new(names: Rc<Names<'a>>) -> Self {
+        Self {
+            scopes: names.scopes.clone(),
+            names,
+            graphs: Memo::default(),
+            placed: Memo::default(),
+            reaching: Memo::default(),
+        }
+    }
+
+    pub(super) fn graph(&self, source: &'a Source, scope: Scope) -> Rc<Graph> {
+        self.graphs.get((source, scope), || Rc::new(Graph::new(source, scope)))
+    }
+
+    /// Whether a function can end without a `return`.
+    pub(super) fn may_fall_off(&self, function: Node<'a>) -> bool {
+        self.graph(function.source(), Some(function.statement())).edges_into(END).next().is_some()
     }
 
     /// Whether `node` runs outside the flow of `scope`: in a nested function, a lambda or a lazy generator.
-    pub(super) fn runs_later(&self, node: Node<'a>, scope: Scope) -> bool {
-        let is_lazy = |outer: Node<'a>| match outer.kind() {
-            Kind::Lambda => outer.last_child().is_some_and(|body| body.holds(node)),
-            Kind::Generator => {
-                !outer.first_iterable().is_some_and(|first| first.holds(node))
-                    && !self.is_consumed_at_once(outer)
+    pub fn runs_later(&self, node: Node<'a>, scope: Scope) -> bool {
+        let delays_it = |outer: Node<'a>| {
+            if let Some(body) = outer.lambda_body() {
+                return body.holds(node);
             }
-            _ => false,
+            outer.is(Kind::Generator)
+                && !outer.first_iterable().is_some_and(|first| first.holds(node))
+                && !self.is_consumed_at_once(outer)
         };
-        self.scope_of(node) != scope
-            || self.source[node.statement()].kind == StatementKind::TypeAlias
-            || node.ancestors().any(is_lazy)
+        scope_of(node) != scope
+            || node.source()[node.statement()].kind == StatementKind::TypeAlias
+            || node.ancestors().any(delays_it)
     }
 
-    pub(super) fn placed_writes<'v>(
+    /// Whether a generator is the argument of a call that runs through it and keeps no hold of it.
+    fn is_consumed_at_once(&self, generator: Node<'a>) -> bool {
+        let Some((function, _)) = generator.parent().and_then(Node::as_call) else {
+            return false;
+        };
+        if let Some((separator, "join")) = function.as_attribute() {
+            return separator.is(Kind::String);
+        }
+        self.names.library(function).is_some_and(|name| {
+            name.as_builtin() == Some("next")
+                || library::use_of_arguments(&name) == Some(Use::Iterates)
+        })
+    }
+
+    pub(super) fn placed_writes(
         &self,
-        variable: &'v Variable<'a>,
+        variable: &Variable<'a>,
         scope: Scope,
-    ) -> &'v PlacedWrites<'a> {
-        if let Some(placed) = variable.placed_writes.get() {
-            return placed;
-        }
-        let mut placed = PlacedWrites::default();
-        for &write in self.writes(variable) {
-            let is_in_generator = write.ancestors().any(|outer| outer.is(Kind::Generator));
-            if self.scope_of(write) != scope || is_in_generator {
-                placed.anytime.push(write);
-            } else {
-                placed.at.entry(point_of(self.source, write)).or_default().push(write);
+    ) -> Rc<PlacedWrites<'a>> {
+        self.placed.get(variable.key(), || {
+            let mut placed = PlacedWrites::default();
+            for &write in self.scopes.writes(variable) {
+                let is_in_generator = write.ancestors().any(|outer| outer.is(Kind::Generator));
+                if scope_of(write) != scope || is_in_generator {
+                    placed.anytime.push(write);
+                } else {
+                    placed.at.entry(point_of(write)).or_default().push(write);
+                }
             }
-        }
-        variable.placed_writes.get_or_init(|| placed)
+            Rc::new(placed)
+        })
     }
 
-    /// The writes whose value `read` may see, or `None` if they cannot be listed.
-    pub(super) fn reaching_writes(&self, read: Node<'a>) -> Option<Vec<Node<'a>>> {
-        let variable = self.variable(read);
-        let all = self.writes(&variable);
-        // A class body falls back on the globals where its own name is unbound.
-        let in_class = matches!(variable.home, Home::Scope(scope) if self.is_class(scope));
-        let everything = || (all.len() <= MOST_REACHING_WRITES && !in_class).then(|| all.to_vec());
-        let Home::Scope(scope) = variable.home else {
-            return everything();
-        };
-        if (all.len() <= 1 && !in_class) || self.runs_later(read, scope) {
-            return everything();
-        }
-        let (graph, placed) = (self.graph(scope), self.placed_writes(&variable, scope));
-        let start = point_of(self.source, read);
-        let mut found: Vec<_> =
-            placed.anytime.iter().copied().take(MOST_REACHING_WRITES + 1).collect();
-        found.extend(
-            placed.at.get(&start).into_iter().flatten().filter(|&&write| may_precede(write, read)),
-        );
-        let (mut pending, mut seen) = (vec![start], FxHashSet::default());
-        while let Some(point) = pending.pop() {
-            for edge in graph.edges_into(point) {
-                found.extend(placed.at.get(&edge.from).into_iter().flatten());
-                if (edge.is_exception || !placed.overwrites(edge.from)) && seen.insert(edge.from) {
-                    pending.push(edge.from);
+    /// The writes in its own file whose value `read` may see, or `None` if they cannot be listed.
+    pub fn reaching_writes(&self, read: Node<'a>) -> Option<Rc<[Node<'a>]>> {
+        self.reaching.get(read, || {
+            let variable = self.scopes.variable(read);
+            let all = self.scopes.writes(&variable);
+            // A class body falls back on the globals where its own name is unbound.
+            let in_class = variable.is_in_class_body();
+            if all.len() > 1 || in_class {
+                let traced = self.trace(read, (), |(), _| ());
+                if let Some(traced) = traced {
+                    return Some(traced.into_iter().map(|(write, ())| write).collect());
                 }
-                if (in_class && Some(edge.from.0) == scope)
+            }
+            (all.len() <= MOST_REACHING_WRITES && !in_class).then(|| all.into())
+        })
+    }
+
+    /// Walks back from `read` to each write that reaches it. `learn` adds what taking an edge shows.
+    ///
+    /// `None` if the read is outside its variable's flow, or the walk is too long.
+    pub(super) fn trace<Known: Copy + Eq + Hash>(
+        &self,
+        read: Node<'a>,
+        nothing: Known,
+        learn: impl Fn(Known, &Edge) -> Known,
+    ) -> Option<Vec<(Node<'a>, Known)>> {
+        let variable = self.scopes.variable(read);
+        let Home::Scope(scope) = variable.home else { return None };
+        if self.runs_later(read, scope) {
+            return None;
+        }
+        let graph = self.graph(read.source(), scope);
+        let placed = self.placed_writes(&variable, scope);
+        let start = point_of(read);
+        let in_statement = placed.at(start).iter().filter(|&&write| may_precede(write, read));
+        let untimed = placed.anytime.iter().take(MOST_REACHING_WRITES + 1);
+        let mut found: FxHashSet<_> =
+            untimed.chain(in_statement).map(|&write| (write, nothing)).collect();
+        let (mut pending, mut seen) = (vec![(start, nothing)], FxHashSet::default());
+        while let Some((point, known)) = pending.pop() {
+            for edge in graph.edges_into(point) {
+                let written = placed.at(edge.from);
+                found.extend(written.iter().map(|&write| (write, known)));
+                // What a statement shows about the value that it writes says nothing of the one before.
+                let known = if written.is_empty() { learn(known, edge) } else { known };
+                if placed.lets_through(edge) && seen.insert((edge.from, known)) {
+                    pending.push((edge.from, known));
+                }
+                let leaves_class = variable.is_in_class_body() && Some(edge.from.0) == scope;
+                if leaves_class
                     || seen.len() > MOST_POINTS_SEARCHED
-                    || found.len() > 4 * MOST_REACHING_WRITES
+                    || found.len() > MOST_REACHING_WRITES
                 {
-                    return everything();
+                    return None;
                 }
             }
         }
-        found.sort_by_key(|write| write.span());
-        found.dedup();
-        let may_be_deleted = in_class && found.iter().any(|write| write.access() == Access::Delete);
-        (found.len() <= MOST_REACHING_WRITES && !may_be_deleted).then_some(found)
+        if variable.is_in_class_body()
+            && found.iter().any(|(write, _)| write.access() == Access::Delete)
+        {
+            return None;
+        }
+        let mut found: Vec<_> = found.into_iter().collect();
+        found.sort_by_key(|(write, _)| write.span());
+        Some(found)
+    }
+
+    /// Whether a name holds nothing but what its own writes gave it.
+    pub(super) fn has_only_own_values(&self, name: Node<'a>) -> bool {
+        let (variable, resolver) = (self.scopes.variable(name), &self.names.resolver);
+        resolver.star_providers(&variable, Some(name)).is_empty()
+            && resolver.builtin_behind(&variable, Some(name)).is_none()
+            && self.names.references.is_rebound_elsewhere(&variable) == Answer::No
+    }
+
+    /// The expression that a name was assigned, if it can hold no other.
+    pub fn only_value(&self, name: Node<'a>) -> Option<Node<'a>> {
+        let name = name.bare();
+        if !name.is(Kind::Name) {
+            return None;
+        }
+        let [write] = self.reaching_writes(name)?[..] else { return None };
+        let (_, value) = write.parent()?.as_assignment()?;
+        self.has_only_own_values(name).then_some(value)
+    }
+
+    /// Whether a closure, or any other file, may rebind the variable while `statement` runs.
+    pub fn may_be_rebound(&self, variable: &Variable<'a>, statement: StatementId) -> Answer {
+        let Home::Scope(scope) = variable.home else { return Answer::No };
+        if self.placed_writes(variable, scope).has_untimed() {
+            return Answer::Unknown;
+        }
+        Answer::no_if(variable.is_local_to(statement) || self.scopes.writes(variable).len() <= 1)
+    }
+
+    /// Whether a name is certain to be bound where it is read.
+    pub fn is_bound(&self, name: Node<'a>) -> Answer {
+        let variable = self.scopes.variable(name);
+        let writes = self.scopes.writes(&variable);
+        if writes.len() > MOST_WRITES_SEARCHED
+            || writes.iter().any(|write| write.access() == Access::Delete)
+        {
+            return Answer::Unknown;
+        }
+        let binds_it = |write: &Node<'a>| {
+            let is_assignment = write.parent().and_then(Node::as_assignment).is_some();
+            write.access() == Access::Parameter
+                || (is_assignment && self.scopes.has_run_before(*write, name))
+        };
+        if writes.iter().any(binds_it) { Answer::Yes } else { Answer::Unknown }
     }
 }
 
@@ -318,10 +237,7 @@ fn may_precede(write: Node, read: Node) -> bool {
     let root = read.root();
     let is_evaluated_first = match root.kind() {
         Kind::AugmentedAssign | Kind::Def | Kind::Class => true,
-        Kind::Assign | Kind::AnnotatedAssign => {
-            root.last_child().is_some_and(|value| value.holds(read))
-        }
-        _ => false,
+        _ => root.assigned_value().is_some_and(|value| value.holds(read)),
     };
     write.access() == Access::MaybeWrite || !is_evaluated_first
 }

@@ -1,33 +1,41 @@
-//! What a file means. Every fact is computed on first use, from the statements that mention it.
+//! What a program means. Every fact is computed on first use, from the statements that mention it.
+//!
+//! Each part below is a type of its own, and asks only the parts before it. All of them take nodes
+//! of any file, so a question may lead through imports into the rest of the [`Project`].
 
-mod annotations;
-mod callers;
 mod classes;
 mod compiled;
 mod effects;
 mod flow;
-mod imports;
+mod formats;
+mod graph;
 mod library;
 mod liveness;
+mod memo;
+mod mutation;
+mod names;
 mod paths;
+mod project;
+mod references;
 mod reflection;
+mod resolver;
+mod scopes;
+mod symbol;
 mod types;
-mod values;
-mod variables;
 
-use std::cell::{OnceCell, RefCell};
-use std::hash::Hash;
+use std::path::Path;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-pub use callers::{CallerSearch, Callers, NameUse};
 pub use compiled::DEFAULT_SKIP_DECORATORS;
+pub use library::is_standard;
 pub use paths::{PathChain, PathFacts, PathOp, Segment, Step};
+pub use project::{Entry, Files, Project, Snapshot, Unreadable, Visit};
+pub use references::NameUse;
+pub use scopes::{Home, Scope, Variable};
+pub use symbol::QualifiedName;
 pub use types::Type;
-pub use variables::{Home, Scope, Variable};
 
-use crate::syntax::{Source, StatementId, Version};
+use crate::syntax::{Source, Version};
 
 /// The answer to a question about the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,68 +45,81 @@ pub enum Answer {
     Unknown,
 }
 
-/// One file under analysis. Its methods are spread over this folder by subject.
-pub struct Module<'a> {
-    pub source: &'a Source,
-    pub target: Version,
-    skip_decorators: &'a [String],
-    declarations: Memo<(StatementId, String), variables::Declaration>,
-    variables: Memo<(Home<'a>, String), Rc<Variable<'a>>>,
-    graphs: Memo<Scope, Rc<flow::Graph>>,
-    reflective_scopes: OnceCell<reflection::Reflection>,
-    file_facts: Memo<FileFact, bool>,
-    last_star_import: OnceCell<Option<StatementId>>,
-    compiled_definitions: OnceCell<rustc_hash::FxHashSet<StatementId>>,
-    members: Memo<(StatementId, &'a str), Option<classes::Member<'a>>>,
-    inference: RefCell<values::Inference<'a>>,
+impl Answer {
+    /// `No` if that is proved, and otherwise `Unknown`.
+    fn no_if(is_ruled_out: bool) -> Self {
+        if is_ruled_out { Self::No } else { Self::Unknown }
+    }
 }
 
-impl<'a> Module<'a> {
-    pub fn new(source: &'a Source, target: Version, skip_decorators: &'a [String]) -> Self {
+/// Where a text stands: the path that it has in a snapshot.
+#[derive(Clone, Copy)]
+pub struct Location<'a> {
+    pub snapshot: &'a dyn Snapshot,
+    pub path: &'a Path,
+}
+
+/// The settings that the analysis reads.
+#[derive(Clone, Copy)]
+pub struct Dialect<'a> {
+    pub target: Version,
+    pub skip_decorators: &'a [String],
+    pub format_packages: &'a [String],
+}
+
+/// The analysis of one text. That text stands in for its file; all others come from the snapshot.
+pub struct Analysis<'a> {
+    pub source: &'a Source,
+    /// Which variable a name is, and where else that variable appears.
+    pub scopes: Rc<scopes::Scopes<'a>>,
+    /// Code that reaches variables by name at run time.
+    pub reflection: Rc<reflection::Reflection<'a>>,
+    /// Who reads, rebinds or calls something, anywhere in the project.
+    pub references: Rc<references::References<'a>>,
+    /// What a name or an attribute stands for.
+    pub names: Rc<names::Names<'a>>,
+    pub classes: Rc<classes::Classes<'a>>,
+    /// The writes that reach a read.
+    pub flow: Rc<flow::Flow<'a>>,
+    pub liveness: liveness::Liveness<'a>,
+    pub types: Rc<types::Types<'a>>,
+    /// Whether an expression runs code that we cannot see.
+    pub effects: Rc<effects::Effects<'a>>,
+    /// Whether one expression may change the value of another.
+    pub mutation: mutation::Mutation<'a>,
+    /// Whether a value may have a `format()` that differs from its `str()`.
+    pub formats: formats::Formats<'a>,
+    pub paths: paths::Paths<'a>,
+    /// Functions that are compiled from their source.
+    pub compiled: compiled::Compiled<'a>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(source: &'a Source, location: Location<'a>, dialect: Dialect<'a>) -> Self {
+        let scopes = Rc::new(scopes::Scopes::default());
+        let resolver = Rc::new(resolver::Resolver::new(source, location, scopes.clone()));
+        let reflection = Rc::new(reflection::Reflection::new(resolver.clone()));
+        let references = Rc::new(references::References::new(reflection.clone()));
+        let names = Rc::new(names::Names::new(references.clone()));
+        let classes = Rc::new(classes::Classes::new(names.clone()));
+        let flow = Rc::new(flow::Flow::new(names.clone()));
+        let types = Rc::new(types::Types::new(classes.clone(), flow.clone()));
+        let effects = Rc::new(effects::Effects::new(types.clone()));
         Self {
             source,
-            target,
-            skip_decorators,
-            declarations: Memo::default(),
-            variables: Memo::default(),
-            graphs: Memo::default(),
-            reflective_scopes: OnceCell::new(),
-            file_facts: Memo::default(),
-            last_star_import: OnceCell::new(),
-            compiled_definitions: OnceCell::new(),
-            members: Memo::default(),
-            inference: RefCell::default(),
+            liveness: liveness::Liveness::new(flow.clone()),
+            mutation: mutation::Mutation::new(effects.clone()),
+            formats: formats::Formats::new(types.clone(), dialect),
+            paths: paths::Paths::new(effects.clone(), dialect.target),
+            compiled: compiled::Compiled::new(resolver, dialect.skip_decorators),
+            scopes,
+            reflection,
+            references,
+            names,
+            classes,
+            flow,
+            types,
+            effects,
         }
-    }
-}
-
-/// A yes-or-no question about the whole file.
-#[derive(PartialEq, Eq, Hash)]
-enum FileFact {
-    Patches(String),
-    AssignsAttribute(String),
-    DefinesMethod(&'static str),
-    DefinesTextualNumberEnum,
-    UsesKeyword(String),
-    InspectsSignatures,
-    UsesAsValue(String),
-}
-
-/// Remembers answers. Computing one may ask for others.
-struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(RefCell::default())
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        if let Some(value) = self.0.borrow().get(&key) {
-            return value.clone();
-        }
-        let value = compute();
-        self.0.borrow_mut().entry(key).or_insert(value).clone()
     }
 }

@@ -1,6 +1,11 @@
 //! A path expression as a base and a chain of steps, and what is known about the path it gives.
 
-use super::{Answer, Home, Module, Type};
+use std::rc::Rc;
+
+use super::effects::Effects;
+use super::names::Names;
+use super::types::Types;
+use super::{Answer, Type};
 use crate::syntax::{Access, Kind, Literal, Node, Version};
 
 /// How many variables a path is followed through, and how many steps a chain may have.
@@ -82,11 +87,18 @@ pub struct PathFacts {
     pub real: bool,
     /// It is a `pathlib` object.
     pub is_object: bool,
+    /// That object may lack `.resolve()` and `.absolute()`.
+    pub is_pure: bool,
     /// There is a sign that it is a path and not, say, a URL or a tree node.
     pub looks_like_path: bool,
 }
 
 impl PathFacts {
+    /// Whether it is a `Path`, with all its methods.
+    pub fn is_concrete(self) -> bool {
+        self.is_object && !self.is_pure
+    }
+
     /// Whether `dirname`, `.parent` and `.parents[n]` all agree on it.
     pub fn climbs_alike(self) -> bool {
         self.from_file && self.absolute
@@ -94,6 +106,7 @@ impl PathFacts {
 
     fn after(mut self, op: &PathOp) -> Self {
         use PathOp::*;
+        self.is_pure &= *op != ToPath;
         match op {
             Dirname | Parent | Parents(_) => self.names_file = false,
             Abspath => (self.absolute, self.normalized) = (true, true),
@@ -125,8 +138,20 @@ impl PathFacts {
     }
 }
 
-impl<'a> Module<'a> {
-    pub fn path_chain(&self, node: Node<'a>) -> PathChain<'a> {
+pub struct Paths<'a> {
+    names: Rc<Names<'a>>,
+    types: Rc<Types<'a>>,
+    effects: Rc<Effects<'a>>,
+    target: Version,
+}
+
+impl<'a> Paths<'a> {
+    pub(super) fn new(effects: Rc<Effects<'a>>, target: Version) -> Self {
+        let types = effects.types.clone();
+        Self { names: types.names.clone(), types, effects, target }
+    }
+
+    pub fn chain(&self, node: Node<'a>) -> PathChain<'a> {
         let mut chain = PathChain { base: node, steps: Vec::new(), doubtful: None };
         while chain.steps.len() < MOST_STEPS {
             let outer = chain.base.bare();
@@ -172,17 +197,18 @@ impl<'a> Module<'a> {
                         _ => None,
                     };
                 };
-                let resolved = self.resolve(function).filter(|_| first.is_plain_argument())?;
-                let op = match (resolved.path.as_str(), rest) {
-                    ("os.path.dirname", []) => PathOp::Dirname,
-                    ("os.path.abspath", []) => PathOp::Abspath,
-                    ("os.path.realpath", []) => PathOp::Realpath,
-                    ("os.path.normpath", []) => PathOp::Normpath,
-                    ("os.path.join", [_, ..]) => {
+                let resolved =
+                    self.names.resolve(function).filter(|_| first.is_plain_argument())?;
+                let op = match (resolved.name.parts(), rest) {
+                    (["os", "path", "dirname"], []) => PathOp::Dirname,
+                    (["os", "path", "abspath"], []) => PathOp::Abspath,
+                    (["os", "path", "realpath"], []) => PathOp::Realpath,
+                    (["os", "path", "normpath"], []) => PathOp::Normpath,
+                    (["os", "path", "join"], [_, ..]) => {
                         PathOp::Join(rest.iter().map(|&segment| self.segment(segment)).collect())
                     }
-                    ("builtins.str", []) => PathOp::ToStr,
-                    ("pathlib.Path", []) => PathOp::ToPath,
+                    (["builtins", "str"], []) => PathOp::ToStr,
+                    (["pathlib", "Path"], []) => PathOp::ToPath,
                     _ => return None,
                 };
                 if !resolved.is_certain {
@@ -196,8 +222,9 @@ impl<'a> Module<'a> {
 
     fn segment(&self, node: Node<'a>) -> Segment {
         let is_pardir = || {
-            self.certain_path(node)
-                .is_some_and(|path| path == "os.pardir" || path == "os.path.pardir")
+            self.names.library(node).is_some_and(|name| {
+                matches!(name.parts(), ["os", "pardir"] | ["os", "path", "pardir"])
+            })
         };
         let value = node.as_text().or_else(|| is_pardir().then(|| "..".to_owned()));
         let is_single = node.is(Kind::String) && Literal::new(node.text()).quote.starts_with('\'');
@@ -205,20 +232,24 @@ impl<'a> Module<'a> {
             text: node.text().to_owned(),
             value,
             has_effects: node.subtree().any(|part| part.is(Kind::Call))
-                && self.has_effects(node) != Answer::No,
+                && self.effects.of(node) != Answer::No,
             quote: if is_single { "'" } else { "\"" },
         }
     }
 
     /// What is known about the path after the first `count` steps of a chain.
-    pub fn path_facts(&self, chain: &PathChain<'a>, count: usize) -> PathFacts {
+    pub fn facts(&self, chain: &PathChain<'a>, count: usize) -> PathFacts {
         self.facts_within(chain, count, MOST_VARIABLES)
     }
 
     fn facts_within(&self, chain: &PathChain<'a>, count: usize, variables: usize) -> PathFacts {
         let base = chain.base.bare();
-        let assigned =
-            self.only_value(base).filter(|_| variables > 0).map(|value| self.path_chain(value));
+        let assigned = self
+            .types
+            .flow
+            .only_value(base)
+            .filter(|_| variables > 0)
+            .map(|value| self.chain(value));
         let mut facts = match assigned.filter(|assigned| assigned.doubtful.is_none()) {
             _ if self.is_own_file(base) => PathFacts {
                 from_file: true,
@@ -231,8 +262,8 @@ impl<'a> Module<'a> {
             None => self.facts_of_call(base, variables).unwrap_or_default(),
         };
         if !facts.from_file
-            && self.type_of(base).is(Type::PATH | Type::NONE)
-            && self.type_of(base).contains(Type::PATH)
+            && self.types.of(base).is(Type::PATH | Type::NONE)
+            && self.types.of(base).contains(Type::PATH)
         {
             (facts.is_object, facts.looks_like_path) = (true, true);
         }
@@ -243,14 +274,19 @@ impl<'a> Module<'a> {
     fn facts_of_call(&self, call: Node<'a>, variables: usize) -> Option<PathFacts> {
         let (function, arguments) = call.as_call().filter(|_| variables > 0)?;
         let of = |inner: Node<'a>, op: PathOp| {
-            let chain = Some(self.path_chain(inner)).filter(|chain| chain.doubtful.is_none())?;
+            let chain = Some(self.chain(inner)).filter(|chain| chain.doubtful.is_none())?;
             Some(self.facts_within(&chain, chain.steps.len(), variables - 1).after(&op))
         };
-        match (self.certain_path(function).as_deref(), function.as_attribute(), &arguments[..]) {
-            (Some("os.getcwd"), ..) => Some(PathFacts::default().after(&PathOp::Abspath)),
-            (Some("pathlib.PurePath" | "pathlib.PosixPath"), _, &[inner]) => {
-                of(inner, PathOp::ToPath)
+        match (
+            self.names.library(function).as_ref().map(|name| name.parts()),
+            function.as_attribute(),
+            &arguments[..],
+        ) {
+            (Some(["os", "getcwd"]), ..) => Some(PathFacts::default().after(&PathOp::Abspath)),
+            (Some(["pathlib", "PurePath"]), _, &[inner]) => {
+                Some(PathFacts { is_pure: true, ..of(inner, PathOp::ToPath)? })
             }
+            (Some(["pathlib", "PosixPath"]), _, &[inner]) => of(inner, PathOp::ToPath),
             (None, Some((inner, "resolve")), [strict]) if strict.is(Kind::Keyword) => {
                 of(inner, PathOp::Resolve)
             }
@@ -259,12 +295,12 @@ impl<'a> Module<'a> {
     }
 
     fn is_own_file(&self, node: Node<'a>) -> bool {
-        let variable =
-            (node.is(Kind::Name) && node.text() == "__file__").then(|| self.variable(node));
+        let variable = (node.is(Kind::Name) && node.text() == "__file__")
+            .then(|| self.types.scopes.variable(node));
         variable.is_some_and(|variable| {
-            variable.home == Home::Scope(None)
-                && self.writes(&variable).is_empty()
-                && !self.assigns_attribute("__file__")
+            variable.is_global()
+                && self.types.scopes.writes(&variable).is_empty()
+                && !self.types.classes.assigns_attribute(node.source(), "__file__")
         })
     }
 }

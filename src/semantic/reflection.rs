@@ -1,201 +1,217 @@
 //! Code that reaches variables by name at run time: `locals()`, `globals()`, `eval` and the like.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
-use super::callers::INSPECTORS;
-use super::{Answer, FileFact, Module, Scope, Variable};
-use crate::syntax::{Flags, Kind, Node, StatementId};
+use super::Answer;
+use super::memo::Memo;
+use super::resolver::Resolver;
+use super::scopes::{Scope, Variable};
+use super::symbol::QualifiedName;
+use crate::syntax::{Flags, Kind, Mention, Node, Source, StatementId};
+
+const REFLECTIVE_BUILTINS: [&str; 6] = ["locals", "vars", "dir", "globals", "eval", "exec"];
 
 #[derive(Default)]
-pub(super) struct Reflection {
+struct FileReflection {
     /// The scopes whose variables may be listed or read by name.
     read: FxHashSet<Scope>,
+    globals_may_be_listed: bool,
     globals_may_be_written: bool,
-    /// The names in strings of statements about `__all__`.
-    exports: FxHashSet<String>,
-    /// Python folds some spellings of a name together (NFKC), and we do not.
-    has_folded_names: bool,
 }
 
-/// What a call of a builtin lets code do with variables.
+/// What a use of a builtin lets code do with variables.
+#[derive(Clone, Copy, PartialEq)]
 enum Reach {
-    ReadsLocals,
+    Locals,
     Globals,
-    RunsCode { may_write: bool },
+    Evaluates,
+    Executes,
 }
 
-impl<'a> Module<'a> {
-    fn reach(&self, name: Node<'a>) -> Option<Reach> {
-        let arguments = name.called_by().and_then(Node::as_call).map(|(_, arguments)| arguments);
-        // With a namespace of its own, `eval` sees none of ours.
-        let has_namespace = |arguments: &[Node<'a>]| {
-            arguments
-                .get(1)
-                .is_some_and(|globals| !globals.is(Kind::None) && !globals.is(Kind::Starred))
-        };
-        match (self.resolve(name)?.path.strip_prefix("builtins.")?, arguments.as_deref()) {
-            ("locals", _) | ("vars" | "dir", Some([])) => Some(Reach::ReadsLocals),
-            ("globals", _) => Some(Reach::Globals),
-            (builtin @ ("eval" | "exec"), Some(arguments)) if !has_namespace(arguments) => {
-                Some(Reach::RunsCode { may_write: builtin == "exec" })
-            }
-            _ => None,
-        }
+pub struct Reflection<'a> {
+    pub(super) resolver: Rc<Resolver<'a>>,
+    files: Memo<&'a Source, Rc<FileReflection>>,
+    folded_names: Memo<&'a Source, bool>,
+}
+
+impl<'a> Reflection<'a> {
+    pub(super) fn new(resolver: Rc<Resolver<'a>>) -> Self {
+        Self { resolver, files: Memo::default(), folded_names: Memo::default() }
     }
 
     /// Whether `node` names a builtin that sees the local variables of the scope that calls it.
     pub fn sees_locals(&self, node: Node<'a>) -> bool {
-        node.called_by().is_some()
-            && matches!(self.reach(node), Some(Reach::ReadsLocals | Reach::RunsCode { .. }))
-    }
-
-    fn reflection(&self) -> &Reflection {
-        self.reflective_scopes.get_or_init(|| {
-            let source = self.source;
-            let mut found = Reflection::default();
-            let (mut statements, names_builtins) =
-                (Vec::new(), source.containing("builtins").next().is_some());
-            for word in ["locals", "vars", "dir", "globals", "eval", "exec"] {
-                // Only through the `builtins` module can one of these follow a dot or get another name.
-                statements.extend(match names_builtins {
-                    true => self.statements_naming(word),
-                    false => {
-                        let mentions = source.mentions(word, source.all()).into_iter();
-                        mentions
-                            .filter(|mention| !source.text()[..mention.offset].ends_with('.'))
-                            .map(|mention| mention.statement)
-                            .collect()
-                    }
-                });
-            }
-            let is_suspect = |node: &Node<'a>| {
-                node.called_by().is_some() || matches!(node.text(), "locals" | "globals")
-            };
-            for name in source.candidates(statements).flat_map(Node::subtree).filter(is_suspect) {
-                let scope = source[name.statement()].scope;
-                let (read, may_write): (&[Scope], _) = match self.reach(name) {
-                    Some(Reach::ReadsLocals) => (&[scope], scope.is_none() && !is_only_read(name)),
-                    Some(Reach::Globals) => (&[None], !is_only_read(name)),
-                    Some(Reach::RunsCode { may_write }) => (&[scope, None], may_write),
-                    None => continue,
-                };
-                found.read.extend(read);
-                found.globals_may_be_written |= may_write;
-            }
-            if source
-                .containing("modules[__name__]")
-                .chain(source.containing("import __main__"))
-                .next()
-                .is_some()
-            {
-                found.read.insert(None);
-                found.globals_may_be_written = true;
-            }
-            let about_exports = source
-                .mentions("__all__", source.all())
-                .into_iter()
-                .filter_map(|mention| source.parse(mention.statement));
-            found.exports = about_exports
-                .flat_map(Node::subtree)
-                .flat_map(Node::string_tokens)
-                .flat_map(|token| words(token.text))
-                .collect();
-            let unusual =
-                source.all().filter(|&id| source[id].flags.contains(Flags::NON_ASCII_CODE));
-            let mut nodes = unusual.filter_map(|id| source.parse(id)).flat_map(Node::subtree);
-            found.has_folded_names = nodes
-                .any(|node| node.is(Kind::Name) && !unicode_normalization::is_nfkc(node.text()));
-            found
-        })
+        let is_reflective =
+            self.file(node.source()).read.contains(&node.source()[node.statement()].scope);
+        is_reflective && self.reach(node).is_some_and(|reach| reach != Reach::Globals)
     }
 
     /// Whether code may list or read the variables of `scope` without naming them in the source.
     pub fn is_read_by_name(&self, scope: Scope) -> Answer {
-        let reflection = self.reflection();
-        if reflection.read.contains(&scope) || reflection.has_folded_names {
-            Answer::Unknown
-        } else {
-            Answer::No
-        }
+        self.is_read_by_name_in(self.resolver.source, scope)
+    }
+
+    pub(super) fn is_read_by_name_in(&self, source: &'a Source, scope: Scope) -> Answer {
+        Answer::no_if(!self.file(source).read.contains(&scope) && !self.has_folded_names(source))
     }
 
     /// Like [`Self::is_read_by_name`], for a function and all that is nested in it.
     pub fn is_read_by_name_within(&self, function: StatementId) -> Answer {
-        let mut scopes =
-            self.statements_of(function).filter(|&id| self.source[id].kind.is_header());
-        if scopes.any(|id| self.is_read_by_name(Some(id)) != Answer::No) {
-            Answer::Unknown
-        } else {
-            Answer::No
-        }
+        let source = self.resolver.source;
+        let mut headers = source.statements_of(function).filter(|&id| source[id].kind.is_header());
+        Answer::no_if(headers.all(|id| self.is_read_by_name(Some(id)) == Answer::No))
     }
 
-    /// Whether a write that is not in the source may give the variable another value.
-    pub(super) fn may_be_written_unseen(&self, variable: &Variable<'a>) -> bool {
-        let is_global = variable.home == super::Home::Scope(None);
-        let precedes_star = |first: &Node| self.last_star_import() > Some(first.statement());
-        (is_global
-            && (self.reflection().globals_may_be_written
-                || self.writes(variable).first().is_some_and(precedes_star)))
-            || (!self.source.has_only_ascii_code() && self.reflection().has_folded_names)
-    }
-
-    /// Whether this file passes `name` by keyword to anything, or uses it as a key.
-    pub fn is_keyword_in_file(&self, name: &str) -> bool {
-        self.file_facts.get(FileFact::UsesKeyword(name.to_owned()), || {
-            self.source.mentions(name, self.source.all()).into_iter().any(|mention| {
-                let after = &self.source.text()[mention.offset + name.len()..];
-                let is_keyword = || {
-                    self.source
-                        .node_at(mention, Kind::Label)
-                        .and_then(Node::parent)
-                        .is_some_and(|parent| parent.is(Kind::Keyword))
-                };
-                after.starts_with("\":")
-                    || after.starts_with("':")
-                    || (after.trim_start().starts_with('=') && is_keyword())
-            })
-        })
-    }
-
-    /// Whether this file both inspects some signature and uses the function `name` as a value.
-    pub fn may_be_inspected_in_file(&self, name: &str) -> bool {
-        let inspects = self.file_facts.get(FileFact::InspectsSignatures, || {
-            INSPECTORS.iter().any(|inspector| self.source.containing(inspector).next().is_some())
-        });
-        inspects
-            && self.file_facts.get(FileFact::UsesAsValue(name.to_owned()), || {
-                let node = |mention| {
-                    self.source
-                        .node_at(mention, Kind::Name)
-                        .or_else(|| self.source.node_at(mention, Kind::Label)?.parent())
-                };
-                let mut nodes =
-                    self.source.mentions(name, self.source.all()).into_iter().filter_map(node);
-                nodes.any(|node| {
-                    node.access().reads() && node.called_by().is_none() && !node.is(Kind::Keyword)
-                })
-            })
+    /// Whether the module runs through its own globals, and so would notice a new one.
+    pub fn lists_globals(&self) -> Answer {
+        Answer::no_if(!self.file(self.resolver.source).globals_may_be_listed)
     }
 
     /// Whether `__all__` may list a global.
     pub fn is_exported(&self, name: &str) -> bool {
-        self.reflection().exports.contains(name)
+        self.resolver.exports(self.resolver.source).lists(name)
+    }
+
+    /// Whether the variable's own file may give it a value by a write that is not in the source.
+    pub(super) fn may_be_written_unseen(&self, variable: &Variable<'a>) -> bool {
+        let source = variable.source;
+        self.has_folded_names(source)
+            || (variable.is_global() && self.file(source).globals_may_be_written)
+    }
+
+    /// Python folds some spellings of a name together (NFKC), and we do not.
+    fn has_folded_names(&self, source: &'a Source) -> bool {
+        self.folded_names.get(source, || {
+            if source.has_only_ascii_code() {
+                return false;
+            }
+            let unusual =
+                source.all().filter(|&id| source[id].flags.contains(Flags::NON_ASCII_CODE));
+            let mut nodes = unusual.filter_map(|id| source.parse(id)).flat_map(Node::subtree);
+            nodes.any(|node| node.is(Kind::Name) && !unicode_normalization::is_nfkc(node.text()))
+        })
+    }
+
+    fn file(&self, source: &'a Source) -> Rc<FileReflection> {
+        self.files.get(source, || {
+            let mut found = FileReflection::default();
+            for node in self.suspects(source) {
+                if let Some(reach) = self.reach(node) {
+                    found.note(reach, node);
+                }
+            }
+            Rc::new(found)
+        })
+    }
+
+    fn suspects(&self, source: &'a Source) -> Vec<Node<'a>> {
+        // Only through the `builtins` module can one of these follow a dot.
+        let names_builtins = source.containing("builtins").next().is_some();
+        let may_be_builtin =
+            |mention: &Mention| names_builtins || !source.text()[..mention.offset].ends_with('.');
+        let mentions = REFLECTIVE_BUILTINS
+            .into_iter()
+            .flat_map(|word| self.resolver.mentions_through_aliases(source, word))
+            .map(|(mention, _)| mention);
+        mentions
+            .filter(may_be_builtin)
+            .filter_map(|mention| source.expression_at(mention))
+            .collect()
+    }
+
+    fn reach(&self, node: Node<'a>) -> Option<Reach> {
+        if !matches!(node.kind(), Kind::Name | Kind::Attribute) || !node.access().reads() {
+            return None;
+        }
+        let meanings = self.resolver.meanings(node);
+        let builtin = meanings.library_names().find_map(QualifiedName::as_builtin)?;
+        // A builtin that is passed on, as in `map(eval, lines)`, may be called with anything.
+        let arguments = node.called_by().and_then(Node::as_call).map(|(_, arguments)| arguments);
+        let has_arguments = arguments.as_ref().is_some_and(|arguments| {
+            arguments.first().is_some_and(|first| !first.is(Kind::Starred))
+        });
+        let namespace = arguments.as_ref().and_then(|arguments| arguments.get(1));
+        let has_namespace = namespace.is_some_and(|&namespace| self.is_a_dict(namespace));
+        match builtin {
+            "locals" => Some(Reach::Locals),
+            "vars" | "dir" if !has_arguments => Some(Reach::Locals),
+            "globals" => Some(Reach::Globals),
+            "eval" if !has_namespace => Some(Reach::Evaluates),
+            "exec" if !has_namespace => Some(Reach::Executes),
+            _ => None,
+        }
+    }
+
+    /// With `None` for a namespace, `eval(code, namespace)` uses ours.
+    fn is_a_dict(&self, namespace: Node<'a>) -> bool {
+        let is_made_here = |value: Node<'a>| {
+            let value = value.bare();
+            let is_dict_builtin = |(function, _): (Node<'a>, _)| {
+                let meanings = self.resolver.meanings(function);
+                let builtin = meanings.only().and_then(|only| only.as_library()?.as_builtin());
+                matches!(builtin, Some("dict" | "globals" | "locals" | "vars"))
+            };
+            matches!(value.kind(), Kind::Dict | Kind::DictComprehension)
+                || matches!(value.as_attribute(), Some((_, "__dict__")))
+                || value.as_call().is_some_and(is_dict_builtin)
+        };
+        let namespace = namespace.bare();
+        if !namespace.is(Kind::Name) {
+            return is_made_here(namespace);
+        }
+        let variable = self.resolver.scopes.variable(namespace);
+        let writes = self.resolver.scopes.writes(&variable);
+        let assigns_dict = |write: &Node<'a>| {
+            write
+                .parent()
+                .and_then(Node::as_assignment)
+                .is_some_and(|(_, value)| is_made_here(value))
+        };
+        !writes.is_empty() && writes.iter().all(assigns_dict)
     }
 }
 
-/// Whether the mapping that a call such as `globals()` returns is only looked into.
-fn is_only_read(function: Node) -> bool {
-    function.called_by().and_then(Node::parent).is_some_and(|user| match user.kind() {
-        Kind::Subscript => !user.access().writes(),
-        Kind::Attribute => user.as_attribute().is_some_and(|(_, method)| {
-            matches!(method, "get" | "keys" | "items" | "values" | "copy")
-        }),
-        Kind::Comparison | Kind::Binary | Kind::DoubleStarred | Kind::For | Kind::ForClause => true,
-        _ => false,
-    })
+impl FileReflection {
+    fn note(&mut self, reach: Reach, builtin: Node) {
+        let scope = builtin.source()[builtin.statement()].scope;
+        if reach != Reach::Globals {
+            self.read.insert(scope);
+        }
+        match reach {
+            Reach::Locals if scope.is_some() => return,
+            Reach::Locals | Reach::Globals => {
+                let usage = NamespaceUse::of(builtin);
+                self.globals_may_be_listed |= usage != NamespaceUse::LooksUp;
+                self.globals_may_be_written |= usage == NamespaceUse::Anything;
+            }
+            Reach::Evaluates => {}
+            Reach::Executes => self.globals_may_be_written = true,
+        }
+        self.read.insert(None);
+    }
 }
 
-fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c| !crate::syntax::is_word_char(c)).map(str::to_owned)
+/// What is done with the mapping that a call such as `globals()` returns.
+#[derive(Clone, Copy, PartialEq)]
+enum NamespaceUse {
+    LooksUp,
+    Lists,
+    Anything,
+}
+
+impl NamespaceUse {
+    fn of(function: Node) -> Self {
+        let Some(user) = function.called_by().and_then(Node::user) else {
+            return Self::Anything;
+        };
+        match (user.kind(), user.as_attribute()) {
+            (Kind::Subscript, _) if !user.access().writes() => Self::LooksUp,
+            (Kind::Comparison | Kind::Binary, _) | (_, Some((_, "get"))) => Self::LooksUp,
+            (Kind::DoubleStarred | Kind::For | Kind::ForClause, _) => Self::Lists,
+            (_, Some((_, "keys" | "items" | "values" | "copy"))) => Self::Lists,
+            _ => Self::Anything,
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod cpython_tests;
+mod definitions;
 mod expression;
 mod grammar;
 mod hand_layout;

@@ -1,7 +1,5 @@
 //! The parts of a node, by name. Each is `None` for a node that has no such part.
 
-#![expect(dead_code, reason = "the rules and the analysis move to these step by step")]
-
 use super::{Flags, Kind, Node};
 
 /// `body if test else otherwise`

@@ -250,6 +250,20 @@ impl Source {
         self.parse(mention.statement)?.starting_at(mention.offset, kind)
     }
 
+    /// The name that a mention is, or the attribute that it ends.
+    pub fn expression_at(&self, mention: Mention) -> Option<Node<'_>> {
+        if let Some(name) = self.node_at(mention, Kind::Name) {
+            return Some(name);
+        }
+        self.node_at(mention, Kind::Label)?.parent().filter(|parent| parent.is(Kind::Attribute))
+    }
+
+    /// The string whose text holds a mention.
+    pub fn string_at(&self, mention: Mention) -> Option<Node<'_>> {
+        let innermost = self.parse(mention.statement)?.innermost_at(mention.offset)?;
+        innermost.is(Kind::String).then_some(innermost)
+    }
+
     /// The comments in `span`, which starts and ends between tokens.
     pub fn comments(&self, span: Span) -> Vec<Token<'_>> {
         if !self.text()[span].contains('#') {

@@ -315,6 +315,14 @@ impl<'a> Node<'a> {
             && (self.index..self.entry().after as usize).contains(&other.index)
     }
 
+    /// The smallest node of this statement that covers `offset`.
+    pub(super) fn innermost_at(self, offset: usize) -> Option<Self> {
+        let after = self.tree.entries.partition_point(|entry| entry.start as usize <= offset);
+        let mut outward =
+            std::iter::successors(Some(self.at(after.checked_sub(1)?)), |node| node.parent());
+        outward.find(|node| offset < node.span().end)
+    }
+
     /// The node of this statement that has `kind` and starts at `offset`.
     pub(super) fn starting_at(self, offset: usize, kind: Kind) -> Option<Self> {
         let entries = &self.tree.entries;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::fix::Import;
-use crate::fix::stdlib::is_standard;
+use crate::semantic::is_standard;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {

@@ -107,17 +107,20 @@ fn field<'a>(
     {
         return Err("a concatenation in a field would read worse".into());
     }
-    let found = context.module.type_of(operand);
+    let found = context.analysis.types.of(operand);
     if found.answer(Type::STR) == Answer::No {
         return Err(Reason::about("`{}` is not a string", operand.text()));
     }
-    if !is_plain_text(context, found) {
+    if !is_plain_text(context, operand, found) {
         doubts.note(Fact::IsString, operand);
     }
     Ok(Field::new(operand, f_string::code(operand)?))
 }
 
 /// Whether both `+` and a field give just the value's characters.
-fn is_plain_text(_context: &Context, found: Type) -> bool {
-    found.is_exactly(Type::STR)
+fn is_plain_text<'a>(context: &Context<'a>, value: Node<'a>, found: Type) -> bool {
+    if !context.settings.plain_fields.unwrap_or(true) {
+        return found.is_exactly(Type::STR);
+    }
+    found.is(Type::STR) && !context.analysis.formats.may_be_odd_text(value)
 }

@@ -12,7 +12,7 @@ const MOST_VALUES_COMPARED: usize = 100;
 
 /// Whether evaluating `value` may change what another expression gives.
 fn is_active<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
-    context.module.has_effects(value) != Answer::No || holds_walrus(value)
+    context.analysis.effects.of(value) != Answer::No || holds_walrus(value)
 }
 
 fn holds_walrus(value: Node) -> bool {
@@ -68,8 +68,8 @@ fn is_fixed<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
         Kind::Int | Kind::Float | Kind::Bool | Kind::None => true,
         Kind::String => value.children().next().is_none(),
         Kind::Name => {
-            let variable = context.module.variable(value);
-            context.module.may_be_rebound(&variable, value.statement()) == Answer::No
+            let variable = context.analysis.scopes.variable(value);
+            context.analysis.flow.may_be_rebound(&variable, value.statement()) == Answer::No
         }
         _ => false,
     }
@@ -86,15 +86,20 @@ fn may_raise(value: Node) -> bool {
 /// "%s lost %s" % (queue, queue.pop())
 /// ```
 pub fn check_mutation<'a>(context: &Context<'a>, values: &[Node<'a>], doubts: &mut Doubts) {
-    let module = context.module;
-    let has_effects = |&index: &usize| module.has_effects(values[index]) != Answer::No;
-    let Some(last_active) = (1..values.len()).rfind(has_effects) else {
-        return;
-    };
-    let earlier = values[..last_active].iter();
-    let mutable = earlier.filter(|&&value| !module.type_of(value).is_immutable());
-    let spans: Vec<_> = mutable.map(|value| value.span()).collect();
-    if !spans.is_empty() {
-        doubts.add(Doubt::about(Fact::NoMutation, values[last_active]).with_values(spans));
+    let analysis = context.analysis;
+    let has_effects = |&index: &usize| analysis.effects.of(values[index]) != Answer::No;
+    let actives: Vec<_> = (1..values.len()).filter(has_effects).collect();
+    let is_too_many = actives.len() > MOST_VALUES_COMPARED;
+    for &index in actives.iter().rev() {
+        let later = values[index];
+        let may_change = |&earlier: &Node<'a>| {
+            is_too_many || analysis.mutation.may_change(later, earlier) != Answer::No
+        };
+        if values[..index].iter().any(may_change) {
+            let mutable =
+                values[..index].iter().filter(|&&value| !analysis.types.of(value).is_immutable());
+            let spans: Vec<_> = mutable.map(|value| value.span()).collect();
+            return doubts.add(Doubt::about(Fact::NoMutation, later).with_values(spans));
+        }
     }
 }

@@ -13,10 +13,10 @@ pub fn needs_str_conversion<'a>(context: &Context<'a>, value: Option<Node<'a>>) 
     if value.is_some_and(|value| context.seen.has_failed(value.span(), Probe::FormatsAsStr)) {
         return true;
     }
-    if context.settings.plain_fields.unwrap_or(context.settings.unsafe_fixes) {
-        return false;
+    if context.settings.plain_fields.unwrap_or(true) {
+        return context.analysis.formats.may_differ(value);
     }
-    let found = value.map_or(Type::UNKNOWN, |value| context.module.type_of(value));
+    let found = value.map_or(Type::UNKNOWN, |value| context.analysis.types.of(value));
     !found.formats_as_str(context.settings.target)
 }
 
@@ -43,7 +43,7 @@ impl<'a> ConversionCall<'a> {
         let [value] = arguments[..] else {
             return None;
         };
-        let conversion = match context.module.builtin(function)?.as_str() {
+        let conversion = match context.analysis.names.builtin(function)? {
             "str" => 's',
             "repr" => 'r',
             "ascii" => 'a',

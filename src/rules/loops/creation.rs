@@ -63,23 +63,23 @@ impl<'a> FillingLoop<'a> {
     }
 
     fn last_mention_above(&self, context: &Context<'a>) -> Option<Node<'a>> {
-        let module = context.module;
+        let analysis = context.analysis;
         let above = above(context.source, self.header);
         if self.accumulator.is(Kind::Name) {
-            let variable = module.variable(self.accumulator);
-            return Some(module.occurrences_in(&variable, above).last()?.root());
+            let variable = analysis.scopes.variable(self.accumulator);
+            return Some(analysis.scopes.occurrences_in(&variable, above).last()?.root());
         }
         let nearest = above.rev().take(MOST_STATEMENTS_ABOVE_ITEM);
         let mut statements = nearest.filter_map(|id| context.source.parse(id));
-        statements.find(|root| root.subtree().any(|node| self.names_accumulator(module, node)))
+        statements.find(|root| root.subtree().any(|node| self.names_accumulator(analysis, node)))
     }
 
     /// Whether `value` is an empty collection of the kind that the loop fills.
     fn is_empty(&self, context: &Context<'a>, value: Node<'a>) -> bool {
         if let Some((function, arguments)) = value.as_call() {
-            let wanted = format!("builtins.{}", self.collection.builtin());
-            let made = context.module.resolve(function);
-            return arguments.is_empty() && made.is_some_and(|made| made.path == wanted);
+            let made =
+                context.analysis.names.resolve(function).and_then(|made| made.name.as_builtin());
+            return arguments.is_empty() && made == Some(self.collection.builtin());
         }
         let is_display = match self.collection {
             Collection::List => value.is(Kind::List),

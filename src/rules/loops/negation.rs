@@ -1,7 +1,6 @@
 //! Turns the test of `if test: continue` into a comprehension's filter.
 
 use crate::rules::Context;
-use crate::semantic::Type;
 use crate::syntax::{Kind, Node, Precedence};
 use crate::text::Span;
 
@@ -36,16 +35,10 @@ fn opposite<'a>(
         "is not" => Some("is"),
         "in" => Some("not in"),
         "not in" => Some("in"),
-        "==" if has_regular_equality(context, comparison) => Some("!="),
-        "!=" if has_regular_equality(context, comparison) => Some("=="),
+        "==" if context.analysis.effects.has_regular_equality(comparison) => Some("!="),
+        "!=" if context.analysis.effects.has_regular_equality(comparison) => Some("=="),
         _ => None,
     }
-}
-
-/// A class may define `!=` apart from `==`.
-fn has_regular_equality<'a>(context: &Context<'a>, comparison: Node<'a>) -> bool {
-    let builtin = Type::SCALAR | Type::COLLECTION;
-    comparison.children().all(|operand| context.module.type_of(operand).is_exactly(builtin))
 }
 
 /// The text of `comparison`, with `operator` at `place` and spaces around it.

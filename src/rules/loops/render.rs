@@ -105,9 +105,9 @@ impl<'a> FillingLoop<'a> {
         // `set(other)` may iterate in another order than a set that was filled item by item.
         if self.collection == Collection::Set {
             let sequences = Type::LIST | Type::TUPLE | Type::STR;
-            return context.module.type_of(iterable).is_exactly(sequences);
+            return context.analysis.types.of(iterable).is_exactly(sequences);
         }
-        context.module.length_has_effects(iterable) == Answer::No
+        context.analysis.effects.of_measuring(iterable) == Answer::No
     }
 
     /// `element for ... if ...`. The layout indents any line breaks in it.

@@ -39,16 +39,16 @@ impl<'a> FillingLoop<'a> {
 
     /// Whether anything but the `return` may use the variable that holds this collection.
     fn needs_name(&self, context: &Context<'a>, creation: Creation<'a>, exit: Node<'a>) -> bool {
-        let module = context.module;
-        let variable = module.variable(self.accumulator);
+        let analysis = context.analysis;
+        let variable = analysis.scopes.variable(self.accumulator);
         let scope = context.source[self.header].scope;
-        if !module.is_local(&variable, self.header)
-            || module.is_captured_around(&variable, self.header)
-            || module.is_read_by_name(scope) != Answer::No
+        if !variable.is_local_to(self.header)
+            || analysis.liveness.is_captured_around(&variable, self.header)
+            || analysis.reflection.is_read_by_name(scope) != Answer::No
         {
             return true;
         }
-        let mut others = module.occurrences(&variable).to_vec();
+        let mut others = analysis.scopes.occurrences(&variable).to_vec();
         let is_annotated = |name: &Node<'a>| {
             name.root().is(Kind::AnnotatedAssign) && name.root().target() == Some(*name)
         };

@@ -3,7 +3,7 @@
 use super::{Clause, FillingLoop, is_type_comment, suspends};
 use crate::fix::{Doubts, Fact, Reason};
 use crate::rules::Context;
-use crate::semantic::{Answer, Module, Variable};
+use crate::semantic::{Analysis, Answer, Variable};
 use crate::syntax::{Access, Kind, Node, Version};
 
 const MOST_FOR_CLAUSES: usize = 2;
@@ -13,17 +13,17 @@ pub(super) const RECEIVER_CHANGES: &str = "`{}` is not the same object on every 
 impl<'a> FillingLoop<'a> {
     /// `Err` if the rewrite is wrong or reads worse, and otherwise the doubts about it.
     pub(super) fn check_new_scope(&self, context: &Context<'a>) -> Result<Doubts, Reason> {
-        let module = context.module;
+        let analysis = context.analysis;
         let scope = context.source[self.header].scope;
-        if module.is_class(scope) {
+        if analysis.source.is_class(scope) {
             return Err("in a class body, the loop variable becomes an attribute".into());
         }
         if self.iterations().count() > MOST_FOR_CLAUSES {
             return Err("more than two `for` clauses would read worse".into());
         }
         self.check_expressions(context)?;
-        self.check_accumulator_unused(module)?;
-        self.check_targets(module)?;
+        self.check_accumulator_unused(analysis)?;
+        self.check_targets(analysis)?;
         // After the brackets it would give the collection's type, and inside them it is an error.
         //
         //     for row in rows:  # type: int
@@ -31,7 +31,7 @@ impl<'a> FillingLoop<'a> {
             return Err("the loop's `# type:` comment would have nowhere to go".into());
         }
         let mut doubts = Doubts::default();
-        if module.is_read_by_name(scope) != Answer::No {
+        if analysis.reflection.is_read_by_name(scope) != Answer::No {
             doubts.add(Fact::NoReflection);
         }
         Ok(doubts)
@@ -51,7 +51,7 @@ impl<'a> FillingLoop<'a> {
                 let reason = "some Pythons mishandle a walrus to a private name in a comprehension";
                 return Err(reason.into());
             }
-            if is_bare_super(node) || context.module.sees_locals(node) {
+            if is_bare_super(node) || context.analysis.reflection.sees_locals(node) {
                 return Err(Reason::about("`{}` would see another scope", node.text()));
             }
             // out.append([await job for job in batch])
@@ -66,14 +66,16 @@ impl<'a> FillingLoop<'a> {
     }
 
     /// Whether `node` may be another way to write the accumulator.
-    pub(super) fn names_accumulator(&self, module: &Module<'a>, node: Node<'a>) -> bool {
+    pub(super) fn names_accumulator(&self, analysis: &Analysis<'a>, node: Node<'a>) -> bool {
         let accumulator = self.accumulator;
         if node == accumulator {
             return false;
         }
         let attribute_name = |node: Node<'a>| node.as_attribute().map(|(_, name)| name);
         match (node.kind(), accumulator.kind()) {
-            (Kind::Name, Kind::Name) => module.variable(node) == module.variable(accumulator),
+            (Kind::Name, Kind::Name) => {
+                analysis.scopes.variable(node) == analysis.scopes.variable(accumulator)
+            }
             // `other.rows` may be `self.rows`.
             (Kind::Attribute, Kind::Attribute) => {
                 attribute_name(node) == attribute_name(accumulator)
@@ -86,8 +88,9 @@ impl<'a> FillingLoop<'a> {
         }
     }
 
-    fn check_accumulator_unused(&self, module: &Module<'a>) -> Result<(), Reason> {
-        let statements = module.statements_of(self.header).filter_map(|id| module.source.parse(id));
+    fn check_accumulator_unused(&self, analysis: &Analysis<'a>) -> Result<(), Reason> {
+        let statements =
+            analysis.source.statements_of(self.header).filter_map(|id| analysis.source.parse(id));
         let nodes: Vec<Node> = statements.flat_map(Node::subtree).collect();
 
         //     for word in words:
@@ -101,19 +104,19 @@ impl<'a> FillingLoop<'a> {
 
         //     if word not in seen:
         //         seen.append(word)
-        if nodes.iter().any(|&node| self.names_accumulator(module, node)) {
+        if nodes.iter().any(|&node| self.names_accumulator(analysis, node)) {
             let reason = "the loop reads `{}` while filling it";
             return Err(Reason::about(reason, self.accumulator.text()));
         }
         Ok(())
     }
 
-    fn check_targets(&self, module: &Module<'a>) -> Result<(), Reason> {
+    fn check_targets(&self, analysis: &Analysis<'a>) -> Result<(), Reason> {
         for (position, clause) in self.clauses.iter().enumerate() {
             let Clause::For(iteration) = clause else { continue };
             for part in iteration.target.subtree() {
                 match part.kind() {
-                    Kind::Name => self.check_variable(module, part, position)?,
+                    Kind::Name => self.check_variable(analysis, part, position)?,
                     Kind::Tuple | Kind::List | Kind::Starred | Kind::Parenthesized => {}
                     // for self.current in rows:
                     _ => return Err(Reason::about("the loop assigns to `{}`", part.text())),
@@ -126,15 +129,16 @@ impl<'a> FillingLoop<'a> {
     /// `name` is bound by the clause at `position`, and would become the comprehension's own.
     fn check_variable(
         &self,
-        module: &Module<'a>,
+        analysis: &Analysis<'a>,
         name: Node<'a>,
         position: usize,
     ) -> Result<(), Reason> {
         let skip = |reason| Err(Reason::about(reason, name.text()));
-        let variable = module.variable(name);
-        let in_loop = module.occurrences_in(&variable, module.statements_of(self.header));
+        let variable = analysis.scopes.variable(name);
+        let in_loop =
+            analysis.scopes.occurrences_in(&variable, analysis.source.statements_of(self.header));
 
-        if !module.is_local(&variable, self.header) {
+        if !variable.is_local_to(self.header) {
             return skip("`{}` is declared global or nonlocal");
         }
         //     for row in rows:
@@ -150,27 +154,27 @@ impl<'a> FillingLoop<'a> {
         //     def current(): return row
         //     for row in rows:
         //         out.append(current())
-        if module.is_captured_around(&variable, self.header)
-            || module.may_be_rebound(&variable, self.header) != Answer::No
+        if analysis.liveness.is_captured_around(&variable, self.header)
+            || analysis.flow.may_be_rebound(&variable, self.header) != Answer::No
         {
             return skip("a closure uses `{}`");
         }
         //     for row in rows:
         //         out.append(row)
         //     print(row)
-        if self.is_used_later(module, &variable, in_loop) {
+        if self.is_used_later(analysis, &variable, in_loop) {
             return skip("`{}` is used after the loop");
         }
         //     for row in rows:
         //         out.append(lambda: row)
         //     row = None
-        if module.is_captured_inside(&variable, self.header)
-            && self.is_rebound_later(module, &variable)
+        if analysis.liveness.is_captured_inside(&variable, self.header)
+            && self.is_rebound_later(analysis, &variable)
         {
             return skip("a closure uses `{}`");
         }
-        let is_global = module.source[self.header].scope.is_none();
-        if is_global && module.is_exported(name.text()) {
+        let is_global = analysis.source[self.header].scope.is_none();
+        if is_global && analysis.reflection.is_exported(name.text()) {
             return Err("`__all__` names the loop variable".into());
         }
         Ok(())
@@ -193,43 +197,54 @@ impl<'a> FillingLoop<'a> {
 
     fn is_used_later(
         &self,
-        module: &Module<'a>,
+        analysis: &Analysis<'a>,
         variable: &Variable<'a>,
         in_loop: &[Node<'a>],
     ) -> bool {
         // If only this loop names it, and not in the first iterable, no flow graph is needed.
-        let is_only_here = in_loop.len() == module.occurrences(variable).len();
+        let is_only_here = in_loop.len() == analysis.scopes.occurrences(variable).len();
         if is_only_here && !in_loop.iter().any(|&name| self.first_iterable().holds(name)) {
             return false;
         }
-        module.is_read_after(variable, self.header) || module.is_read_unbound(variable, self.header)
+        analysis.liveness.is_read_after(variable, self.header)
+            || analysis.liveness.is_read_unbound(variable, self.header)
     }
 
     /// Whether a statement below, or another turn of an outer loop, writes the variable.
-    fn is_rebound_later(&self, module: &Module<'a>, variable: &Variable<'a>) -> bool {
-        let loop_end = module.source[self.header].end;
-        let is_written_below =
-            module.writes(variable).last().is_some_and(|write| write.statement() >= loop_end);
-        is_written_below || module.outermost_loop(self.header).is_some()
+    fn is_rebound_later(&self, analysis: &Analysis<'a>, variable: &Variable<'a>) -> bool {
+        let loop_end = analysis.source[self.header].end;
+        let is_written_below = analysis
+            .scopes
+            .writes(variable)
+            .last()
+            .is_some_and(|write| write.statement() >= loop_end);
+        is_written_below || analysis.source.outermost_loop(self.header).is_some()
     }
 
     /// The first expression of the body that may run code that we cannot see.
-    pub(super) fn first_with_effects(&self, module: &Module<'a>) -> Option<Node<'a>> {
+    pub(super) fn first_with_effects(&self, analysis: &Analysis<'a>) -> Option<Node<'a>> {
         let mut expressions = self.inner_expressions().into_iter();
-        if let Some(found) = expressions.find(|&node| module.has_effects(node) != Answer::No) {
+        if let Some(found) = expressions.find(|&node| analysis.effects.of(node) != Answer::No) {
             return Some(found);
         }
         let use_has_effects = |clause: &&Clause<'a>| match **clause {
-            Clause::For(inner) => module.iteration_has_effects(inner.iterable) != Answer::No,
-            Clause::If { test, .. } => module.test_has_effects(test) != Answer::No,
+            Clause::For(inner) => analysis.effects.of_iterating(inner.iterable) != Answer::No,
+            Clause::If { test, .. } => analysis.effects.of_testing(test) != Answer::No,
         };
         self.clauses[1..].iter().find(use_has_effects).map(|clause| clause.value())
     }
 
-    pub(super) fn runs_no_unknown_code(&self, module: &Module<'a>) -> bool {
-        module.has_effects(self.first_iterable()) == Answer::No
-            && module.iteration_has_effects(self.first_iterable()) == Answer::No
-            && self.first_with_effects(module).is_none()
+    pub(super) fn runs_no_unknown_code(&self, analysis: &Analysis<'a>) -> bool {
+        analysis.effects.of(self.first_iterable()) == Answer::No
+            && analysis.effects.of_iterating(self.first_iterable()) == Answer::No
+            && self.first_with_effects(analysis).is_none()
+    }
+
+    /// Whether the loop does not even run a property, which could look at a global.
+    pub(super) fn runs_no_code(&self, analysis: &Analysis<'a>) -> bool {
+        let mut expressions = self.inner_expressions().into_iter().chain([self.first_iterable()]);
+        self.runs_no_unknown_code(analysis)
+            && expressions.all(|node| analysis.effects.may_observe(node) == Answer::No)
     }
 }
 

@@ -34,7 +34,8 @@ impl<'a> FillingLoop<'a> {
         doubts.extend(scope_doubts);
         // `found[key] = value` evaluates the value first, and a comprehension the key.
         if self.collection == Collection::Dict
-            && context.module.order_may_matter(&self.key_parts, self.element) != Answer::No
+            && context.analysis.mutation.order_may_matter(&self.key_parts, self.element)
+                != Answer::No
         {
             doubts.add(Fact::IndependentKey);
         }
@@ -58,7 +59,7 @@ impl<'a> FillingLoop<'a> {
     fn filled_collection(&self, context: &Context<'a>, creation: Creation<'a>) -> String {
         let builtin = self.collection.builtin();
         if let Some(copy) = self.plain_copy(context, creation.comment())
-            && context.module.has_builtin(builtin, creation.statement)
+            && context.analysis.names.has_builtin(builtin, creation.statement)
         {
             return format!("{builtin}{copy}");
         }
@@ -85,7 +86,7 @@ impl<'a> FillingLoop<'a> {
         context: &Context<'a>,
         creation: Creation<'a>,
     ) -> Result<Doubts, Reason> {
-        let (source, module) = (context.source, context.module);
+        let (source, analysis) = (context.source, context.analysis);
         let accumulator = self.accumulator;
         let mut between = creation.id() + 1..self.header;
         let is_adjacent = between.is_empty();
@@ -93,7 +94,7 @@ impl<'a> FillingLoop<'a> {
 
         // Other code can reach `self.rows`, or a global, at any time.
         let is_shared = !accumulator.is(Kind::Name)
-            || !module.is_local(&module.variable(accumulator), self.header);
+            || !analysis.scopes.variable(accumulator).is_local_to(self.header);
         if is_shared {
             if !is_adjacent {
                 return Err(Reason::about(Fact::UnseenWhileFilling.doubt(), accumulator.text()));
@@ -106,24 +107,31 @@ impl<'a> FillingLoop<'a> {
         //     if done:
         //         break
         //     for row in rows:
-        let variable = module.variable(accumulator);
+        let variable = analysis.scopes.variable(accumulator);
         let may_jump = between
             .any(|id| matches!(source[id].kind, StatementKind::Break | StatementKind::Continue));
-        if may_jump && module.is_read_after_jump(&variable, self.header) {
+        if may_jump && analysis.liveness.is_read_after_jump(&variable, self.header) {
             let reason = "`{}` is read on a path that skips the loop";
             return Err(Reason::about(reason, accumulator.text()));
         }
 
         let is_guarded = self.is_guarded(source);
-        if is_guarded && module.is_read_on_error(&variable, self.header) {
+        if is_guarded && analysis.liveness.is_read_on_error(&variable, self.header) {
             doubts.note(Fact::UnreadAfterError, accumulator);
         }
-        if module.is_captured_around(&variable, self.header) {
-            // At module level an exception ends the import, so only code that the loop runs could look.
-            let is_top_level = source[self.header].scope.is_none() && !is_guarded;
-            if !(is_top_level && is_adjacent && self.runs_no_unknown_code(module)) {
-                doubts.note(Fact::UnseenWhileFilling, accumulator);
-            }
+        // At module level an exception ends the import, so only code that the loop runs could look.
+        let runs_alone =
+            || variable.is_global() && !is_guarded && is_adjacent && self.runs_no_code(analysis);
+        let is_seen_elsewhere = || {
+            variable.is_global()
+                && analysis.references.is_read_elsewhere(&variable.name) != Answer::No
+        };
+        let is_captured = analysis.liveness.is_captured_around(&variable, self.header);
+        if (is_captured || variable.is_global())
+            && !runs_alone()
+            && (is_captured || is_seen_elsewhere())
+        {
+            doubts.note(Fact::UnseenWhileFilling, accumulator);
         }
         Ok(doubts)
     }
@@ -140,7 +148,7 @@ impl<'a> FillingLoop<'a> {
 fn check_creation<'a>(context: &Context<'a>, creation: Creation<'a>, doubts: &mut Doubts) {
     // The call of `list()` goes.
     if let Some((constructor, _)) = creation.value.bare().as_call()
-        && context.module.builtin(constructor).is_none()
+        && context.analysis.names.builtin(constructor).is_none()
     {
         doubts.note(Fact::NotPatched, constructor);
     }

@@ -4,7 +4,7 @@ use super::safety::RECEIVER_CHANGES;
 use super::{Collection, FillingLoop, read, suspends};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site, Verdict};
 use crate::rules::Context;
-use crate::semantic::{Answer, Module, Type};
+use crate::semantic::{Analysis, Answer, Type};
 use crate::syntax::{Kind, Precedence};
 
 pub fn check(context: &Context) -> Vec<Site> {
@@ -44,8 +44,8 @@ impl<'a> FillingLoop<'a> {
         if list.subtree().any(|node| node.is(Kind::Call)) {
             return Err(Reason::about(RECEIVER_CHANGES, list.text()));
         }
-        self.check_list(context.module, &mut doubts);
-        if let Some(effect) = self.first_with_effects(context.module) {
+        self.check_list(context.analysis, &mut doubts);
+        if let Some(effect) = self.first_with_effects(context.analysis) {
             doubts.note(Fact::NoStopIteration, effect);
         }
         let arguments = match self.plain_copy(context, None) {
@@ -56,22 +56,22 @@ impl<'a> FillingLoop<'a> {
         Ok((self.replaced_by(context, statement), doubts))
     }
 
-    fn check_list(&self, module: &Module<'a>, doubts: &mut Doubts) {
+    fn check_list(&self, analysis: &Analysis<'a>, doubts: &mut Doubts) {
         let list = self.accumulator;
-        if module.type_of(list) != Type::LIST {
+        if analysis.types.of(list) != Type::LIST {
             doubts.note(Fact::IsList, list);
         }
         // `self.items` can only come to mean another list if the loop runs unknown code.
         let may_be_rebound = if list.is(Kind::Name) {
-            module.may_be_rebound(&module.variable(list), self.header) != Answer::No
+            analysis.flow.may_be_rebound(&analysis.scopes.variable(list), self.header) != Answer::No
         } else {
-            !self.runs_no_unknown_code(module)
+            !self.runs_no_unknown_code(analysis)
         };
         if may_be_rebound {
             doubts.note(Fact::NotRebound, list);
         }
         // `out.extend(...)` reads `out` even if there is nothing to add.
-        if !list.is(Kind::Name) || module.is_bound(list) != Answer::Yes {
+        if !list.is(Kind::Name) || analysis.flow.is_bound(list) != Answer::Yes {
             doubts.note(Fact::IsBound, list);
         }
     }

@@ -25,7 +25,7 @@ fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
                 }
                 _ => return None,
             };
-            let with = (!facts().is_object)
+            let with = (!facts().is_concrete())
                 .then_some(PathOp::ToPath)
                 .into_iter()
                 .chain([method])

@@ -47,7 +47,7 @@ impl Trigger {
         let (source, text) = (context.source, context.source.text());
         let find = |needle| memchr::memmem::find_iter(text.as_bytes(), needle);
         let offsets: Vec<_> = match self {
-            Self::Name(name) => return context.module.statements_naming(name),
+            Self::Name(name) => return context.analysis.names.statements_naming(name),
             Self::DotDot => {
                 let edges = ['"', '\'', '/'];
                 find("..")
@@ -88,7 +88,7 @@ impl Subject<'_, '_> {
 
     /// What is known of the path that the step at `index` starts from.
     fn facts_before(&self, index: usize) -> PathFacts {
-        self.context.module.path_facts(self.chain, index)
+        self.context.analysis.paths.facts(self.chain, index)
     }
 
     /// A doubt about the path that the step at `index` starts from. It is named after the base.
@@ -121,7 +121,7 @@ pub fn check(context: &Context, rewrites: &[(RuleId, &PathRule)]) -> Vec<(RuleId
     let (mut sites, mut inner_steps) = (Vec::new(), FxHashSet::default());
     for node in statements.flat_map(Node::subtree) {
         if node.bare() == node && !inner_steps.remove(&node) {
-            let chain = context.module.path_chain(node);
+            let chain = context.analysis.paths.chain(node);
             inner_steps.extend(chain.steps.iter().rev().skip(1).filter_map(|step| step.origin));
             sites.extend(rewrite_chain(context, rewrites, &chain));
         }

@@ -15,11 +15,11 @@ fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
     start -= usize::from(is_real);
     if start > 0
         && subject.op(start - 1) == Some(&PathOp::ToStr)
-        && subject.facts_before(start - 1).is_object
+        && subject.facts_before(start - 1).is_concrete()
     {
         start -= 1;
     }
-    with.extend((!subject.facts_before(start).is_object).then_some(PathOp::ToPath));
+    with.extend((!subject.facts_before(start).is_concrete()).then_some(PathOp::ToPath));
     with.extend(is_real.then_some(PathOp::Resolve));
     with.extend(std::iter::repeat_n(PathOp::Parent, levels));
     match subject.op(end) {

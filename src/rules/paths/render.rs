@@ -33,7 +33,7 @@ fn write<'a>(
 ) -> Result<Fix, Reason> {
     let mut imports = Vec::new();
     let mut spell = |path: &'static str| {
-        let (spelling, import) = Import::spell(context.module, path, site)
+        let (spelling, import) = Import::spell(context.analysis, path, site)
             .ok_or_else(|| Reason::about("no name for `{}` is free here", path))?;
         imports.extend(import);
         Ok::<_, Reason>(spelling)
@@ -112,12 +112,20 @@ fn write<'a>(
     }
     let released = site.subtree().filter(|node| {
         node.is(Kind::Name)
-            && context.module.resolve(*node).is_some_and(|found| found.path.starts_with("os"))
+            && context
+                .analysis
+                .names
+                .resolve(*node)
+                .is_some_and(|found| found.name.parts().starts_with(&["os"]))
     });
     let released = released.map(|node| node.text().to_owned()).collect();
     Ok(Fix { imports, released, ..Fix::new([Edit::replace(replaced.span(), text)], Layout::Code) })
 }
 
 fn is_shadowed<'a>(context: &Context<'a>, site: Node<'a>) -> bool {
-    context.module.resolve_spelling("str", site).is_none_or(|found| found.path != "builtins.str")
+    context
+        .analysis
+        .names
+        .resolve_spelling("str", site)
+        .is_none_or(|found| found.name.as_builtin() != Some("str"))
 }

@@ -97,7 +97,7 @@ fn check_lone_operand<'a>(
     operand: Node<'a>,
     doubts: &mut Doubts,
 ) -> Result<(), Reason> {
-    match context.module.is_tuple_operand(operand) {
+    match context.analysis.types.is_tuple_operand(operand) {
         Answer::No => {}
         Answer::Unknown if placeholders.len() == 1 => doubts.note(Fact::NotATuple, operand),
         _ => {
@@ -148,7 +148,7 @@ fn entries<'a>(context: &Context<'a>, mapping: Node<'a>) -> Option<Vec<(String, 
         return mapping.children().map(entry).collect();
     }
     let (function, arguments) = mapping.as_call()?;
-    if context.module.builtin(function)? != "dict" {
+    if context.analysis.names.builtin(function)? != "dict" {
         return None;
     }
     arguments.into_iter().map(entry).collect()

@@ -49,8 +49,8 @@ fn count<'a>(
         return Ok(String::new());
     };
     // `%` takes a negative width to mean "align left".
-    let called = node.as_call().and_then(|(function, _)| context.module.builtin(function));
-    if node.as_index().is_none() && called.as_deref() != Some("len") {
+    let called = node.as_call().and_then(|(function, _)| context.analysis.names.builtin(function));
+    if node.as_index().is_none() && called != Some("len") {
         doubts.note(Fact::NotNegative, node);
     }
     Field::new(node, f_string::code(node)?).nested()
@@ -69,7 +69,7 @@ struct Converter<'c, 'a> {
 
 impl<'a> Converter<'_, 'a> {
     fn type_of(&self, value: Option<Node<'a>>) -> Type {
-        value.map_or(Type::UNKNOWN, |value| self.context.module.type_of(value))
+        value.map_or(Type::UNKNOWN, |value| self.context.analysis.types.of(value))
     }
 
     /// `%s`
@@ -139,7 +139,8 @@ impl<'a> Converter<'_, 'a> {
 
     /// Whether `%d` is written `{int(x)}`, which is right for every value that `%d` takes.
     fn needs_int_call(&self, found: Type) -> bool {
-        let may_be_fraction = found.contains(Type::FLOAT);
+        let types = &self.context.analysis.types;
+        let may_be_fraction = self.value.is_some_and(|value| types.may_be_fraction(value));
         let is_test = self.value.is_some_and(|value| value.bare().is(Kind::Comparison));
         let may_be_bool = is_test && !found.is(Type::INTEGER);
         may_be_fraction || may_be_bool || self.may_be_textual_enum(found)
@@ -191,9 +192,9 @@ impl<'a> Converter<'_, 'a> {
 
     /// From 3.11, a member of `class E(int, Enum)` formats as its name.
     fn may_be_textual_enum(&self, found: Type) -> bool {
+        let formats = &self.context.analysis.formats;
         found.is(Type::NUMBER)
-            && found.contains(Type::SUBCLASS)
-            && self.context.module.defines_textual_number_enum()
+            && self.value.is_some_and(|value| formats.may_refuse_number_spec(value))
     }
 
     /// Doubts `fact` unless the value is known to be one of `kinds`.
@@ -229,7 +230,7 @@ impl<'a> Converter<'_, 'a> {
     }
 
     fn wrap_in(&mut self, builtin: &str) -> Result<(), Reason> {
-        if !self.context.module.has_builtin(builtin, self.field.argument) {
+        if !self.context.analysis.names.has_builtin(builtin, self.field.argument) {
             return Err(Reason::about("`{}` is not the builtin here", builtin));
         }
         self.field.expression = format!("{builtin}({})", self.field.expression);

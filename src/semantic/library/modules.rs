@@ -1,4 +1,6 @@
-/// The public top-level modules of Python 3.8 to 3.15, which isort puts in their own section.
+//! The names of the standard library's modules.
+
+/// The public top-level modules of Python 3.8 to 3.15.
 const MODULES: &str = "\
     _thread abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore \
     atexit audioop base64 bdb binascii binhex bisect builtins bz2 cProfile calendar cgi cgitb \
@@ -21,7 +23,12 @@ const MODULES: &str = "\
     weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib \
     zoneinfo";
 
-pub(super) fn is_standard(module: &str) -> bool {
+pub fn is_standard(module: &str) -> bool {
     let top = module.split('.').next().unwrap_or_default();
     MODULES.split(' ').any(|name| name == top)
+}
+
+/// Whether Python has imported a module before any file of a project could take its name.
+pub fn is_preloaded(module: &str) -> bool {
+    matches!(module, "builtins" | "sys" | "os" | "time" | "io" | "abc" | "__main__" | "__future__")
 }

@@ -1,0 +1,59 @@
+//! What is known about builtins and the standard library. Tests check these tables against CPython.
+
+mod builtins;
+mod methods;
+mod modules;
+mod results;
+mod uses;
+
+pub(super) use builtins::is_builtin;
+pub(super) use methods::{Class, attribute, is_text_method, is_tuple_attribute, method};
+pub(super) use modules::is_preloaded;
+pub use modules::is_standard;
+pub(super) use results::{annotated, constant, result};
+pub(super) use uses::{Use, refuses_tuple, use_of_arguments};
+
+use super::QualifiedName;
+
+/// No class can derive from both an exception and `tuple`.
+pub(super) fn is_exception(name: &QualifiedName) -> bool {
+    let Some(builtin) = name.as_builtin() else { return false };
+    ["Error", "Exception", "Warning"].iter().any(|suffix| builtin.ends_with(suffix))
+}
+
+/// A base whose `__new__` and metaclass make an instance of the class that is called.
+pub(super) fn is_plain_base(name: &QualifiedName) -> bool {
+    is_exception(name)
+        || matches!(name.parts(), ["builtins", "object"] | ["abc", "ABC"] | ["typing", "Generic"])
+}
+
+/// A class decorator that hands back the class, with its way of making instances.
+pub(super) fn keeps_class(name: &QualifiedName) -> bool {
+    matches!(
+        name.parts(),
+        ["dataclasses", "dataclass"] | ["functools", "total_ordering"] | ["typing", "final"]
+    )
+}
+
+/// Decorators that neither read a function's signature nor pass it keywords of their own.
+pub(super) fn is_harmless_decorator(name: &QualifiedName) -> bool {
+    keeps_result(name)
+        || matches!(
+            name.parts(),
+            ["builtins", "property"]
+                | ["functools", "cached_property"]
+                | ["contextlib", "contextmanager" | "asynccontextmanager"]
+        )
+}
+
+/// Decorators under which a call still returns what the function returns.
+pub(super) fn keeps_result(name: &QualifiedName) -> bool {
+    matches!(
+        name.parts(),
+        ["builtins", "staticmethod" | "classmethod"]
+            | ["abc", "abstractmethod"]
+            | ["typing", "overload" | "final" | "override" | "no_type_check" | "type_check_only"]
+            | ["typing" | "warnings", "deprecated"]
+            | ["functools", "cache" | "lru_cache"]
+    )
+}

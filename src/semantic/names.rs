@@ -1,0 +1,157 @@
+//! What a name or an attribute is certain to stand for, once patches and star imports are allowed for.
+
+use std::rc::Rc;
+
+use super::Answer;
+use super::references::References;
+use super::resolver::Resolver;
+use super::scopes::Scopes;
+use super::symbol::{Meanings, QualifiedName, Symbol};
+use crate::syntax::{Access, Kind, Node, StatementId};
+
+/// The library name that an expression most likely is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resolved<'a> {
+    pub name: QualifiedName<'a>,
+    /// False if a star import or a patch in its file may have replaced it.
+    pub is_certain: bool,
+}
+
+pub struct Names<'a> {
+    pub(super) scopes: Rc<Scopes<'a>>,
+    pub(super) resolver: Rc<Resolver<'a>>,
+    pub(super) references: Rc<References<'a>>,
+}
+
+impl<'a> Names<'a> {
+    pub(super) fn new(references: Rc<References<'a>>) -> Self {
+        let resolver = references.resolver.clone();
+        Self { scopes: resolver.scopes.clone(), resolver, references }
+    }
+
+    pub fn resolve(&self, node: Node<'a>) -> Option<Resolved<'a>> {
+        if !matches!(node.bare().kind(), Kind::Name | Kind::Attribute) {
+            return None;
+        }
+        self.likely_library(&self.resolver.meanings(node), node)
+    }
+
+    /// The library name that `node` is certain to be.
+    pub fn library(&self, node: Node<'a>) -> Option<QualifiedName<'a>> {
+        self.resolve(node).filter(|found| found.is_certain).map(|found| found.name)
+    }
+
+    /// The builtin that `node` is certain to be.
+    pub fn builtin(&self, node: Node<'a>) -> Option<&'a str> {
+        self.library(node)?.as_builtin()
+    }
+
+    /// What `name` would stand for if a fix wrote it at `place`.
+    pub fn resolve_spelling(&self, name: &str, place: Node<'a>) -> Option<Resolved<'a>> {
+        self.likely_library(&self.resolver.meanings_of_spelling(name, place), place)
+    }
+
+    /// Whether a fix may write the builtin `name` at `place`.
+    pub fn has_builtin(&self, name: &str, place: Node<'a>) -> bool {
+        let found = self.resolve_spelling(name, place);
+        found.is_some_and(|found| found.is_certain && found.name.as_builtin() == Some(name))
+    }
+
+    /// Whether a star import of this file may bind `name`, apart from one of the module `except`.
+    pub fn may_come_from_star(&self, name: &str, except: &str) -> bool {
+        self.resolver.may_come_from_star(name, except)
+    }
+
+    fn likely_library(&self, meanings: &Meanings<'a>, place: Node<'a>) -> Option<Resolved<'a>> {
+        let [Symbol::Library(name)] = &meanings.symbols[..] else { return None };
+        let is_certain = !meanings.is_open && !self.references.is_patched_in(place.source(), name);
+        Some(Resolved { name: name.clone(), is_certain })
+    }
+
+    /// The one thing that `node` is, read as if it stood at `place`. It says nothing of rebinding
+    /// from other files, for which see [`Self::is_stable`].
+    pub(super) fn symbol_at(&self, node: Node<'a>, place: Node<'a>) -> Option<Symbol<'a>> {
+        if node.source() == place.source() {
+            let meanings = self.resolver.meanings(node);
+            return self.certain(&meanings, place);
+        }
+        self.certain(&self.resolver.meanings_at(node, place), place)
+    }
+
+    fn certain(&self, meanings: &Meanings<'a>, place: Node<'a>) -> Option<Symbol<'a>> {
+        match meanings.only()? {
+            Symbol::Library(name) if self.references.is_patched_in(place.source(), name) => None,
+            symbol => Some(symbol.clone()),
+        }
+    }
+
+    /// The header of the one `def` or `class` that `node` is, read as if it stood at `place`.
+    pub(super) fn definition_at(&self, node: Node<'a>, place: Node<'a>) -> Option<Node<'a>> {
+        let Symbol::Variable(variable) = self.symbol_at(node, place)? else { return None };
+        let [write] = self.scopes.writes(&variable) else { return None };
+        let header = write.parent()?;
+        matches!(header.kind(), Kind::Def | Kind::Class).then_some(header)
+    }
+
+    pub(super) fn definition(&self, node: Node<'a>) -> Option<Node<'a>> {
+        self.definition_at(node, node)
+    }
+
+    /// Whether no file rebinds any of the variables that `node` is resolved through.
+    pub(super) fn is_stable(&self, node: Node<'a>) -> bool {
+        let meanings = self.resolver.meanings(node);
+        meanings
+            .aliases
+            .iter()
+            .all(|alias| self.references.is_rebound_elsewhere(alias) == Answer::No)
+    }
+
+    /// The library name of a decorator, with or without arguments.
+    pub fn decorator(&self, decorator: Node<'a>) -> Option<QualifiedName<'a>> {
+        self.library(decorator.as_call().map_or(decorator, |(function, _)| function))
+    }
+
+    /// The statements that may use the library name `word`, under it or under an alias.
+    pub fn statements_naming(&self, word: &'a str) -> Vec<StatementId> {
+        self.resolver.statements_naming(word)
+    }
+
+    /// The dotted names under which `node` may have been imported, from a library or the project.
+    #[expect(dead_code, reason = "renames will ask this")]
+    pub fn import_paths(&self, node: Node<'a>) -> Vec<QualifiedName<'a>> {
+        self.resolver.import_paths(node)
+    }
+
+    /// A way to write the library name `wanted` at `place`, with the imports that are there at run time.
+    pub fn visible_spelling(&self, wanted: &QualifiedName, place: Node<'a>) -> Option<String> {
+        let source = place.source();
+        let mentions = source.mentions(wanted.parts().first()?, 0..place.statement());
+        let statements = mentions.into_iter().map(|mention| mention.statement);
+        let imports =
+            statements.filter(|&id| source[id].kind.is_import()).filter_map(|id| source.parse(id));
+        let bound_names = imports.flat_map(Node::aliases).filter_map(Node::bound_name);
+        bound_names
+            .filter_map(|bound| self.spelling_through(bound, wanted, place))
+            .min_by_key(String::len)
+    }
+
+    fn spelling_through(
+        &self,
+        bound: Node<'a>,
+        wanted: &QualifiedName,
+        place: Node<'a>,
+    ) -> Option<String> {
+        let variable = self.scopes.variable(bound);
+        if variable != self.scopes.lookup(bound.text(), place)
+            || !self.scopes.has_run_before(bound, place)
+        {
+            return None;
+        }
+        if self.scopes.writes(&variable).iter().any(|write| write.access() == Access::Delete) {
+            return None;
+        }
+        let imported = self.resolve_spelling(bound.text(), place)?.name;
+        let rest = wanted.parts().strip_prefix(imported.parts())?;
+        Some([&[bound.text()], rest].concat().join("."))
+    }
+}

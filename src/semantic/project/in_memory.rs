@@ -1,0 +1,43 @@
+//! A project that is given as texts, for tests and fuzzing.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::{Entry, Files, Project, Snapshot, Unreadable, Visit};
+
+struct InMemory(Vec<(PathBuf, String)>);
+
+impl Project {
+    /// The paths of `files` are relative.
+    pub fn in_memory(files: Vec<(PathBuf, String)>) -> Self {
+        Self::new(PathBuf::new(), Box::new(InMemory(files)))
+    }
+}
+
+impl Snapshot for Project {
+    fn locate(&self, file: &Path) -> (&Project, PathBuf) {
+        (self, file.to_owned())
+    }
+}
+
+impl Files for InMemory {
+    fn text(&self, path: &Path) -> Result<String, Unreadable> {
+        let found = self.0.iter().find(|(other, _)| other == path);
+        found.map(|(_, text)| text.clone()).ok_or(Unreadable)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
+        let entry = |(path, _): &(PathBuf, String)| {
+            let mut parts = path.strip_prefix(folder).ok()?.iter();
+            let name = parts.next()?.to_owned();
+            Some((name, if parts.next().is_some() { Entry::Folder } else { Entry::File }))
+        };
+        self.0.iter().filter_map(entry).collect()
+    }
+
+    fn scan(&self, _: &Path, visit: &Visit) {
+        for (path, text) in &self.0 {
+            visit(path, Ok(text.as_bytes()));
+        }
+    }
+}

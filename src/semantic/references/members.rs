@@ -1,0 +1,176 @@
+//! What the project's own classes could do with an attribute that we know from a builtin type.
+
+use rustc_hash::FxHashSet;
+
+use super::{Nomination, Question, References, precedes_equals, yes_if};
+use crate::semantic::Answer;
+use crate::semantic::symbol::Symbol;
+use crate::syntax::{Kind, Node, Source, StatementId, StatementKind, is_word_char};
+
+const TUPLE_BASES: [&str; 4] = ["tuple", "Tuple", "NamedTuple", "namedtuple"];
+/// No base list is this long, in bytes.
+const LONGEST_HEADER: usize = 2_000;
+
+/// The attributes that the project's subclasses of `tuple` may have.
+#[derive(Default)]
+pub(super) struct TupleClasses {
+    words: FxHashSet<String>,
+    may_have_any: bool,
+}
+
+impl<'a> References<'a> {
+    /// Whether a class of the project defines a method or an attribute called `name`.
+    pub(in crate::semantic) fn is_member_of_a_class(&self, name: &str) -> Answer {
+        let is_promising = |before: &str, after: &str| {
+            before.trim_end().ends_with("def") || precedes_equals(after)
+        };
+        let nomination = Nomination { words: &[name], is_promising: &is_promising };
+        let ask = |source: &'a Source| {
+            let mentions = source.mentions(name, source.all()).into_iter();
+            let in_classes = mentions.filter(|&mention| {
+                source.is_class(source[mention.statement].scope) && source.may_bind(mention)
+            });
+            let mut names = in_classes.filter_map(|mention| source.node_at(mention, Kind::Name));
+            yes_if(names.any(|name| name.access() == crate::syntax::Access::Write))
+        };
+        self.ask_all(Question::DefinesMember(name.to_owned()), &nomination, &ask)
+    }
+
+    /// Whether a subclass of `tuple` in the project may have an attribute called `name`.
+    pub(in crate::semantic) fn may_be_tuple_attribute(&self, name: &str) -> bool {
+        let shared = &self.resolver.project().references.tuple_classes;
+        if shared.get().is_none() {
+            _ = shared.set(self.find_tuple_classes());
+        }
+        // The snapshot may lack the text under analysis, as it lacks an editor's buffer.
+        let in_own_text = || {
+            let ask = || {
+                let mut own = TupleClasses::default();
+                let mut pending = TUPLE_BASES.map(str::to_owned).to_vec();
+                let mut seen = FxHashSet::default();
+                while let Some(base) = pending.pop() {
+                    if seen.insert(base.clone()) {
+                        pending.extend(self.add_subclasses(self.resolver.source, &base, &mut own));
+                    }
+                }
+                yes_if(own.may_have(name))
+            };
+            self.own_answers.get(Question::DefinesMember(format!("tuple.{name}")), ask)
+                == Answer::Yes
+        };
+        shared.get().is_none_or(|classes| classes.may_have(name)) || in_own_text()
+    }
+
+    fn find_tuple_classes(&self) -> TupleClasses {
+        let project = self.resolver.project();
+        let mut found = TupleClasses::default();
+        let (mut pending, mut seen) =
+            (TUPLE_BASES.map(str::to_owned).to_vec(), FxHashSet::default());
+        while let Some(base) = pending.pop() {
+            if !seen.insert(base.clone()) {
+                continue;
+            }
+            let is_factory = is_factory(&base);
+            let is_promising = |before: &str, after: &str| is_factory || may_be_base(before, after);
+            let nomination = Nomination { words: &[&base], is_promising: &is_promising };
+            for file in project.files_with(nomination.words) {
+                if project.text(file).is_some_and(|text| !nomination.accepts(text)) {
+                    continue;
+                }
+                match self.resolver.open(file) {
+                    Some(source) => pending.extend(self.add_subclasses(source, &base, &mut found)),
+                    // A file with a broken outline defines nothing, since it cannot be run.
+                    None => found.may_have_any |= project.text(file).is_none(),
+                }
+            }
+        }
+        found
+    }
+
+    /// Notes the words of each class that derives from `base`. Returns the new names for tuple classes.
+    fn add_subclasses(
+        &self,
+        source: &'a Source,
+        base: &str,
+        found: &mut TupleClasses,
+    ) -> Vec<String> {
+        let mut names = Vec::new();
+        for mention in source.mentions(base, source.all()) {
+            let (before, rest) = source.text().split_at(mention.offset);
+            let is_factory = is_factory(base);
+            if !is_factory && !may_be_base(before, &rest[base.len()..]) {
+                continue;
+            }
+            let Some(root) = source.parse(mention.statement) else { continue };
+            let renamed = root
+                .aliases()
+                .filter(|alias| alias.is_renamed() && alias.span().start == mention.offset);
+            names.extend(renamed.filter_map(Node::bound_name).map(|name| name.text().to_owned()));
+            let Some(node) = source.expression_at(mention) else { continue };
+            if root.is(Kind::Class) {
+                self.add_class(source, mention.statement, found);
+                names.extend(root.bound_name().map(|name| name.text().to_owned()));
+            } else if let Some((target, value)) = root.as_assignment() {
+                let is_new_class = is_factory && node.called_by().is_some();
+                if is_new_class {
+                    found.add_words(root.text());
+                }
+                if target.is(Kind::Name) && (is_new_class || value.bare() == node) {
+                    names.push(target.text().to_owned());
+                }
+            }
+        }
+        names
+    }
+
+    /// A class has the attributes of its other bases too.
+    fn add_class(&self, source: &'a Source, class: StatementId, found: &mut TupleClasses) {
+        let (mut pending, mut seen) = (vec![(source, class)], FxHashSet::default());
+        while let Some((source, class)) = pending.pop() {
+            if !seen.insert((source, class)) {
+                continue;
+            }
+            found.add_words(&source.text()[source.extent(class)]);
+            let bases = source.parse(class).into_iter().flat_map(Node::class_arguments);
+            for symbol in bases.flat_map(|base| self.resolver.meanings(base).symbols.clone()) {
+                let Symbol::Variable(variable) = symbol else { continue };
+                let headers =
+                    self.resolver.scopes.writes(&variable).iter().map(|write| write.statement());
+                let classes =
+                    headers.filter(|&id| variable.source[id].kind == StatementKind::Class);
+                pending.extend(classes.map(|id| (variable.source, id)));
+            }
+        }
+    }
+}
+
+impl TupleClasses {
+    fn add_words(&mut self, code: &str) {
+        self.words.extend(code.split(|c| !is_word_char(c)).map(str::to_owned));
+    }
+
+    fn may_have(&self, name: &str) -> bool {
+        let answers_anything =
+            self.words.contains("__getattr__") || self.words.contains("__getattribute__");
+        self.may_have_any || answers_anything || self.words.contains(name)
+    }
+}
+
+fn is_factory(word: &str) -> bool {
+    word.eq_ignore_ascii_case("namedtuple")
+}
+
+/// Whether a word may stand in a list of bases, or be given another name.
+fn may_be_base(before: &str, after: &str) -> bool {
+    let rest_of_line = after.lines().next().unwrap_or_default().trim();
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let ends_assignment =
+        line.contains('=') && (rest_of_line.is_empty() || rest_of_line.starts_with('#'));
+    if ends_assignment || rest_of_line.starts_with("as ") {
+        return true;
+    }
+    // A header ends at its colon, so none stands between `class` and a base.
+    let nearby = &before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST_HEADER))..];
+    let since_colon = nearby.rsplit(":\n").next().unwrap_or(nearby);
+    since_colon.lines().any(|line| line.trim_start().starts_with("class"))
+}

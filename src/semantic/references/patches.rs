@@ -1,0 +1,178 @@
+//! Who gives a module's attribute another value: `net.TIMEOUT = 1`, `patch("net.TIMEOUT")` and the like.
+
+use super::modules::Module;
+use super::{
+    Nomination, Owner, Question, References, either, follows_dot, next_code, precedes_equals,
+    precedes_quote, yes_if,
+};
+use crate::semantic::symbol::Symbol;
+use crate::semantic::{Answer, QualifiedName, Variable};
+use crate::syntax::{Kind, Mention, Node, Source};
+
+impl<'a> References<'a> {
+    /// Whether a global may be given a value by anything but the writes that name it in its file.
+    pub fn is_rebound_elsewhere(&self, variable: &Variable<'a>) -> Answer {
+        if self.reflection.may_be_written_unseen(variable) {
+            return Answer::Unknown;
+        }
+        if !variable.is_global() {
+            return Answer::No;
+        }
+        let file = self.resolver.file_of(variable.source);
+        match self.is_patched_anywhere(&Owner::Project(file), &variable.name) {
+            Answer::No => Answer::no_if(self.escapes(file) == Answer::No),
+            answer => answer,
+        }
+    }
+
+    /// Whether any file patches a library name such as `os.path.exists`, or a module on the way to it.
+    #[expect(dead_code, reason = "use-pathlib will ask this")]
+    pub fn is_patched_elsewhere(&self, name: &QualifiedName<'a>) -> Answer {
+        let parts = name.parts();
+        let answers = (1..parts.len()).map(|length| {
+            let owner = Owner::Library(QualifiedName::new(&parts[..length]));
+            self.is_patched_anywhere(&owner, parts[length])
+        });
+        answers.fold(Answer::No, either)
+    }
+
+    /// Whether `source` itself patches a library name, or a module on the way to it.
+    pub(in crate::semantic) fn is_patched_in(
+        &self,
+        source: &'a Source,
+        name: &QualifiedName<'a>,
+    ) -> bool {
+        self.patched_here.get((source, name.clone()), || {
+            let Some((attribute, owner @ [_, ..])) = name.parts().split_last() else {
+                return false;
+            };
+            let owner = QualifiedName::new(owner);
+            self.is_patched_in(source, &owner)
+                || self.patches(source, &Owner::Library(owner), attribute)
+        })
+    }
+
+    fn is_patched_anywhere(&self, module: &Module<'a>, attribute: &str) -> Answer {
+        let nomination = Nomination { words: &[attribute], is_promising: &may_patch };
+        let ask = |source| yes_if(self.patches(source, module, attribute));
+        self.ask_all(Question::Patches(module.key(), attribute.to_owned()), &nomination, &ask)
+    }
+
+    fn patches(&self, source: &'a Source, module: &Module<'a>, attribute: &str) -> bool {
+        source.mentions(attribute, source.all()).into_iter().any(|mention| {
+            let (before, rest) = source.text().split_at(mention.offset);
+            let after = &rest[attribute.len()..];
+            if precedes_quote(after) {
+                self.is_patch_string(source, mention, attribute, module)
+            } else if follows_dot(before) {
+                source.may_bind(mention) && self.is_attribute_write(source, mention, module)
+            } else {
+                precedes_equals(after) && self.is_patch_keyword(source, mention, module)
+            }
+        })
+    }
+
+    /// `net.TIMEOUT = 1`
+    fn is_attribute_write(
+        &self,
+        source: &'a Source,
+        mention: Mention,
+        module: &Module<'a>,
+    ) -> bool {
+        let Some(target) = source.expression_at(mention) else { return false };
+        target.access().writes()
+            && target.object().is_some_and(|object| self.may_refer_to(object, module))
+    }
+
+    /// `patch.multiple(net, TIMEOUT=1)` or `vars(net).update(TIMEOUT=1)`
+    fn is_patch_keyword(&self, source: &'a Source, mention: Mention, module: &Module<'a>) -> bool {
+        // Most keywords are of other calls, and need no parse.
+        let statement = &source.text()[source[mention.statement].span];
+        if !statement.contains("multiple") && !statement.contains("update") {
+            return false;
+        }
+        let keyword = source.node_at(mention, Kind::Label).and_then(Node::parent);
+        keyword.and_then(Node::parent).is_some_and(|call| self.involves(call, module))
+    }
+
+    /// `patch("net.TIMEOUT")`, `setattr(net, "TIMEOUT", 1)` or `net.__dict__["TIMEOUT"] = 1`
+    fn is_patch_string(
+        &self,
+        source: &'a Source,
+        mention: Mention,
+        attribute: &str,
+        module: &Module<'a>,
+    ) -> bool {
+        let before = &source.text()[..mention.offset];
+        if !before.ends_with(['.', '"', '\'']) {
+            return false;
+        }
+        let Some(string) = source.string_at(mention) else { return false };
+        if string.root().is_string_statement() || self.is_only_looked_up(string) {
+            return false;
+        }
+        let Some(owner) = before.strip_suffix('.') else {
+            return self.is_key_beside(string, attribute, module);
+        };
+        let start = owner.rfind(['"', '\'']).map_or(0, |quote| quote + 1);
+        let is_listed =
+            string.user().is_some_and(|user| matches!(user.kind(), Kind::List | Kind::Pair));
+        !is_listed && self.may_spell(source, &owner[start..], module)
+    }
+
+    /// Whether a string that is just the attribute's name stands in a call or target about `module`.
+    fn is_key_beside(&self, string: Node<'a>, attribute: &str, module: &Module<'a>) -> bool {
+        let user =
+            string.ancestors().find(|outer| matches!(outer.kind(), Kind::Call | Kind::Subscript));
+        let Some(user) = user else { return false };
+        if user.is(Kind::Subscript) && !user.access().writes() {
+            return false;
+        }
+        // `globals()["len"] = ...` hides a builtin.
+        let hides_builtin = matches!(module, Owner::Library(name) if name.parts() == ["builtins"])
+            && user.subtree().any(|node| node.is(Kind::Name) && node.text() == "globals");
+        string.as_text().as_deref() == Some(attribute)
+            && (hides_builtin || self.involves(user, module))
+    }
+
+    /// `getattr(net, "TIMEOUT")`
+    fn is_only_looked_up(&self, string: Node<'a>) -> bool {
+        let function = string.passed_to().and_then(|(call, _)| call.as_call());
+        let Some((function, _)) = function else { return false };
+        let meanings = self.resolver.meanings(function);
+        let builtin =
+            meanings.only().and_then(Symbol::as_library).and_then(QualifiedName::as_builtin);
+        matches!(builtin, Some("getattr" | "hasattr" | "print"))
+    }
+
+    /// Whether a call or a subscript has `module`, or its namespace, as its receiver or first argument.
+    fn involves(&self, user: Node<'a>, module: &Module<'a>) -> bool {
+        let (receiver, first) = match user.as_call() {
+            Some((function, arguments)) => (function.object(), arguments.first().copied()),
+            None => (user.object(), None),
+        };
+        let is_namespace = |node: Node<'a>| match (node.as_attribute(), node.as_call()) {
+            (Some((owner, "__dict__")), _) => self.may_refer_to(owner, module),
+            (_, Some((_, arguments))) => {
+                matches!(arguments[..], [owner] if self.may_refer_to(owner, module))
+            }
+            _ => node.text() == "__builtins__" && self.may_refer_to(node, module),
+        };
+        let is_module = |node: Node<'a>| {
+            let node = node.argument_value();
+            // A plain word in quotes is data, unless a patcher gets it with keywords.
+            let is_data =
+                node.is(Kind::String) && !user.children().any(|part| part.is(Kind::Keyword));
+            is_namespace(node) || (!is_data && self.may_refer_to(node, module))
+        };
+        receiver.is_some_and(is_namespace) || first.is_some_and(is_module)
+    }
+}
+
+fn may_patch(before: &str, after: &str) -> bool {
+    if precedes_quote(after) || precedes_equals(after) {
+        return true;
+    }
+    // A target is not called, indexed or followed by a dot.
+    follows_dot(before) && !next_code(after).starts_with(['(', '[', '.'])
+}

@@ -1,0 +1,198 @@
+//! What one import names.
+
+use super::{Resolver, Search};
+use crate::semantic::project::{Found, ProjectFile};
+use crate::semantic::symbol::{Meanings, QualifiedName, Symbol};
+use crate::syntax::{Kind, Node, Source};
+
+pub(in crate::semantic) enum Imported<'a> {
+    Module(Symbol<'a>),
+    /// `from module import name`
+    Member(Symbol<'a>, &'a str),
+}
+
+impl<'a> Resolver<'a> {
+    /// What one item of an import binds, or `None` if that cannot be told.
+    pub(in crate::semantic) fn imported(&self, alias: Node<'a>) -> Option<Imported<'a>> {
+        let label = alias.imported_label()?.text();
+        if let Some(module) = alias.root().imported_module() {
+            return Some(Imported::Member(self.module_named(alias.source(), module)?, label));
+        }
+        // `import a.b` binds `a`.
+        let module = if alias.is_renamed() { label } else { alias.bound_name()?.text() };
+        self.module_named(alias.source(), module).map(Imported::Module)
+    }
+
+    /// The module that an import in `source` means by `dotted`, which may start with dots.
+    pub(in crate::semantic) fn module_named(
+        &self,
+        source: &'a Source,
+        dotted: &'a str,
+    ) -> Option<Symbol<'a>> {
+        let name = QualifiedName::parse(dotted);
+        let (start, rest) = match leading_dots(dotted) {
+            0 => {
+                let (first, rest) = name.parts().split_first()?;
+                (self.top_module(source, first)?, rest)
+            }
+            dots => {
+                let package = self.project().package_above(self.file_of(source), dots)?;
+                (Symbol::Module(package), name.parts())
+            }
+        };
+        rest.iter().try_fold(start, |outer, part| match outer {
+            Symbol::Library(path) => Some(Symbol::Library(path.with(part))),
+            Symbol::Module(package) => self.project().submodule(package, part).map(Symbol::Module),
+            _ => None,
+        })
+    }
+
+    fn top_module(&self, source: &'a Source, name: &'a str) -> Option<Symbol<'a>> {
+        let file = self.file_of(source);
+        self.top_modules.get((file, name), || match self.project().top_module(file, name) {
+            Found::InProject(module) => Some(Symbol::Module(module)),
+            Found::Outside => Some(Symbol::Library(QualifiedName::new(&[name]).canonical())),
+            Found::Ambiguous => None,
+        })
+    }
+
+    /// Whether an import in `source` may mean `module` by `dotted`, with any `sys.path`.
+    pub(in crate::semantic) fn may_name(
+        &self,
+        source: &'a Source,
+        dotted: &'a str,
+        module: &'a ProjectFile,
+    ) -> bool {
+        let is_relative = leading_dots(dotted) > 0;
+        if !is_relative && !module.may_be_named(QualifiedName::parse(dotted).parts()) {
+            return false;
+        }
+        match self.module_named(source, dotted) {
+            Some(symbol) => may_be(&symbol, module),
+            None => !is_relative,
+        }
+    }
+
+    /// `importlib.import_module("a")`, `sys.modules["a"]` and the like. `None` for anything else.
+    pub(super) fn of_dynamic_import(
+        &self,
+        node: Node<'a>,
+        search: &mut Search<'a>,
+    ) -> Option<Meanings<'a>> {
+        let (importer, name) = match node.as_call() {
+            Some((function, arguments)) => (function, *arguments.first()?),
+            None => node.as_subscript()?,
+        };
+        // Resolving every callee would open the files of all that is called.
+        let last_word = importer.as_attribute().map_or(importer.text(), |(_, word)| word);
+        if !matches!(last_word, "import_module" | "__import__" | "modules" | "get") {
+            return None;
+        }
+        let imports = self.of_expression(importer, importer, search).library_names().any(|path| {
+            matches!(
+                path.parts(),
+                ["importlib", "import_module"]
+                    | ["builtins", "__import__"]
+                    | ["sys", "modules"]
+                    | ["sys", "modules", "get"]
+            )
+        });
+        if !imports {
+            return None;
+        }
+        let name = name.argument_value().bare();
+        if name.is(Kind::Name) && name.text() == "__name__" {
+            return Some(Meanings::of(Symbol::Module(self.file_of(node.source()))));
+        }
+        let literal = name.as_literal().filter(|literal| !literal.has_fields());
+        let named = literal.and_then(|literal| self.module_named(node.source(), literal.body));
+        // `__import__("a.b")` gives `a`, and a relative name depends on a second argument.
+        let is_open = name.text().contains('.')
+            && (last_word == "__import__" || name.text()[1..].starts_with('.'));
+        Some(Meanings { is_open, ..Meanings::of(named.unwrap_or(Symbol::SomeModule)) })
+    }
+
+    /// The dotted names under which `node` may have been imported, without a look at other files.
+    pub fn import_paths(&self, node: Node<'a>) -> Vec<QualifiedName<'a>> {
+        self.paths_within(node, &mut Search::new())
+    }
+
+    fn paths_within(&self, node: Node<'a>, search: &mut Search<'a>) -> Vec<QualifiedName<'a>> {
+        let node = node.bare();
+        if !search.take_step() {
+            return Vec::new();
+        }
+        if let Some((object, name)) = node.as_attribute() {
+            let owners = self.paths_within(object, search);
+            return owners.into_iter().map(|owner| owner.with(name)).collect();
+        }
+        if !node.is(Kind::Name) {
+            return Vec::new();
+        }
+        let variable = self.scopes.variable(node);
+        let mut paths = Vec::new();
+        let writes = self.scopes.writes(&variable).iter().take(super::MOST_STEPS);
+        for statement in writes.filter_map(|write| write.parent()) {
+            if statement.is(Kind::Alias) {
+                paths.extend(self.import_path(statement));
+            } else if let Some((_, value)) = statement.as_assignment() {
+                paths.extend(self.paths_within(value, search));
+            }
+        }
+        paths
+    }
+
+    /// The absolute dotted name of what one item of an import binds.
+    pub fn import_path(&self, alias: Node<'a>) -> Option<QualifiedName<'a>> {
+        let label = alias.imported_label()?.text();
+        match alias.root().imported_module() {
+            Some(module) => Some(self.absolute_name(alias.source(), module)?.with(label)),
+            None if alias.is_renamed() => Some(QualifiedName::parse(label)),
+            None => Some(QualifiedName::new(&[alias.bound_name()?.text()])),
+        }
+    }
+
+    /// The absolute name of a module that an import in `source` calls `dotted`.
+    pub fn absolute_name(&self, source: &'a Source, dotted: &'a str) -> Option<QualifiedName<'a>> {
+        let name = QualifiedName::parse(dotted);
+        let dots = leading_dots(dotted);
+        if dots == 0 {
+            return Some(name);
+        }
+        let package = self.project().package_above(self.file_of(source), dots)?;
+        let start = QualifiedName::new(&self.project().name_of(package));
+        Some(name.parts().iter().fold(start, |outer, part| outer.with(part)))
+    }
+
+    /// The dotted name of the module under analysis.
+    pub fn own_name(&self) -> QualifiedName<'a> {
+        QualifiedName::new(&self.project().name_of(self.file_of(self.source)))
+    }
+
+    /// Whether `symbol` may be the project's `module`.
+    pub(in crate::semantic) fn may_be_module(
+        &self,
+        symbol: &Symbol<'a>,
+        module: &ProjectFile,
+    ) -> bool {
+        may_be(symbol, module)
+    }
+}
+
+/// A module that we did not find may still be the project's, through another `sys.path`.
+fn may_be(symbol: &Symbol, module: &ProjectFile) -> bool {
+    match symbol {
+        Symbol::Module(other) => *other == module,
+        Symbol::Library(name) => {
+            let is_standard =
+                name.parts().first().is_some_and(|top| crate::semantic::is_standard(top));
+            !is_standard && module.may_be_named(name.parts())
+        }
+        Symbol::SomeModule | Symbol::Variable(_) => false,
+    }
+}
+
+fn leading_dots(dotted: &str) -> usize {
+    let start = dotted.chars().take_while(|&c| c == '.' || c.is_whitespace());
+    start.filter(|&c| c == '.').count()
+}

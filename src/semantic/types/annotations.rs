@@ -1,0 +1,98 @@
+//! Reads annotations, which the safety contract takes to be true.
+
+use super::{Type, Types, Value};
+use crate::semantic::symbol::Symbol;
+use crate::semantic::{QualifiedName, library};
+use crate::syntax::{Kind, Node};
+
+impl<'a> Types<'a> {
+    /// What a parameter, a variable or the result of a function is declared to be.
+    pub(super) fn annotation_of(&self, annotated: Node<'a>) -> Value<'a> {
+        annotated
+            .annotation()
+            .map_or(Value::UNKNOWN, |annotation| self.annotation(annotation, annotation))
+    }
+
+    /// The values that `node` admits. Its names are looked up at `place`, which differs inside quotes.
+    pub(super) fn annotation(&self, node: Node<'a>, place: Node<'a>) -> Value<'a> {
+        self.one_level_down(|| self.read_annotation(node.bare(), place))
+    }
+
+    fn read_annotation(&self, node: Node<'a>, place: Node<'a>) -> Value<'a> {
+        if let Some((left, "|", right)) = node.as_binary() {
+            return self.annotation(left, place).join(&self.annotation(right, place));
+        }
+        let generic = match node.kind() {
+            Kind::None => return Type::NONE.into(),
+            Kind::String => return self.quoted(node, place),
+            Kind::Subscript => node.object().unwrap_or(node),
+            _ => node,
+        };
+        if let Some(class) =
+            self.names.definition_at(generic, place).filter(|header| header.is(Kind::Class))
+        {
+            return self.instance_of(class);
+        }
+        match self.names.symbol_at(generic, place) {
+            Some(Symbol::Library(name)) => {
+                self.of_library(&name, &node.indices().collect::<Vec<_>>(), place)
+            }
+            _ => Value::UNKNOWN,
+        }
+    }
+
+    fn quoted(&self, string: Node<'a>, place: Node<'a>) -> Value<'a> {
+        let Some(code) = string.as_text() else { return Value::UNKNOWN };
+        let snippet = self.names.resolver.project().snippet(&format!("({code})"));
+        if snippet.all().len() != 1 {
+            return Value::UNKNOWN;
+        }
+        let expression = snippet.parse(0).and_then(Node::expression);
+        expression.map_or(Value::UNKNOWN, |expression| self.annotation(expression, place))
+    }
+
+    fn of_library(
+        &self,
+        name: &QualifiedName,
+        arguments: &[Node<'a>],
+        place: Node<'a>,
+    ) -> Value<'a> {
+        let read = |argument: &Node<'a>| self.annotation(*argument, place);
+        let kinds = library::annotated(name);
+        let (["builtins" | "typing" | "collections", generic] | ["collections", "abc", generic]) =
+            name.parts()
+        else {
+            return kinds.into();
+        };
+        match (generic.to_lowercase().as_str(), arguments) {
+            ("final" | "classvar" | "annotated", [inner, ..]) => read(inner),
+            ("optional", [inner]) => read(inner).or(Type::NONE),
+            ("union", [_, ..]) => Value::any_of(arguments.iter().map(read)),
+            ("literal", [_, ..]) => {
+                Value::any_of(arguments.iter().map(|&value| self.literal(value)))
+            }
+            ("list" | "sequence" | "mutablesequence" | "deque", [item]) => {
+                Value::sequence(kinds, read(item)).trusted()
+            }
+            ("set" | "frozenset" | "iterable" | "iterator" | "collection", [item])
+            | ("generator", [item, ..]) => Value::iterable(kinds, read(item)).trusted(),
+            (
+                "dict" | "mapping" | "mutablemapping" | "defaultdict" | "ordereddict",
+                [key, value],
+            ) => Value::mapping(kinds, read(key), read(value)).trusted(),
+            ("tuple", [item, more]) if more.is(Kind::Ellipsis) => {
+                Value::sequence(kinds, read(item)).trusted()
+            }
+            ("tuple", [_, ..]) if arguments.iter().all(|part| part.is_plain_argument()) => {
+                Value { kinds, ..Value::tuple(arguments.iter().map(read).collect()) }
+            }
+            _ => kinds.into(),
+        }
+    }
+
+    fn literal(&self, value: Node<'a>) -> Value<'a> {
+        let is_plain =
+            value.subtree().all(|part| !matches!(part.kind(), Kind::Name | Kind::Attribute));
+        if is_plain { self.evaluate(value) } else { Value::UNKNOWN }
+    }
+}

@@ -1,0 +1,201 @@
+//! The value of a call.
+
+use super::definitions::Definition;
+use super::value::Shape;
+use super::{Type, Types, Value};
+use crate::semantic::classes::Member;
+use crate::semantic::{Answer, QualifiedName, library};
+use crate::syntax::{Flags, Kind, Node};
+
+impl<'a> Types<'a> {
+    pub(super) fn evaluate_call(&self, call: Node<'a>) -> Value<'a> {
+        let Some((function, arguments)) = call.as_call() else { return Value::UNKNOWN };
+        if let Some(name) = self.names.library(function) {
+            let value =
+                self.call_of_library(&name, &arguments).unwrap_or_else(|| library::result(&name));
+            // `os.sep.join(parts)` is a method of a constant.
+            if value != Value::UNKNOWN || name.parts().len() <= 2 {
+                return value;
+            }
+        }
+        if let Some(header) = self.names.definition(function) {
+            return self.call_of_definition(function, header);
+        }
+        self.call_of_method(function, &arguments)
+    }
+
+    fn call_of_definition(&self, callee: Node<'a>, header: Node<'a>) -> Value<'a> {
+        // Whoever replaces an annotated function must keep to its annotation.
+        if header.annotation().is_some() {
+            return self.result_of(header, self.annotation_of(header));
+        }
+        let value = if header.is(Kind::Class) {
+            self.new_instance(header)
+        } else if self.keeps_result(header) {
+            self.result_of(header, self.definition(Definition::Returns(header)))
+        } else {
+            Value::UNKNOWN
+        };
+        if value == Value::UNKNOWN || self.names.is_stable(callee) {
+            value
+        } else {
+            value.or(Type::UNKNOWN)
+        }
+    }
+
+    fn new_instance(&self, class: Node<'a>) -> Value<'a> {
+        if self.classes.builds_plain_instance(class) {
+            return Value { kinds: Type::OBJECT, shape: Shape::Instance(class) };
+        }
+        // A class that is written so may not have a `__new__`.
+        let is_named_tuple = class.class_arguments().any(|base| {
+            self.names.library(base).is_some_and(|name| name.parts() == ["typing", "NamedTuple"])
+        });
+        if is_named_tuple { self.instance_of(class) } else { Value::UNKNOWN }
+    }
+
+    fn keeps_result(&self, function: Node<'a>) -> bool {
+        let mut decorators = function.source().decorators(function.statement());
+        decorators.all(|decorator| {
+            self.names.decorator(decorator).is_some_and(|name| library::keeps_result(&name))
+        })
+    }
+
+    /// What calling `function` gives, if its body returns `returned`.
+    fn result_of(&self, function: Node<'a>, returned: Value<'a>) -> Value<'a> {
+        if !self.keeps_result(function) {
+            return Value::UNKNOWN;
+        }
+        let is_async = function.source()[function.statement()].flags.contains(Flags::ASYNC);
+        if is_async { Value::awaitable(returned) } else { returned }
+    }
+
+    fn call_of_method(&self, function: Node<'a>, arguments: &[Node<'a>]) -> Value<'a> {
+        let Some((receiver, name)) = function.as_attribute() else { return Value::UNKNOWN };
+        let owner = self.evaluate_owner(receiver);
+        if owner.kinds.is(Type::NONE) {
+            return Value::NOTHING;
+        }
+        match self.member_of(&owner, function) {
+            // An override must keep to the annotation, and may return anything if there is none.
+            Some(Member::Method(method)) => {
+                return self.result_of(method, self.annotation_of(method));
+            }
+            Some(_) => return Value::UNKNOWN,
+            None => {}
+        }
+        let count = if arguments.iter().all(|argument| argument.is_plain_argument()) {
+            arguments.len()
+        } else {
+            usize::MAX
+        };
+        self.container_method(&owner, name, arguments)
+            .or_else(|| library::method(&owner, name, count))
+            .unwrap_or_else(|| self.method_of_unknown(name))
+    }
+
+    fn container_method(
+        &self,
+        owner: &Value<'a>,
+        name: &str,
+        arguments: &[Node<'a>],
+    ) -> Option<Value<'a>> {
+        let Some(value) = owner.mapped().cloned() else {
+            return (name == "pop" && owner.is_sequence()).then(|| owner.item());
+        };
+        let view = |item| Value::iterable(Type::OBJECT, item);
+        Some(match (name, arguments) {
+            ("keys", []) => view(owner.item()),
+            ("values", []) => view(value),
+            ("items", []) => view(Value::tuple(vec![owner.item(), value])),
+            ("get" | "pop", &[key]) if key.is_plain_argument() => value.or(Type::NONE),
+            ("get" | "pop", &[_, default]) => value.join(&self.evaluate(default.argument_value())),
+            _ => return None,
+        })
+    }
+
+    fn method_of_unknown(&self, name: &str) -> Value<'a> {
+        if matches!(name, "total_seconds" | "timestamp" | "time" | "monotonic" | "mean") {
+            return (Type::UNKNOWN | Type::FRACTION).into();
+        }
+        if !self.is_text_method(name) {
+            return Value::UNKNOWN;
+        }
+        let like_text = Value::of(Type::UNKNOWN - Type::TUPLE);
+        match name {
+            "rsplit" | "splitlines" => Value::sequence(Type::UNKNOWN, like_text),
+            "rpartition" => Value::sequence(Type::UNKNOWN, like_text),
+            _ => like_text,
+        }
+    }
+
+    /// Whether a method of that name, on any object, is taken to be the one that text has.
+    pub(in crate::semantic) fn is_text_method(&self, name: &str) -> bool {
+        library::is_text_method(name)
+            && self.names.references.is_member_of_a_class(name) == Answer::No
+    }
+
+    /// The result of a library function that depends on its arguments.
+    fn call_of_library(&self, name: &QualifiedName, arguments: &[Node<'a>]) -> Option<Value<'a>> {
+        if arguments
+            .iter()
+            .any(|argument| matches!(argument.kind(), Kind::Starred | Kind::DoubleStarred))
+        {
+            return None;
+        }
+        let plain: Vec<_> =
+            arguments.iter().copied().filter(|argument| argument.is_plain_argument()).collect();
+        let item = |iterable: Node<'a>| self.evaluate(iterable).item();
+        let all = || {
+            Value::any_of(arguments.iter().map(|argument| self.evaluate(argument.argument_value())))
+                .kinds
+        };
+        let for_numbers = |result: fn(Type) -> Type| {
+            let kinds = all();
+            Value::of(if kinds.is(Type::NUMBER) { result(kinds) } else { Type::UNKNOWN | kinds })
+        };
+        Some(match (name.parts(), &plain[..]) {
+            (["builtins", "abs"], [_]) | (["builtins", "min" | "max"], [_, _, ..]) => {
+                for_numbers(|kinds| kinds | Type::INT)
+            }
+            (["builtins", "round"], [_, ..]) if arguments.len() == 2 => {
+                for_numbers(|kinds| kinds | Type::INT)
+            }
+            (["builtins", "round"] | ["math", "floor" | "ceil" | "trunc"], [_]) => {
+                // A subclass may round in its own way.
+                let is_plain = all().is_exactly(Type::NUMBER)
+                    || (name.as_builtin().is_some() && all().is(Type::NUMBER));
+                if is_plain { Type::INT.into() } else { Value::UNKNOWN }
+            }
+            (["builtins", "min" | "max"], &[items]) if arguments.len() == 1 => item(items),
+            (["builtins", "next"] | ["random", "choice"], &[items]) => item(items),
+            (["builtins", "sum"], &[items]) if arguments.len() == 1 => {
+                Type::of_operation(Type::INT, "+", item(items).kinds).into()
+            }
+            (["builtins", "divmod"], [_, _]) if all().is(Type::INTEGER) => {
+                Value::tuple(vec![Type::INT.into(); 2])
+            }
+            (["builtins", "enumerate"], &[items, ..]) => {
+                Value::iterable(Type::OBJECT, Value::tuple(vec![Type::INT.into(), item(items)]))
+            }
+            (["builtins", "enumerate"], []) => {
+                Value::iterable(Type::OBJECT, Value::tuple(vec![Type::INT.into(), Value::UNKNOWN]))
+            }
+            (["builtins", "zip"], _) => {
+                Value::iterable(Type::OBJECT, Value::tuple(plain.into_iter().map(item).collect()))
+            }
+            (["builtins", "sorted" | "list"], &[items]) => Value::sequence(Type::LIST, item(items)),
+            (["builtins", "tuple"], &[items]) => Value::sequence(Type::TUPLE, item(items)),
+            (["builtins", "set"], &[items]) => Value::iterable(Type::SET, item(items)),
+            (["builtins", "reversed" | "iter"], &[items]) => {
+                Value::iterable(Type::UNKNOWN, item(items))
+            }
+            (["os", "getenv"], [_]) if arguments.len() == 1 => (Type::STR | Type::NONE).into(),
+            (["os", "getenv"], [_, ..]) => {
+                self.evaluate(arguments[1].argument_value()).or(Type::STR)
+            }
+            (["typing", "cast"], &[annotation, _]) => self.annotation(annotation, annotation),
+            _ => return None,
+        })
+    }
+}

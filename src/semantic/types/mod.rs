@@ -1,0 +1,125 @@
+//! The types of expressions, as far as the rules need them.
+//!
+//! There is one evaluator, [`Types::evaluate`]. It follows facts forwards, from a use to the
+//! definitions that it names, in any file. It never infers from all callers or all subclasses.
+
+mod annotations;
+mod calls;
+mod containers;
+mod definitions;
+mod expressions;
+mod kinds;
+mod members;
+mod narrowing;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+pub use kinds::Type;
+pub(super) use value::Value;
+
+use super::Answer;
+use super::classes::Classes;
+use super::flow::Flow;
+use super::memo::Memo;
+use super::names::Names;
+use super::scopes::{Scopes, Variable};
+use crate::syntax::{Kind, Node};
+use definitions::Definition;
+
+pub struct Types<'a> {
+    pub(super) scopes: Rc<Scopes<'a>>,
+    pub(super) names: Rc<Names<'a>>,
+    pub(super) classes: Rc<Classes<'a>>,
+    pub(super) flow: Rc<Flow<'a>>,
+    solver: solver::Solver<'a, Definition<'a>>,
+    /// How deep the evaluator is in the expression of one question or one definition.
+    depth: Cell<usize>,
+    answers: Memo<Node<'a>, Value<'a>>,
+    narrowings: Memo<(Node<'a>, bool), Option<narrowing::Paths<'a>>>,
+    private_containers: Memo<Rc<Variable<'a>>, bool>,
+}
+
+impl<'a> Types<'a> {
+    pub(super) fn new(classes: Rc<Classes<'a>>, flow: Rc<Flow<'a>>) -> Self {
+        Self {
+            scopes: flow.scopes.clone(),
+            names: flow.names.clone(),
+            classes,
+            flow,
+            solver: solver::Solver::default(),
+            depth: Cell::new(0),
+            answers: Memo::default(),
+            narrowings: Memo::default(),
+            private_containers: Memo::default(),
+        }
+    }
+
+    pub fn of(&self, node: Node<'a>) -> Type {
+        self.value_of(node).kinds
+    }
+
+    /// For the other parts of the analysis. The evaluator itself never asks this.
+    pub(super) fn value_of(&self, node: Node<'a>) -> Value<'a> {
+        self.answers.get(node, || {
+            let value = self.evaluate(node);
+            if value.kinds.has_no_value() { Value::UNKNOWN } else { value }
+        })
+    }
+
+    /// Whether the right operand of `%` is a tuple, or else takes over the formatting.
+    pub fn is_tuple_operand(&self, operand: Node<'a>) -> Answer {
+        let kinds = self.of(operand);
+        match kinds.answer(Type::TUPLE) {
+            Answer::No if self.may_reflect_remainder(operand, kinds) => Answer::Unknown,
+            answer => answer,
+        }
+    }
+
+    /// Whether there is a sign that a value may come from a `/`, a float or a clock.
+    pub fn may_be_fraction(&self, node: Node<'a>) -> bool {
+        let kinds = self.of(node);
+        if kinds.contains(Type::FRACTION) || !kinds.contains(Type::FLOAT) {
+            return kinds.contains(Type::FLOAT);
+        }
+        let node = node.bare();
+        let node = self.flow.only_value(node).map_or(node, Node::bare);
+        let is_arithmetic =
+            |outer: Node| matches!(outer.kind(), Kind::Binary | Kind::Unary | Kind::Parenthesized);
+        let is_operand = |part: &Node<'a>| {
+            part.ancestors().take_while(|outer| node.holds(*outer)).all(is_arithmetic)
+        };
+        node.subtree().filter(is_operand).any(|operand| self.is_assigned_a_fraction(operand))
+    }
+
+    /// Any `x.elapsed = time.time() - start` in the file is a sign for every `y.elapsed`.
+    fn is_assigned_a_fraction(&self, attribute: Node<'a>) -> bool {
+        let Some((_, name)) = attribute.as_attribute() else { return false };
+        let source = attribute.source();
+        let mentions = source
+            .mentions(name, source.all())
+            .into_iter()
+            .filter(|&mention| source.may_bind(mention));
+        let targets = mentions
+            .filter_map(|mention| source.expression_at(mention))
+            .filter(|node| node.access().writes());
+        let mut statements = targets.filter_map(Node::parent);
+        statements.any(|statement| {
+            let divides = matches!(statement.as_binary(), Some((_, "/", _)));
+            divides
+                || statement
+                    .assigned_value()
+                    .is_some_and(|value| self.of(value).contains(Type::FRACTION))
+        })
+    }
+
+    /// Whether `text % operand` may call a `__rmod__` of this file, as it does for a subclass of `str`.
+    fn may_reflect_remainder(&self, operand: Node<'a>, kinds: Type) -> bool {
+        kinds.intersects(Type::SUBCLASS | Type::OBJECT)
+            && self.classes.defines_method(operand.source(), "__rmod__")
+    }
+}

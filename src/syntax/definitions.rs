@@ -1,0 +1,48 @@
+//! What the outline says about functions, classes and loops.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::{Source, StatementId, StatementKind};
+
+impl Source {
+    /// A header and everything in its block.
+    pub fn statements_of(&self, header: StatementId) -> Range<StatementId> {
+        header..self[header].end
+    }
+
+    pub fn is_class(&self, scope: Option<StatementId>) -> bool {
+        scope.is_some_and(|id| self[id].kind == StatementKind::Class)
+    }
+
+    /// The name in a `def` or `class` header.
+    pub fn defined_name(&self, header: StatementId) -> Option<&str> {
+        Some(self.parse(header)?.bound_name()?.text())
+    }
+
+    /// The `def` and `class` headers from `scope` outwards.
+    pub fn scopes_from(&self, scope: Option<StatementId>) -> impl Iterator<Item = StatementId> {
+        std::iter::successors(scope, |&id| self[id].scope)
+    }
+
+    /// What the compiler makes of `name` in `scope`: `__x` becomes `_C__x` inside `class C`.
+    pub fn mangle<'n>(&self, name: &'n str, scope: Option<StatementId>) -> Cow<'n, str> {
+        if !name.starts_with("__") || name.ends_with("__") {
+            return name.into();
+        }
+        let class = self.scopes_from(scope).find(|&id| self.is_class(Some(id)));
+        let class_name = class.and_then(|id| self.defined_name(id)).unwrap_or_default();
+        match class_name.trim_start_matches('_') {
+            "" => name.into(),
+            class_name => format!("_{class_name}{name}").into(),
+        }
+    }
+
+    /// The outermost loop of the same scope around a statement.
+    pub fn outermost_loop(&self, statement: StatementId) -> Option<StatementId> {
+        let headers = self.enclosing(statement).take_while(|&id| Some(id) != self[statement].scope);
+        headers
+            .filter(|&id| matches!(self[id].kind, StatementKind::For | StatementKind::While))
+            .last()
+    }
+}
