@@ -1,18 +1,28 @@
 //! `--review`: asks about each fix, in the manner of `git add -p`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::changes;
 use super::console::Console;
 use super::process::{File, Outcome, Plan};
 use super::prompt::{Prompt, Reply};
-use crate::engine::{Choice, Finding, Previews, Refusal};
+use crate::engine::{self, Choice, Finding, Previews, Refusal};
 use crate::files::{self, Target};
 use crate::fix::{Doubts, Fact};
-use crate::report;
+use crate::report::{self, describe_fault};
+use crate::rules::RuleId;
+use crate::text::{Fault, Span};
 
 /// What `a` accepts at once: a rule, and the whole set of doubted facts.
 type Group = (String, BTreeSet<Fact>);
+
+/// The answers about one file.
+struct Answers {
+    /// The content that they were given for.
+    bytes: Vec<u8>,
+    /// Each site that is not to be left, as it was shown.
+    by_site: BTreeMap<(RuleId, Span), (Choice, Finding)>,
+}
 
 struct Reviewer<'a> {
     console: &'a Console,
@@ -21,6 +31,8 @@ struct Reviewer<'a> {
     total: usize,
     accepted: BTreeSet<Group>,
     has_quit: bool,
+    /// Since the snapshot was taken, we have waited for an answer, and files may have been saved.
+    has_waited: bool,
 }
 
 /// `outcomes` come from checking each target. They stay as they are for the files not reached.
@@ -32,7 +44,9 @@ pub fn review(plan: &Plan, targets: &[Target], outcomes: &mut [Outcome], console
         total: outcomes.iter().map(|outcome| outcome.tally.offered()).sum(),
         accepted: BTreeSet::new(),
         has_quit: false,
+        has_waited: false,
     };
+    let mut fresh = None;
     for (target, outcome) in targets.iter().zip(outcomes) {
         if reviewer.is_done() {
             break;
@@ -40,13 +54,69 @@ pub fn review(plan: &Plan, targets: &[Target], outcomes: &mut [Outcome], console
         if outcome.tally.offered() == 0 {
             continue;
         }
-        // A review is slow, and files may be saved meanwhile.
-        let snapshot = plan.snapshot.afresh();
-        let reviewed = Plan { snapshot: &snapshot, ..*plan }
-            .examine(target, |file| reviewer.review_file(&file));
-        *outcome = reviewed.unwrap_or_else(Outcome::failed);
+        let asking = Plan { snapshot: fresh.as_ref().unwrap_or(plan.snapshot), ..*plan };
+        let answers = asking.examine(target, |file| Ok(reviewer.ask_about(&file)));
+        if answers.as_ref().is_ok_and(|answers| answers.by_site.is_empty()) {
+            continue;
+        }
+        if std::mem::take(&mut reviewer.has_waited) {
+            fresh = Some(plan.snapshot.afresh());
+        }
+        let writing = Plan { snapshot: fresh.as_ref().unwrap_or(plan.snapshot), ..*plan };
+        let decided = answers
+            .and_then(|answers| writing.examine(target, |file| answers.apply(&file, console)));
+        *outcome = decided.unwrap_or_else(Outcome::failed);
         changes::save(plan, target, outcome, console);
     }
+}
+
+impl Answers {
+    /// `file` has been examined again. An answer only counts if its question is still the same.
+    fn apply(&self, file: &File, console: &Console) -> Result<Outcome, Refusal> {
+        if file.bytes != self.bytes {
+            let message = "not written: the file changed after it was read; run again";
+            return Err(Fault::new(message).into());
+        }
+        let mut unused: BTreeSet<_> = self.by_site.keys().copied().collect();
+        let mut choices = Vec::new();
+        for finding in &file.examined.findings {
+            let site = (finding.rule, finding.site.span);
+            let choice = match self.by_site.get(&site) {
+                Some((Choice::Fix, shown)) => Choice::fix_if(is_as_shown(finding, shown)),
+                Some((choice, _)) => *choice,
+                None => Choice::Leave,
+            };
+            if choice != Choice::Leave {
+                unused.remove(&site);
+            }
+            choices.push(choice);
+        }
+        for (_, span) in unused {
+            let place = file.examined.document.position(span.start);
+            let fault =
+                Fault::at(place, "left alone, because a change in another file bears on it");
+            console.warn(&describe_fault(file.plan.shown(&file.target.path), &fault));
+        }
+        let choose = |origin: Option<usize>, finding: &Finding| match origin {
+            Some(index) if finding.offered_fix().is_some() => choices[index],
+            _ => Choice::Leave,
+        };
+        Ok(file.conclude(file.examined.fix_chosen(choose)?))
+    }
+}
+
+/// Whether the fix is the one that was shown, and has gained no doubt since.
+fn is_as_shown(finding: &Finding, shown: &Finding) -> bool {
+    let (Some(fix), Some(shown_fix)) = (finding.offered_fix(), shown.offered_fix()) else {
+        return false;
+    };
+    let edits = fix.changes.iter().map(|change| &change.edit);
+    let shown_edits = shown_fix.changes.iter().map(|change| &change.edit);
+    edits.eq(shown_edits) && doubted_facts(finding).is_subset(&doubted_facts(shown))
+}
+
+fn doubted_facts(finding: &Finding) -> BTreeSet<Fact> {
+    finding.site.verdict.doubts().map(Doubts::facts).unwrap_or_default()
 }
 
 impl Reviewer<'_> {
@@ -55,53 +125,46 @@ impl Reviewer<'_> {
         files::was_interrupted() || (self.has_quit && self.accepted.is_empty())
     }
 
-    fn review_file(&mut self, file: &File) -> Result<Outcome, Refusal> {
-        let choices = self.ask_about(file);
-        let choose = |origin: Option<usize>, finding: &Finding| match origin {
-            Some(index) if finding.offered_fix().is_some() => choices[index],
-            _ => Choice::Leave,
-        };
-        let fixed = file.examined.fix_chosen(choose)?;
-        Ok(file.conclude(fixed))
-    }
-
-    /// A choice for each of the file's findings.
-    fn ask_about(&mut self, file: &File) -> Vec<Choice> {
-        let findings = &file.examined.findings;
-        let previews = Previews::new(&file.examined.document.source, file.examined.job, findings);
-        let mut queue: Vec<_> = findings.iter().enumerate().collect();
-        queue.retain(|(_, finding)| file.is_shown(finding) && finding.offered_fix().is_some());
-        queue.sort_by_key(|(_, finding)| finding.site.span.start);
-        let mut choices = vec![Choice::Leave; findings.len()];
-        for (index, finding) in queue {
+    fn ask_about(&mut self, file: &File) -> Answers {
+        let (job, findings) = (file.examined.job, &file.examined.findings);
+        let source = &file.examined.document.source;
+        let previews = Previews::new(source, job, findings);
+        let analysis = job.analysis(source);
+        let mut queue: Vec<_> = findings.iter().collect();
+        queue.retain(|finding| file.is_shown(finding) && finding.offered_fix().is_some());
+        queue.sort_by_key(|finding| finding.site.span.start);
+        let mut by_site = BTreeMap::new();
+        let palette = self.console.out;
+        for finding in queue {
             if self.is_done() {
                 break;
             }
-            choices[index] = self.decide(file, finding, &previews);
+            let describe = || {
+                let diagnostic = file.diagnostic(finding, finding.site.span, &previews);
+                report::for_review(&diagnostic, &engine::definitions(&analysis, finding), palette)
+            };
+            let group = (job.rule_name(finding.rule).to_owned(), doubted_facts(finding));
+            let choice = self.decide(group, describe);
+            if choice != Choice::Leave {
+                by_site.insert((finding.rule, finding.site.span), (choice, finding.clone()));
+            }
         }
-        choices
+        Answers { bytes: file.bytes.to_vec(), by_site }
     }
 
-    fn decide<'f>(
-        &mut self,
-        file: &'f File,
-        finding: &'f Finding,
-        previews: &'f Previews<'f>,
-    ) -> Choice {
+    fn decide(&mut self, group: Group, describe: impl FnOnce() -> String) -> Choice {
         self.position += 1;
-        let facts = finding.site.verdict.doubts().map(Doubts::facts).unwrap_or_default();
-        let noun = if facts.is_empty() { "fix" } else { "unsafe fix" };
-        let group = (file.examined.job.rule_name(finding.rule).to_owned(), facts);
         if self.accepted.contains(&group) {
             return Choice::Fix;
         }
         if self.has_quit {
             return Choice::Leave;
         }
-        let diagnostic = file.diagnostic(finding, finding.site.span, previews);
-        let description = report::full(&diagnostic, self.console.out);
+        let (_, facts) = &group;
+        let noun = if facts.is_empty() { "fix" } else { "unsafe fix" };
         let question = format!("({}/{}) Apply this {noun}", self.position, self.total);
-        match self.prompt.ask(&description, &question) {
+        self.has_waited = true;
+        match self.prompt.ask(&describe(), &question) {
             Reply::Yes => Choice::Fix,
             Reply::No => Choice::Leave,
             Reply::Ignore => Choice::Ignore,

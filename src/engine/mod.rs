@@ -1,5 +1,6 @@
 //! Text in; findings and new text out. Check, diff, fix and review all use this one result.
 
+mod definitions;
 mod document;
 mod file;
 mod fingerprint;
@@ -13,6 +14,7 @@ use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+pub use definitions::{Definition, definitions};
 pub use document::Document;
 pub use file::{Examined, Fixed, Refusal, examine};
 pub use fingerprint::fingerprint;
@@ -42,7 +44,7 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn analysis<'s>(&'s self, source: &'s Source) -> Analysis<'s> {
+    pub fn analysis<'s>(&'s self, source: &'s Source) -> Analysis<'s> {
         let dialect = Dialect {
             target: self.settings.target,
             skip_decorators: &self.settings.skip_decorators,

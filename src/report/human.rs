@@ -5,11 +5,13 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
-use super::preview::{LONGEST_LINE, changed_lines, clipped};
+use super::excerpt::Excerpt;
+use super::preview::changed_lines;
 use super::{Diagnostic, label, printable};
+use crate::engine::Definition;
 use crate::files::path_text;
 use crate::fix::Verdict;
-use crate::text::{Fault, Position, Span, width};
+use crate::text::{Fault, Position};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const RED: Style = AnsiColor::Red.on_default();
@@ -76,43 +78,33 @@ pub(super) fn concise(diagnostic: &Diagnostic, palette: Palette) -> String {
 }
 
 /// The source line with a caret, the rewrite as a diff, and the reason.
-pub fn full(diagnostic: &Diagnostic, palette: Palette) -> String {
+pub(super) fn full(diagnostic: &Diagnostic, palette: Palette) -> String {
+    with_excerpt(diagnostic, &Excerpt::new(diagnostic.document, diagnostic.span), palette)
+}
+
+/// Like [`full`], with the code around the site and the lines that define its doubted names.
+pub fn for_review(diagnostic: &Diagnostic, definitions: &[Definition], palette: Palette) -> String {
+    let mut excerpt = Excerpt::new(diagnostic.document, diagnostic.span);
+    excerpt.add_surroundings();
+    for Definition { name, span } in definitions {
+        let label = match diagnostic.document.position(span.start).cell {
+            Some(cell) => format!("`{name}` is defined here, in cell {cell}"),
+            None => format!("`{name}` is defined here"),
+        };
+        excerpt.mark(*span, label);
+    }
+    with_excerpt(diagnostic, &excerpt, palette)
+}
+
+fn with_excerpt(diagnostic: &Diagnostic, excerpt: &Excerpt, palette: Palette) -> String {
     let mut out = heading(diagnostic, &diagnostic.finding.site.message, palette);
-    let (source, span) = (&diagnostic.document.source, diagnostic.span);
-    let line = source.line(span.start);
-    let start = source
-        .text()
-        .ceil_char_boundary(line.start.max(span.start.saturating_sub(LONGEST_LINE / 2)));
-    let shown = |span: Span| printable(clipped(&source.text()[span])).replace('\t', "    ");
-    let number = diagnostic.start().line.to_string();
-    let margin = " ".repeat(number.len());
-    let carets = "^".repeat(
-        width(&shown(Span::new(span.start, span.end.min(line.end).max(span.start)))).max(1),
-    );
-    let indent = " ".repeat(width(&shown(Span::new(start, span.start))));
-    _ = writeln!(
-        out,
-        " {} {}",
-        palette.paint(CYAN, format!("{number} |")),
-        shown(Span::new(start, line.end.max(start)))
-    );
-    _ = writeln!(
-        out,
-        " {margin} {} {indent}{}",
-        palette.paint(CYAN, '|'),
-        palette.paint(RED.bold(), carets)
-    );
+    out += &excerpt.render(palette);
+    let margin = excerpt.margin();
     let edits = diagnostic.previews.as_fixed(diagnostic.finding);
     for (is_added, text) in changed_lines(diagnostic.source(), &edits) {
         let (style, sign) = if is_added { (GREEN, '+') } else { (RED, '-') };
-        _ = writeln!(
-            out,
-            " {margin} {}",
-            palette.paint(
-                style,
-                format!("{sign} {}", printable(&text).replace('\t', "    ")).trim_end()
-            )
-        );
+        let line = format!("{sign} {}", printable(&text).replace('\t', "    "));
+        _ = writeln!(out, " {margin} {}", palette.paint(style, line.trim_end()));
     }
     let label = palette.paint(YELLOW.bold(), format!("= {}:", label(diagnostic.finding.grade)));
     for doubt in diagnostic.doubts() {

@@ -1,5 +1,6 @@
 //! Output formats. Each file is rendered on its own thread; the pieces are joined in path order.
 
+mod excerpt;
 mod human;
 mod lintrunner;
 mod machine;
@@ -11,7 +12,7 @@ mod summary;
 use std::borrow::Cow;
 use std::path::Path;
 
-pub use human::{Palette, describe_fault, full};
+pub use human::{Palette, describe_fault, for_review};
 pub use lintrunner::{lintrunner_fault, lintrunner_messages};
 pub use patch::patch;
 pub use summary::{Summary, Tally, count};
@@ -106,7 +107,7 @@ pub fn render(format: Format, diagnostics: &[Diagnostic], palette: Palette) -> S
     let each = diagnostics.iter();
     let identified = || diagnostics.iter().zip(machine::identities(diagnostics));
     match format {
-        Format::Full => each.map(|diagnostic| full(diagnostic, palette)).collect(),
+        Format::Full => each.map(|diagnostic| human::full(diagnostic, palette)).collect(),
         Format::Concise | Format::Lintrunner => {
             each.map(|diagnostic| human::concise(diagnostic, palette)).collect()
         }

@@ -1,5 +1,8 @@
 //! `--review`, with scripted answers.
 
+use std::io::{Read, Write};
+use std::process::Stdio;
+
 use crate::support::{Project, SAFE, SAFE_FIXED, UNSAFE, UNSAFE_FIXED};
 
 #[test]
@@ -85,4 +88,67 @@ fn ignoring_one_site_does_not_undo_an_answer_about_its_neighbour() {
     let expected =
         format!("out = ['%r' % v for v in xs]{comment}\nf('%r' % a, f'{{b!r}}'){comment}\n");
     assert_eq!(project.read("a.py"), expected);
+}
+
+#[test]
+fn a_question_shows_the_lines_around_and_where_each_doubted_name_is_defined() {
+    let source = "\
+class Job:
+    def __init__(self, size):
+        self.size = size
+
+    def report(self, items):
+        count = 0
+        count = items.total
+        a = 1
+        b = 2
+        c = 3
+        print('%r of %d, %d' % (a, count, self.size))
+        d = 4
+        e = 5
+        f = 6
+        g = 7
+";
+    let expected = "\
+a.py:11:15: percent-format use an f-string instead of `%` formatting
+  3 |         self.size = size
+    |         --------- `self.size` is defined here
+    :
+  7 |         count = items.total
+    |         ----- `count` is defined here
+  8 |         a = 1
+  9 |         b = 2
+ 10 |         c = 3
+ 11 |         print('%r of %d, %d' % (a, count, self.size))
+    |               ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+ 12 |         d = 4
+ 13 |         e = 5
+ 14 |         f = 6
+    - ";
+    Project::with(&[("a.py", source)]).pipe("--review", "n\n").prints(expected);
+}
+
+/// Answers `y` to everything, but only after `edit` has been saved during the first question.
+fn review_while_saving(project: &Project, (name, content): (&str, &str)) -> String {
+    let mut command = project.command("--review");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut review = command.spawn().unwrap();
+    review.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    project.write(name, content);
+    review.stdin.take().unwrap().write_all(b"y\ny\n").unwrap();
+    String::from_utf8(review.wait_with_output().unwrap().stderr).unwrap()
+}
+
+#[test]
+fn a_caller_saved_while_the_review_waits_is_seen() {
+    let function = "def g(__a):\n    return __a\n";
+    let project = Project::with(&[("b.py", &format!("{function}{SAFE}"))]);
+    let said = review_while_saving(&project, ("c.py", "from b import g\ng(__a=1)\n"));
+    assert!(said.contains("b.py:1:7: left alone, because a change in another file"), "{said}");
+    assert_eq!(project.read("b.py"), format!("{function}{SAFE_FIXED}"));
+
+    let project = Project::with(&[("a.py", SAFE), ("b.py", function)]);
+    let with_caller = format!("{function}g(__a=1)\n");
+    review_while_saving(&project, ("b.py", &with_caller));
+    assert_eq!([project.read("a.py"), project.read("b.py")], [SAFE_FIXED, &with_caller]);
 }

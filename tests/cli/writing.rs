@@ -4,7 +4,7 @@ use std::fs::{File, Permissions};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::process::{Child, Stdio};
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use crate::support::{Project, SAFE, SAFE_FIXED, finish};
 
@@ -150,42 +150,36 @@ impl Crowd {
         contents.iter().filter(|content| **content == self.new).count()
     }
 
-    /// Sends `signal` at random moments, and returns how many runs it caught half way.
-    fn interrupt(&self, runs: usize, signal: libc::c_int) -> usize {
-        let (mut rng, started) = (fastrand::Rng::with_seed(1), Instant::now());
-        self.project.run("--fix").exits(0);
-        let mut duration = started.elapsed();
-        let is_caught = |_: &usize| {
+    /// Sends `signal` to each run at a random moment after its first write.
+    fn interrupt(&self, runs: usize, signal: libc::c_int) {
+        let mut rng = fastrand::Rng::with_seed(1);
+        // With the last file locked, no run can finish before its signal.
+        let last = File::open(self.project.path("9.py")).unwrap();
+        last.lock().unwrap();
+        for _ in 0..runs {
             self.reset();
             let mut run = start(&self.project, "--fix");
-            std::thread::sleep(duration.mul_f64(rng.f64()));
-            // SAFETY: the process is our own child, and has not been waited for.
-            unsafe { libc::kill(run.id().cast_signed(), signal) };
+            while self.project.read("0.py") == self.old {
+                assert!(run.try_wait().unwrap().is_none(), "the run ended without writing");
+                std::thread::sleep(Duration::from_micros(100));
+            }
+            std::thread::sleep(Duration::from_micros(rng.u64(..2000)));
+            send(&run, signal);
             run.wait().unwrap();
-            let fixed = self.fixed_files();
-            // Follow the machine's load, so that the moments keep falling inside the run.
-            duration = duration.mul_f64(if fixed == 0 {
-                1.1
-            } else if fixed == Self::FILES {
-                0.8
-            } else {
-                1.0
-            });
-            (1..Self::FILES).contains(&fixed)
-        };
-        (0..runs).filter(is_caught).count()
+            assert!((1..Self::FILES).contains(&self.fixed_files()));
+        }
     }
 }
 
 #[test]
 fn two_hundred_kills_lose_nothing() {
-    assert!(Crowd::new().interrupt(200, libc::SIGKILL) > 0, "no run was caught in the middle");
+    Crowd::new().interrupt(200, libc::SIGKILL);
 }
 
 #[test]
 fn ctrl_c_leaves_no_temporary_file() {
     let crowd = Crowd::new();
-    assert!(crowd.interrupt(60, libc::SIGINT) > 0, "no run was caught in the middle");
+    crowd.interrupt(60, libc::SIGINT);
     assert_eq!(leftovers(&crowd.project), 0);
 }
 
