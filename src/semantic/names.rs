@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Answer;
+use super::memo::Memo;
 use super::references::References;
 use super::resolver::Resolver;
 use super::scopes::Scopes;
@@ -21,12 +22,18 @@ pub struct Names<'a> {
     pub(super) scopes: Rc<Scopes<'a>>,
     pub(super) resolver: Rc<Resolver<'a>>,
     pub(super) references: Rc<References<'a>>,
+    imported_with: Memo<String, Rc<[Node<'a>]>>,
 }
 
 impl<'a> Names<'a> {
     pub(super) fn new(references: Rc<References<'a>>) -> Self {
         let resolver = references.resolver.clone();
-        Self { scopes: resolver.scopes.clone(), resolver, references }
+        Self {
+            scopes: resolver.scopes.clone(),
+            resolver,
+            references,
+            imported_with: Memo::default(),
+        }
     }
 
     pub fn resolve(&self, node: Node<'a>) -> Option<Resolved<'a>> {
@@ -116,23 +123,26 @@ impl<'a> Names<'a> {
         self.resolver.statements_naming(word)
     }
 
-    /// The dotted names under which `node` may have been imported, from a library or the project.
-    #[expect(dead_code, reason = "renames will ask this")]
-    pub fn import_paths(&self, node: Node<'a>) -> Vec<QualifiedName<'a>> {
-        self.resolver.import_paths(node)
-    }
-
     /// A way to write the library name `wanted` at `place`, with the imports that are there at run time.
     pub fn visible_spelling(&self, wanted: &QualifiedName, place: Node<'a>) -> Option<String> {
-        let source = place.source();
-        let mentions = source.mentions(wanted.parts().first()?, 0..place.statement());
-        let statements = mentions.into_iter().map(|mention| mention.statement);
-        let imports =
-            statements.filter(|&id| source[id].kind.is_import()).filter_map(|id| source.parse(id));
-        let bound_names = imports.flat_map(Node::aliases).filter_map(Node::bound_name);
+        let bound_names = self.names_imported_with(wanted.parts().first()?);
         bound_names
-            .filter_map(|bound| self.spelling_through(bound, wanted, place))
+            .iter()
+            .filter_map(|&bound| self.spelling_through(bound, wanted, place))
             .min_by_key(String::len)
+    }
+
+    /// The names that are bound by the imports that mention `word`.
+    fn names_imported_with(&self, word: &str) -> Rc<[Node<'a>]> {
+        self.imported_with.get(word.to_owned(), || {
+            let source = self.resolver.source;
+            let mentions = source.mentions(word, source.all());
+            let mut statements: Vec<_> = mentions.iter().map(|mention| mention.statement).collect();
+            statements.retain(|&id| source[id].kind.is_import());
+            statements.dedup();
+            let imports = statements.into_iter().filter_map(|id| source.parse(id));
+            imports.flat_map(Node::aliases).filter_map(Node::bound_name).collect()
+        })
     }
 
     fn spelling_through(

@@ -102,6 +102,16 @@ impl<'a> Reflection<'a> {
                     found.note(reach, node);
                 }
             }
+            // IPython's shell can run any magic, and holds the globals.
+            let shells = source.mentions("get_ipython", source.all()).into_iter();
+            let is_used = |name: &Node| {
+                name.called_by()
+                    .and_then(Node::user)
+                    .is_some_and(|user| user.is(Kind::Attribute) || user.assigned_value().is_some())
+            };
+            for name in shells.filter_map(|mention| source.expression_at(mention)).filter(is_used) {
+                found.note(Reach::Executes, name);
+            }
             Rc::new(found)
         })
     }
