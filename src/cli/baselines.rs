@@ -9,7 +9,7 @@ use super::args::Args;
 use super::console::Console;
 use super::process::{File, Outcome, Plan, relative};
 use crate::config::Error;
-use crate::engine::{Fixed, fingerprint};
+use crate::engine::{Fixed, Grade, fingerprint};
 use crate::files::{self, Baseline, Discovery, Entry, Target, absolute, describe, path_text};
 use crate::report::{Tally, count};
 use crate::syntax::Source;
@@ -104,14 +104,14 @@ impl File<'_> {
         self.entries(&self.plan.baselines[0].key(&self.target.path), fixed).1
     }
 
-    /// The index of each remaining finding that has a fix, and its baseline entry.
+    /// The index of each remaining finding that is not skipped, and its baseline entry.
     fn entries(&self, key: &str, fixed: &Fixed) -> (Vec<usize>, Vec<Entry>) {
         let job = self.examined.job;
         let source = self.examined.source_after(fixed);
 
         let (mut indices, mut entries) = (Vec::new(), Vec::new());
         for (index, (finding, _)) in fixed.rewritten.remaining.iter().enumerate() {
-            if finding.site.verdict.fix().is_none() {
+            if finding.grade == Grade::Skipped {
                 continue;
             }
             indices.push(index);

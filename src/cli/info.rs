@@ -100,7 +100,7 @@ fn explain_project_rule(settings: &Settings, name: &str) -> Result<String, Error
         return Err(with_hint(message));
     };
     let safety = if rule.spec.safe { "safe" } else { "unsafe" };
-    let (message, pattern, replace) = (rule.message(), &rule.spec.pattern, &rule.spec.replace);
+    let (message, (pattern, replace)) = (rule.message(), rule.before_and_after());
     Ok(format!(
         "# {name}\n\n{message}\n\nA rule of this project. Its fix is {safety}.\n\n    {pattern}\n\nbecomes\n\n    {replace}\n"
     ))

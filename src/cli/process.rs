@@ -263,7 +263,7 @@ impl File<'_> {
     pub fn is_shown(&self, finding: &Finding) -> bool {
         let settings = &self.target.settings;
         match finding.site.verdict {
-            Verdict::Safe(_) => true,
+            Verdict::Safe(_) | Verdict::Manual(_) => true,
             Verdict::Unsafe(..) => !settings.is_on(|layer| layer.safe_only),
             Verdict::Skipped(_) => settings.is_on(|layer| layer.show_skipped),
         }

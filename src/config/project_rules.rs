@@ -8,9 +8,10 @@ use toml::de::DeValue;
 use super::document::Value;
 use super::values::Entry;
 use super::{Error, unknown};
-use crate::rules::{ProjectRule, ProjectRuleSpec, RULES};
+use crate::rules::{ActionSpec, ProjectRule, ProjectRuleSpec, RULES, ReplaceSpec};
 
-const RULE_KEYS: [&str; 7] = ["name", "pattern", "replace", "message", "safe", "imports", "where"];
+const COMMON_KEYS: [&str; 4] = ["name", "message", "safe", "rename"];
+const PATTERN_KEYS: [&str; 5] = ["pattern", "replace", "imports", "where", "resolve"];
 
 /// The rules compiled so far. The packages of a monorepo often repeat the same ones.
 #[derive(Default)]
@@ -72,29 +73,58 @@ fn check_name(name: &str, earlier: &[Arc<ProjectRule>]) -> Result<(), String> {
 }
 
 fn read_spec(rule: Entry) -> Result<ProjectRuleSpec, Error> {
-    let table = rule.table()?;
-    let get = |key: &'static str| table.get(key).map(|value| Entry { key, value, ..rule });
-    let label = match get("name") {
-        Some(name) => format!("rule `{}`", name.string()?),
-        None => "a rule".to_owned(),
-    };
-    if let Some(key) = table.keys().find(|key| !RULE_KEYS.contains(&key.get_ref().as_ref())) {
-        let complaint = unknown("key", key.get_ref(), RULE_KEYS);
-        return Err(rule.file.error(key.span(), format!("{label}: {complaint}")));
-    }
-    let required = |key| match get(key) {
-        Some(entry) => entry.string(),
-        None => Err(rule.error(format!("{label} needs a `{key}`"))),
+    let name = field(rule, "name")?.map(Entry::string).transpose()?;
+    let label = name.map_or("a rule".to_owned(), |name| format!("rule `{name}`"));
+    check_keys(rule, &[&COMMON_KEYS[..], &PATTERN_KEYS].concat(), &label)?;
+    let name = required(rule, "name", &label)?;
+    let action = match field(rule, "rename")? {
+        Some(rename) => read_rename(rule, rename, &label)?,
+        None => ActionSpec::Replace(ReplaceSpec {
+            pattern: required(rule, "pattern", &label)?,
+            replace: required(rule, "replace", &label)?,
+            imports: field(rule, "imports")?.map_or(Ok(Vec::new()), Entry::strings)?,
+            constraints: field(rule, "where")?.map_or(Ok(Vec::new()), read_constraints)?,
+            resolve: field(rule, "resolve")?.map_or(Ok(false), Entry::flag)?,
+        }),
     };
     Ok(ProjectRuleSpec {
-        name: required("name")?,
-        pattern: required("pattern")?,
-        replace: required("replace")?,
-        message: get("message").map(Entry::string).transpose()?,
-        safe: get("safe").map_or(Ok(false), Entry::flag)?,
-        imports: get("imports").map_or(Ok(Vec::new()), Entry::strings)?,
-        constraints: get("where").map_or(Ok(Vec::new()), read_constraints)?,
+        name,
+        message: field(rule, "message")?.map(Entry::string).transpose()?,
+        safe: field(rule, "safe")?.map_or(Ok(false), Entry::flag)?,
+        action,
     })
+}
+
+fn read_rename(rule: Entry, rename: Entry, label: &str) -> Result<ActionSpec, Error> {
+    for key in PATTERN_KEYS {
+        if let Some(entry) = field(rule, key)? {
+            return Err(entry.error(format!("{label}: `{key}` does not go with `rename`")));
+        }
+    }
+    check_keys(rename, &["from", "to"], label)?;
+    let label = format!("{label}: `rename`");
+    let (from, to) = (required(rename, "from", &label)?, required(rename, "to", &label)?);
+    Ok(ActionSpec::Rename { from, to })
+}
+
+fn field<'e, 'a>(table: Entry<'e, 'a>, key: &'static str) -> Result<Option<Entry<'e, 'a>>, Error> {
+    Ok(table.table()?.get(key).map(|value| Entry { key, value, ..table }))
+}
+
+fn required(table: Entry, key: &'static str, label: &str) -> Result<String, Error> {
+    match field(table, key)? {
+        Some(entry) => entry.string(),
+        None => Err(table.error(format!("{label} needs a `{key}`"))),
+    }
+}
+
+fn check_keys(table: Entry, known: &[&str], label: &str) -> Result<(), Error> {
+    let Some(key) = table.table()?.keys().find(|key| !known.contains(&key.get_ref().as_ref()))
+    else {
+        return Ok(());
+    };
+    let complaint = unknown("key", key.get_ref(), known.iter().copied());
+    Err(table.file.error(key.span(), format!("{label}: {complaint}")))
 }
 
 /// Each metavariable of `where`, with its regex.

@@ -17,7 +17,9 @@ pub enum Grade {
     Doubted,
     /// A run saw a doubted fact fail, so nothing makes the fix.
     Refuted,
-    /// There is no fix.
+    /// It must change, and there is no fix.
+    Manual,
+    /// It is left alone.
     Skipped,
 }
 
@@ -26,6 +28,7 @@ impl Grade {
         match verdict {
             Verdict::Safe(_) => Self::Proved,
             Verdict::Unsafe(fix, doubts) => Self::of_doubted(fix, doubts, settings, seen),
+            Verdict::Manual(_) => Self::Manual,
             Verdict::Skipped(_) => Self::Skipped,
         }
     }
@@ -50,7 +53,7 @@ impl Grade {
         match self {
             Self::Proved | Self::Confirmed | Self::Assumed => true,
             Self::Doubted => settings.unsafe_fixes,
-            Self::Refuted | Self::Skipped => false,
+            Self::Refuted | Self::Manual | Self::Skipped => false,
         }
     }
 
@@ -59,6 +62,7 @@ impl Grade {
         match self {
             Self::Proved => "safe",
             Self::Confirmed | Self::Assumed | Self::Doubted | Self::Refuted => "unsafe",
+            Self::Manual => "manual",
             Self::Skipped => "skipped",
         }
     }
@@ -70,7 +74,7 @@ impl Grade {
             Self::Confirmed => Some("confirmed"),
             Self::Assumed => Some("assumed"),
             Self::Refuted => Some("refuted"),
-            Self::Doubted | Self::Skipped => None,
+            Self::Doubted | Self::Manual | Self::Skipped => None,
         }
     }
 }

@@ -126,7 +126,7 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
     for (rule, own) in
         (RULES.len()..).zip(job.project_rules).filter(|(rule, _)| job.selected[*rule])
     {
-        sites.extend(own.check(&context).into_iter().map(|site| (rule, site)));
+        sites.extend(own.check(rule, &context).into_iter().map(|site| (rule, site)));
     }
     let mut findings = Vec::with_capacity(sites.len());
     for (rule, mut site) in sites {

@@ -1,14 +1,13 @@
 //! The edits of one finding's fix, for reports.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
 use super::history::History;
 use super::rewrite::{layout_edits, unused_imports};
 use super::{Examined, Finding, Job};
-use crate::fix::{Fix, Import, import_edits};
+use crate::fix::{Fix, Importer};
 use crate::syntax::{Source, StatementId};
 use crate::text::{Edit, Span, apply};
 
@@ -17,17 +16,11 @@ const LARGEST_LAID_OUT: usize = 8_000;
 /// Finding an unused import means reading the file again, so one file may only do it this often.
 const MOST_IMPORT_CHECKS: usize = 64;
 
-/// The edits that add a set of imports above a use.
-struct Added {
-    first_use: usize,
-    edits: Vec<Edit>,
-}
-
 /// Shares the work between the findings of one text.
 pub struct Previews<'a> {
     pub source: &'a Source,
     job: &'a Job<'a>,
-    added_imports: RefCell<BTreeMap<Vec<Import>, Added>>,
+    importer: Importer<'a>,
     /// For each name and scope, the first end and the last start of the sites that release it.
     releases: FxHashMap<(&'a str, Option<StatementId>), (usize, usize)>,
     import_checks: Cell<usize>,
@@ -55,7 +48,7 @@ impl<'a> Previews<'a> {
             source,
             job,
             releases,
-            added_imports: RefCell::default(),
+            importer: Importer::new(source, job.settings.line_length),
             import_checks: Cell::new(0),
             together: Vec::new(),
         }
@@ -123,42 +116,14 @@ impl<'a> Previews<'a> {
         layout_edits(self.source, &[fix], self.job.settings.line_length)
     }
 
-    fn with_imports(&self, site: Span, fix: &Fix, code: Vec<Edit>) -> Vec<Edit> {
-        let mut edits = self.added_imports(fix, &code);
-        edits.extend(code);
-        edits.sort_by_key(|edit| edit.span);
+    fn with_imports(&self, site: Span, fix: &Fix, mut code: Vec<Edit>) -> Vec<Edit> {
+        code.sort_by_key(|edit| edit.span);
+        let edits = self.importer.complete(&[fix], code);
         if self.may_free_an_import(site, fix) {
             self.without_unused_imports(fix, edits)
         } else {
             edits
         }
-    }
-
-    /// An import that serves one use serves all later ones, so its place is worked out once.
-    fn added_imports(&self, fix: &Fix, code: &[Edit]) -> Vec<Edit> {
-        if fix.imports.is_empty() {
-            return Vec::new();
-        }
-        let first_use = fix.changes.iter().map(|change| change.edit.span.start).min();
-        let Some(first_use) = first_use else {
-            return Vec::new();
-        };
-        let mut imports = fix.imports.clone();
-        imports.sort();
-        imports.dedup();
-        let code_start = code.iter().map(|edit| edit.span.start).min().unwrap_or(first_use);
-        let mut known = self.added_imports.borrow_mut();
-        if let Some(added) = known.get(&imports)
-            && added.first_use <= first_use
-            && added.edits.iter().all(|edit| edit.span.end <= code_start)
-        {
-            return added.edits.clone();
-        }
-        let line_length = self.job.settings.line_length;
-        let edits =
-            import_edits(self.source, &Vec::from_iter(&imports), first_use, code, line_length);
-        known.insert(imports, Added { first_use, edits: edits.clone() });
-        edits
     }
 
     /// A name is certainly still used if another site in the same scope, clear of this one, uses it.

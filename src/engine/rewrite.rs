@@ -8,7 +8,7 @@ use super::history::History;
 use super::suppression::suppression_fix;
 use super::{Failure, Finding, Grade, Job, find, fingerprint};
 use crate::evidence::Seen;
-use crate::fix::{Fix, import_edits, lay_out, unused_import_edits};
+use crate::fix::{Fix, Import, Importer, lay_out, unused_import_edits};
 use crate::rules::RuleId;
 use crate::syntax::{Source, SyntaxError, is_word_char};
 use crate::text::{Edit, OffsetMap, Span, apply};
@@ -252,7 +252,24 @@ fn disjoint<'a>(findings: impl Iterator<Item = &'a Open>) -> Vec<(&'a Open, &'a 
             chosen.push((open, fix));
         }
     }
-    without_name_clashes(chosen)
+    without_name_clashes(without_import_clashes(chosen))
+}
+
+/// Of two fixes that import different things under one name, the later waits a round.
+fn without_import_clashes<'a>(mut chosen: Vec<(&'a Open, &'a Fix)>) -> Vec<(&'a Open, &'a Fix)> {
+    let mut bound = FxHashMap::<&str, &Import>::default();
+    chosen.retain(|&(_, fix)| {
+        let imports = || fix.imports.iter().chain(&fix.imports_in_place);
+        let agrees = |import: &Import| {
+            bound.get(import.bound_name()).is_none_or(|other| import.agrees_with(other))
+        };
+        let is_clear = imports().all(agrees);
+        if is_clear {
+            bound.extend(imports().map(|import| (import.bound_name(), import)));
+        }
+        is_clear
+    });
+    chosen
 }
 
 /// A fix that makes a variable called `list` waits for any other that writes `list(...)`, and is
@@ -271,16 +288,7 @@ fn without_name_clashes<'a>(mut chosen: Vec<(&'a Open, &'a Fix)>) -> Vec<(&'a Op
 /// The sorted edits that make disjoint fixes: laid out, and with their imports.
 fn edits_of(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit> {
     let code = layout_edits(source, fixes, line_length);
-    let importing = fixes.iter().filter(|fix| !fix.imports.is_empty());
-    let uses = importing.clone().flat_map(|fix| &fix.changes);
-    let Some(first_use) = uses.map(|change| change.edit.span.start).min() else {
-        return code;
-    };
-    let imports: BTreeSet<_> = importing.flat_map(|fix| &fix.imports).collect();
-    let mut edits = import_edits(source, &Vec::from_iter(imports), first_use, &code, line_length);
-    edits.extend(code);
-    edits.sort_by_key(|edit| edit.span);
-    edits
+    Importer::new(source, line_length).complete(fixes, code)
 }
 
 pub(super) fn layout_edits(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit> {

@@ -48,10 +48,9 @@ impl Import {
 
     /// Whether all `writes` bind the name to what this import would.
     fn is_compatible(&self, writes: &[Node]) -> bool {
-        // `import a.b` and `import a.c` both bind `a` to the package.
-        let binds_package = |import: &Self| import.name.is_none() && import.alias.is_none();
-        let agrees = |other: Self| other == *self || (binds_package(&other) && binds_package(self));
-        writes.iter().all(|&write| Self::of_write(write).is_some_and(agrees))
+        writes
+            .iter()
+            .all(|&write| Self::of_write(write).is_some_and(|other| self.agrees_with(&other)))
     }
 
     /// How to write a library function such as `pathlib.Path` at `place`, and any import it needs.

@@ -8,14 +8,16 @@ use crate::text::{Edit, Span};
 /// The edits that drop each import of the `released` names that nothing reads any more.
 pub fn unused_import_edits(analysis: &Analysis, released: &[String]) -> Vec<Edit> {
     let mut unused: Vec<_> =
-        released.iter().flat_map(|name| unused_aliases(analysis, name)).collect();
+        released.iter().flat_map(|name| unused_aliases(analysis, name, released)).collect();
     unused.sort_by_key(|alias| alias.span());
+    unused.dedup();
     removal_edits(analysis.source, &unused)
 }
 
-/// The aliases that bind `name` and may go.
-fn unused_aliases<'a>(analysis: &Analysis<'a>, name: &str) -> Vec<Node<'a>> {
+/// The aliases that may go, of those that bind `dotted` or are `import dotted`.
+fn unused_aliases<'a>(analysis: &Analysis<'a>, dotted: &str, released: &[String]) -> Vec<Node<'a>> {
     let source = analysis.source;
+    let name = dotted.split('.').next().unwrap_or(dotted);
     if analysis.reflection.is_exported(name) || is_named_in_text(source, name) {
         return Vec::new();
     }
@@ -23,13 +25,16 @@ fn unused_aliases<'a>(analysis: &Analysis<'a>, name: &str) -> Vec<Node<'a>> {
     mentions
         .filter(|mention| source[mention.statement].kind.is_import())
         .filter_map(|mention| source.node_at(mention, Kind::Name))
-        .filter(|&bound| is_unread(analysis, bound))
+        .filter(|bound| {
+            name == dotted || bound.parent().is_some_and(|alias| alias.text() == dotted)
+        })
+        .filter(|&bound| is_unread(analysis, bound, released))
         .filter_map(Node::parent)
         .filter(|&alias| may_drop(source, alias))
         .collect()
 }
 
-fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>) -> bool {
+fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>, released: &[String]) -> bool {
     let variable = analysis.scopes.variable(bound);
     let Home::Scope(scope) = variable.home else {
         return false;
@@ -38,11 +43,42 @@ fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>) -> bool {
     if analysis.source.is_class(scope) || analysis.reflection.is_read_by_name(scope) != Answer::No {
         return false;
     }
-    if analysis.scopes.occurrences(&variable).iter().any(|other| other.access().reads()) {
+    let writes = analysis.scopes.writes(&variable);
+    let mut reads =
+        analysis.scopes.occurrences(&variable).iter().filter(|other| other.access().reads());
+    if !reads.all(|&read| has_import_of_its_own(read, bound, writes, released)) {
         return false;
     }
     // A settings file often gets its `os` from `from .base import *`.
     !variable.is_global() || analysis.references.is_read_elsewhere(&variable.name) == Answer::No
+}
+
+/// Whether `read` goes through another submodule than the one that `bound` imports:
+///
+/// ```python
+/// import old.tools
+/// import old.signals
+/// old.signals.send()
+/// ```
+fn has_import_of_its_own(read: Node, bound: Node, writes: &[Node], released: &[String]) -> bool {
+    let attributes = std::iter::successors(Some(read), |inner| {
+        inner.parent().filter(|outer| outer.is(Kind::Attribute))
+    });
+    let words = attributes.last().and_then(Node::dotted_words).unwrap_or_default();
+    let label_of = |write: Node| {
+        let alias = write.parent().filter(|alias| alias.is(Kind::Alias) && !alias.is_renamed())?;
+        Some(alias.text().to_owned())
+    };
+    let leads_to_read =
+        |label: &str| label.contains('.') && words.starts_with(&Vec::from_iter(label.split('.')));
+    let Some(own_label) =
+        label_of(bound).filter(|label| released.contains(label) && label.contains('.'))
+    else {
+        return false;
+    };
+    let others = writes.iter().filter(|other| other.source()[other.statement()].parent.is_none());
+    !leads_to_read(&own_label)
+        && others.filter_map(|&other| label_of(other)).any(|label| leads_to_read(&label))
 }
 
 fn may_drop(source: &Source, alias: Node) -> bool {

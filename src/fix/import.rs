@@ -24,6 +24,11 @@ impl Import {
         Self { module: module.to_owned(), name: Some(name.to_owned()), alias: None }
     }
 
+    /// The same import with `as alias`.
+    pub fn bound_as(self, alias: &str) -> Self {
+        Self { alias: Some(alias.to_owned()), ..self }
+    }
+
     /// The imports that a statement makes.
     pub fn parse(statement: &str) -> Option<Vec<Self>> {
         let source = Source::new(statement.trim().to_owned(), Parsing::Everything);
@@ -57,12 +62,26 @@ impl Import {
     }
 
     /// The first part of the module's path, which is empty for a relative import.
-    pub(super) fn top_package(&self) -> &str {
+    pub fn top_package(&self) -> &str {
         self.module.split('.').next().unwrap_or_default()
     }
 
     pub fn bound_name(&self) -> &str {
         self.alias.as_deref().or(self.name.as_deref()).unwrap_or(self.top_package())
+    }
+
+    /// Whether this and `other` bind their name to the same thing, as `import a.b` and `import a.c` do.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let binds_package = |import: &Self| import.name.is_none() && import.alias.is_none();
+        self == other || (binds_package(self) && binds_package(other))
+    }
+
+    /// The dotted name of what it binds. A relative one starts with an empty word.
+    pub fn bound_path(&self) -> Vec<&str> {
+        if self.name.is_none() && self.alias.is_none() {
+            return vec![self.top_package()];
+        }
+        self.module.split('.').chain(self.name.as_deref()).collect()
     }
 
     /// What follows the word `import`.

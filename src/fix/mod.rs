@@ -8,14 +8,16 @@ mod import;
 mod import_block;
 mod layout;
 mod removal;
+mod replace_import;
 
 pub use doubt::{Doubt, Doubts};
 pub use drop_import::unused_import_edits;
 pub use fact::Fact;
 pub use import::Import;
-pub use import_block::import_edits;
+pub use import_block::{Importer, is_in_first_block};
 pub use layout::{lay_out, on_one_line};
 pub use removal::{exposes_docstring, remove_line};
+pub use replace_import::{import_before, replace_import, replace_module};
 
 use crate::text::{Edit, Span};
 
@@ -40,8 +42,13 @@ pub struct Change {
 #[derive(Clone, Debug, Default)]
 pub struct Fix {
     pub changes: Vec<Change>,
+    /// To add at the top of the file.
     pub imports: Vec<Import>,
-    /// Names whose imports may be unused afterwards.
+    /// Those that `changes` write themselves.
+    pub imports_in_place: Vec<Import>,
+    /// The project's own packages among `imports` and the file's imports, if the rule knows them.
+    pub own_packages: Vec<String>,
+    /// Names whose imports may be unused afterwards. `a.b` stands for `import a.b` alone.
     pub released: Vec<String>,
     /// The names of the variables that it brings into being.
     pub introduced: Vec<String>,
@@ -55,6 +62,10 @@ impl Fix {
             changes: edits.into_iter().map(|edit| Change { edit, layout }).collect(),
             ..Self::default()
         }
+    }
+
+    pub fn add(&mut self, edit: Edit, layout: Layout) {
+        self.changes.push(Change { edit, layout });
     }
 }
 
@@ -71,6 +82,8 @@ pub enum Verdict {
     Safe(Fix),
     /// With every fact that could not be proved.
     Unsafe(Fix, Doubts),
+    /// It must change, and only a person can change it.
+    Manual(Reason),
     Skipped(Reason),
 }
 
@@ -87,14 +100,14 @@ impl Verdict {
     pub fn fix(&self) -> Option<&Fix> {
         match self {
             Self::Safe(fix) | Self::Unsafe(fix, _) => Some(fix),
-            Self::Skipped(_) => None,
+            Self::Manual(_) | Self::Skipped(_) => None,
         }
     }
 
     pub fn doubts(&self) -> Option<&Doubts> {
         match self {
             Self::Unsafe(_, doubts) => Some(doubts),
-            Self::Safe(_) | Self::Skipped(_) => None,
+            Self::Safe(_) | Self::Manual(_) | Self::Skipped(_) => None,
         }
     }
 
@@ -106,12 +119,12 @@ impl Verdict {
                 let texts: Vec<_> = doubts.distinct().map(|doubt| doubt.text.as_str()).collect();
                 Some(texts.join("; "))
             }
-            Self::Skipped(reason) => Some(reason.text.clone()),
+            Self::Manual(reason) | Self::Skipped(reason) => Some(reason.text.clone()),
         }
     }
 }
 
-/// Why a site is skipped.
+/// Why a site has no fix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reason {
     /// The same for all sites with this kind of reason; `{}` stands for the subject.

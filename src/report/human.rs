@@ -110,7 +110,7 @@ fn with_excerpt(diagnostic: &Diagnostic, excerpt: &Excerpt, palette: Palette) ->
     for doubt in diagnostic.doubts() {
         _ = writeln!(out, " {margin} {label} {} [{}]", printable(&doubt.text), doubt.fact.name());
     }
-    if let Verdict::Skipped(reason) = &diagnostic.finding.site.verdict {
+    if let Verdict::Manual(reason) | Verdict::Skipped(reason) = &diagnostic.finding.site.verdict {
         _ = writeln!(out, " {margin} {label} {}", printable(&reason.text));
     }
     out + "\n"

@@ -95,6 +95,7 @@ fn label(grade: Grade) -> &'static str {
         Grade::Confirmed => "unsafe, confirmed",
         Grade::Assumed => "unsafe, assumed",
         Grade::Refuted => "unsafe, refuted",
+        Grade::Manual => "no fix",
         _ => grade.safety(),
     }
 }

@@ -37,7 +37,7 @@ struct Group {
     grade: Grade,
     /// The whole set of doubted facts, sorted.
     facts: Vec<Fact>,
-    /// For skipped sites, the kind of reason.
+    /// For sites without a fix, the kind of reason.
     refusal: Option<&'static str>,
 }
 
@@ -46,7 +46,7 @@ impl Group {
         let (facts, refusal) = match &finding.site.verdict {
             Verdict::Safe(_) => (Vec::new(), None),
             Verdict::Unsafe(_, doubts) => (doubts.facts().into_iter().collect(), None),
-            Verdict::Skipped(reason) => (Vec::new(), Some(reason.kind)),
+            Verdict::Manual(reason) | Verdict::Skipped(reason) => (Vec::new(), Some(reason.kind)),
         };
         Self { rule: rule.to_owned(), grade: finding.grade, facts, refusal }
     }
@@ -116,7 +116,7 @@ impl Tally {
 
     /// The findings that have a fix to offer.
     pub fn offered(&self) -> usize {
-        self.findings() - self.total(Grade::Refuted)
+        self.findings() - self.total(Grade::Refuted) - self.total(Grade::Manual)
     }
 
     /// The largest group first.
@@ -168,6 +168,10 @@ impl Tally {
     /// What happened, and what to run next.
     pub fn closing_line(&self, summary: Summary) -> String {
         let mut parts = self.main_parts(summary);
+        let manual = self.total(Grade::Manual);
+        if manual > 0 {
+            parts.push(format!("{manual} to change by hand"));
+        }
         let skipped = self.total(Grade::Skipped);
         if skipped > 0 {
             parts.push(format!("{skipped} skipped"));
@@ -226,8 +230,8 @@ impl Tally {
             }
             Summary::Review => {
                 parts.push(format!("{fixed} fixed"));
-                if self.findings() > 0 {
-                    parts.push(format!("{} left for another --review", self.findings()));
+                if self.offered() > 0 {
+                    parts.push(format!("{} left for another --review", self.offered()));
                 }
                 return parts;
             }

@@ -9,7 +9,7 @@ mod percent_format;
 mod positional_only;
 mod project;
 
-pub use project::{ProjectRule, ProjectRuleSpec};
+pub use project::{ActionSpec, ProjectRule, ProjectRuleSpec, ReplaceSpec};
 
 use std::collections::BTreeSet;
 

@@ -14,6 +14,7 @@ mod liveness;
 mod memo;
 mod mutation;
 mod names;
+mod origins;
 mod paths;
 mod project;
 mod references;
@@ -28,6 +29,7 @@ use std::rc::Rc;
 
 pub use compiled::DEFAULT_SKIP_DECORATORS;
 pub use library::is_standard;
+pub use origins::{Binding, Origin};
 pub use paths::{PathChain, PathFacts, PathOp, Segment, Step};
 pub use project::{Entry, Files, Project, Snapshot, Unreadable, Visit};
 pub use references::NameUse;
@@ -90,6 +92,8 @@ pub struct Analysis<'a> {
     /// Whether a value may have a `format()` that differs from its `str()`.
     pub formats: formats::Formats<'a>,
     pub paths: paths::Paths<'a>,
+    /// The dotted names under which things were imported.
+    pub origins: origins::Origins<'a>,
     /// Functions that are compiled from their source.
     pub compiled: compiled::Compiled<'a>,
 }
@@ -111,6 +115,7 @@ impl<'a> Analysis<'a> {
             mutation: mutation::Mutation::new(effects.clone()),
             formats: formats::Formats::new(types.clone(), dialect),
             paths: paths::Paths::new(effects.clone(), dialect.target),
+            origins: origins::Origins::new(resolver.clone()),
             compiled: compiled::Compiled::new(resolver, dialect.skip_decorators),
             scopes,
             reflection,

@@ -28,11 +28,11 @@ pub use lexer::{Token, TokenKind, is_word_char, tokens};
 pub use magics::find_magics;
 pub use outline::{Flags, Statement, StatementId, StatementKind};
 pub use parts::Iteration;
-pub use pattern::{Capture, Match, Pattern};
+pub use pattern::{Capture, Match, Pattern, Resolve};
 pub use precedence::Precedence;
 pub use source::{Mention, Parsing, Source};
 pub use strings::{Literal, Part};
-pub use template::Template;
+pub use template::{GlobalName, Template};
 pub use tree::{Access, Kind, Node};
 pub use views::ParameterKind;
 

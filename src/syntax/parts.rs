@@ -59,6 +59,23 @@ impl<'a> Node<'a> {
         self.child_if(0, &[Kind::Attribute, Kind::Subscript])
     }
 
+    /// The words of `a` or `a.b.c`.
+    pub fn dotted_words(self) -> Option<Vec<&'a str>> {
+        let (mut words, mut node) = (Vec::new(), self);
+        while let Some((object, word)) = node.as_attribute() {
+            words.push(word);
+            node = object.bare();
+        }
+        words.push(node.text());
+        words.reverse();
+        node.is(Kind::Name).then_some(words)
+    }
+
+    /// Whether this is in a `{x=}` field, which prints its own source text.
+    pub fn is_in_shown_field(self) -> bool {
+        self.ancestors().any(|outer| outer.is(Kind::ShownField))
+    }
+
     /// The object and the index of a subscript that has one index.
     pub fn as_subscript(self) -> Option<(Self, Self)> {
         if self.is(Kind::Subscript) && self.child(2).is_none() { self.pair() } else { None }

@@ -1,23 +1,25 @@
 //! The imports at the top of a file, and the habits that they show.
 
-use super::order::{Section, member_key, statement_key};
+use super::order::{Section, StatementKey, member_key, statement_key};
 use crate::fix::Import;
 use crate::syntax::{Flags, Node, Source, StatementId, StatementKind};
-use crate::text::Edit;
-
-/// Machine formats work out each finding's import alone, so the work for one must be bounded.
-const MOST_STATEMENTS_SEARCHED: usize = 500;
+use crate::text::{Edit, Span};
 
 pub(super) struct Existing<'a> {
     pub root: Node<'a>,
     pub first: Import,
+    pub section: Section,
+    pub key: StatementKey,
     /// Counts the runs of imports that blank lines separate.
     pub paragraph: usize,
 }
 
 /// The first run of import statements.
+#[derive(Default)]
 pub(super) struct Block<'a> {
     pub statements: Vec<Existing<'a>>,
+    /// No code runs before it.
+    pub follows_preamble: bool,
     /// isort's `force_sort_within_sections`: `import x` does not come before all `from` imports.
     pub mixes_styles: bool,
     /// isort's `force_single_line`.
@@ -25,31 +27,46 @@ pub(super) struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    pub fn above(source: &'a Source, first_use: usize) -> Self {
-        let is_plain_import = |id: StatementId| {
-            source[id].kind.is_import() && !source[id].flags.contains(Flags::SHARES_LINE)
-        };
-        let run = source
-            .block(None)
-            .take(MOST_STATEMENTS_SEARCHED)
-            .take_while(|&id| source.extent(id).end <= first_use)
-            .skip_while(|&id| !is_plain_import(id) || is_preamble(source, id))
-            .take_while(|&id| is_plain_import(id));
+    pub fn of(source: &'a Source) -> Self {
         let mut statements: Vec<Existing> = Vec::new();
-        for root in run.filter_map(|id| source.parse(id)) {
+        for root in first_run(source).filter_map(|id| source.parse(id)) {
             let Some(first) = first_import(root) else { continue };
             let paragraph = statements.last().map_or(0, |previous| {
                 let gap = &source.text()[previous.root.span().end..root.span().start];
                 let has_blank_line = gap.lines().skip(1).any(|line| line.trim().is_empty());
                 previous.paragraph + usize::from(has_blank_line)
             });
-            statements.push(Existing { root, first, paragraph });
+            let (section, key) = (Section::of(&first), statement_key(&first, false));
+            statements.push(Existing { root, first, section, key, paragraph });
         }
+        let mixes_styles = !is_sorted(&statements, false) && is_sorted(&statements, true);
+        if mixes_styles {
+            for existing in &mut statements {
+                existing.key = statement_key(&existing.first, true);
+            }
+        }
+        let first_code = source.block(None).find(|&id| !is_preamble(source, id));
         Self {
-            mixes_styles: mixes_styles(&statements),
+            follows_preamble: statements.first().map(|top| top.root.statement()) == first_code,
+            mixes_styles,
             has_one_name_a_line: has_one_name_a_line(&statements),
             statements,
         }
+    }
+
+    /// It is empty if there are no imports.
+    pub fn span(&self) -> Span {
+        match (self.statements.first(), self.statements.last()) {
+            (Some(first), Some(last)) => first.root.span().join(last.root.span()),
+            _ => Span::default(),
+        }
+    }
+
+    pub fn has(&self, import: &Import) -> bool {
+        let of_module =
+            self.statements.iter().filter(|existing| existing.first.module == import.module);
+        let mut aliases = of_module.flat_map(|existing| existing.root.aliases());
+        aliases.any(|alias| Import::of_alias(alias).as_ref() == Some(import))
     }
 
     /// The index of the `from` statement that `import` joins, if there is one.
@@ -58,7 +75,8 @@ impl<'a> Block<'a> {
             return None;
         }
         self.statements.iter().position(|existing| {
-            existing.root.imported_module() == Some(&import.module)
+            existing.first.name.is_some()
+                && existing.first.module == import.module
                 && accepts(existing.root, import)
                 && !is_edited(existing.root, other)
         })
@@ -86,15 +104,36 @@ fn is_edited(statement: Node, edits: &[Edit]) -> bool {
     edits.get(next).is_some_and(|edit| edit.span.start < span.end)
 }
 
-fn mixes_styles(statements: &[Existing]) -> bool {
-    let is_sorted = |mixed: bool| {
-        statements.chunk_by(|a, b| a.paragraph == b.paragraph).all(|paragraph| {
-            paragraph.is_sorted_by_key(|existing| {
-                (Section::of(&existing.first), statement_key(&existing.first, mixed))
-            })
+fn is_sorted(statements: &[Existing], mixes_styles: bool) -> bool {
+    statements.chunk_by(|a, b| a.paragraph == b.paragraph).all(|paragraph| {
+        paragraph.is_sorted_by_key(|existing| {
+            (existing.section, statement_key(&existing.first, mixes_styles))
         })
+    })
+}
+
+fn first_run(source: &Source) -> impl Iterator<Item = StatementId> {
+    let is_plain_import = move |id: StatementId| {
+        source[id].kind.is_import() && !source[id].flags.contains(Flags::SHARES_LINE)
     };
-    !is_sorted(false) && is_sorted(true)
+    source
+        .block(None)
+        .skip_while(move |&id| !is_plain_import(id) || is_preamble(source, id))
+        .take_while(move |&id| is_plain_import(id))
+}
+
+/// Whether `statement` is one of the imports that new ones join.
+pub fn is_in_first_block(statement: Node) -> bool {
+    first_run(statement.source()).any(|id| id == statement.statement())
+}
+
+/// Whether `statement` is among imports that start the file and that isort has evidently sorted.
+/// Any other order may be on purpose.
+pub fn is_in_sorted_block(statement: Node) -> bool {
+    let block = Block::of(statement.source());
+    block.follows_preamble
+        && block.span().covers(statement.span())
+        && is_sorted(&block.statements, block.mixes_styles)
 }
 
 fn has_one_name_a_line(statements: &[Existing]) -> bool {
@@ -123,7 +162,7 @@ pub(super) fn is_preamble(source: &Source, id: StatementId) -> bool {
 }
 
 /// Whether there is no line between the preamble and the code: `"""Doc."""; x = 1`.
-pub(in crate::fix) fn preamble_shares_a_line(source: &Source) -> bool {
+pub fn preamble_shares_a_line(source: &Source) -> bool {
     let mut preamble = source.block(None).take_while(|&id| is_preamble(source, id));
     preamble.any(|id| source[id].flags.contains(Flags::SHARES_LINE))
 }

@@ -8,55 +8,162 @@ mod order;
 mod place;
 mod wrap;
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) use existing::preamble_shares_a_line;
+pub use existing::is_in_first_block;
+pub(super) use existing::{is_in_sorted_block, preamble_shares_a_line};
 
-use super::Import;
+use super::{Fix, Import};
 use crate::syntax::Source;
-use crate::text::Edit;
+use crate::text::{Edit, Span, apply};
 use existing::Block;
 use order::{Section, member_key, statement_key};
 use place::Place;
 use wrap::Page;
 
-/// The edits that add `imports` above the offset `first_use`, clear of the sorted `other` edits.
-pub fn import_edits(
-    source: &Source,
-    imports: &[&Import],
-    first_use: usize,
-    other: &[Edit],
-    line_length: usize,
-) -> Vec<Edit> {
-    let block = Block::above(source, first_use);
-    let page = Page::of(source, line_length);
-    let mut merged = BTreeMap::<usize, Vec<&Import>>::new();
-    let mut unmerged = Vec::new();
-    for &import in imports {
-        match block.host_for(import, other) {
-            Some(host) => merged.entry(host).or_default().push(import),
-            None => unmerged.push(import),
-        }
-    }
-    let mut edits = Vec::new();
-    for (host, added) in merged {
-        edits.extend(merge::extend(source, block.statements[host].root, &added, &page));
+/// What some fixes need imported.
+struct Request<'f> {
+    imports: BTreeSet<&'f Import>,
+    own_packages: BTreeSet<&'f str>,
+}
+
+impl Request<'_> {
+    fn section_of(&self, import: &Import) -> Section {
+        self.refine(Section::of(import), import)
     }
 
-    let mut by_place = BTreeMap::<Place, Vec<Vec<&Import>>>::new();
-    for statement in into_statements(unmerged, &block) {
-        let place = place::find(source, &block, statement[0], first_use);
-        by_place.entry(place).or_default().push(statement);
+    fn refine(&self, section: Section, import: &Import) -> Section {
+        let is_own =
+            section == Section::Packages && self.own_packages.contains(import.top_package());
+        if is_own { Section::Own } else { section }
     }
-    for (place, statements) in by_place {
-        let newline = source.newline(place.offset.saturating_sub(1));
-        edits.push(insertion(&place, &statements, &Page { newline, ..page }));
+}
+
+/// Adds imports to one text. Keep it for all of that text's fixes: it reads the old imports once.
+pub struct Importer<'a> {
+    source: &'a Source,
+    line_length: usize,
+    block: OnceCell<Block<'a>>,
+    page: OnceCell<Page<'a>>,
+}
+
+impl<'a> Importer<'a> {
+    pub fn new(source: &'a Source, line_length: usize) -> Self {
+        Self { source, line_length, block: OnceCell::new(), page: OnceCell::new() }
     }
-    edits
+
+    /// The sorted `edits` of `fixes`, together with those that add their imports.
+    pub fn complete(&self, fixes: &[&Fix], mut edits: Vec<Edit>) -> Vec<Edit> {
+        let importing = || fixes.iter().filter(|fix| !fix.imports.is_empty());
+        let changes = importing().flat_map(|fix| &fix.changes);
+        let Some(first_use) = changes.map(|change| change.edit.span.start).min() else {
+            return edits;
+        };
+        let request = Request {
+            imports: importing().flat_map(|fix| &fix.imports).collect(),
+            own_packages: importing()
+                .flat_map(|fix| &fix.own_packages)
+                .map(String::as_str)
+                .collect(),
+        };
+        let block = self.block.get_or_init(|| Block::of(self.source));
+        let block_end = block.span().end;
+        let early = edits.partition_point(|edit| edit.span.start < block_end);
+        let replaces_an_import =
+            edits[..early].last().is_some_and(|edit| edit.span.end > block.span().start);
+        if block.follows_preamble && replaces_an_import {
+            let combined = self.after_edits(&edits[..early], &request);
+            edits.splice(..early, combined);
+        } else if first_use < block_end {
+            edits.splice(..0, self.additions(&Block::default(), &request, first_use, &edits));
+        } else {
+            edits.splice(..0, self.additions(block, &request, first_use, &edits));
+        }
+        edits.sort_by_key(|edit| edit.span);
+        edits
+    }
+
+    /// One edit that makes the `early` ones, and then adds imports to what they leave.
+    fn after_edits(&self, early: &[Edit], request: &Request) -> Option<Edit> {
+        let source = self.source;
+        // The top of the file, down to the first statement that is not edited.
+        let block_end = self.block.get()?.span().end.max(early.last()?.span.end);
+        let next = source.all().find(|&id| source[id].span.start >= block_end);
+        let edited = apply(source.text(), source.whole(), early);
+        let tail = next.map_or(0, |id| source.text().len() - source[id].span.start);
+        let edited = Source::new(edited, source.parsing());
+
+        let importer = Importer::new(&edited, self.line_length);
+        let first_use = edited.text().len() - tail;
+        let mut block = Block::of(&edited);
+        if !block.follows_preamble {
+            block = Block::default();
+        }
+        let mut additions = importer.additions(&block, request, first_use, &[]);
+        additions.sort_by_key(|edit| edit.span);
+        let new = apply(edited.text(), Span::new(0, first_use), &additions);
+        changed_lines(&source.text()[..source.text().len() - tail], &new)
+    }
+
+    /// The edits that add imports above the offset `first_use`, clear of the sorted `other` edits.
+    fn additions(
+        &self,
+        block: &Block,
+        request: &Request,
+        first_use: usize,
+        other: &[Edit],
+    ) -> Vec<Edit> {
+        let source = self.source;
+        let page = self.page.get_or_init(|| Page::of(source, self.line_length));
+        let mut merged = BTreeMap::<usize, Vec<&Import>>::new();
+        let mut unmerged = Vec::new();
+        for &import in request.imports.iter().filter(|import| !block.has(import)) {
+            match block.host_for(import, other) {
+                Some(host) => merged.entry(host).or_default().push(import),
+                None => unmerged.push(import),
+            }
+        }
+        let mut edits = Vec::new();
+        for (host, added) in merged {
+            edits.extend(merge::extend(source, block.statements[host].root, &added, page));
+        }
+
+        let mut by_place = BTreeMap::<Place, Vec<Vec<&Import>>>::new();
+        for statement in into_statements(unmerged, block, request) {
+            let place = place::find(source, block, request, statement[0], first_use);
+            by_place.entry(place).or_default().push(statement);
+        }
+        for (place, statements) in by_place {
+            let page = Page { newline: source.newline(place.offset.saturating_sub(1)), ..*page };
+            let mut text = insertion(&place, &statements, request, &page);
+            let is_unended = place.offset > 0 && !source.text()[..place.offset].ends_with('\n');
+            if is_unended {
+                text.insert_str(0, page.newline);
+            }
+            edits.push(Edit::insert(place.offset, text));
+        }
+        edits
+    }
+}
+
+/// A statement for `import` on lines that start with `margin`.
+pub(super) fn statement_text(
+    source: &Source,
+    import: &Import,
+    margin: &str,
+    line_length: usize,
+) -> String {
+    let page = Page::of(source, line_length.saturating_sub(crate::text::width(margin)));
+    render(&[import], &page).replace('\n', &format!("\n{margin}"))
 }
 
 /// Sorts imports, and gathers those that share a `from` statement.
-fn into_statements<'i>(mut imports: Vec<&'i Import>, block: &Block) -> Vec<Vec<&'i Import>> {
+fn into_statements<'i>(
+    mut imports: Vec<&'i Import>,
+    block: &Block,
+    request: &Request,
+) -> Vec<Vec<&'i Import>> {
     imports.sort_by_cached_key(|import| member_key(import));
     let mut statements: Vec<Vec<&Import>> = Vec::new();
     for import in imports {
@@ -70,28 +177,43 @@ fn into_statements<'i>(mut imports: Vec<&'i Import>, block: &Block) -> Vec<Vec<&
         }
     }
     statements.sort_by_cached_key(|statement| {
-        (Section::of(statement[0]), statement_key(statement[0], block.mixes_styles))
+        (request.section_of(statement[0]), statement_key(statement[0], block.mixes_styles))
     });
     statements
 }
 
-fn insertion(place: &Place, statements: &[Vec<&Import>], page: &Page) -> Edit {
+fn insertion(place: &Place, statements: &[Vec<&Import>], request: &Request, page: &Page) -> String {
     let mut text = page.newline.repeat(place.blanks_above);
-    let mut section = Section::of(statements[0][0]);
+    let mut previous_section = request.section_of(statements[0][0]);
     for statement in statements {
-        let first = statement[0];
-        if Section::of(first) != section {
-            section = Section::of(first);
+        let section = request.section_of(statement[0]);
+        if section != previous_section {
             text.push_str(page.newline);
         }
-        if first.name.is_some() {
-            let items: Vec<_> = statement.iter().map(|import| import.item()).collect();
-            text.push_str(&page.fitted(&format!("from {} import ", first.module), &items, None));
-        } else {
-            text.push_str(&first.to_string());
-        }
-        text.push_str(page.newline);
+        previous_section = section;
+        text.extend([&render(statement, page), page.newline]);
     }
-    text.push_str(&page.newline.repeat(place.blanks_below));
-    Edit::insert(place.offset, text)
+    text + &page.newline.repeat(place.blanks_below)
+}
+
+/// One statement, for imports that can share it.
+fn render(imports: &[&Import], page: &Page) -> String {
+    let first = imports[0];
+    if first.name.is_none() {
+        return first.to_string();
+    }
+    let items: Vec<_> = imports.iter().map(|import| import.item()).collect();
+    page.fitted(&format!("from {} import ", first.module), &items, None)
+}
+
+/// The edit that turns `old` into `new`, without the lines that they start and end with.
+fn changed_lines(old: &str, new: &str) -> Option<Edit> {
+    let lines = |text| str::split_inclusive(text, '\n');
+    let shared = |pairs: &mut dyn Iterator<Item = (&str, &str)>| -> usize {
+        pairs.take_while(|(a, b)| a == b).map(|(line, _)| line.len()).sum()
+    };
+    let start = shared(&mut lines(old).zip(lines(new)));
+    let end = shared(&mut lines(&old[start..]).rev().zip(lines(&new[start..]).rev()));
+    (old != new)
+        .then(|| Edit::replace(Span::new(start, old.len() - end), &new[start..new.len() - end]))
 }

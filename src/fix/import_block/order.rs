@@ -9,8 +9,9 @@ use crate::semantic::is_standard;
 pub(super) enum Section {
     Future,
     Standard,
-    /// Other people's packages and the project's own.
+    /// Other people's packages, and those of the project's own that are not known to be.
     Packages,
+    Own,
     Relative,
 }
 
@@ -25,17 +26,33 @@ impl Section {
     }
 }
 
+type MemberKey = (MemberKind, Vec<u8>, String, Option<String>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct StatementKey {
+    comes_after_plain_imports: bool,
+    levels_up: Reverse<usize>,
+    module: Vec<u8>,
+    is_from: bool,
+    member: MemberKey,
+}
+
 /// Orders the statements of a section by their first import. `import x` comes before
 /// `from x import y`, unless the file `mixes_styles`.
-pub(super) fn statement_key(first: &Import, mixes_styles: bool) -> impl Ord + use<> {
+pub(super) fn statement_key(first: &Import, mixes_styles: bool) -> StatementKey {
     let is_from = first.name.is_some();
     let module = first.module.trim_start_matches('.');
-    let levels_up = first.module.len() - module.len();
-    (is_from && !mixes_styles, Reverse(levels_up), natural(module), is_from, member_key(first))
+    StatementKey {
+        comes_after_plain_imports: is_from && !mixes_styles,
+        levels_up: Reverse(first.module.len() - module.len()),
+        module: natural(module),
+        is_from,
+        member: member_key(first),
+    }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum MemberKind {
+pub(super) enum MemberKind {
     Star,
     Constant,
     Class,
@@ -43,7 +60,7 @@ enum MemberKind {
 }
 
 /// Orders the names of one module.
-pub(super) fn member_key(import: &Import) -> impl Ord + use<> {
+pub(super) fn member_key(import: &Import) -> MemberKey {
     let name = import.name.as_deref().unwrap_or_default();
     let is_upper_case = name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
     let kind = if name == "*" {

@@ -1,5 +1,6 @@
 //! Where a new import statement goes.
 
+use super::Request;
 use super::existing::{Block, Existing, is_preamble};
 use super::order::{Section, statement_key};
 use crate::fix::Import;
@@ -20,48 +21,48 @@ impl Place {
     }
 }
 
-pub(super) fn find(source: &Source, block: &Block, import: &Import, first_use: usize) -> Place {
+pub(super) fn find(
+    source: &Source,
+    block: &Block,
+    request: &Request,
+    import: &Import,
+    first_use: usize,
+) -> Place {
     let Some(top) = block.statements.first() else {
         return without_other_imports(source, first_use);
     };
     let lines = |existing: &Existing| source.whole_lines(existing.root.span());
-    let key = |import: &Import| statement_key(import, block.mixes_styles);
-    let peers = peers(block, import);
-    if let Some(previous) = peers.iter().rfind(|peer| key(&peer.first) <= key(import)) {
+    let section_of = |existing: &Existing| request.refine(existing.section, &existing.first);
+    let section = request.section_of(import);
+    let mut peers: Vec<_> =
+        block.statements.iter().filter(|other| section_of(other) == section).collect();
+    if section >= Section::Packages {
+        // isort may be set to give some packages a paragraph of their own.
+        let relative = peers.iter().find(|peer| peer.first.top_package() == import.top_package());
+        let paragraph = relative.or(peers.first()).map(|peer| peer.paragraph);
+        peers.retain(|peer| Some(peer.paragraph) == paragraph);
+    }
+    let key = statement_key(import, block.mixes_styles);
+    if let Some(previous) = peers.iter().rfind(|peer| peer.key <= key) {
         return Place::at(lines(previous).end);
     }
     if let Some(next) = peers.first() {
         return Place::at(lines(next).start);
     }
     // It starts a section.
-    let is_earlier = |other: &&Existing| Section::of(&other.first) < Section::of(import);
-    match block.statements.iter().rfind(is_earlier) {
+    match block.statements.iter().rfind(|other| section_of(other) < section) {
         Some(previous) => Place { blanks_above: 1, ..Place::at(lines(previous).end) },
         None => Place { blanks_below: 1, ..Place::at(lines(top).start) },
     }
 }
 
-/// The statements that `import` is sorted among.
-fn peers<'b, 'a>(block: &'b Block<'a>, import: &Import) -> Vec<&'b Existing<'a>> {
-    let section = Section::of(import);
-    let mut peers: Vec<_> =
-        block.statements.iter().filter(|other| Section::of(&other.first) == section).collect();
-    if section == Section::Packages {
-        // The project's own packages have a paragraph after those of other people.
-        let relative = peers.iter().find(|peer| peer.first.top_package() == import.top_package());
-        let paragraph = relative.or(peers.first()).map(|peer| peer.paragraph);
-        peers.retain(|peer| Some(peer.paragraph) == paragraph);
-    }
-    peers
-}
-
 fn without_other_imports(source: &Source, first_use: usize) -> Place {
-    let is_notebook = &source.text()[source[0].span] == CELL_MARKER;
-    let first_code = if is_notebook {
-        top_level_start(source, first_use)
-    } else {
-        source.block(None).find(|&id| !is_preamble(source, id)).unwrap_or(0)
+    let Some(first_code) = source.block(None).find(|&id| !is_preamble(source, id)) else {
+        let blanks_above = usize::from(!source.all().is_empty());
+        return Place { blanks_above, ..Place::at(source.text().len()) };
     };
+    let is_notebook = &source.text()[source[0].span] == CELL_MARKER;
+    let first_code = if is_notebook { top_level_start(source, first_use) } else { first_code };
     let blanks = match source[first_code].kind {
         StatementKind::Def | StatementKind::Class | StatementKind::Decorator => 2,
         _ => 1,

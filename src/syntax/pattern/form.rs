@@ -2,12 +2,15 @@
 
 use super::SIGIL;
 use super::piece::{Piece, pieces};
+use super::snippet::global_name;
 use crate::syntax::{Kind, Node};
 
 pub(super) enum Form {
     Token(String),
     Node(Kind, Vec<Form>),
     Variable(Variable),
+    /// A dotted name that matches whatever resolves to it.
+    Path(Vec<String>),
     /// `"$A"`: the text inside a literal that opens with this prefix and quote.
     Literal {
         opening: String,
@@ -43,7 +46,10 @@ pub(super) fn variable(text: &str) -> Option<Variable> {
 }
 
 impl Form {
-    pub fn of(node: Node) -> Self {
+    pub fn of(node: Node, resolves: bool) -> Self {
+        if resolves && let Some(words) = global_name(node) {
+            return Self::Path(words.into_iter().map(str::to_owned).collect());
+        }
         if let Some(mut variable) = variable(node.text()) {
             if variable.count == Count::One && is_only_lambda_parameter(node) {
                 variable.count = Count::AtLeastOne;
@@ -56,16 +62,26 @@ impl Form {
         {
             return Self::Literal { opening: [literal.prefix, literal.quote].concat(), body };
         }
-        Self::Node(node.kind(), pieces(node).into_iter().map(Self::of_piece).collect())
+        let parts = pieces(node).into_iter().map(|piece| Self::of_piece(piece, resolves));
+        Self::Node(node.kind(), parts.collect())
     }
 
-    fn of_piece(piece: Piece) -> Self {
+    fn of_piece(piece: Piece, resolves: bool) -> Self {
         match piece {
-            Piece::Child(child) => Self::of(child),
+            Piece::Child(child) => Self::of(child, resolves),
             // A part of a module's path, as in `from old.$MODULE import x`.
             Piece::Token(_, text) => {
                 variable(text).map_or_else(|| Self::Token(text.to_owned()), Self::Variable)
             }
+        }
+    }
+
+    /// The dotted names in it that resolve.
+    pub fn paths(&self) -> Vec<&[String]> {
+        match self {
+            Self::Path(path) => vec![path],
+            Self::Node(_, parts) => parts.iter().flat_map(Self::paths).collect(),
+            _ => Vec::new(),
         }
     }
 

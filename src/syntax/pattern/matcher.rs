@@ -2,7 +2,7 @@
 
 use super::form::{Count, Form, Variable};
 use super::piece::{Piece, is_same_code, pieces};
-use super::{Capture, Match};
+use super::{Capture, Match, Resolve};
 use crate::syntax::lexer::code_tokens;
 use crate::syntax::{Kind, Node, TokenKind, is_keyword, is_word_char};
 use crate::text::Span;
@@ -10,14 +10,24 @@ use crate::text::Span;
 /// Several `$$$` in one long list can be tried in very many ways. Past this, the node is no match.
 const MOST_SPLITS: usize = 1_000_000;
 
-pub(super) fn try_match<'a>(form: &Form, node: Node<'a>) -> Option<Match<'a>> {
-    let mut matcher = Matcher { bindings: Vec::new(), displaced: Vec::new(), splits: 0 };
+pub(super) fn try_match<'a>(
+    form: &Form,
+    node: Node<'a>,
+    names: &dyn Resolve<'a>,
+) -> Option<Match<'a>> {
+    let mut matcher = Matcher {
+        names,
+        bindings: Vec::new(),
+        displaced: Vec::new(),
+        resolved: Vec::new(),
+        splits: 0,
+    };
     if !matcher.piece(form, Piece::Child(node)) {
         return None;
     }
-    let Matcher { bindings, displaced, .. } = matcher;
+    let Matcher { bindings, displaced, resolved, .. } = matcher;
     let captures = bindings.iter().map(|binding| binding.capture(&displaced)).collect();
-    Some(Match { node, captures, displaced })
+    Some(Match { node, captures, displaced, resolved })
 }
 
 struct Binding<'f, 'a> {
@@ -26,7 +36,9 @@ struct Binding<'f, 'a> {
 }
 
 struct Matcher<'f, 'a> {
+    names: &'f dyn Resolve<'a>,
     bindings: Vec<Binding<'f, 'a>>,
+    resolved: Vec<Node<'a>>,
     displaced: Vec<Node<'a>>,
     splits: usize,
 }
@@ -35,10 +47,12 @@ impl<'f, 'a> Matcher<'f, 'a> {
     /// Runs `attempt`, and forgets what it captured if it fails.
     fn undone_on_failure(&mut self, attempt: impl FnOnce(&mut Self) -> bool) -> bool {
         let (bindings, displaced) = (self.bindings.len(), self.displaced.len());
+        let resolved = self.resolved.len();
         let is_match = attempt(self);
         if !is_match {
             self.bindings.truncate(bindings);
             self.displaced.truncate(displaced);
+            self.resolved.truncate(resolved);
         }
         is_match
     }
@@ -48,6 +62,10 @@ impl<'f, 'a> Matcher<'f, 'a> {
             (Form::Token(expected), Piece::Token(_, text)) => expected == text,
             (Form::Node(kind, parts), Piece::Child(node)) if node.is(*kind) => {
                 self.node(parts, node)
+            }
+            (Form::Path(path), Piece::Child(node)) if self.names.is(node, path) => {
+                self.resolved.push(node);
+                true
             }
             (Form::Literal { opening, body }, Piece::Child(node)) if node.is(Kind::String) => {
                 self.literal(opening, body, node)

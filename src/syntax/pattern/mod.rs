@@ -5,9 +5,11 @@ mod matcher;
 mod piece;
 mod snippet;
 
-pub(super) use snippet::{SIGIL, expression_of, parse_snippet};
+pub(super) use snippet::{SIGIL, expression_of, global_name, parse_snippet};
 
-use super::{Access, Kind, Node, Source, StatementKind, TokenKind, is_word_char, tokens};
+use super::{
+    Access, Kind, Node, Source, StatementId, StatementKind, TokenKind, is_word_char, tokens,
+};
 use crate::text::Span;
 use form::Form;
 
@@ -17,6 +19,16 @@ pub struct Match<'a> {
     pub captures: Vec<Capture<'a>>,
     /// Keyword arguments that stand elsewhere in their call than in the pattern.
     pub displaced: Vec<Node<'a>>,
+    /// The names that matched by what they resolve to.
+    pub resolved: Vec<Node<'a>>,
+}
+
+/// Says what names stand for, for a pattern that resolves its own.
+pub trait Resolve<'a> {
+    fn is(&self, node: Node<'a>, path: &[String]) -> bool;
+
+    /// The statements that may use something called `word`, under any alias.
+    fn statements_naming(&self, word: &'a str) -> Vec<StatementId>;
 }
 
 impl<'a> Match<'a> {
@@ -60,7 +72,8 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn new(pattern: &str) -> Result<Self, String> {
+    /// If it `resolves`, its dotted names match by meaning and not by spelling.
+    pub fn new(pattern: &str, resolves: bool) -> Result<Self, String> {
         let source = parse_snippet(pattern)?;
         let (root, target) = match expression_of(&source) {
             Some(expression) => (Some(expression), Target::Expression),
@@ -81,7 +94,7 @@ impl Pattern {
             .filter(|word| form::variable(word).is_some_and(|variable| variable.name.is_some()))
             .map(|word| word.replace(SIGIL, "$"))
             .collect();
-        Ok(Self { form: Form::of(root), target, longest_word, variables })
+        Ok(Self { form: Form::of(root, resolves), target, longest_word, variables })
     }
 
     /// The metavariables that capture, spelt `$A` or `$$$A`.
@@ -94,13 +107,15 @@ impl Pattern {
     }
 
     /// Every match in the file. Only statements that hold the pattern's longest word are parsed.
-    pub fn find<'a>(&self, source: &'a Source) -> Vec<Match<'a>> {
-        let statements: Vec<_> = match &self.longest_word {
-            Some(word) => {
+    pub fn find<'a>(&'a self, source: &'a Source, names: &dyn Resolve<'a>) -> Vec<Match<'a>> {
+        let resolved_word = self.form.paths().first().and_then(|path| path.last());
+        let statements: Vec<_> = match (resolved_word, &self.longest_word) {
+            (Some(word), _) => names.statements_naming(word),
+            (None, Some(word)) => {
                 let mentions = source.mentions(word, source.all());
                 mentions.iter().map(|mention| mention.statement).collect()
             }
-            None => source.all().collect(),
+            (None, None) => source.all().collect(),
         };
         let is_candidate = |node: &Node| match self.target {
             Target::Expression => node.access() == Access::Read,
@@ -109,6 +124,6 @@ impl Pattern {
             }
         };
         let nodes = source.candidates(statements).flat_map(Node::subtree).filter(is_candidate);
-        nodes.filter_map(|node| matcher::try_match(&self.form, node)).collect()
+        nodes.filter_map(|node| matcher::try_match(&self.form, node, names)).collect()
     }
 }

@@ -33,3 +33,13 @@ pub fn expression_of(snippet: &Source) -> Option<Node<'_>> {
     let is_expression = snippet[0].kind == StatementKind::Simple && root.is(Kind::Statement);
     if is_expression { root.child(0) } else { None }
 }
+
+/// The words of `node`, if it is a dotted name that starts with nothing of the snippet's own.
+pub fn global_name<'a>(node: Node<'a>) -> Option<Vec<&'a str>> {
+    let words = node.dotted_words()?;
+    let binds_first_word =
+        |other: Node| other.is(Kind::Name) && other.access().writes() && other.text() == words[0];
+    let is_local =
+        matches!(words[0], "self" | "cls") || node.root().subtree().any(binds_first_word);
+    (!is_local && !node.text().contains(SIGIL)).then_some(words)
+}

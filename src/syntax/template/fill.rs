@@ -16,16 +16,18 @@ struct Filled {
 }
 
 impl Template {
-    /// The edit that rewrites a match, or the reason why there is none.
-    pub fn fill(&self, found: &Match) -> Result<Edit, &'static str> {
+    /// The edit that rewrites a match, or the reason why there is none. `spellings` are for the
+    /// template's global names.
+    pub fn fill(&self, found: &Match, spellings: &[Edit]) -> Result<Edit, &'static str> {
         let site = found.node;
         if self.awaits && !may_await(site) {
             return Err(INVALID);
         }
-        if let Some(edit) = self.fill_after_receiver(found) {
+        if let Some(edit) = self.fill_after_receiver(found, spellings) {
             return Ok(edit);
         }
-        let Filled { mut text, needs_brackets } = self.fill_from(0, site.span(), found)?;
+        let Filled { mut text, needs_brackets } =
+            self.fill_from(0, site.span(), found, spellings)?;
         let needs_brackets = needs_brackets && !site.is_in_brackets();
         if needs_brackets && !self.is_expression() {
             return Err("a comment or a line break would have nowhere to go");
@@ -53,7 +55,7 @@ impl Template {
 
     /// Where `$A.old()` becomes `$A.new()`, an edit that leaves `$A` alone. The links of a chain
     /// then keep their lines, and do not overlap, so that one round fixes them all.
-    fn fill_after_receiver(&self, found: &Match) -> Option<Edit> {
+    fn fill_after_receiver(&self, found: &Match, spellings: &[Edit]) -> Option<Edit> {
         let site = found.node;
         let (hole, others) = self.holes.split_first()?;
         let receiver = found.capture(hole.name())?.node?;
@@ -72,7 +74,7 @@ impl Template {
         if next_token.text == "." && rest.starts_with('.') {
             tail.start = next_token.start;
         }
-        let filled = self.fill_from(hole.span.end, tail, found).ok()?;
+        let filled = self.fill_from(hole.span.end, tail, found, spellings).ok()?;
         let fits = !filled.needs_brackets || site.is_in_brackets();
         (fits && is_valid_expression(&format!("_{}", filled.text)))
             .then(|| Edit::replace(tail, filled.text))
@@ -84,12 +86,13 @@ impl Template {
         start: usize,
         replaced: Span,
         found: &Match,
+        spellings: &[Edit],
     ) -> Result<Filled, &'static str> {
         let holes = || self.holes.iter().filter(|hole| hole.span.start >= start);
         let captures = holes().filter_map(|hole| found.capture(hole.name()));
         let copied = captures.flat_map(|capture| capture.runs.iter().copied()).collect();
         let mut comments = LooseComments::new(found.node, replaced, copied);
-        let mut edits = Vec::new();
+        let mut edits = spellings.to_vec();
         let mut needs_brackets = false;
         for hole in holes() {
             match found.capture(hole.name()) {

@@ -3,7 +3,7 @@
 mod fill;
 mod validity;
 
-use super::pattern::{SIGIL, expression_of, parse_snippet};
+use super::pattern::{SIGIL, expression_of, global_name, parse_snippet};
 use super::{Kind, Match, Node, Precedence};
 use crate::text::{Edit, Span};
 
@@ -45,8 +45,22 @@ impl Hole {
     }
 }
 
+/// A dotted name in the template, which a rule may spell to suit each file.
+pub struct GlobalName {
+    span: Span,
+    pub words: Vec<String>,
+}
+
+impl GlobalName {
+    /// The edit to give to [`Template::fill`].
+    pub fn spelt(&self, spelling: String) -> Edit {
+        Edit::replace(self.span, spelling)
+    }
+}
+
 pub struct Template {
     text: String,
+    names: Vec<GlobalName>,
     holes: Vec<Hole>,
     /// `None` for a statement.
     precedence: Option<Precedence>,
@@ -68,6 +82,7 @@ impl Template {
         let starts = sigils.filter(|&at| !text[..at].ends_with(SIGIL));
         Ok(Self {
             holes: starts.map(|start| Hole::at(start, text, &nodes)).collect(),
+            names: global_names(&nodes),
             awaits: nodes.iter().any(|node| node.is(Kind::Await)),
             precedence: expression.map(Node::precedence),
             text: text.to_owned(),
@@ -76,6 +91,10 @@ impl Template {
 
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.holes.iter().map(|hole| hole.spelling.as_str())
+    }
+
+    pub fn global_names(&self) -> &[GlobalName] {
+        &self.names
     }
 
     pub fn is_expression(&self) -> bool {
@@ -91,6 +110,19 @@ impl Template {
         };
         Some((self.holes.iter().position(carries_it)?, span.start))
     }
+}
+
+/// The longest dotted names among `nodes`, which are in source order.
+fn global_names(nodes: &[Node]) -> Vec<GlobalName> {
+    let mut names: Vec<GlobalName> = Vec::new();
+    for &node in nodes {
+        let is_part_of_last = names.last().is_some_and(|last| last.span.covers(node.span()));
+        if !is_part_of_last && let Some(words) = global_name(node) {
+            let words = words.into_iter().map(str::to_owned).collect();
+            names.push(GlobalName { span: node.span(), words });
+        }
+    }
+    names
 }
 
 /// The edits that take an item and one comma out of its list.

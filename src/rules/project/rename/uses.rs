@@ -1,0 +1,106 @@
+//! Uses that reach the old name through something else: `tools.parse`, or a star import.
+
+use super::{Found, NAME_IS_TAKEN, Renamer};
+use crate::fix::{Doubts, Fix, Layout, Reason};
+use crate::rules::project::dotted::Dotted;
+use crate::rules::project::spelling::Precedent;
+use crate::semantic::Binding;
+use crate::text::{Edit, Span};
+
+impl<'a> Renamer<'_, 'a> {
+    pub(super) fn use_sites(&self) -> Vec<Found> {
+        let mut uses = Dotted::all_ending_in(self.analysis, self.last_word());
+        uses.retain(|dotted| {
+            self.may_be_old_name(dotted)
+                && !self.belongs_to_another_site(dotted)
+                && !self.defines_new_name(dotted.place)
+        });
+        uses.iter()
+            .map(|dotted| Found { span: dotted.span(), outcome: self.rewrite_use(dotted) })
+            .collect()
+    }
+
+    /// A bare name changes where it is bound, or is the definition. And `old.tools` changes together
+    /// with `import old.tools`.
+    fn belongs_to_another_site(&self, dotted: &Dotted<'a>) -> bool {
+        let origins = self.analysis.origins.of_name(dotted.words[0], dotted.place);
+        origins.all.iter().any(|origin| match origin.binding {
+            Binding::Implicit => false,
+            Binding::Import(alias) if self.imports_old_module(alias) => !alias.is_renamed(),
+            _ => dotted.words.len() == 1,
+        })
+    }
+
+    fn rewrite_use(&self, dotted: &Dotted<'a>) -> Result<(Fix, Doubts), Reason> {
+        let (root, place) = (dotted.words[0], dotted.place);
+        if place.access().writes() {
+            return Err("this replaces the old name, which renamed code does not read".into());
+        }
+        if place.is_in_shown_field() {
+            return Err("a `{...=}` field shows this code as text".into());
+        }
+        if self.analysis.origins.of_name(root, place).is_mixed {
+            return Err(Reason::about("`{}` is also bound to something else", root));
+        }
+        let mut doubts = Doubts::default();
+        if let Some(edit) = self.edit_of_last_words(dotted) {
+            return Ok((Fix::new([edit], Layout::Code), doubts));
+        }
+        let (spelling, mut fix) = self.spell_new_name(dotted)?;
+        fix.add(Edit::replace(dotted.span(), spelling), Layout::Code);
+        dotted.release(self.analysis, &mut fix);
+        if dotted.words.len() > 1 {
+            dotted.doubt_if_patched(self.analysis, &mut doubts);
+        }
+        Ok((fix, doubts))
+    }
+
+    /// If the first words lead to the new name as well, only the rest changes: `datetime.utcnow`
+    /// becomes `datetime.now`.
+    fn edit_of_last_words(&self, dotted: &Dotted<'a>) -> Option<Edit> {
+        let kept_words = (1..dotted.words.len()).rev().find_map(|count| {
+            let length = self.from.len().checked_sub(dotted.words.len() - count)?;
+            let is_shared = self.to.path.get(..length) == Some(&self.from[..length]);
+            (is_shared && length >= self.to.module_length()).then_some((count, length))
+        });
+        let (count, length) = kept_words?;
+        let source = self.context.source;
+        let kept = &source.text()[Span::new(dotted.span().start, dotted.spans[count - 1].end)];
+        let is_one_word_for_another =
+            count + 1 == dotted.words.len() && length + 1 == self.to.path.len();
+        if is_one_word_for_another {
+            let end = dotted.span().end;
+            let word = Span::new(end - self.last_word().len(), end);
+            return Some(Edit::replace(word, self.to.path[length]));
+        }
+        (!kept.contains('(')).then(|| Edit::replace(dotted.span(), self.to.after(kept, length)))
+    }
+
+    fn spell_new_name(&self, dotted: &Dotted<'a>) -> Result<(String, Fix), Reason> {
+        let place = dotted.place;
+        if self.context.source.text()[dotted.span()].contains('#') {
+            return Err("a comment would have nowhere to go".into());
+        }
+        let Some(words) = &self.own_name_for_new else {
+            let precedent = Precedent::of(self.analysis, dotted);
+            let (spelling, import) =
+                self.to.spell(self.analysis, place, precedent, None).ok_or(NAME_IS_TAKEN)?;
+            return Ok((spelling, precedent.importing(self.context, Vec::from_iter(import))));
+        };
+        // A module does not import from itself.
+        let scopes = &self.analysis.scopes;
+        let variable = scopes.lookup(words[0], place);
+        let runs_later = self.context.source[place.statement()]
+            .scope
+            .is_some_and(|id| !self.context.source.is_class(Some(id)));
+        let is_bound = scopes
+            .writes(&variable)
+            .iter()
+            .any(|&write| runs_later || scopes.has_run_before(write, place));
+        if variable.is_global() && is_bound {
+            Ok((words.join("."), Fix::default()))
+        } else {
+            Err(Reason::about("`{}` is not defined yet, or is hidden here", words[0]))
+        }
+    }
+}
