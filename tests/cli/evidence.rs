@@ -46,7 +46,7 @@ fn it_survives_our_own_fixes() {
 #[test]
 fn it_survives_our_patch_a_partial_review_and_going_back() {
     let project = observed();
-    project.git_apply(&project.run("--diff --plain-fields --evidence seen.json").bytes);
+    project.git_apply(&project.run("--diff --evidence seen.json").bytes);
     assert_eq!(current_grades(&project), ["refuted", "-"]);
     project.write("library.py", LIBRARY);
     project.pipe("--review --evidence seen.json", "n\ny\nq\n");

@@ -39,7 +39,6 @@ impl Project {
     /// `PY` in the command stands for the interpreter.
     fn observing(&self, interpreter: &Path, flags: &str, command: &str) -> std::process::Command {
         let mut pathfix = self.command(flags);
-        pathfix.arg("--plain-fields");
         let temporary = self.path("../temporary");
         std::fs::create_dir_all(&temporary).unwrap();
         pathfix

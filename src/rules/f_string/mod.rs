@@ -93,5 +93,5 @@ pub fn fix<'a>(
         text.push(' ');
     }
     let fix = Fix::new([Edit::replace(replaced, text)], Layout::Strings { reindent });
-    Ok(Fix { watched: values::unconverted(context, fields), ..fix })
+    Ok(Fix { watched: values::shown_by(context, fields), ..fix })
 }

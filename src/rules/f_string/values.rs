@@ -20,13 +20,13 @@ pub fn needs_str_conversion<'a>(context: &Context<'a>, value: Option<Node<'a>>) 
     !found.formats_as_str(context.settings.target)
 }
 
-/// The values that `fields` show with no conversion. A run may see that one needs another spelling.
-pub(super) fn unconverted<'a>(context: &Context<'a>, fields: &[Field<'a>]) -> Vec<Span> {
+/// The values that `fields` show. A run may see that one needs another spelling.
+pub(super) fn shown_by<'a>(context: &Context<'a>, fields: &[Field<'a>]) -> Vec<Span> {
     let shown = |field: &Field<'a>| match ConversionCall::read(context, field.argument) {
         Some(call) => call.value.span(),
         None => field.argument.span(),
     };
-    fields.iter().filter(|field| field.conversion.is_none()).map(shown).collect()
+    fields.iter().map(shown).collect()
 }
 
 /// `str(x)`, `repr(x)` or `ascii(x)`
