@@ -55,7 +55,7 @@ fn fits(node: Node, parent: Node) -> bool {
         Tuple => node.has_own_parentheses() || takes_bare_tuple(parent),
         Starred | DoubleStarred if parent.is(Lambda) => parent.lambda_body() != Some(node),
         // `[a for *a in b]`
-        Starred if parent.is(ForClause) => parent.children().next() == Some(node),
+        Starred if parent.is(ForClause) => parent.first_child() == Some(node),
         Starred => takes_star(parent) && !is_deleted(node),
         DoubleStarred => {
             matches!(parent.kind(), Call | Class | Dict | SetComprehension | DictComprehension)

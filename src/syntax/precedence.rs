@@ -71,7 +71,7 @@ impl<'a> Node<'a> {
         let Some(parent) = self.parent() else {
             return Precedence::Yield;
         };
-        let is_first = parent.children().next() == Some(self);
+        let is_first = parent.first_child() == Some(self);
         match parent.kind() {
             Kind::Parenthesized => Precedence::Yield,
             Kind::Assign | Kind::AugmentedAssign | Kind::AnnotatedAssign | Kind::For => {

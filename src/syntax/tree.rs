@@ -300,6 +300,10 @@ impl<'a> Node<'a> {
         self.children().nth(position)
     }
 
+    pub(super) fn first_child(self) -> Option<Self> {
+        self.children().next()
+    }
+
     pub fn last_child(self) -> Option<Self> {
         self.children().last()
     }

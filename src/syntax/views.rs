@@ -27,7 +27,7 @@ impl<'a> Node<'a> {
 
     /// The expression inside any parentheses.
     pub fn bare(mut self) -> Self {
-        while let Some(inner) = self.only_if(Kind::Parenthesized).and_then(|node| node.child(0)) {
+        while let Some(inner) = self.only_if(Kind::Parenthesized).and_then(Node::first_child) {
             self = inner;
         }
         self
@@ -62,7 +62,7 @@ impl<'a> Node<'a> {
     /// The call that has this node as its function.
     pub fn called_by(self) -> Option<Self> {
         let function = self.with_parentheses();
-        function.parent()?.only_if(Kind::Call).filter(|call| call.child(0) == Some(function))
+        function.parent()?.only_if(Kind::Call).filter(|call| call.first_child() == Some(function))
     }
 
     /// The left operand, the operator and the right operand; also of `x += y`.
@@ -93,8 +93,8 @@ impl<'a> Node<'a> {
     /// The target and the value of an assignment that has one of each.
     pub fn as_assignment(self) -> Option<(Self, Self)> {
         match self.kind() {
-            Kind::Assign if self.child(2).is_none() => self.pair(),
-            Kind::AnnotatedAssign => Some((self.child(0)?, self.child(2)?)),
+            Kind::Assign if self.children().count() == 2 => self.pair(),
+            Kind::AnnotatedAssign => Some((self.target()?, self.assigned_value()?)),
             _ => None,
         }
     }
@@ -122,10 +122,10 @@ impl<'a> Node<'a> {
 
     /// Whether this is a statement that is only a string, as a docstring is.
     pub fn is_string_statement(self) -> bool {
-        self.is(Kind::Statement)
-            && self
-                .child(0)
-                .is_some_and(|value| value.span() == self.span() && value.bare().is(Kind::String))
+        let Some(value) = self.only_if(Kind::Statement).and_then(Node::expression) else {
+            return false;
+        };
+        value.span() == self.span() && value.bare().is(Kind::String)
     }
 
     /// The value of a decimal literal.
@@ -145,7 +145,8 @@ impl<'a> Node<'a> {
 
     /// The iterable that a comprehension evaluates at once, in the scope around it.
     pub fn first_iterable(self) -> Option<Self> {
-        self.child(1)?.only_if(Kind::ForClause)?.child(1)
+        let clause = self.children().find(|child| child.is(Kind::ForClause))?;
+        Some(clause.as_iteration()?.iterable)
     }
 
     /// Whether this is inside a field of an f-string.
@@ -174,7 +175,7 @@ impl<'a> Node<'a> {
         let encloses = |outer: Self| match outer.kind() {
             Parenthesized | List | Set | Dict | Parameter | Class => true,
             Tuple => outer.has_own_parentheses(),
-            Call | Subscript => outer.child(0).is_some_and(|head| !head.holds(self)),
+            Call | Subscript => outer.first_child().is_some_and(|head| !head.holds(self)),
             _ => outer.is_comprehension(),
         };
         self.ancestors().any(encloses)
@@ -182,7 +183,7 @@ impl<'a> Node<'a> {
 
     /// Tells `(a, b)` from `a, b` and from `(a), (b)`.
     pub fn has_own_parentheses(self) -> bool {
-        self.child(0).is_none_or(|first| first.span().start > self.span().start)
+        self.first_child().is_none_or(|first| first.span().start > self.span().start)
     }
 
     /// The parameters of a `def`, with `/` and a bare `*`.
@@ -205,12 +206,12 @@ impl<'a> Node<'a> {
 
     /// The annotation of a parameter or a variable, or the return annotation of a `def`.
     pub fn annotation(self) -> Option<Self> {
-        self.children().find(|child| child.is(Kind::Annotation))?.child(0)
+        self.children().find(|child| child.is(Kind::Annotation))?.first_child()
     }
 
     /// The module of a `from` import.
     pub fn imported_module(self) -> Option<&'a str> {
-        Some(self.only_if(Kind::Import)?.child(0)?.only_if(Kind::Label)?.text())
+        Some(self.only_if(Kind::Import)?.first_child()?.only_if(Kind::Label)?.text())
     }
 
     pub fn aliases(self) -> impl Iterator<Item = Self> {

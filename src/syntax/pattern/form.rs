@@ -105,6 +105,8 @@ impl Form {
 /// In ast-grep, the `$X` of `lambda $X: ...` is the whole parameter list.
 fn is_only_lambda_parameter(node: Node) -> bool {
     node.parent().is_some_and(|parent| {
-        parent.is(Kind::Lambda) && parent.children().count() == 2 && parent.child(0) == Some(node)
+        parent.is(Kind::Lambda)
+            && parent.children().count() == 2
+            && parent.first_child() == Some(node)
     })
 }

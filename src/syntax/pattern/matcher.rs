@@ -100,9 +100,7 @@ impl<'f, 'a> Matcher<'f, 'a> {
                 others.push(part);
                 continue;
             };
-            let has_name = |node: Node| {
-                node.is(Kind::Keyword) && node.child(0).is_some_and(|label| label.text() == name)
-            };
+            let has_name = |node: Node| node.as_keyword().is_some_and(|(label, _)| label == name);
             let Some(index) = row.iter().position(|piece| piece.node().is_some_and(has_name))
             else {
                 return false;
@@ -154,7 +152,7 @@ impl<'f, 'a> Matcher<'f, 'a> {
 
     fn literal(&mut self, opening: &str, variable: &'f Variable, node: Node<'a>) -> bool {
         let Some(literal) = node.as_literal() else { return false };
-        let mixes_text_and_fields = node.child(0).is_some() && literal.parts().len() > 1;
+        let mixes_text_and_fields = node.first_child().is_some() && literal.parts().len() > 1;
         if opening.strip_prefix(literal.prefix) != Some(literal.quote) || mixes_text_and_fields {
             return false;
         }
@@ -185,7 +183,7 @@ impl<'a> Binding<'_, 'a> {
         };
         let span_of = |run: &[Piece]| run[0].span().join(run[run.len() - 1].span());
         let node = match self.pieces[..] {
-            [Piece::Child(node)] if node.is(Kind::Annotation) => node.child(0),
+            [Piece::Child(node)] if node.is(Kind::Annotation) => node.first_child(),
             [only] => only.node(),
             _ => None,
         };

@@ -31,7 +31,7 @@ pub fn parse_snippet(snippet: &str) -> Result<Source, String> {
 pub fn expression_of(snippet: &Source) -> Option<Node<'_>> {
     let root = snippet.parse(0)?;
     let is_expression = snippet[0].kind == StatementKind::Simple && root.is(Kind::Statement);
-    if is_expression { root.child(0) } else { None }
+    if is_expression { root.expression() } else { None }
 }
 
 /// The words of `node`, if it is a dotted name that starts with nothing of the snippet's own.
