@@ -2,6 +2,7 @@
 
 use super::results::PATH_TEXT;
 use crate::semantic::types::{Type, Value};
+use crate::syntax::{Kind, Node};
 
 /// A class of the library whose members we know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,12 @@ fn text_method<'a>(owner: Type, name: &str) -> Option<Value<'a>> {
 /// Methods that in the library only text has, and that leave it as it is. Code that has not been
 /// annotated is taken to mean that by them, unless a class of the project has such a method.
 #[rustfmt::skip]
-pub fn is_text_method(name: &str) -> bool {
+pub fn is_text_method(name: &str, arguments: &[Node]) -> bool {
+    // A tensor splits by a number, and a date is replaced by keywords.
+    let takes_text = arguments.first().is_none_or(|first| matches!(first.kind(), Kind::String | Kind::None));
+    if matches!(name, "split" | "partition" | "replace") {
+        return takes_text;
+    }
     matches!(
         name,
         "upper" | "lower" | "title" | "capitalize" | "casefold" | "swapcase" | "strip" | "lstrip"

@@ -91,7 +91,7 @@ impl<'a> Types<'a> {
         };
         self.container_method(&owner, name, arguments)
             .or_else(|| library::method(&owner, name, count))
-            .unwrap_or_else(|| self.method_of_unknown(name))
+            .unwrap_or_else(|| self.method_of_unknown(name, arguments))
     }
 
     fn container_method(
@@ -114,24 +114,27 @@ impl<'a> Types<'a> {
         })
     }
 
-    fn method_of_unknown(&self, name: &str) -> Value<'a> {
+    fn method_of_unknown(&self, name: &str, arguments: &[Node<'a>]) -> Value<'a> {
         if matches!(name, "total_seconds" | "timestamp" | "time" | "monotonic" | "mean") {
             return (Type::UNKNOWN | Type::FRACTION).into();
         }
-        if !self.is_text_method(name) {
+        if matches!(name, "__str__" | "__repr__") {
+            return (Type::STR | Type::SUBCLASS).into();
+        }
+        if !self.is_text_method(name, arguments) {
             return Value::UNKNOWN;
         }
         let like_text = Value::of(Type::UNKNOWN - Type::TUPLE);
         match name {
-            "rsplit" | "splitlines" => Value::sequence(Type::UNKNOWN, like_text),
-            "rpartition" => Value::sequence(Type::UNKNOWN, like_text),
+            "split" | "rsplit" | "splitlines" => Value::sequence(like_text.kinds, like_text),
+            "partition" | "rpartition" => Value::sequence(Type::UNKNOWN, like_text),
             _ => like_text,
         }
     }
 
     /// Whether a method of that name, on any object, is taken to be the one that text has.
-    pub(in crate::semantic) fn is_text_method(&self, name: &str) -> bool {
-        library::is_text_method(name)
+    pub(in crate::semantic) fn is_text_method(&self, name: &str, arguments: &[Node<'a>]) -> bool {
+        library::is_text_method(name, arguments)
             && self.names.references.is_member_of_a_class(name) == Answer::No
     }
 

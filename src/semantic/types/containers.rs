@@ -158,12 +158,7 @@ impl<'a> Types<'a> {
 }
 
 fn slice_of<'a>(owner: &Value<'a>) -> Value<'a> {
-    if !owner.kinds.is_exactly(Type::LIST | Type::TUPLE | Type::BYTES | Type::STR) {
-        return Value::UNKNOWN;
-    }
-    if owner.is_sequence() {
-        Value::sequence(owner.kinds, owner.item())
-    } else {
-        owner.kinds.into()
-    }
+    let is_builtin = owner.kinds.is_exactly(Type::LIST | Type::TUPLE | Type::BYTES | Type::STR);
+    let kinds = if is_builtin { owner.kinds } else { Type::UNKNOWN };
+    if owner.is_sequence() { Value::sequence(kinds, owner.item()) } else { kinds.into() }
 }

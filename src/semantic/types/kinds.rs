@@ -78,6 +78,9 @@ impl Type {
 
     /// The result of `left operator right`.
     pub(super) fn of_operation(left: Self, operator: &str, right: Self) -> Self {
+        // No operator takes `None`, but for the formatting that `%` does.
+        let right = if operator == "%" { right } else { right - Self::NONE };
+        let left = left - Self::NONE;
         if left.has_no_value() || right.has_no_value() {
             return Self::empty();
         }

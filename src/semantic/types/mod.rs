@@ -14,6 +14,7 @@ mod narrowing;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod uses;
 mod value;
 
 use std::cell::Cell;

@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::definitions::Definition;
+use super::uses::NOTHING_HELPS;
 use super::{Type, Types, Value};
 use crate::semantic::graph::{Cause, Edge, Phase};
 use crate::semantic::library;
@@ -265,61 +266,18 @@ impl<'a> Narrower<'_, 'a> {
         if !self.wants_uses {
             return ANYTHING;
         }
-        self.needed_by_use(name).map_or(ANYTHING, |attribute| self.unless_tuples_have(attribute))
-    }
-
-    /// The attribute that a tuple would need to get through a use. `""` if none would help.
-    fn needed_by_use(&self, name: Node<'a>) -> Option<&'a str> {
-        let user = name.user()?;
-        if let Some((_, attribute)) = user.as_attribute() {
-            return (!library::is_tuple_attribute(attribute)).then_some(attribute);
-        }
-        if let Some((call, position)) = name.passed_to().filter(|_| user.is(Kind::Call)) {
-            let (function, arguments) = call.as_call()?;
-            let is_certain_position =
-                arguments[..position].iter().all(|earlier| earlier.is_plain_argument());
-            return library::refuses_tuple(&self.types.names.library(function)?, position)
-                .filter(|_| is_certain_position);
-        }
-        let is_first = user.children().next()?.holds(name);
-        let other = user.children().find(|child| !child.holds(name)).map(Node::bare);
-        let is_text = other.is_some_and(|other| other.is(Kind::String));
-        let is_number = other.is_some_and(|other| matches!(other.kind(), Kind::Int | Kind::Float));
-        match user.kind() {
-            Kind::Call if is_first => Some("__call__"),
-            Kind::Subscript if is_first && is_text => Some("__getitem__"),
-            Kind::Binary => match user.as_binary()?.1 {
-                "+" if is_text || is_number => Some(if is_first { "__add__" } else { "__radd__" }),
-                "-" if is_number => Some(if is_first { "__sub__" } else { "__rsub__" }),
-                "%" if is_first => {
-                    Some("__mod__").filter(|_| is_number || other.is_some_and(is_display))
-                }
-                _ => None,
-            },
-            Kind::Comparison if is_first => match &user.comparison_operators()[..] {
-                [(operator, _)] if is_text && operator.ends_with("in") => Some(""),
-                [(operator, _)]
-                    if is_number && matches!(operator.as_str(), "<" | "<=" | ">" | ">=") =>
-                {
-                    Some("__lt__")
-                }
-                _ => None,
-            },
-            _ => None,
-        }
+        self.types
+            .needed_by_use(name)
+            .map_or(ANYTHING, |attribute| self.unless_tuples_have(attribute))
     }
 
     fn unless_tuples_have(&self, attribute: &str) -> Allowed {
         let references = &self.types.names.references;
         if !self.wants_uses
-            || (!attribute.is_empty() && references.may_be_tuple_attribute(attribute))
+            || (attribute != NOTHING_HELPS && references.may_be_tuple_attribute(attribute))
         {
             return ANYTHING;
         }
         NO_TUPLE
     }
-}
-
-fn is_display(node: Node) -> bool {
-    matches!(node.kind(), Kind::Tuple | Kind::Dict)
 }
