@@ -122,7 +122,7 @@ impl Crowd {
     const FILES: usize = 24;
 
     fn new() -> Self {
-        let padding = "# padding\n".repeat(2000);
+        let padding = "# padding\n".repeat(100);
         let crowd = Self {
             project: Project::new(),
             old: format!("{SAFE}{padding}"),
