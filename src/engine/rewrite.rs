@@ -310,37 +310,51 @@ pub(super) fn unused_imports(source: &Source, job: &Job, mut released: Vec<Strin
 /// The last line of defence: changed statements must parse, and no comment may be lost.
 fn verify(old: &Source, new: &Source, edits: &[Edit], map: &OffsetMap) -> Result<(), Failure> {
     for span in map.new_spans().filter(|span| span.len() > 0) {
-        let first = new
-            .statement_before(span.start)
-            .map_or(0, |id| id + usize::from(new[id].span.end < span.start));
-        (first..new.statement_before(span.end - 1).map_or(0, |id| id + 1))
-            .for_each(|id| _ = new.parse(id));
+        parse_statements_in(new, span);
     }
-    if let Some(error) = new.error() {
+    if let Some(SyntaxError { offset, message, .. }) = new.error() {
+        let line = new.position(*offset).line;
         return Err(Failure::Bug(format!(
-            "the fixed text does not parse at line {}: {}",
-            new.position(error.offset).line,
-            error.message
+            "the fixed text does not parse at line {line}: {message}"
         )));
     }
-    let mut balance = FxHashMap::<&str, isize>::default();
-    for (edit, span) in edits.iter().zip(map.new_spans()) {
-        old.comments(edit.span)
-            .iter()
-            .for_each(|comment| *balance.entry(comment.text).or_default() += 1);
-        new.comments(span)
-            .iter()
-            .for_each(|comment| *balance.entry(comment.text).or_default() -= 1);
-    }
-    match balance
-        .into_iter()
-        .find(|&(comment, lost)| lost > 0 && !edits.iter().any(|edit| edit.text.contains(comment)))
-    {
-        Some((comment, _)) => {
-            Err(Failure::Bug(format!("a fix would lose the comment `{comment}`")))
-        }
+    match lost_comment(old, new, edits, map) {
+        Some(comment) => Err(Failure::Bug(format!("a fix would lose the comment `{comment}`"))),
         None => Ok(()),
     }
+}
+
+/// The source keeps the first error that this meets.
+fn parse_statements_in(source: &Source, span: Span) {
+    let first = match source.statement_before(span.start) {
+        Some(id) if source[id].span.end < span.start => id + 1,
+        before => before.unwrap_or(0),
+    };
+    let end = source.statement_before(span.end - 1).map_or(0, |last| last + 1);
+    for id in first..end {
+        source.parse(id);
+    }
+}
+
+fn lost_comment<'a>(
+    old: &'a Source,
+    new: &'a Source,
+    edits: &[Edit],
+    map: &OffsetMap,
+) -> Option<&'a str> {
+    let mut losses = FxHashMap::<&str, isize>::default();
+    for (edit, new_span) in edits.iter().zip(map.new_spans()) {
+        for comment in old.comments(edit.span) {
+            *losses.entry(comment.text).or_default() += 1;
+        }
+        for comment in new.comments(new_span) {
+            *losses.entry(comment.text).or_default() -= 1;
+        }
+    }
+    // Two comments that end up on one line read as a single longer one.
+    let survives = |comment: &str| edits.iter().any(|edit| edit.text.contains(comment));
+    let lost = losses.into_iter().find(|&(comment, count)| count > 0 && !survives(comment));
+    lost.map(|(comment, _)| comment)
 }
 
 #[cfg(test)]

@@ -151,38 +151,22 @@ impl Baseline {
 
     /// Which of a file's `current` findings are recorded, and the entries that match none.
     /// Each entry hides one finding, so a second copy of a site stays visible.
-    pub fn compare(&self, key: &str, current: &[Entry]) -> (Vec<bool>, Vec<&Entry>) {
-        let mut unused = BTreeMap::<_, BTreeMap<&str, Vec<&Entry>>>::new();
+    pub fn compare<'a>(&'a self, key: &str, current: &'a [Entry]) -> (Vec<bool>, Vec<&'a Entry>) {
+        let mut unused = Unused::new();
         for entry in self.by_file.get(key).into_iter().flatten() {
-            unused
-                .entry((&entry.rule, &entry.fingerprint))
-                .or_default()
-                .entry(&entry.scope)
-                .or_default()
-                .push(entry);
+            let by_scope = unused.entry((&entry.rule, &entry.fingerprint)).or_default();
+            by_scope.entry(&entry.scope).or_default().push(entry);
         }
-        let mut is_recorded = vec![false; current.len()];
-        for needs_same_scope in [true, false] {
-            for (finding, is_recorded) in
-                current.iter().zip(&mut is_recorded).filter(|(_, is_recorded)| !**is_recorded)
-            {
-                let Some(by_scope) = unused.get_mut(&(&finding.rule, &finding.fingerprint)) else {
-                    continue;
-                };
-                let scope = if needs_same_scope {
-                    Some(finding.scope.as_str())
-                } else {
-                    by_scope.keys().next().copied()
-                };
-                *is_recorded = scope.and_then(|scope| by_scope.get_mut(scope)?.pop()).is_some();
-                if let Some(scope) =
-                    scope.filter(|scope| by_scope.get(scope).is_some_and(Vec::is_empty))
-                {
-                    by_scope.remove(scope);
-                }
-            }
+        // Sites that have stayed in their scope come first, so that it is the new copy that shows.
+        let mut is_recorded: Vec<_> = current
+            .iter()
+            .map(|finding| use_up(&mut unused, finding, Some(&finding.scope)))
+            .collect();
+        for (finding, is_recorded) in current.iter().zip(&mut is_recorded) {
+            *is_recorded = *is_recorded || use_up(&mut unused, finding, None);
         }
-        (is_recorded, unused.into_values().flat_map(BTreeMap::into_values).flatten().collect())
+        let unmatched = unused.into_values().flat_map(BTreeMap::into_values).flatten();
+        (is_recorded, unmatched.collect())
     }
 
     /// A name with bytes that are not UTF-8 cannot be looked up, so it counts as present.
@@ -228,4 +212,26 @@ impl Baseline {
         }
         Ok(text + "    null\n  ]\n}\n")
     }
+}
+
+/// Entries that hide nothing yet, by rule and fingerprint, and then by scope.
+type Unused<'a> = BTreeMap<(&'a str, &'a str), BTreeMap<&'a str, Vec<&'a Entry>>>;
+
+/// Takes out an entry for `finding`, from `scope` or else from any. Returns whether there was one.
+fn use_up<'a>(unused: &mut Unused<'a>, finding: &'a Entry, scope: Option<&'a str>) -> bool {
+    let Some(by_scope) = unused.get_mut(&(finding.rule.as_str(), finding.fingerprint.as_str()))
+    else {
+        return false;
+    };
+    let Some(scope) = scope.or(by_scope.keys().next().copied()) else {
+        return false;
+    };
+    let Some(entries) = by_scope.get_mut(scope) else {
+        return false;
+    };
+    entries.pop();
+    if entries.is_empty() {
+        by_scope.remove(scope);
+    }
+    true
 }
