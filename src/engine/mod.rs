@@ -7,6 +7,7 @@ mod fingerprint;
 mod grade;
 mod history;
 mod preview;
+mod releases;
 mod rewrite;
 mod suppression;
 
@@ -131,19 +132,10 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
     let mut findings = Vec::with_capacity(sites.len());
     for (rule, mut site) in sites {
         let statement = source.statement_before(site.span.start).unwrap_or(0);
-        let is_signature = source[statement].kind == StatementKind::Def;
-        let removed =
-            site.verdict.fix().into_iter().flat_map(|fix| &fix.changes).filter(|change| {
-                change.layout == Layout::Verbatim || change.edit.span.covers(site.span)
-            });
-        let mut places = removed.map(|change| change.edit.span).chain([if is_signature {
-            source[statement].span
-        } else {
-            site.span
-        }]);
-        if !places.all(|span| applies(rule, span)) {
+        if !places_of_comments(source, &site).all(|span| applies(rule, span)) {
             continue;
-        } else if analysis.compiled.contains(statement) {
+        }
+        if analysis.compiled.contains(statement) {
             site.verdict = Verdict::Skipped(
                 "the function is compiled from its source (see `skip-decorators`)".into(),
             );
@@ -158,6 +150,19 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
         }
         _ => Ok(findings),
     }
+}
+
+/// Where a comment may silence a site: on it, on the rest of its signature, or on a line that its fix
+/// takes away, such as the `out = []` above a loop.
+fn places_of_comments(source: &Source, site: &Site) -> impl Iterator<Item = Span> {
+    let own = match source.statement_before(site.span.start) {
+        Some(id) if source[id].kind == StatementKind::Def => source[id].span,
+        _ => site.span,
+    };
+    let changes = site.verdict.fix().into_iter().flat_map(|fix| &fix.changes);
+    let removed = changes
+        .filter(|change| change.layout == Layout::Verbatim || change.edit.span.covers(site.span));
+    removed.map(|change| change.edit.span).chain([own])
 }
 
 #[cfg(test)]

@@ -2,13 +2,12 @@
 
 use std::cell::Cell;
 
-use rustc_hash::FxHashMap;
-
 use super::history::History;
+use super::releases::Releases;
 use super::rewrite::{layout_edits, unused_imports};
 use super::{Examined, Finding, Job};
 use crate::fix::{Fix, Importer};
-use crate::syntax::{Source, StatementId};
+use crate::syntax::Source;
 use crate::text::{Edit, Span, apply};
 
 /// Laying out a huge statement again for each of its sites would take quadratic time.
@@ -21,8 +20,7 @@ pub struct Previews<'a> {
     pub source: &'a Source,
     job: &'a Job<'a>,
     importer: Importer<'a>,
-    /// For each name and scope, the first end and the last start of the sites that release it.
-    releases: FxHashMap<(&'a str, Option<StatementId>), (usize, usize)>,
+    releases: Releases<'a>,
     import_checks: Cell<usize>,
     /// All that `--fix` would do, if some of its fixes meet.
     together: Vec<Edit>,
@@ -34,20 +32,10 @@ impl<'a> Previews<'a> {
         job: &'a Job<'a>,
         findings: impl IntoIterator<Item = &'a Finding>,
     ) -> Self {
-        let mut releases = FxHashMap::default();
-        for finding in findings {
-            let site = finding.site.span;
-            for name in finding.site.verdict.fix().into_iter().flat_map(|fix| &fix.released) {
-                let key = (name.as_str(), scope_of(source, site));
-                let (first_end, last_start) = releases.entry(key).or_insert((site.end, site.start));
-                *first_end = site.end.min(*first_end);
-                *last_start = site.start.max(*last_start);
-            }
-        }
         Self {
             source,
             job,
-            releases,
+            releases: Releases::new(source, findings),
             importer: Importer::new(source, job.settings.line_length),
             import_checks: Cell::new(0),
             together: Vec::new(),
@@ -74,7 +62,7 @@ impl<'a> Previews<'a> {
         self.with_imports(finding.site.span, fix, code)
     }
 
-    /// Like [`Self::alone`], but with any other fix that `--fix` would make in the same code.
+    /// Like [`Self::alone`], but with any other fix that `--fix` would make on the same lines.
     pub fn as_fixed(&self, finding: &Finding) -> Vec<Edit> {
         let site = finding.site.span;
         let Some(fix) = finding.site.verdict.fix() else {
@@ -87,7 +75,7 @@ impl<'a> Previews<'a> {
             return self.alone(finding);
         }
         let mut code = Vec::new();
-        for own in fix.changes.iter().map(|change| change.edit.span) {
+        for own in fix.changes.iter().map(|change| self.lines_of(change.edit.span)) {
             let first = self.together.partition_point(|edit| edit.span.end < own.start);
             let meeting =
                 self.together[first..].iter().take_while(|edit| edit.span.start <= own.end);
@@ -96,12 +84,21 @@ impl<'a> Previews<'a> {
         code.sort_by_key(|edit| edit.span);
         code.dedup_by_key(|edit| edit.span);
         // Edits that touch are merged, so one may have swallowed the imports or a long run of sites.
-        let is_too_wide =
-            |edit: &&Edit| edit.span.len() > LARGEST_LAID_OUT || edit.text.contains("import ");
+        let is_too_wide = |edit: &&Edit| {
+            let adds_import_twice = !fix.imports.is_empty() && edit.text.contains("import ");
+            adds_import_twice || edit.span.len() > LARGEST_LAID_OUT
+        };
         if code.is_empty() || code.iter().any(is_too_wide) {
             return self.alone(finding);
         }
         self.with_imports(site, fix, code.into_iter().cloned().collect())
+    }
+
+    /// The lines that a preview of an edit at `span` shows, unless they are huge.
+    fn lines_of(&self, span: Span) -> Span {
+        let last = span.end.saturating_sub(1).max(span.start);
+        let lines = span.join(self.source.line(span.start)).join(self.source.line(last));
+        if lines.len() > LARGEST_LAID_OUT { span } else { lines }
     }
 
     fn is_in_huge_statement(&self, site: Span) -> bool {
@@ -126,18 +123,10 @@ impl<'a> Previews<'a> {
         }
     }
 
-    /// A name is certainly still used if another site in the same scope, clear of this one, uses it.
     fn may_free_an_import(&self, site: Span, fix: &Fix) -> bool {
-        let scope = scope_of(self.source, site);
-        let is_used_elsewhere = |name: &String| {
-            let others = self.releases.get(&(name.as_str(), scope));
-            others.is_some_and(|&(first_end, last_start)| {
-                first_end <= site.start || site.end <= last_start
-            })
-        };
         !self.job.keeps_imports
             && self.import_checks.get() < MOST_IMPORT_CHECKS
-            && !fix.released.iter().all(is_used_elsewhere)
+            && !fix.released.iter().all(|name| self.releases.is_used_elsewhere(name, site))
     }
 
     fn without_unused_imports(&self, fix: &Fix, edits: Vec<Edit>) -> Vec<Edit> {
@@ -153,10 +142,6 @@ impl<'a> Previews<'a> {
         history.record(&removals);
         history.as_edits(&apply(after.text(), after.whole(), &removals))
     }
-}
-
-fn scope_of(source: &Source, site: Span) -> Option<StatementId> {
-    source[source.statement_before(site.start)?].scope
 }
 
 /// Whether two of the fixes that `--fix` would make nest or share a statement.

@@ -199,6 +199,22 @@ fn a_preview_shows_what_fix_would_write_there() {
 }
 
 #[test]
+fn a_preview_shows_the_other_fixes_on_its_line() {
+    let shown = Project::with(&[("a.py", "f('import %r' % (a,), '%r' % (b,))\n")]).run("").out;
+    assert_eq!(shown.matches("+ f(f'import {a!r}', f'{b!r}')\n").count(), 2, "{shown}");
+}
+
+#[test]
+fn each_function_may_free_its_own_import() {
+    let function = format!("def f():\n    import os\n    {CLIMB}    return ROOT\n");
+    let source = format!("from pathlib import Path\n{function}{function}");
+    let findings = Project::with(&[("a.py", &source)]).run("--output-format json").json();
+    for index in 0..2 {
+        assert_eq!(after_edits(&source, &findings[index]).matches("import os").count(), 1);
+    }
+}
+
+#[test]
 fn sarif_escapes_its_messages_and_has_what_github_requires() {
     let project = Project::with(&[("a.py", "x = '%r' % table[k]({0})\n")]);
     let sarif = project.run("--output-format sarif").json();
