@@ -30,6 +30,7 @@ pub fn check(suite: &Suite, case: &Case) -> Result<(), Failed> {
         check_stable(&scratch, case, &outcome.safe, "")?;
         if outcome.with_unsafe != outcome.safe {
             check_stable(&scratch, case, &outcome.with_unsafe, "--unsafe-fixes")?;
+            check_two_steps(&scratch, case, &outcome)?;
         }
     }
     check_expectation(case, &outcome)?;
@@ -97,6 +98,19 @@ fn check_marked_lines(case: &Case, outcome: &Outcome) -> Result<(), Failed> {
         }
     }
     Ok(())
+}
+
+/// `--fix` and then `--unsafe-fixes` gives the same text as `--unsafe-fixes` alone.
+fn check_two_steps(scratch: &Scratch, case: &Case, outcome: &Outcome) -> Result<(), Failed> {
+    if outcome.safe.files == case.files {
+        return Ok(());
+    }
+    let in_two_steps = scratch.fix(&outcome.safe.files, "--unsafe-fixes");
+    if in_two_steps.files == outcome.with_unsafe.files {
+        return Ok(());
+    }
+    let message = "--unsafe-fixes gives other text after --fix (+) than alone (-):";
+    failure(message, &outcome.with_unsafe.files, &in_two_steps.files)
 }
 
 /// Parsing everything gives the same result, and a second run changes nothing.

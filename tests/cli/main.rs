@@ -19,6 +19,7 @@ mod properties;
 mod review;
 mod settings;
 mod string_properties;
+mod strings;
 mod suppression;
 mod syntax;
 mod target;
