@@ -41,17 +41,21 @@ pub fn replace_import(alias: Node, new: &[Import], line_length: usize) -> Fix {
 }
 
 /// Makes a `from` import take the same names from `module`.
-pub fn replace_module(statement: Node, module: &str) -> Option<Fix> {
+pub fn replace_module(statement: Node, module: &str, line_length: usize) -> Option<Fix> {
     let moved = |alias| Some(Import { module: module.to_owned(), ..Import::of_alias(alias)? });
     let imports: Option<Vec<_>> = statement.aliases().map(moved).collect();
     let source = statement.source();
     let has_own_line = |alias: Node| source.starts_line(alias.span().start);
     let is_grid = statement.text().contains('\n') && !statement.aliases().all(has_own_line);
-    if let Some(imports) = imports
-        && !is_grid
-        && may_move(statement)
-    {
-        return Some(moved_to_its_place(statement, imports));
+    if let Some(imports) = imports {
+        if !is_grid && may_move(statement) {
+            return Some(moved_to_its_place(statement, imports));
+        }
+        if !statement.text().contains('\n') && !has_comment(statement) {
+            let margin = source.indentation(statement.span().start);
+            let text = statement_text(source, &Vec::from_iter(&imports), margin, line_length);
+            return Some(Fix::new([Edit::replace(statement.span(), text)], Layout::Verbatim));
+        }
     }
     let label = statement.child(0)?;
     // `from.tools import x` is valid.
@@ -119,13 +123,13 @@ fn replace_statement(statement: Node, new: &[Import], line_length: usize) -> Fix
 
 fn may_move(statement: Node) -> bool {
     let source = statement.source();
+    if !is_in_sorted_block(statement) {
+        return false;
+    }
     let line = source.whole_line(statement.span().start);
     let above = &source.text()[source.whole_line(line.start.saturating_sub(1))];
     let has_company = source.block(None).filter(|&id| source[id].kind.is_import()).nth(1).is_some();
-    has_company
-        && !above.starts_with('#')
-        && !has_comment(statement)
-        && is_in_sorted_block(statement)
+    has_company && !above.starts_with('#') && !has_comment(statement)
 }
 
 fn moved_to_its_place(statement: Node, imports: Vec<Import>) -> Fix {
@@ -149,7 +153,7 @@ fn statement_comment<'a>(statement: Node<'a>) -> Option<&'a str> {
 /// A statement for each import, wrapped for the indentation of `neighbour`.
 fn lines_for(neighbour: Node, imports: &[Import], line_length: usize) -> Vec<String> {
     let margin = neighbour.source().indentation(neighbour.span().start);
-    let text = |import| statement_text(neighbour.source(), import, margin, line_length);
+    let text = |import| statement_text(neighbour.source(), &[import], margin, line_length);
     imports.iter().map(text).collect()
 }
 

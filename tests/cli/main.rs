@@ -16,6 +16,7 @@ mod other_tools;
 mod pages;
 mod project_rules;
 mod properties;
+mod renames;
 mod review;
 mod settings;
 mod string_properties;

@@ -111,6 +111,7 @@ fn some_magics_may_bind_any_name() {
         "%%time\nfrom cfg import *",
         "%%time\ndef n(): pass",
         "%unheard_of",
+        "get_ipython().run_line_magic('run', 'cfg.py')",
         "out = %run exec",
         ">>> %run cfg.py",
     ] {

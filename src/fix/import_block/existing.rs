@@ -124,16 +124,18 @@ fn first_run(source: &Source) -> impl Iterator<Item = StatementId> {
 
 /// Whether `statement` is one of the imports that new ones join.
 pub fn is_in_first_block(statement: Node) -> bool {
-    first_run(statement.source()).any(|id| id == statement.statement())
+    let (source, own) = (statement.source(), statement.statement());
+    source[own].parent.is_none() && first_run(source).any(|id| id == own)
 }
 
 /// Whether `statement` is among imports that start the file and that isort has evidently sorted.
 /// Any other order may be on purpose.
 pub fn is_in_sorted_block(statement: Node) -> bool {
+    if !is_in_first_block(statement) {
+        return false;
+    }
     let block = Block::of(statement.source());
-    block.follows_preamble
-        && block.span().covers(statement.span())
-        && is_sorted(&block.statements, block.mixes_styles)
+    block.follows_preamble && is_sorted(&block.statements, block.mixes_styles)
 }
 
 fn has_one_name_a_line(statements: &[Existing]) -> bool {

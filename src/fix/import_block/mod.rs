@@ -129,10 +129,14 @@ impl<'a> Importer<'a> {
             edits.extend(merge::extend(source, block.statements[host].root, &added, page));
         }
 
-        let mut by_place = BTreeMap::<Place, Vec<Vec<&Import>>>::new();
+        // They come sorted, which settles the order of two places that have one offset.
+        let mut by_place = Vec::<(Place, Vec<Vec<&Import>>)>::new();
         for statement in into_statements(unmerged, block, request) {
             let place = place::find(source, block, request, statement[0], first_use);
-            by_place.entry(place).or_default().push(statement);
+            match by_place.last_mut() {
+                Some((last, statements)) if *last == place => statements.push(statement),
+                _ => by_place.push((place, vec![statement])),
+            }
         }
         for (place, statements) in by_place {
             let page = Page { newline: source.newline(place.offset.saturating_sub(1)), ..*page };
@@ -147,15 +151,15 @@ impl<'a> Importer<'a> {
     }
 }
 
-/// A statement for `import` on lines that start with `margin`.
+/// One statement for `imports`, on lines that start with `margin`.
 pub(super) fn statement_text(
     source: &Source,
-    import: &Import,
+    imports: &[&Import],
     margin: &str,
     line_length: usize,
 ) -> String {
     let page = Page::of(source, line_length.saturating_sub(crate::text::width(margin)));
-    render(&[import], &page).replace('\n', &format!("\n{margin}"))
+    render(imports, &page).replace('\n', &format!("\n{margin}"))
 }
 
 /// Sorts imports, and gathers those that share a `from` statement.

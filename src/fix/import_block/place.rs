@@ -8,7 +8,7 @@ use crate::syntax::{Source, StatementId, StatementKind};
 use crate::text::CELL_MARKER;
 
 /// The start of a line, and the blank lines to write around what is put there.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq)]
 pub(super) struct Place {
     pub offset: usize,
     pub blanks_above: usize,

@@ -1,9 +1,9 @@
 //! A dotted name as it is written: in code, in a `case` pattern or in a quoted annotation.
 
 use crate::fix::{Doubt, Doubts, Fact, Fix};
-use crate::semantic::{Analysis, Answer, Binding};
+use crate::semantic::{Analysis, Answer, Binding, Scope};
 use crate::syntax::{Kind, Mention, Node, StatementKind, TokenKind, is_word_char, tokens};
-use crate::text::Span;
+use crate::text::{MAGIC_MARKER, Span};
 
 pub(super) struct Dotted<'a> {
     pub words: Vec<&'a str>,
@@ -16,8 +16,13 @@ pub(super) struct Dotted<'a> {
 impl<'a> Dotted<'a> {
     /// Every dotted name in the file that ends in `word`, outside imports.
     pub fn all_ending_in(analysis: &Analysis<'a>, word: &str) -> Vec<Self> {
+        Self::in_scope_ending_in(analysis, None, word)
+    }
+
+    /// Like [`Self::all_ending_in`], for the body of one function or class.
+    pub fn in_scope_ending_in(analysis: &Analysis<'a>, scope: Scope, word: &str) -> Vec<Self> {
         let source = analysis.source;
-        let mentions = source.mentions(word, source.all()).into_iter();
+        let mentions = source.mentions(word, source.inside(scope)).into_iter();
         mentions
             .filter(|mention| !source[mention.statement].kind.is_import())
             .filter_map(|mention| Self::ending_at(analysis, mention, word.len()))
@@ -26,6 +31,16 @@ impl<'a> Dotted<'a> {
 
     pub fn span(&self) -> Span {
         self.spans[self.spans.len() - 1]
+    }
+
+    /// Why its text must not change, if there is a reason.
+    pub fn obstacle(&self) -> Option<&'static str> {
+        if self.place.is_in_shown_field() {
+            return Some("a `{...=}` field shows this code as text");
+        }
+        let is_stand_in =
+            |outer: Node| outer.is(Kind::Call) && outer.text().starts_with(MAGIC_MARKER);
+        self.place.ancestors().any(is_stand_in).then_some("it is in a magic")
     }
 
     /// Notes in `fix` that this use no longer needs its import.

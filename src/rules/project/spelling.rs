@@ -138,7 +138,14 @@ impl<'a> NewName<'a> {
             (is_in_force && self.is_loaded_by(alias, bound_length))
                 .then(|| self.after(name.text(), bound_length))
         };
-        self.imports.iter().filter_map(through).min_by_key(String::len)
+        let source = analysis.source;
+        let is_around = |alias: &&Node| {
+            source.inside(source[alias.statement()].scope).contains(&place.statement())
+        };
+        // The name that the old code used comes first, and then the shortest.
+        let old_name = precedent.alias.and_then(Node::bound_name).map(Node::text);
+        let rank = |spelling: &String| (spelling.split('.').next() != old_name, spelling.len());
+        self.imports.iter().filter(is_around).filter_map(through).min_by_key(rank)
     }
 
     /// `import xml` does not make `xml.dom` work, and nor does `import xml.sax`.

@@ -4,7 +4,7 @@ use super::{Found, NAME_IS_TAKEN, Renamer};
 use crate::fix::{Doubts, Fix, Import, Layout, Reason, replace_import, replace_module};
 use crate::rules::project::dotted::Dotted;
 use crate::rules::project::spelling::{Precedent, Style, is_unused, module_spelling};
-use crate::semantic::{Analysis, Answer, Binding, Home, Origin};
+use crate::semantic::{Analysis, Answer, Binding, Home, Origin, Scope};
 use crate::syntax::{Access, Node, StatementKind, is_word_char};
 use crate::text::Edit;
 
@@ -57,7 +57,11 @@ impl<'a> Renamer<'_, 'a> {
         if module == self.analysis.origins.own_name() {
             return None;
         }
-        replace_module(statement, &module_spelling(self.analysis, &module, Some(statement)))
+        replace_module(
+            statement,
+            &module_spelling(self.analysis, &module, Some(statement)),
+            self.context.settings.line_length,
+        )
     }
 
     /// Whether this is `import old` or `import old.inner`, where `old` is renamed.
@@ -195,17 +199,17 @@ impl<'a> Renamer<'_, 'a> {
         let variable = self.analysis.scopes.variable(name);
         let is_only_read = |other: &Node| *other == name || other.access() == Access::Read;
         let is_fixed =
-            |dotted: &Dotted| dotted.place.is_in_shown_field() || !(self.applies)(dotted.span());
+            |dotted: &Dotted| dotted.obstacle().is_some() || !(self.applies)(dotted.span());
         !self.analysis.scopes.occurrences(&variable).iter().all(is_only_read)
             || uses.iter().any(is_fixed)
-            || self.is_named_in_comment_or_doctest(name.text())
+            || self.is_named_in_comment_or_doctest(name)
             || self.may_be_re_export(alias, name, uses)
     }
 
     fn may_be_re_export(&self, alias: Node<'a>, name: Node<'a>, uses: &[Dotted<'a>]) -> bool {
         let Analysis { scopes, reflection, references, origins, .. } = self.analysis;
         let variable = scopes.variable(name);
-        let Home::Scope(scope) = variable.home else { return true };
+        let scope = self.scope_of(name);
         if variable.is_in_class_body() || reflection.is_read_by_name(scope) != Answer::No {
             return true;
         }
@@ -219,18 +223,20 @@ impl<'a> Renamer<'_, 'a> {
                 || references.is_rebound_elsewhere(&variable) != Answer::No)
     }
 
-    fn is_named_in_comment_or_doctest(&self, name: &str) -> bool {
-        let text = self.context.source.text();
-        let starts = ["# type:", ">>> "].into_iter().flat_map(|marker| text.match_indices(marker));
-        let mut lines = starts.map(|(at, _)| &text[at..self.context.source.line(at).end]);
-        lines.any(|line| line.split(|c| !is_word_char(c)).any(|word| word == name))
+    fn is_named_in_comment_or_doctest(&self, name: Node<'a>) -> bool {
+        let source = self.context.source;
+        let extent = self.scope_of(name).map_or(source.whole(), |id| source.extent(id));
+        let lines = source.text()[source.whole_lines(extent)].lines();
+        let mut code =
+            lines.filter_map(|line| line.split_once("# type:").or(line.split_once(">>> ")));
+        code.any(|(_, rest)| rest.split(|c| !is_word_char(c)).any(|word| word == name.text()))
     }
 
     /// The dotted names that start with the variable that `bound` binds, and end in `last_word`.
     fn uses_through(&self, bound: Node<'a>, last_word: &str) -> Vec<Dotted<'a>> {
         let scopes = &self.analysis.scopes;
         let variable = scopes.variable(bound);
-        let mut uses = Dotted::all_ending_in(self.analysis, last_word);
+        let mut uses = Dotted::in_scope_ending_in(self.analysis, self.scope_of(bound), last_word);
         uses.retain(|dotted| {
             let is_whole =
                 last_word != bound.text() || dotted.words.len() == 1 || dotted.words == self.from;
@@ -239,6 +245,13 @@ impl<'a> Renamer<'_, 'a> {
                 && scopes.lookup(dotted.words[0], dotted.place) == variable
         });
         uses
+    }
+
+    fn scope_of(&self, name: Node<'a>) -> Scope {
+        match self.analysis.scopes.variable(name).home {
+            Home::Scope(scope) => scope,
+            Home::Expression(_) => None,
+        }
     }
 
     fn replace(&self, alias: Node<'a>, imports: &[Import]) -> Fix {

@@ -9,7 +9,7 @@ mod uses;
 
 use super::Found;
 use super::dotted::Dotted;
-use super::spelling::NewName;
+use super::spelling::{NewName, module_length};
 use crate::rules::Context;
 use crate::semantic::Analysis;
 use crate::syntax::{Node, StatementKind, is_keyword, is_word_char};
@@ -86,7 +86,9 @@ fn words_of(key: &str, dotted: &str) -> Result<Vec<String>, String> {
 fn own_name_for<'a>(analysis: &Analysis<'a>, new: &NewName<'a>) -> Option<Vec<&'a str>> {
     let own = analysis.origins.own_name();
     let is_here = |path: &Vec<&'a str>| {
-        path.starts_with(&own) && analysis.origins.project_module_length(path) == own.len()
+        path.starts_with(&own)
+            && analysis.origins.project_module_length(path) > 0
+            && module_length(analysis, path) == own.len()
     };
     let path = analysis.origins.through_re_exports(&new.path).into_iter().find(is_here)?;
     (!own.is_empty()).then(|| path[own.len()..].to_vec())

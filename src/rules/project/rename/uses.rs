@@ -36,8 +36,8 @@ impl<'a> Renamer<'_, 'a> {
         if place.access().writes() {
             return Err("this replaces the old name, which renamed code does not read".into());
         }
-        if place.is_in_shown_field() {
-            return Err("a `{...=}` field shows this code as text".into());
+        if let Some(obstacle) = dotted.obstacle() {
+            return Err(obstacle.into());
         }
         if self.analysis.origins.of_name(root, place).is_mixed {
             return Err(Reason::about("`{}` is also bound to something else", root));
