@@ -100,7 +100,7 @@ pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
 /// The offset and a warning for each rule that a suppression comment misspells.
 fn misspelt_suppressions(source: &Source, job: &Job) -> Vec<(usize, String)> {
     // Few files have such a comment, and this search is much faster than reading their comments.
-    if memchr::memmem::find(source.text().as_bytes(), b"pathfix").is_none() {
+    if source.occurrences(rules::SUPPRESSION_WORD).is_empty() {
         return Vec::new();
     }
     let names = (0..RULES.len() + job.project_rules.len()).map(|rule| job.rule_name(rule));

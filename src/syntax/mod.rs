@@ -20,6 +20,7 @@ mod statement;
 mod strings;
 mod template;
 mod tree;
+mod triggers;
 mod views;
 
 pub use grammar::use_allocator;
@@ -34,6 +35,7 @@ pub use source::{Mention, Parsing, Source};
 pub use strings::{Literal, Part};
 pub use template::{GlobalName, Template};
 pub use tree::{Access, Kind, Node};
+pub use triggers::Triggers;
 pub use views::ParameterKind;
 
 /// Limits on what is read. Each is well above what CPython accepts or people write.

@@ -5,14 +5,16 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use elsa::sync::FrozenMap;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::lexer::{is_word_byte, word_end};
 use super::tree::Tree;
+use super::triggers::{Sightings, Triggers};
 use super::{
     Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind,
-    hand_layout, outline, statement, tokens,
+    hand_layout, outline, placement, statement, tokens,
 };
 use crate::text::{Lines, Position, Span};
 
@@ -42,6 +44,9 @@ pub struct Source {
     first_error: OnceLock<SyntaxError>,
     lines: OnceLock<Lines>,
     hand_layout: OnceLock<Vec<Span>>,
+    sightings: OnceLock<Sightings>,
+    /// The offsets of each word for which the whole text has been searched.
+    searches: FrozenMap<String, Vec<usize>>,
     bytes_searched: AtomicUsize,
     words: OnceLock<FxHashMap<Box<[u8]>, Vec<usize>>>,
 }
@@ -67,6 +72,8 @@ impl Source {
             trees: OnceLock::new(),
             lines: OnceLock::new(),
             hand_layout: OnceLock::new(),
+            sightings: OnceLock::new(),
+            searches: FrozenMap::new(),
             bytes_searched: AtomicUsize::new(0),
             words: OnceLock::new(),
         };
@@ -105,7 +112,7 @@ impl Source {
         let trees = self.trees.get_or_init(|| self.all().map(|_| OnceLock::new()).collect());
         let tree = trees[id].get_or_init(|| {
             let parsed = statement::parse(&self.text, id, &self[id]).and_then(|tree| {
-                super::placement::check(Node::root_of(self, &tree))?;
+                placement::check(Node::root_of(self, &tree))?;
                 Ok(tree)
             });
             parsed.map(Box::new).map_err(|error| self.first_error.set(error)).ok()
@@ -178,10 +185,38 @@ impl Source {
         self.statement_before(offset).filter(|&id| offset < self[id].span.end)
     }
 
+    /// Finds all the `triggers` in one pass, so that asking for any of them later costs nothing.
+    pub fn look_for(&self, triggers: &Triggers) {
+        self.sightings.get_or_init(|| triggers.sightings(&self.text));
+    }
+
+    /// The offsets of `needle` anywhere in the text, in order. They may overlap.
+    pub fn occurrences(&self, needle: &str) -> Vec<usize> {
+        match self.sighted(needle) {
+            Some(offsets) => offsets.to_vec(),
+            None => self.search(needle, self.whole()),
+        }
+    }
+
+    fn sighted(&self, needle: &str) -> Option<&[usize]> {
+        self.sightings.get()?.of(needle)
+    }
+
+    fn search(&self, needle: &str, span: Span) -> Vec<usize> {
+        let bytes = &self.text.as_bytes()[..span.end];
+        let finder = memmem::Finder::new(needle);
+        let mut offsets = Vec::new();
+        let mut from = span.start;
+        while let Some(distance) = bytes.get(from..).and_then(|rest| finder.find(rest)) {
+            offsets.push(from + distance);
+            from += distance + 1;
+        }
+        offsets
+    }
+
     /// The statements whose text contains `needle`, once for each occurrence.
-    pub fn containing<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = StatementId> + 'a {
-        memmem::find_iter(self.text.as_bytes(), needle)
-            .filter_map(|offset| self.statement_at(offset))
+    pub fn containing(&self, needle: &str) -> impl Iterator<Item = StatementId> {
+        self.occurrences(needle).into_iter().filter_map(|offset| self.statement_at(offset))
     }
 
     /// Every occurrence of `word` in a range of statements, in order.
@@ -189,29 +224,41 @@ impl Source {
         if within.is_empty() {
             return Vec::new();
         }
-        let (start, end) = (self[within.start].span.start, self[within.end - 1].span.end);
-        let mention =
-            |offset: usize| Some(Mention { statement: self.statement_at(offset)?, offset });
-        let searched = self.bytes_searched.fetch_add(end - start, Ordering::Relaxed);
-        if searched > SEARCHES_BEFORE_INDEXING * self.text.len() {
-            let offsets = self.word_index().get(word.as_bytes()).map_or(&[][..], Vec::as_slice);
-            let from = offsets.partition_point(|&offset| offset < start);
-            return offsets[from..]
-                .iter()
-                .copied()
-                .take_while(|&offset| offset < end)
-                .filter_map(mention)
-                .collect();
-        }
+        let span = self[within.start].span.join(self[within.end - 1].span);
+        let searched;
+        let offsets = match self.offsets_in_whole_text(word, span) {
+            Some(all) => {
+                let before = |limit: usize| all.partition_point(|&offset| offset < limit);
+                &all[before(span.start)..before(span.end)]
+            }
+            None => {
+                searched = self.search(word, span);
+                &searched
+            }
+        };
         let bytes = self.text.as_bytes();
         let is_boundary = |at: usize| !bytes.get(at).copied().is_some_and(is_word_byte);
-        memmem::find_iter(&bytes[start..end], word)
-            .map(|offset| start + offset)
-            .filter(|&offset| {
+        offsets
+            .iter()
+            .filter(|&&offset| {
                 is_boundary(offset.wrapping_sub(1)) && is_boundary(offset + word.len())
             })
-            .filter_map(mention)
+            .filter_map(|&offset| Some(Mention { statement: self.statement_at(offset)?, offset }))
             .collect()
+    }
+
+    /// Where `word` may stand in the whole text, unless searching only `span` is cheaper.
+    fn offsets_in_whole_text(&self, word: &str, span: Span) -> Option<&[usize]> {
+        let is_wide = span.len() > self.text.len() / 4;
+        if is_wide && let Some(known) = self.sighted(word).or_else(|| self.searches.get(word)) {
+            return Some(known);
+        }
+        let searched = self.bytes_searched.fetch_add(span.len(), Ordering::Relaxed);
+        if searched > SEARCHES_BEFORE_INDEXING * self.text.len() {
+            return Some(self.word_index().get(word.as_bytes()).map_or(&[], Vec::as_slice));
+        }
+        // The same word is often asked about again.
+        is_wide.then(|| self.searches.insert(word.to_owned(), self.search(word, self.whole())))
     }
 
     fn word_index(&self) -> &FxHashMap<Box<[u8]>, Vec<usize>> {
