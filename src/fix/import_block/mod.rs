@@ -8,7 +8,7 @@ mod order;
 mod place;
 mod wrap;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use existing::is_in_first_block;
@@ -23,12 +23,13 @@ use place::Place;
 use wrap::Page;
 
 /// What some fixes need imported.
-struct Request<'f> {
-    imports: BTreeSet<&'f Import>,
-    own_packages: BTreeSet<&'f str>,
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Request {
+    imports: BTreeSet<Import>,
+    own_packages: BTreeSet<String>,
 }
 
-impl Request<'_> {
+impl Request {
     fn section_of(&self, import: &Import) -> Section {
         self.refine(Section::of(import), import)
     }
@@ -46,11 +47,19 @@ pub struct Importer<'a> {
     line_length: usize,
     block: OnceCell<Block<'a>>,
     page: OnceCell<Page<'a>>,
+    /// Many fixes ask for the same imports, and placing them takes a pass over the block.
+    placed: RefCell<BTreeMap<Request, Vec<Edit>>>,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(source: &'a Source, line_length: usize) -> Self {
-        Self { source, line_length, block: OnceCell::new(), page: OnceCell::new() }
+        Self {
+            source,
+            line_length,
+            block: OnceCell::new(),
+            page: OnceCell::new(),
+            placed: RefCell::default(),
+        }
     }
 
     /// The sorted `edits` of `fixes`, together with those that add their imports.
@@ -61,11 +70,8 @@ impl<'a> Importer<'a> {
             return edits;
         };
         let request = Request {
-            imports: importing().flat_map(|fix| &fix.imports).collect(),
-            own_packages: importing()
-                .flat_map(|fix| &fix.own_packages)
-                .map(String::as_str)
-                .collect(),
+            imports: importing().flat_map(|fix| &fix.imports).cloned().collect(),
+            own_packages: importing().flat_map(|fix| &fix.own_packages).cloned().collect(),
         };
         let block = self.block.get_or_init(|| Block::of(self.source));
         let block_end = block.span().end;
@@ -77,6 +83,11 @@ impl<'a> Importer<'a> {
             edits.splice(..early, combined);
         } else if first_use < block_end {
             edits.splice(..0, self.additions(&Block::default(), &request, first_use, &edits));
+        } else if early == 0 && !block.statements.is_empty() {
+            // The fixes lie wholly below the block, so it does not matter where.
+            let mut placed = self.placed.borrow_mut();
+            let place = |request: &Request| self.additions(block, request, first_use, &[]);
+            edits.splice(..0, placed.entry(request).or_insert_with_key(place).iter().cloned());
         } else {
             edits.splice(..0, self.additions(block, &request, first_use, &edits));
         }
@@ -118,7 +129,7 @@ impl<'a> Importer<'a> {
         let page = self.page.get_or_init(|| Page::of(source, self.line_length));
         let mut merged = BTreeMap::<usize, Vec<&Import>>::new();
         let mut unmerged = Vec::new();
-        for &import in request.imports.iter().filter(|import| !block.has(import)) {
+        for import in request.imports.iter().filter(|import| !block.has(import)) {
             match block.host_for(import, other) {
                 Some(host) => merged.entry(host).or_default().push(import),
                 None => unmerged.push(import),
