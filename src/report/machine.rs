@@ -51,12 +51,13 @@ pub(super) fn doubts(diagnostic: &Diagnostic) -> Value {
 /// The new code for the site itself, before wrapping and without imports or edits elsewhere.
 fn replacement(diagnostic: &Diagnostic) -> Option<String> {
     let site = diagnostic.finding.site.span;
-    let changes = diagnostic
-        .finding
-        .offered_fix()?
-        .changes
-        .iter()
-        .filter(|change| change.layout != Layout::Verbatim);
+    let changes = &diagnostic.finding.offered_fix()?.changes;
+    // An import that moves to another line has no new code in its old place.
+    let mut whole_lines = changes.iter().filter(|change| change.layout == Layout::Verbatim);
+    if whole_lines.any(|change| change.edit.span.covers(site)) {
+        return None;
+    }
+    let changes = changes.iter().filter(|change| change.layout != Layout::Verbatim);
     let edits: Vec<_> = changes
         .map(|change| &change.edit)
         .filter(|edit| edit.span.start <= site.end && site.start <= edit.span.end)

@@ -323,3 +323,12 @@ fn an_import_that_grows_too_long_is_wrapped_in_place() {
     );
     check(("old", &long), &[&case]);
 }
+
+#[test]
+fn an_import_that_moves_has_edits_and_no_replacement() {
+    let project = project(PARSE);
+    project.write("app.py", "from old.tools import a, parse\n\nparse(a)\n");
+    let finding = &project.run("--output-format json").json()[0];
+    assert!(finding["replacement"].is_null());
+    assert_eq!(finding["edits"][0]["text"], "from new import read\nfrom old.tools import a\n");
+}
