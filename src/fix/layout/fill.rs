@@ -157,6 +157,7 @@ impl<'a> Filler<'_, 'a> {
             count_words(&words[..at]) >= FEWEST_WORDS
                 && count_words(&words[at..]) >= FEWEST_WORDS
                 && self.fits(self.indent, literal, &words[at..].concat(), ending)
+                && label_start(&words[..at], &words[at]).is_none_or(|start| start == at)
         };
         let breaks: Vec<usize> = (1..above.len()).rev().filter(is_balanced).collect();
         let at_clause = breaks.iter().take(CLAUSE_REACH).find(|&&at| ends_clause(&words[at - 1]));

@@ -43,7 +43,7 @@ pub fn check_order<'a>(
     let mut compared = 0;
     for (position, &value) in written.iter().enumerate() {
         if !actives[position] {
-            if counts[position] == 0 && may_raise(value) {
+            if counts[position] == 0 && may_raise(context, value) {
                 doubts.note(Fact::DoesNotRaise, value);
             }
             continue;
@@ -75,9 +75,11 @@ fn is_fixed<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
     }
 }
 
-fn may_raise(value: Node) -> bool {
-    use Kind::*;
-    value.subtree().any(|node| matches!(node.kind(), Attribute | Subscript | Call | Binary))
+fn may_raise<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
+    value.subtree().any(|node| match node.kind() {
+        Kind::Name => context.analysis.flow.is_bound(node) != Answer::Yes,
+        kind => matches!(kind, Kind::Attribute | Kind::Subscript | Kind::Call | Kind::Binary),
+    })
 }
 
 /// Checks `values`, in their new order, for one that may change after it is formatted:

@@ -8,8 +8,8 @@ use crate::text::width;
 
 /// However deep the indentation or short the lines, a field this wide is acceptable.
 const ALWAYS_ACCEPTED: usize = 40;
-/// Enough for `"s" if len(self.failures) != 1 else ""`.
-const WIDEST_CONDITIONAL: usize = 40;
+/// Enough for `"argument" if self.arity == 1 else "arguments"`.
+const WIDEST_CONDITIONAL: usize = 50;
 
 pub(super) const NESTED: &str = "an f-string inside an f-string would read worse";
 const TOUCHING_BRACES: &str = "a doubled brace beside a field or another brace would read worse";

@@ -4,7 +4,7 @@ use super::{Clause, FillingLoop, is_type_comment, suspends};
 use crate::fix::{Doubts, Fact, Reason};
 use crate::rules::Context;
 use crate::semantic::{Analysis, Answer, Variable};
-use crate::syntax::{Access, Kind, Node, Version};
+use crate::syntax::{Access, Kind, Node, Source, Version};
 
 const MOST_FOR_CLAUSES: usize = 2;
 
@@ -173,6 +173,12 @@ impl<'a> FillingLoop<'a> {
         {
             return skip("a closure uses `{}`");
         }
+        //     for self in children:
+        //         out.append(self)
+        //     super().close()
+        if is_instance_of_super(analysis.source, name) {
+            return skip("`{}` is used after the loop");
+        }
         let is_global = analysis.source[self.header].scope.is_none();
         if is_global && analysis.reflection.is_exported(name.text()) {
             return Err("`__all__` names the loop variable".into());
@@ -246,6 +252,16 @@ impl<'a> FillingLoop<'a> {
         self.runs_no_unknown_code(analysis)
             && expressions.all(|node| analysis.effects.may_observe(node) == Answer::No)
     }
+}
+
+/// Whether `name` is the first parameter of a function that may call `super()`, which reads it.
+fn is_instance_of_super(source: &Source, name: Node) -> bool {
+    let Some(function) = source[name.statement()].scope else {
+        return false;
+    };
+    let first = source.parse(function).and_then(|header| header.parameters().next()?.bound_name());
+    first.is_some_and(|first| first.text() == name.text())
+        && !source.mentions("super", source.statements_of(function)).is_empty()
 }
 
 /// `super()` finds its class and its instance in the scope that calls it.
