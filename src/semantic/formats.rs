@@ -106,6 +106,13 @@ impl<'a> Formats<'a> {
         kinds.contains(Type::SUBCLASS) && odd.contains(OddTypes::ODD_TEXT)
     }
 
+    /// Whether a value may be a member of an enum that is mixed with `str`.
+    pub fn may_be_text_enum(&self, value: Node<'a>) -> bool {
+        let may_be_subclass = |kinds: Type| kinds.contains(Type::STR | Type::SUBCLASS);
+        let (kinds, odd) = self.odd_types_of(Some(value), |kinds| !may_be_subclass(kinds));
+        may_be_subclass(kinds) && odd.contains(OddTypes::STR_ENUM)
+    }
+
     /// The kinds of a value and what may be odd about it. Imports are followed only if `is_plain` says no.
     fn odd_types_of(
         &self,

@@ -30,7 +30,10 @@ use std::rc::Rc;
 pub use compiled::DEFAULT_SKIP_DECORATORS;
 pub use library::is_standard;
 pub use origins::{Binding, Origin};
-pub use paths::{PathChain, PathFacts, PathOp, Segment, Step};
+pub use paths::{
+    Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
+    PathUse, Segment, Step, is_discarded, parameters_for,
+};
 pub use project::{Entry, Files, Project, Snapshot, Unreadable, Visit};
 pub use references::NameUse;
 pub use scopes::{Home, Scope, Variable};

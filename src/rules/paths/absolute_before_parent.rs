@@ -6,27 +6,27 @@ use crate::semantic::PathOp;
 
 pub static RULE: PathRule = PathRule { triggers: &[Trigger::Parent], rewrite };
 
-fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
-    let mut climbs = (from..subject.len()).map(|start| subject.climb_from(start).0);
-    let climb = climbs
-        .find(|climb| !climb.is_empty() && subject.op(climb.end) == Some(&PathOp::Absolute))?;
-    let is_absolute_already = climb.start > 0
-        && matches!(subject.op(climb.start - 1), Some(PathOp::Absolute | PathOp::Resolve));
-    let climbing = climb.clone().filter_map(|index| subject.op(index).cloned());
-    let with =
-        (!is_absolute_already).then_some(PathOp::Absolute).into_iter().chain(climbing).collect();
+fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
+    let ascent = (from..subject.len()).map(|start| subject.ascent_from(start)).find(|ascent| {
+        ascent.levels > 0 && subject.op(ascent.steps.end) == Some(&PathOp::Absolute)
+    })?;
+    let climb = ascent.steps;
+
+    let mut with = Vec::new();
+    // `p.resolve().parent.absolute()` needs no second call.
+    if !matches!(subject.op_before(climb.start), Some(PathOp::Absolute | PathOp::Resolve)) {
+        with.push(PathOp::Absolute);
+    }
+    with.extend(subject.chain.steps[climb.clone()].iter().map(|step| step.op.clone()));
+
     let facts = subject.facts_before(climb.start);
     let mut doubts = Doubts::default();
     if !(facts.climbs_alike() && facts.is_object) {
-        doubts.add(subject.doubt(Fact::AbsolutePath, climb.start));
+        doubts.add(subject.doubt_depth(climb.start, ascent.levels));
     }
     if !facts.is_object {
         doubts.add(subject.doubt(Fact::IsPath, climb.start));
     }
-    Some(Proposal {
-        steps: climb.start..climb.end + 1,
-        with,
-        message: "call `.absolute()` before `.parent`".to_owned(),
-        doubts,
-    })
+    let message = "call `.absolute()` before `.parent`".to_owned();
+    Some(Proposal { steps: climb.start..climb.end + 1, with, message, doubts })
 }

@@ -7,30 +7,25 @@ use crate::semantic::PathOp;
 pub static RULE: PathRule =
     PathRule { triggers: &[Trigger::Name("abspath"), Trigger::Name("realpath")], rewrite };
 
-fn rewrite(subject: &Subject, from: usize) -> Option<Proposal> {
-    (from..subject.len()).filter(|&index| subject.op(index + 1) == Some(&PathOp::ToPath)).find_map(
-        |index| {
-            let facts = || subject.facts_before(index);
-            let mut doubts = Doubts::default();
-            let (method, message) = match subject.op(index)? {
-                PathOp::Abspath => {
-                    doubts.add(subject.doubt(Fact::NoDotDot, index));
-                    (PathOp::Absolute, "use `.absolute()` instead of `abspath`")
-                }
-                PathOp::Realpath => {
-                    if !facts().names_file {
-                        doubts.add(subject.doubt(Fact::NoSymlinkLoop, index));
-                    }
-                    (PathOp::Resolve, "use `.resolve()` instead of `realpath`")
-                }
-                _ => return None,
-            };
-            let with = (!facts().is_concrete())
-                .then_some(PathOp::ToPath)
-                .into_iter()
-                .chain([method])
-                .collect();
-            Some(Proposal { steps: index..index + 2, with, message: message.to_owned(), doubts })
-        },
-    )
+fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
+    let index = (from..subject.len()).find(|&index| {
+        matches!(subject.op(index), Some(PathOp::Abspath | PathOp::Realpath))
+            && subject.op(index + 1) == Some(&PathOp::ToPath)
+    })?;
+    let facts = subject.facts_before(index);
+    let mut with = if facts.is_concrete { Vec::new() } else { vec![PathOp::ToPath] };
+    let mut doubts = Doubts::default();
+    let message = if subject.op(index) == Some(&PathOp::Abspath) {
+        with.push(PathOp::Absolute);
+        doubts.add(subject.doubt(Fact::NoDotDot, index));
+        "use `.absolute()` instead of `abspath`"
+    } else {
+        with.push(PathOp::Resolve);
+        // Python has just read this file, so its path holds no loop.
+        if !facts.names_file {
+            doubts.add(subject.doubt(Fact::NoSymlinkLoop, index));
+        }
+        "use `.resolve()` instead of `realpath`"
+    };
+    Some(Proposal { steps: index..index + 2, with, message: message.to_owned(), doubts })
 }

@@ -1,4 +1,7 @@
 //! Passes each path expression through the path rules in turn, so that one fix reaches the final form.
+//!
+//! An expression is read as a [`PathChain`]. Each rule proposes to replace some of its steps, and
+//! `render` writes back what has changed.
 
 pub mod absolute_before_parent;
 pub mod abspath_to_absolute;
@@ -6,6 +9,9 @@ pub mod nested_dirname;
 pub mod pardir_to_dirname;
 pub mod parent_chain;
 mod render;
+mod subject;
+mod trigger;
+mod writer;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -13,160 +19,133 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::{Context, RuleId, SOURCE_SHOWN};
-use crate::fix::{Doubt, Doubts, Fact, Site, Verdict};
-use crate::semantic::{PathChain, PathFacts, PathOp};
-use crate::syntax::{Node, StatementId};
-
-/// One rule's proposal: to put `with` in place of some steps.
-pub struct Proposal {
-    steps: Range<usize>,
-    with: Vec<PathOp>,
-    message: String,
-    doubts: Doubts,
-}
+use crate::fix::{Doubts, Fact, Site, Verdict};
+use crate::semantic::{PathChain, PathOp, PathUse};
+use crate::syntax::Node;
+use subject::Subject;
+use trigger::Trigger;
+pub(super) use writer::{Code, Writer};
 
 pub struct PathRule {
     /// A statement with none of these is not parsed for this rule.
     triggers: &'static [Trigger],
     /// The rule's first proposal for the steps from an index on.
-    rewrite: for<'a> fn(&Subject<'_, 'a>, usize) -> Option<Proposal>,
+    rewrite: for<'a> fn(&Subject<'_, 'a>, usize) -> Option<Proposal<'a>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Trigger {
-    /// A name from `os` or `os.path`, or an alias of it.
-    Name(&'static str),
-    /// A `..` part in a string.
-    DotDot,
-    /// `.parent` or `.parents`, with more steps beside it.
-    Parent,
+/// The path rules that are selected, in order.
+pub type PathRules<'r> = &'r [(RuleId, &'static PathRule)];
+
+/// One rule's proposal: to put `with` in place of some steps.
+struct Proposal<'a> {
+    steps: Range<usize>,
+    with: Vec<PathOp<'a>>,
+    message: String,
+    doubts: Doubts,
 }
 
-impl Trigger {
-    fn statements(self, context: &Context) -> Vec<StatementId> {
-        let (source, text) = (context.source, context.source.text());
-        let find = |needle| memchr::memmem::find_iter(text.as_bytes(), needle);
-        let offsets: Vec<_> = match self {
-            Self::Name(name) => return context.analysis.names.statements_naming(name),
-            Self::DotDot => {
-                let edges = ['"', '\'', '/'];
-                find("..")
-                    .filter(|&at| text[..at].ends_with(edges) && text[at + 2..].starts_with(edges))
-                    .collect()
-            }
-            Self::Parent => {
-                let goes_on =
-                    |rest: &str| rest.trim_start().starts_with(['.', '[', ')', '#', '\\']);
-                let is_attribute =
-                    |before: &str| before.trim_end_matches([' ', '\t']).ends_with(['.', '\n']);
-                find("parent")
-                    .filter(|&at| {
-                        is_attribute(&text[..at])
-                            && goes_on(text[at + "parent".len()..].trim_start_matches('s'))
-                    })
-                    .collect()
-            }
-        };
-        offsets.into_iter().filter_map(|offset| source.statement_at(offset)).collect()
-    }
+/// A chain after the path rules have had their turns.
+pub(super) struct Rewritten<'a> {
+    pub chain: PathChain<'a>,
+    pub doubts: Doubts,
+    /// The first rule that changed it, and that rule's message.
+    first: Option<(RuleId, String)>,
 }
 
-/// A chain as the earlier rules have left it.
-pub struct Subject<'s, 'a> {
-    context: &'s Context<'a>,
-    chain: &'s PathChain<'a>,
-}
-
-impl Subject<'_, '_> {
-    fn op(&self, index: usize) -> Option<&PathOp> {
-        self.chain.steps.get(index).map(|step| &step.op)
-    }
-
-    fn len(&self) -> usize {
-        self.chain.steps.len()
-    }
-
-    /// What is known of the path that the step at `index` starts from.
-    fn facts_before(&self, index: usize) -> PathFacts {
-        self.context.analysis.paths.facts(self.chain, index)
-    }
-
-    /// A doubt about the path that the step at `index` starts from. It is named after the base.
-    fn doubt(&self, fact: Fact, index: usize) -> Doubt {
-        let value = match index.checked_sub(1) {
-            Some(previous) => self.chain.steps[previous].origin,
-            None => Some(self.chain.base),
-        };
-        Doubt::about(fact, self.chain.base).with_values(value.map(Node::span))
-    }
-
-    /// The run of steps from `start` that climb, and how many levels they climb.
-    fn climb_from(&self, start: usize) -> (Range<usize>, usize) {
-        let levels = (start..).map_while(|index| match self.op(index)? {
-            PathOp::Parent => Some(1),
-            PathOp::Parents(index) => Some(index + 1),
-            _ => None,
-        });
-        let (count, total) =
-            levels.fold((0, 0), |(count, total), levels| (count + 1, total + levels));
-        (start..start + count, total)
-    }
-}
-
-pub fn check(context: &Context, rewrites: &[(RuleId, &PathRule)]) -> Vec<(RuleId, Site)> {
-    let triggers: BTreeSet<_> = rewrites.iter().flat_map(|(_, rule)| rule.triggers).collect();
-    let statements = context
-        .source
-        .candidates(triggers.into_iter().flat_map(|trigger| trigger.statements(context)));
-    let (mut sites, mut inner_steps) = (Vec::new(), FxHashSet::default());
-    for node in statements.flat_map(Node::subtree) {
-        if node.bare() == node && !inner_steps.remove(&node) {
-            let chain = context.analysis.paths.chain(node);
-            inner_steps.extend(chain.steps.iter().rev().skip(1).filter_map(|step| step.origin));
-            sites.extend(rewrite_chain(context, rewrites, &chain));
+pub fn check(context: &Context, rules: PathRules) -> Vec<(RuleId, Site)> {
+    let triggers: BTreeSet<_> = rules.iter().flat_map(|(_, rule)| rule.triggers).collect();
+    let nominated = triggers.into_iter().flat_map(|trigger| trigger.statements(context));
+    let mut sites = Vec::new();
+    // These belong to a longer chain, which has been seen already.
+    let mut inner_steps = FxHashSet::default();
+    for node in context.source.candidates(nominated).flat_map(Node::subtree) {
+        if node.bare() != node || inner_steps.remove(&node) {
+            continue;
         }
+        let chain = context.analysis.paths.chain(node);
+        let Some((_, inner)) = chain.steps.split_last() else {
+            continue;
+        };
+        inner_steps.extend(inner.iter().filter_map(|step| step.origin));
+        sites.extend(site_of(context, rules, &chain));
     }
     sites
 }
 
-/// The finding bears the name of the first rule to apply. Unless unsafe fixes are wanted, a safe
-/// start is not carried on into steps whose doubts are not assumed.
-fn rewrite_chain<'a>(
+/// The finding bears the name of the first rule to apply.
+fn site_of<'a>(
     context: &Context<'a>,
-    rewrites: &[(RuleId, &PathRule)],
+    rules: PathRules,
     original: &PathChain<'a>,
 ) -> Option<(RuleId, Site)> {
-    let whole = original.steps.last()?.origin?;
-    let mut chain = original.clone();
-    let mut first: Option<(RuleId, String)> = None;
-    let mut doubts = Doubts::default();
-    if let Some(function) = original.doubtful {
-        doubts.note(Fact::NotPatched, function);
+    let rewritten = rewrite(context, rules, original, context.settings.finishes_chains);
+    let (rule, message) = rewritten.first?;
+    let change = render::Change::between(original, &rewritten.chain)?;
+    let verdict = if change.site.is_source_shown() {
+        Verdict::Skipped(SOURCE_SHOWN.into())
+    } else {
+        Verdict::of(change.fix(context).map(|fix| (fix, rewritten.doubts)))
+    };
+    Some((rule, Site { span: change.site.span(), message, verdict }))
+}
+
+/// Applies each rule's proposals. Unless `finishes` is set, a safe start is not carried on into
+/// steps whose doubts are not assumed.
+pub(super) fn rewrite<'a>(
+    context: &Context<'a>,
+    rules: PathRules,
+    original: &PathChain<'a>,
+    finishes: bool,
+) -> Rewritten<'a> {
+    let mut result = Rewritten { chain: original.clone(), doubts: Doubts::default(), first: None };
+    let Some(whole) = original.operand_of(original.steps.len()) else {
+        return result;
+    };
+    for &function in &original.doubtful {
+        result.doubts.note(Fact::NotPatched, function);
     }
     let assumed = &context.settings.assumed;
-    for &(rule, PathRule { rewrite, .. }) in rewrites {
+    for &(id, rule) in rules {
         let mut from = 0;
-        while let Some(proposal) = rewrite(&Subject { context, chain: &chain }, from) {
-            from = proposal.steps.end;
-            let would_spoil = first.is_some()
-                && doubts.are_among(assumed)
-                && !proposal.doubts.are_among(assumed)
-                && !context.settings.finishes_chains;
-            if would_spoil || !(context.applies)(rule, whole.span()) {
+        while let Some(proposal) = (rule.rewrite)(&Subject::new(context, &result.chain), from) {
+            let is_safe_so_far = result.first.is_some() && result.doubts.are_among(assumed);
+            let would_spoil = is_safe_so_far && !finishes && !proposal.doubts.are_among(assumed);
+            if would_spoil || !(context.applies)(id, whole.span()) {
+                from = proposal.steps.end;
                 continue;
             }
             from = proposal.steps.start + 1;
-            chain.steps.splice(proposal.steps, proposal.with.into_iter().map(Into::into));
-            doubts.extend(proposal.doubts);
-            first = first.or(Some((rule, proposal.message)));
+            result.chain.steps.splice(proposal.steps, proposal.with.into_iter().map(Into::into));
+            result.doubts.extend(proposal.doubts);
+            result.first.get_or_insert((id, proposal.message));
         }
     }
-    let (rule, message) = first?;
-    let (site, fix) = render::fix(context, original, &chain)?;
-    let verdict = Verdict::of(if site.is_source_shown() {
-        Err(SOURCE_SHOWN.into())
-    } else {
-        fix.map(|fix| (fix, doubts))
-    });
-    Some((rule, Site { span: site.span(), message, verdict }))
+    if result.first.is_some() && original.doubtful.is_empty() {
+        drop_needless_str(context, &mut result.chain, whole);
+    }
+    result
+}
+
+/// Takes out each `str(...)` that a rule has added where a `Path` gives the same result, as in
+/// `os.path.join(str(root.parent), "data")`.
+fn drop_needless_str<'a>(context: &Context<'a>, chain: &mut PathChain<'a>, whole: Node<'a>) {
+    let is_path_taken = || match context.analysis.paths.use_of(whole) {
+        // What is printed is text, and the `str` says so.
+        PathUse::Argument(argument) if argument.function.name == "builtins.print" => false,
+        PathUse::Argument(argument) => {
+            let callee = argument.call.as_call().map(|(function, _)| function);
+            callee.and_then(|function| context.analysis.names.library(function)).is_some()
+        }
+        PathUse::Accepted(_) => true,
+        PathUse::Tested | PathUse::Other => false,
+    };
+    for index in (0..chain.steps.len()).rev() {
+        let step = &chain.steps[index];
+        if step.op != PathOp::ToStr || step.origin.is_some() {
+            continue;
+        }
+        if chain.steps.get(index + 1).map_or_else(is_path_taken, |next| next.op.is_os_call()) {
+            chain.steps.remove(index);
+        }
+    }
 }

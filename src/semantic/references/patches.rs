@@ -26,7 +26,6 @@ impl<'a> References<'a> {
     }
 
     /// Whether any file patches a library name such as `os.path.exists`, or a module on the way to it.
-    #[expect(dead_code, reason = "use-pathlib will ask this")]
     pub fn is_patched_elsewhere(&self, name: &QualifiedName<'a>) -> Answer {
         let parts = name.parts();
         let answers = (1..parts.len()).map(|length| {
@@ -114,6 +113,10 @@ impl<'a> References<'a> {
         let Some(owner) = before.strip_suffix('.') else {
             return self.is_key_beside(string, attribute, module);
         };
+        // `import_module("os.path")` names a module, and is far more common than a patch of it.
+        if string.as_text().as_deref() == Some("os.path") && !is_given_to_patcher(string) {
+            return false;
+        }
         let start = owner.rfind(['"', '\'']).map_or(0, |quote| quote + 1);
         let is_listed =
             string.user().is_some_and(|user| matches!(user.kind(), Kind::List | Kind::Pair));
@@ -167,6 +170,14 @@ impl<'a> References<'a> {
         };
         receiver.is_some_and(is_namespace) || first.is_some_and(is_module)
     }
+}
+
+/// Whether the call that gets a string is spelt as `mock.patch` or `monkeypatch.setattr` are.
+fn is_given_to_patcher(string: Node) -> bool {
+    let callee = string.passed_to().and_then(|(call, _)| call.as_call());
+    callee.is_some_and(|(function, _)| {
+        ["patch", "setattr"].iter().any(|word| function.text().contains(word))
+    })
 }
 
 fn may_patch(before: &str, after: &str) -> bool {
