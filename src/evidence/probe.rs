@@ -66,7 +66,7 @@ probes! {
     /// A builtin whose text nothing can change. Any other value gets no answer.
     Immutable "immutable" "";
     NotNegative "not-negative" " that was negative";
-    /// One of the functions that `os` and `os.path` had when the program started.
+    /// `open`, or one of the functions that `os` and `os.path` had when the program started.
     Unpatched "unpatched" " that was not the library's own function";
     StrOrPath "str-or-path" "";
     NotEmpty "not-empty" " that was empty or no path";
@@ -75,8 +75,12 @@ probes! {
     NoTrailingSlash "no-trailing-slash" " that ended in a slash or was no path";
     /// `Path` keeps its spelling: it is not empty, and has no `.` part and no doubled or trailing slash.
     Tidy "tidy" " that was not spelt as `Path` would spell it";
+    /// Its last part is a name, or it is the root.
+    EndsInName "ends-in-name" " that was empty or `.`, or ended in a slash";
+    /// It holds no `~`, or the environment names the user's own home.
+    KnownHome "known-home" " that was no path";
     NoPardir "no-pardir" " that held `..` or was no path";
-    /// Tidy, and `splitext` agrees with `.suffix` and `.stem`.
+    /// It ends in a name on which `splitext` agrees with `.suffix` and `.stem`.
     PlainSuffix "plain-suffix" " that was not a name that `splitext` and `.suffix` split alike";
     /// `stat` works or finds it plainly missing: no symlink loop, closed folder or bad name.
     Reachable "reachable" " that was a path that `stat` could not reach";

@@ -81,6 +81,19 @@ facts! {
     NoChdir "no-chdir" "`{}` may change the working directory";
     AnySpelling "any-spelling"
         "the path is spelt differently, and symlinks may be followed differently";
+    TextPath "text-path"
+        "`{}` may be bytes or an enum, which `Path` does not take as text" [StrOrPath];
+    EndsInName "ends-in-name"
+        "`{}` may be empty or `.`, or end in a slash, which `Path` drops" [EndsInName];
+    TidyPath "tidy-path" "`{}` may be spelt in a way that `Path` changes" [Tidy];
+    AnySeparator "any-separator" "`{}` holds a `/`, which `Path` turns into `\\` on Windows";
+    PlainSuffix "plain-suffix"
+        "`{}` may have a name on which `splitext` and `.suffix` disagree" [PlainSuffix];
+    Reachable "reachable"
+        "`{}` may be too long or in a closed folder, where `Path`'s tests raise" [Reachable];
+    KnownHome "known-home"
+        "`{}` may name an unknown home, on which `.expanduser()` raises" [KnownHome];
+    NotImported "not-imported" "code outside the project may read `{}`, and expect a `str`";
 
     // Signatures
     NoUnpackedKeyword "no-unpacked-keyword"

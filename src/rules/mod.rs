@@ -8,6 +8,7 @@ mod paths;
 mod percent_format;
 mod positional_only;
 mod project;
+mod use_pathlib;
 
 pub use project::{ActionSpec, ProjectRule, ProjectRuleSpec, ReplaceSpec};
 use std::collections::BTreeSet;
@@ -68,6 +69,8 @@ enum Pass {
     Sites(fn(&Context) -> Vec<Site>),
     /// Rewrites a path expression, which then goes to the next such rule.
     Path(&'static paths::PathRule),
+    /// Continues from those rules, over whole variables.
+    Webs,
 }
 
 macro_rules! rule {
@@ -95,6 +98,7 @@ pub static RULES: &[Rule] = &[
     rule!("abspath-to-absolute", Paths, OPT_IN, ["PTH100"], 6, Pass::Path(&paths::abspath_to_absolute::RULE), "abspath", "realpath"),
     rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE), "parent"),
     rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE), "parent"),
+    rule!("use-pathlib", Paths, OPT_IN, use_pathlib::RUFF_CODES, 8, Pass::Webs, "pathlib"),
     rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
     rule!("format-call", Strings, OPT_IN, ["UP030", "UP032"], 6, Pass::Sites(format_call::check), "format"),
     rule!("string-concatenation", Strings, OPT_IN, [], 6, Pass::Sites(concatenation::check)),
@@ -159,14 +163,18 @@ fn triggers_of(selected: impl Fn(RuleId) -> bool) -> &'static Triggers {
 /// The sites of the `selected` built-in rules, in the order of the rules.
 pub fn find_sites(context: &Context, selected: impl Fn(RuleId) -> bool) -> Vec<(RuleId, Site)> {
     context.source.look_for(triggers_of(&selected));
-    let (mut sites, mut rewrites) = (Vec::new(), Vec::new());
+    let (mut sites, mut rewrites, mut webs) = (Vec::new(), Vec::new(), Vec::new());
     for (id, rule) in RULES.iter().enumerate().filter(|&(id, _)| selected(id)) {
         match rule.pass {
             Pass::Sites(check) => sites.extend(check(context).into_iter().map(|site| (id, site))),
             Pass::Path(rule) => rewrites.push((id, rule)),
+            Pass::Webs => {
+                let found = use_pathlib::check(context, id, &rewrites);
+                webs.extend(found.into_iter().map(|site| (id, site)));
+            }
         }
     }
-    sites.extend(paths::check(context, &rewrites));
+    sites.extend(use_pathlib::merge(paths::check(context, &rewrites), webs));
     sites.sort_by_key(|(id, site)| (*id, site.span.start));
     sites
 }

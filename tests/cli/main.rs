@@ -26,5 +26,6 @@ mod syntax;
 mod target;
 #[cfg(unix)]
 mod walking;
+mod webs;
 #[cfg(unix)]
 mod writing;

@@ -34,8 +34,9 @@ os_open, os_read, os_write, os_close = os.open, os.read, os.write, os.close
 os_stat, os_replace, getpid, getframe = os.stat, os.replace, os.getpid, sys._getframe
 splitdrive, isabs = os.path.splitdrive, os.path.isabs
 SEPARATOR, OTHER_SEPARATOR = os.sep, os.altsep or os.sep
+environment, HOME_VARIABLE = os.environ, "USERPROFILE" if os.name == "nt" else "HOME"
 BINARY = getattr(os, "O_BINARY", 0)
-OS_FUNCTIONS = [*vars(os).values(), *vars(os.path).values()]
+OS_FUNCTIONS = [open, *vars(os).values(), *vars(os.path).values()]
 
 
 # What a type says about its values.
@@ -181,10 +182,23 @@ def is_tidy(path: str) -> bool:
     return not any(part in ("", ".") for part in parts_of(path))
 
 
+def ends_in_name(path: str) -> bool:
+    """Whether `Path` names the same file, and finds the same last part."""
+    return parts_of(path)[-1:] not in ([""], ["."])
+
+
+def has_known_home(path: str) -> Answer:
+    """Only the user's own home can be checked without importing `pwd`."""
+    if "~" not in path:
+        return True
+    is_own = parts_of(path)[:1] == ["~"] and not isabs(path)
+    return True if is_own and HOME_VARIABLE in environment else None
+
+
 def has_plain_suffix(path: str) -> bool:
     """Whether `splitext` agrees with `.suffix` and `.stem`. They differ on `a.` and `..a`."""
     name = "".join(parts_of(path)[-1:])
-    return is_tidy(path) and not name.endswith(".") and not name.startswith("..")
+    return ends_in_name(path) and not name.endswith(".") and not name.startswith("..")
 
 
 def is_reachable(path: str) -> bool:
@@ -213,6 +227,8 @@ VALUE_PROBES: dict[str, Callable[[Any], Answer]] = {
     "not-empty": of_path(lambda path: path != ""),
     "absolute": of_path(isabs),
     "tidy": of_path(is_tidy),
+    "ends-in-name": of_path(ends_in_name),
+    "known-home": of_path(has_known_home),
     "no-pardir": of_path(lambda path: ".." not in parts_of(path)),
     "plain-suffix": of_path(has_plain_suffix),
     "reachable": of_path(is_reachable),

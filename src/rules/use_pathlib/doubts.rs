@@ -1,0 +1,188 @@
+//! Every way in which a web's `Path`s might not behave as its text did.
+
+use rustc_hash::FxHashSet;
+
+use super::Job;
+use super::piece::{Fate, Piece, Start};
+use super::variables::{VariableId, Variables};
+use super::web::Web;
+use crate::evidence::Probe;
+use crate::fix::{Doubt, Doubts, Fact};
+use crate::semantic::{Answer, Difference, Need, PathOp};
+use crate::syntax::{Node, Version};
+
+pub fn of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, web: &Web<'_, 'a>) -> Doubts {
+    let mut review =
+        Review { job, variables, web, doubts: Doubts::default(), noted: FxHashSet::default() };
+    for &id in &web.variables {
+        let candidate = &variables[id];
+        if candidate.is_public() {
+            review.doubts.add(Doubt::about(Fact::NotImported, candidate.target).with_values([]));
+        }
+    }
+    for (piece, _) in &web.pieces {
+        review.doubts.extend(piece.doubts.clone());
+        review.check_types(piece);
+        review.check_steps(piece);
+        review.check_fate(piece);
+    }
+    review.check_patches();
+    review.doubts
+}
+
+struct Review<'r, 'a> {
+    job: &'r Job<'r, 'a>,
+    variables: &'r Variables<'a>,
+    web: &'r Web<'r, 'a>,
+    doubts: Doubts,
+    /// The doubts about variables so far, each of which stands for all the reads.
+    noted: FxHashSet<(Fact, VariableId)>,
+}
+
+impl<'a> Review<'_, 'a> {
+    /// The variable that a piece starts from, if it becomes a `Path`.
+    fn path_variable(&self, piece: &Piece) -> Option<VariableId> {
+        match piece.start {
+            Start::Variable(id) if self.web.has_variable(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// A doubt about the value that the step at `index` starts from.
+    fn note(&mut self, fact: Fact, piece: &Piece<'a>, index: usize) {
+        let is_last = index == piece.chain.steps.len();
+        let doubt = match piece.chain.operand_of(index) {
+            Some(value) => Doubt::about(fact, value.bare()),
+            None if is_last => Doubt::about(fact, piece.node),
+            // Another path rule made this value, so a run cannot look at it.
+            None => Doubt::about(fact, piece.chain.base).with_values([]),
+        };
+        self.doubts.add(doubt);
+    }
+
+    /// Like [`Self::note`], for a fact about the text alone. For a variable, a run can check it
+    /// where the value is stored, even if it never reaches this read.
+    fn note_about_text(&mut self, fact: Fact, piece: &Piece<'a>, index: usize) {
+        let Some(id) = self.path_variable(piece).filter(|_| index == 0) else {
+            return self.note(fact, piece, index);
+        };
+        if self.noted.insert((fact, id)) {
+            let candidate = &self.variables[id];
+            let values = candidate.values.iter().map(|value| value.span());
+            self.doubts.add(Doubt::about(fact, candidate.target).with_values(values));
+        }
+    }
+
+    /// Checks that `Path(text)` does for `need` what the text did, before the step at `index`.
+    fn require(&mut self, need: Need, piece: &Piece<'a>, index: usize) {
+        let facts = piece.facts[index];
+        if facts.meets(need) != Answer::Yes {
+            let fact = if need == Need::Spelling { Fact::TidyPath } else { Fact::EndsInName };
+            self.note_about_text(fact, piece, index);
+        }
+        if need == Need::Spelling && facts.shape.has_slash {
+            self.note_about_text(Fact::AnySeparator, piece, index);
+        }
+    }
+
+    /// `os.path` takes more kinds of value than `Path` does.
+    fn check_types(&mut self, piece: &Piece<'a>) {
+        let analysis = self.job.context.analysis;
+        let is_new_path = self.path_variable(piece).is_none();
+        // Bytes would have failed at the first step that meets text.
+        if is_new_path && !piece.result().is_text {
+            self.note(Fact::TextPath, piece, 0);
+        }
+        // `Path(Folder.CACHE)` is `Folder.CACHE`, where `join` takes the member's value.
+        let reads_enum_names = self.job.context.settings.target < Version(12);
+        let joins = piece.chain.steps.iter().filter(|step| step.op.is_os_call());
+        let segments = joins.flat_map(|step| step.op.segments()).filter_map(|one| one.origin);
+        let base = is_new_path.then_some(piece.chain.base);
+        for operand in base.into_iter().chain(segments) {
+            if reads_enum_names && analysis.formats.may_be_text_enum(operand) {
+                self.doubts.note(Fact::TextPath, operand);
+            }
+        }
+    }
+
+    fn check_steps(&mut self, piece: &Piece<'a>) {
+        let target = self.job.context.settings.target;
+        for (index, step) in piece.chain.steps.iter().enumerate() {
+            let before = piece.facts[index];
+            match step.op {
+                PathOp::Dirname => self.require(Need::Target, piece, index),
+                PathOp::Abspath if !before.normalized => self.note(Fact::NoDotDot, piece, index),
+                PathOp::Realpath if !before.leads_to_file && target < Version(13) => {
+                    self.note(Fact::NoSymlinkLoop, piece, index);
+                }
+                PathOp::Expanduser => self.note(Fact::KnownHome, piece, index),
+                _ => {}
+            }
+        }
+    }
+
+    fn check_fate(&mut self, piece: &Piece<'a>) {
+        let (end, result) = (piece.chain.steps.len(), piece.result());
+        let need = match piece.fate {
+            Fate::Stored(id) if !self.web.has_variable(id) => Need::Spelling,
+            fate => fate.need(),
+        };
+        self.require(need, piece, end);
+        let may_raise = !result.leads_to_file && self.job.context.settings.target < Version(14);
+        match piece.fate {
+            Fate::Method(_, method) if method.difference == Difference::RaisesMore && may_raise => {
+                self.note(Fact::Reachable, piece, end);
+            }
+            // `.rename(target)` ends by making a `Path` of the target.
+            Fate::Method(argument, method) if method.difference == Difference::ReturnsPath => {
+                let target = argument.call.last_child().unwrap_or(argument.call);
+                if !self.job.context.analysis.paths.facts_of(target).is_text {
+                    self.doubts.note(Fact::TextPath, target);
+                }
+            }
+            Fate::Split(..) if !result.shape.has_plain_suffix => {
+                self.note_about_text(Fact::PlainSuffix, piece, end);
+            }
+            _ => {}
+        }
+    }
+
+    /// A stand-in for one of these functions would miss its call, or be handed a `Path`.
+    fn check_patches(&mut self) {
+        let analysis = self.job.context.analysis;
+        let mut seen = FxHashSet::default();
+        for call in self.web.pieces.iter().flat_map(|(piece, _)| affected_calls(piece)) {
+            let Some((function, _)) = call.as_call() else {
+                continue;
+            };
+            if !seen.insert(function.text()) || !analysis.paths.may_be_patched(function) {
+                continue;
+            }
+            // A run knows the real `open` and the real functions of `os`.
+            let is_known = analysis
+                .names
+                .resolve(function)
+                .is_some_and(|found| matches!(found.name.parts(), ["os", ..] | [_, "open"]));
+            let doubt = Doubt::about(Fact::NotPatched, function);
+            self.doubts.add(if is_known { doubt.with_probes([Probe::Unpatched]) } else { doubt });
+        }
+    }
+}
+
+/// The calls that a piece takes away, or gives another type of argument.
+fn affected_calls<'a>(piece: &Piece<'a>) -> Vec<Node<'a>> {
+    let os_steps = piece.chain.steps.iter().filter(|step| step.op.is_os_call());
+    let mut calls: Vec<_> = os_steps.filter_map(|step| step.origin).collect();
+    if piece.start == Start::WorkingDirectory {
+        calls.push(piece.chain.base.bare());
+    }
+    match piece.fate {
+        Fate::Method(argument, _) => calls.push(argument.call),
+        Fate::Split(whole, _) => {
+            calls.extend(piece.node.ancestors().take_while(|&outer| outer != whole));
+        }
+        Fate::Received(_, argument) => calls.extend(argument.map(|argument| argument.call)),
+        Fate::Stored(_) | Fate::Escapes => {}
+    }
+    calls
+}

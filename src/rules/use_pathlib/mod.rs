@@ -1,0 +1,124 @@
+//! Moves whole variables from `os.path` to `Path`.
+//!
+//! ```python
+//! folder = os.path.join(job, "queue")      # folder = Path(job, "queue")
+//! if not os.path.exists(folder):           # if not folder.exists():
+//!     sys.path.append(folder)              #     sys.path.append(str(folder))
+//! ```
+//!
+//! 1. `variables` finds the variables that could hold a `Path` in place of text.
+//! 2. `piece` reads each path expression with what becomes of it. The example has three.
+//! 3. `plan` works out the new steps of a piece, and the calls that it loses and gains.
+//! 4. `web` chooses the variables that are worth changing, and groups the pieces that they link.
+//! 5. `doubts` and `render` give each web its verdict and its fix.
+//!
+//! Every new value is `Path(old value)`. So the question at each use is only whether that serves
+//! as well as the old text did, and the answer depends on the use's [`Need`](crate::semantic::Need).
+
+mod doubts;
+mod piece;
+mod plan;
+mod render;
+mod variables;
+mod web;
+
+use std::collections::BTreeSet;
+
+use super::paths::PathRules;
+use super::{Context, RuleId};
+use crate::fix::{Reason, Site, Verdict};
+use crate::syntax::{Kind, Node, StatementId};
+use crate::text::Span;
+use variables::Variables;
+use web::Web;
+
+/// The rules of ruff's that report the same calls.
+pub const RUFF_CODES: [&str; 23] = [
+    "PTH100", "PTH101", "PTH102", "PTH103", "PTH104", "PTH105", "PTH106", "PTH107", "PTH108",
+    "PTH109", "PTH110", "PTH111", "PTH112", "PTH113", "PTH114", "PTH116", "PTH118", "PTH119",
+    "PTH120", "PTH122", "PTH202", "PTH203", "PTH204",
+];
+
+/// What every step of the rule works with.
+struct Job<'j, 'a> {
+    context: &'j Context<'a>,
+    rule: RuleId,
+    /// The other path rules, whose results this one continues from.
+    path_rules: PathRules<'j>,
+    names_pathlib: bool,
+}
+
+impl Job<'_, '_> {
+    fn is_suppressed(&self, node: Node) -> bool {
+        !(self.context.applies)(self.rule, node.span())
+    }
+
+    /// The statements that may call a function of `os`, or store the `str` of a `Path`.
+    fn nominated(&self) -> Vec<StatementId> {
+        let (analysis, source) = (self.context.analysis, self.context.source);
+        let mut statements = analysis.paths.statements_using_os();
+        if self.names_pathlib {
+            let is_assignment = |&id: &StatementId| source[id].targets_end > source[id].span.start;
+            statements
+                .extend(analysis.names.statements_naming("str").into_iter().filter(is_assignment));
+        }
+        statements
+    }
+}
+
+pub fn check(context: &Context, rule: RuleId, path_rules: PathRules) -> Vec<Site> {
+    let names_pathlib = context.source.containing("pathlib").next().is_some();
+    let job = Job { context, rule, path_rules, names_pathlib };
+    let mut statements = job.nominated();
+    let mut variables = Variables::find(&job, &statements);
+    statements.extend(variables.statements());
+    let pieces = piece::read_all(&job, &variables, statements);
+    let webs = web::weave(&job, &mut variables, &pieces);
+    webs.iter().filter_map(|web| site_of(&job, &variables, web)).collect()
+}
+
+/// All these sites, but for those of the other path rules that a safe web takes in. An unsafe web
+/// leaves them, since they may be wanted without it.
+pub fn merge(mut others: Vec<(RuleId, Site)>, webs: Vec<(RuleId, Site)>) -> Vec<(RuleId, Site)> {
+    let mut covered = BTreeSet::new();
+    for (_, web) in &webs {
+        if let Verdict::Safe(fix) = &web.verdict {
+            covered.extend(fix.changes.iter().map(|change| change.edit.span));
+        }
+    }
+    others.retain(|(_, site)| {
+        let nearest = covered.range(..Span::empty(site.span.start + 1)).next_back();
+        !nearest.is_some_and(|span| span.covers(site.span))
+    });
+    others.extend(webs);
+    others
+}
+
+fn site_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, web: &Web<'_, 'a>) -> Option<Site> {
+    let first = web.first_piece()?;
+    let message = match web.variables[..] {
+        [] => format!("use `Path` instead of `{}`", callee_name(first.replaced())),
+        [only] => format!("make `{}` a `Path`", variables[only].name),
+        [one, other] => {
+            format!("make `{}` and `{}` `Path`s", variables[one].name, variables[other].name)
+        }
+        [one, ref others @ ..] => {
+            format!("make `{}` and {} more variables `Path`s", variables[one].name, others.len())
+        }
+    };
+    let outcome = if web.reads_better() {
+        render::fix(job, web).map(|fix| (fix, doubts::of(job, variables, web)))
+    } else {
+        let not_worth_it = || Reason::from("it would need as many wrappers as it loses calls");
+        Err(variables.why_text(first.node).cloned().unwrap_or_else(not_worth_it))
+    };
+    Some(Site { span: first.replaced().span(), message, verdict: Verdict::of(outcome) })
+}
+
+/// The function of the outermost call in an expression.
+fn callee_name(expression: Node) -> String {
+    let call = expression.subtree().find(|node| node.is(Kind::Call)).and_then(Node::as_call);
+    let functions = call.into_iter().flat_map(|(function, _)| function.subtree());
+    let words = functions.filter(|node| matches!(node.kind(), Kind::Name | Kind::Label));
+    words.map(Node::text).take(3).collect::<Vec<_>>().join(".")
+}

@@ -1,0 +1,301 @@
+//! A piece of a web: one path expression, where it starts, and what becomes of it.
+
+use rustc_hash::FxHashSet;
+
+use super::Job;
+use super::variables::{VariableId, Variables};
+use crate::fix::Doubts;
+use crate::rules::paths;
+use crate::semantic::{
+    Answer, Difference, Method, Need, PathArgument, PathChain, PathFacts, PathOp, PathUse, Step,
+    Type, is_discarded,
+};
+use crate::syntax::{Access, Kind, Node, StatementId};
+
+pub struct Piece<'a> {
+    pub node: Node<'a>,
+    /// Its steps as the other path rules leave them. `Path` has a form of each.
+    pub chain: PathChain<'a>,
+    /// How many steps at the start of the chain those rules have not touched.
+    pub untouched: usize,
+    /// The doubts of those rules.
+    pub doubts: Doubts,
+    /// What is known of the base, and then after each step.
+    pub facts: Vec<PathFacts>,
+    pub start: Start,
+    pub fate: Fate<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    /// A variable that may become a `Path`.
+    Variable(VariableId),
+    /// `os.getcwd()`
+    WorkingDirectory,
+    /// The `"~"` of `os.path.expanduser("~")`.
+    Home,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub enum Fate<'a> {
+    /// It is assigned to a variable that may become a `Path`.
+    Stored(VariableId),
+    /// It is given to a function that `Path` has a method for.
+    Method(PathArgument<'a>, Method),
+    /// `os.path.splitext` takes its `stem` or its `suffix`, in this expression.
+    Split(Node<'a>, &'static str),
+    /// It goes to code that takes a `Path` too, as this argument if it is one.
+    Received(Need, Option<PathArgument<'a>>),
+    /// It must keep its type.
+    Escapes,
+}
+
+impl Fate<'_> {
+    /// What the use needs of the old text. A variable's needs are those of its reads.
+    pub fn need(self) -> Need {
+        match self {
+            Self::Stored(_) => Need::Nothing,
+            Self::Method(argument, _) => argument.need,
+            Self::Split(..) => Need::Name,
+            Self::Received(need, _) => need,
+            Self::Escapes => Need::Spelling,
+        }
+    }
+}
+
+impl<'a> Piece<'a> {
+    /// The expression that a fix replaces.
+    pub fn replaced(&self) -> Node<'a> {
+        match self.fate {
+            Fate::Method(argument, _) => argument.call,
+            Fate::Split(whole, _) => whole,
+            _ => self.node,
+        }
+    }
+
+    /// What is known of its value.
+    pub fn result(&self) -> PathFacts {
+        self.facts.last().copied().unwrap_or_default()
+    }
+
+    /// Whether it uses `os`, and so is worth a word if it is left alone.
+    pub fn calls_os(&self) -> bool {
+        self.start == Start::WorkingDirectory
+            || matches!(self.fate, Fate::Method(..) | Fate::Split(..))
+            || self.chain.steps.iter().any(|step| step.op.is_os_call())
+    }
+
+    /// Whether the code that receives it takes a `Path` only to work on its text.
+    pub fn is_received_as_text(&self) -> bool {
+        match self.fate {
+            Fate::Received(_, Some(argument)) => argument.function.wants_text(),
+            Fate::Received(need, None) => need == Need::Spelling,
+            _ => false,
+        }
+    }
+
+    /// Whether it makes a `Path`, and then hands that to `os.path`.
+    pub fn mixes_styles(&self) -> bool {
+        let mut ops = self.chain.steps.iter().map(|step| &step.op);
+        ops.any(|op| *op == PathOp::ToPath) && ops.any(PathOp::is_os_call)
+    }
+
+    /// The variable that it reads and the one that it is stored in.
+    pub fn variables(&self) -> [Option<VariableId>; 2] {
+        let read = if let Start::Variable(id) = self.start { Some(id) } else { None };
+        let stored = if let Fate::Stored(id) = self.fate { Some(id) } else { None };
+        [read, stored]
+    }
+}
+
+/// The pieces in some statements, in source order and outer before inner.
+pub fn read_all<'a>(
+    job: &Job<'_, 'a>,
+    variables: &Variables<'a>,
+    statements: Vec<StatementId>,
+) -> Vec<Piece<'a>> {
+    let mut pieces = Vec::new();
+    // These belong to a piece that has been read already.
+    let mut taken = FxHashSet::default();
+    for node in job.context.source.candidates(statements).flat_map(Node::subtree) {
+        if node.bare() != node || taken.remove(&node) {
+            continue;
+        }
+        if !may_be_path(node) {
+            continue;
+        }
+        let original = job.context.analysis.paths.chain(node);
+        let Some(piece) = read(job, variables, node, &original) else {
+            continue;
+        };
+        let base = piece.chain.base.bare();
+        let origins = original.steps.iter().filter_map(|step| step.origin);
+        taken.extend(origins.filter(|&origin| !base.holds(origin)));
+        if piece.start != Start::Other {
+            taken.insert(base);
+        }
+        pieces.push(piece);
+    }
+    pieces
+}
+
+fn may_be_path(node: Node) -> bool {
+    use Kind::{Attribute, Binary, Call, Name, String, Subscript};
+    matches!(node.kind(), Name | Attribute | Subscript | Call | Binary | String)
+        && node.access() == Access::Read
+}
+
+fn read<'a>(
+    job: &Job<'_, 'a>,
+    variables: &Variables<'a>,
+    node: Node<'a>,
+    original: &PathChain<'a>,
+) -> Option<Piece<'a>> {
+    let analysis = job.context.analysis;
+    let base = original.base.bare();
+    let is_linked = variables.read_by(base).is_some() || variables.storing(node).is_some();
+    let is_built = analysis.paths.is_working_directory(base)
+        || original.steps.iter().any(|step| step.op.is_os_call());
+    if !is_linked && !is_built && !is_given_to_method(job, node) {
+        return None;
+    }
+    let fate = fate_of(job, variables, node)?;
+
+    let rewritten = paths::rewrite(job.context, job.path_rules, original, true);
+    let (mut chain, mut doubts) = (rewritten.chain, rewritten.doubts);
+    let mut facts = analysis.paths.facts_along(&chain);
+    let is_same = |(old, new): &(&Step, &Step)| old.origin == new.origin;
+    let untouched = original.steps.iter().zip(&chain.steps).take_while(is_same).count();
+
+    // The piece starts after the last step that `Path` has no form of.
+    let stays = |&index: &usize| !has_path_form(job, &chain.steps[index].op, facts[index]);
+    let first = (0..chain.steps.len()).rfind(stays).map_or(0, |index| index + 1);
+    chain.base = chain.operand_of(first)?;
+    chain.steps.drain(..first);
+    facts.drain(..first);
+    if first > 0
+        && chain.steps.iter().all(|step| step.origin.is_some())
+        && original.doubtful.is_empty()
+    {
+        doubts = Doubts::default();
+    }
+
+    let start = start_of(job, variables, &chain);
+    let untouched = untouched.saturating_sub(first);
+    let piece = Piece { node, chain, untouched, doubts, facts, start, fate };
+    is_usable(job, &piece).then_some(piece)
+}
+
+fn start_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, chain: &PathChain<'a>) -> Start {
+    let base = chain.base.bare();
+    let is_expanded = chain.steps.first().is_some_and(|step| step.op == PathOp::Expanduser);
+    if let Some(id) = variables.read_by(base) {
+        Start::Variable(id)
+    } else if job.context.analysis.paths.is_working_directory(base) {
+        Start::WorkingDirectory
+    } else if is_expanded && base.as_text().as_deref() == Some("~") {
+        Start::Home
+    } else {
+        Start::Other
+    }
+}
+
+/// Whether a piece may be changed. If not, the expressions inside it get their turn.
+fn is_usable<'a>(job: &Job<'_, 'a>, piece: &Piece<'a>) -> bool {
+    // A variable's values were checked with the variable, and each bare read must have its piece.
+    let is_bare_read = matches!(piece.start, Start::Variable(_)) && piece.chain.steps.is_empty();
+    if is_bare_read || matches!(piece.fate, Fate::Stored(_)) {
+        return true;
+    }
+    if !piece.calls_os() && piece.start == Start::Other {
+        return false;
+    }
+    // send(os.path.join(folder, "static/"))
+    let is_changed = piece.result().meets(piece.fate.need()) == Answer::No;
+    let kinds = job.context.analysis.types.of(piece.chain.base);
+    !is_changed
+        && !kinds.is(Type::BYTES | Type::INTEGER)
+        && !piece.node.is_source_shown()
+        && !job.is_suppressed(piece.replaced())
+}
+
+/// Whether `Path` can take a step from a value of which `before` is known.
+fn has_path_form<'a>(job: &Job<'_, 'a>, op: &PathOp<'a>, before: PathFacts) -> bool {
+    use PathOp::*;
+    let is_bytes = |node: Node<'a>| job.context.analysis.types.of(node).is(Type::BYTES);
+    match op {
+        Normpath | Append(_) => false,
+        // `dirname("a/b/")` is `"a/b"`, but the parent is `"a"`.
+        Dirname => before.meets(Need::Target) != Answer::No,
+        // `.absolute()` would keep the `..`.
+        Abspath => !before.shape.has_dot_dot,
+        Join(segments) => !segments.iter().filter_map(|segment| segment.origin).any(is_bytes),
+        Realpath | Expanduser | ToPath | ToPathWith(_) => true,
+        ToStr | Parent | Parents(_) | Absolute | Resolve | WithHome | Divide(_) | JoinPath(_) => {
+            before.is_concrete
+        }
+    }
+}
+
+/// A quick test of whether [`fate_of`] could find a method or a `splitext`.
+fn is_given_to_method<'a>(job: &Job<'_, 'a>, node: Node<'a>) -> bool {
+    let Some((call, 0)) = node.passed_to() else {
+        return false;
+    };
+    let function = job.context.analysis.paths.function_of(call);
+    function.is_some_and(|function| function.method.is_some() || function.name == SPLITEXT)
+}
+
+const SPLITEXT: &str = "os.path.splitext";
+
+/// `None` if the value is tested, and so must stay as it is.
+fn fate_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, node: Node<'a>) -> Option<Fate<'a>> {
+    if let Some(id) = variables.storing(node) {
+        return Some(Fate::Stored(id));
+    }
+    let argument = match job.context.analysis.paths.use_of(node) {
+        PathUse::Argument(argument) => argument,
+        PathUse::Accepted(need) => return Some(Fate::Received(need, None)),
+        PathUse::Other => return Some(Fate::Escapes),
+        PathUse::Tested => return None,
+    };
+    let received = Fate::Received(argument.need, Some(argument));
+    if !argument.is_first || argument.call.is_source_shown() {
+        return Some(received);
+    }
+    let fate = split_of(job, argument).or_else(|| method_of(job, argument));
+    Some(fate.unwrap_or(received))
+}
+
+fn method_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Fate<'a>> {
+    let method = argument.function.method?;
+    if method.difference == Difference::ReturnsPath {
+        let (_, arguments) = argument.call.as_call()?;
+        let target = *arguments.get(1)?;
+        // `.rename()` has no `dst=`, and gives `Path(target)`, which refuses bytes.
+        let is_bytes = job.context.analysis.types.of(target).is(Type::BYTES);
+        if !is_discarded(argument.call) || !target.is_plain_argument() || is_bytes {
+            return None;
+        }
+    }
+    Some(Fate::Method(argument, method))
+}
+
+/// `splitext(path)[1]`, or either half of `splitext(basename(path))`.
+fn split_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Fate<'a>> {
+    let is_name = argument.function.name == "os.path.basename";
+    let split = if is_name { argument.call.passed_to()?.0 } else { argument.call };
+    if job.context.analysis.paths.function_of(split)?.name != SPLITEXT {
+        return None;
+    }
+    let whole = split.user()?;
+    let (object, index) = whole.as_subscript()?;
+    let member = match index.text() {
+        "1" | "-1" => "suffix",
+        // Without `basename`, the first half keeps the folder.
+        "0" if is_name => "stem",
+        _ => return None,
+    };
+    (object.bare() == split).then_some(Fate::Split(whole, member))
+}

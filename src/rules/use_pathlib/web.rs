@@ -1,0 +1,170 @@
+//! Chooses the variables that become `Path`s, and groups the pieces that they link.
+
+use super::Job;
+use super::piece::{Fate, Piece};
+use super::plan::{Plan, Tally};
+use super::variables::{VariableId, Variables};
+use crate::semantic::{Answer, Need, Outcome, Variable};
+
+/// Any choice is sound, so the search for a better one may stop early.
+const MOST_PASSES: usize = 8;
+
+/// Pieces that must change together, because they write and read the same variables.
+pub struct Web<'w, 'a> {
+    /// In source order, outer before inner.
+    pub pieces: Vec<(&'w Piece<'a>, Plan<'a>)>,
+    /// The variables that become `Path`s, in order.
+    pub variables: Vec<VariableId>,
+}
+
+impl<'w, 'a> Web<'w, 'a> {
+    /// The piece that a finding points at.
+    pub fn first_piece(&self) -> Option<&'w Piece<'a>> {
+        let is_shown = |piece: &&Piece| piece.calls_os() || !self.variables.is_empty();
+        let changed = self.pieces.iter().filter(|(_, plan)| plan.changes_text());
+        changed.map(|&(piece, _)| piece).find(is_shown)
+    }
+
+    pub fn has_variable(&self, id: VariableId) -> bool {
+        self.variables.binary_search(&id).is_ok()
+    }
+
+    pub fn reads_better(&self) -> bool {
+        let mut tally: Tally = self.pieces.iter().map(|(_, plan)| plan.tally).sum();
+        if let ([(piece, _)], []) = (&self.pieces[..], &self.variables[..]) {
+            // `print(Path.cwd())` and `normpath(Path(a, b))` go straight back to text.
+            tally.wrappers += usize::from(piece.is_received_as_text());
+            // `os.path.join(Path(__file__).parents[1], "data")` is half of each style.
+            tally.lost += usize::from(piece.mixes_styles());
+        }
+        if tally.lost > tally.wrappers + tally.joins {
+            return true;
+        }
+        // `open(Path(folder, name))` loses one call for another, but wraps nothing.
+        let is_opened = |(piece, _): &(&Piece, Plan)| match piece.fate {
+            Fate::Received(_, Some(argument)) => argument.function.outcome == Outcome::File,
+            // The same goes for `draft.rename(Path(folder, name))`.
+            Fate::Received(need, None) => need == Need::Target,
+            _ => false,
+        };
+        tally.wrappers == 0 && self.pieces.iter().any(is_opened)
+    }
+}
+
+pub fn weave<'w, 'a>(
+    job: &Job<'_, 'a>,
+    variables: &mut Variables<'a>,
+    pieces: &'w [Piece<'a>],
+) -> Vec<Web<'w, 'a>> {
+    let mut choice = Choice::new(variables, pieces);
+    choice.drop_the_unprofitable();
+    // Other files are searched last, and only for the constants that are worth changing.
+    let mut has_changed = false;
+    for id in 0..variables.len() {
+        if choice.becomes_path[id] && is_shared(job, &variables[id].variable) {
+            variables.refuse(id, "another file may read `{}`, so it keeps its type");
+            choice.becomes_path[id] = false;
+            has_changed = true;
+        }
+    }
+    if has_changed {
+        choice.drop_the_unprofitable();
+    }
+    choice.webs()
+}
+
+/// Whether another file may read a variable, or give it text.
+fn is_shared<'a>(job: &Job<'_, 'a>, variable: &Variable<'a>) -> bool {
+    let references = &job.context.analysis.references;
+    (variable.is_global() && references.is_read_elsewhere(&variable.name) != Answer::No)
+        || references.is_rebound_elsewhere(variable) != Answer::No
+}
+
+struct Choice<'w, 'a> {
+    pieces: &'w [Piece<'a>],
+    /// By variable: the positions of the pieces that read or write it.
+    touching: Vec<Vec<usize>>,
+    /// By variable.
+    becomes_path: Vec<bool>,
+}
+
+impl<'w, 'a> Choice<'w, 'a> {
+    fn new(variables: &Variables, pieces: &'w [Piece<'a>]) -> Self {
+        let mut touching = vec![Vec::new(); variables.len()];
+        let mut mentions = vec![0; variables.len()];
+        for (position, piece) in pieces.iter().enumerate() {
+            for id in piece.variables().into_iter().flatten() {
+                mentions[id] += 1;
+                // `folder = os.path.dirname(folder)` touches it twice.
+                if touching[id].last() != Some(&position) {
+                    touching[id].push(position);
+                }
+            }
+        }
+        // A read or a write that has no piece would be left behind.
+        let is_whole = |id: VariableId| mentions[id] == variables[id].mentions();
+        Self { pieces, touching, becomes_path: (0..variables.len()).map(is_whole).collect() }
+    }
+
+    /// Leaves as text each variable that gains nothing by being a `Path`.
+    fn drop_the_unprofitable(&mut self) {
+        for _ in 0..MOST_PASSES {
+            let mut has_changed = false;
+            // Later variables are built from earlier ones, and their choice bears on those.
+            for id in (0..self.touching.len()).rev() {
+                if !self.becomes_path[id] {
+                    continue;
+                }
+                let as_path = self.score_around(id);
+                self.becomes_path[id] = false;
+                self.becomes_path[id] = as_path > self.score_around(id);
+                has_changed |= !self.becomes_path[id];
+            }
+            if !has_changed {
+                return;
+            }
+        }
+    }
+
+    fn score_around(&self, id: VariableId) -> isize {
+        let score_of = |&position: &usize| {
+            let piece = &self.pieces[position];
+            let score = Plan::new(piece, &self.becomes_path).tally.score();
+            // A piece that is linked to no `Path` variable can be left as it is.
+            if self.links(piece).next().is_some() { score } else { score.max(0) }
+        };
+        self.touching[id].iter().map(score_of).sum()
+    }
+
+    /// The `Path` variables that a piece reads or writes.
+    fn links(&self, piece: &Piece) -> impl Iterator<Item = VariableId> {
+        piece.variables().into_iter().flatten().filter(|&id| self.becomes_path[id])
+    }
+
+    fn webs(&self) -> Vec<Web<'w, 'a>> {
+        let mut is_placed = vec![false; self.pieces.len()];
+        let mut is_followed = vec![false; self.touching.len()];
+        let mut webs = Vec::new();
+        for seed in 0..self.pieces.len() {
+            let (mut positions, mut variables, mut pending) = (Vec::new(), Vec::new(), vec![seed]);
+            while let Some(position) = pending.pop() {
+                if std::mem::replace(&mut is_placed[position], true) {
+                    continue;
+                }
+                positions.push(position);
+                for id in self.links(&self.pieces[position]) {
+                    if !std::mem::replace(&mut is_followed[id], true) {
+                        variables.push(id);
+                        pending.extend(&self.touching[id]);
+                    }
+                }
+            }
+            positions.sort_unstable();
+            variables.sort_unstable();
+            let pieces = positions.into_iter().map(|position| &self.pieces[position]);
+            let pieces = pieces.map(|piece| (piece, Plan::new(piece, &self.becomes_path)));
+            webs.push(Web { pieces: pieces.collect(), variables });
+        }
+        webs
+    }
+}
