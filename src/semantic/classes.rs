@@ -306,7 +306,12 @@ impl<'a> Classes<'a> {
                 let is_target = || match source.expression_at(mention) {
                     Some(node) => node.access().writes(),
                     // globals()["__file__"] = path
-                    None => mention.offset < source[mention.statement].targets_end,
+                    None => {
+                        use StatementKind::{For, Simple, With};
+                        let statement = &source[mention.statement];
+                        matches!(statement.kind, Simple | For | With)
+                            && mention.offset < statement.targets_end
+                    }
                 };
                 may_be_keyword || (source.may_bind(mention) && is_target())
             })
