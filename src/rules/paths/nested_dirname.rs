@@ -4,7 +4,7 @@ use super::{PathRule, Proposal, Subject, Trigger};
 use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
-pub static RULE: PathRule = PathRule { triggers: &[Trigger::Name("dirname")], rewrite };
+pub static RULE: PathRule = PathRule { triggers: &[Trigger::NameTwice("dirname")], rewrite };
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
     let is_dirname = |index: usize| subject.op(index) == Some(&PathOp::Dirname);
