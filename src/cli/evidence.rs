@@ -84,8 +84,14 @@ impl Witness<'_> {
 
     /// The folder from which the evidence names its files.
     fn root(&self) -> PathBuf {
-        let first = self.targets.first().map_or(self.plan.cwd, |target| &target.path);
-        files::project_root(first, self.plan.cwd, self.plan.named_folders)
+        let root_of =
+            |file: &Path| files::project_root(file, self.plan.cwd, self.plan.named_folders);
+        // It must not depend on which files are named: the first may lie in a submodule.
+        let here = root_of(&self.plan.cwd.join("any.py"));
+        match self.targets.first() {
+            Some(first) if !first.path.starts_with(&here) => root_of(&first.path),
+            _ => here,
+        }
     }
 
     fn error_in(&self, file: &Path, cause: &str) -> Error {
