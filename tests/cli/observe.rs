@@ -259,12 +259,13 @@ def deep(a): return dirname(dirname(a))
 def relative(b): return dirname(dirname(b))
 def slashed(c): return dirname(dirname(c))
 def dotted(d): return dirname(dirname(d))
+def short(e): return dirname(dirname(dirname(e)))
 def binary(g): return dirname(dirname(g))
 print(deep("/a/b"), relative("a/b"), slashed("/a/b/c/"), dotted("/a/./b"))
-print(binary(b"/a/b/c"))
+print(short("/a/b"), binary(b"/a/b/c"))
 "#;
     let fixed = fixed_by_its_own_run(script, "--unsafe-fixes");
-    assert_has(&fixed, &["Path(a)", "(b))", "(c))", "(d))", "(g))"]);
+    assert_has(&fixed, &["Path(a)", "(b))", "(c))", "(d))", "(e)))", "(g))"]);
 }
 
 #[test]
@@ -399,6 +400,57 @@ if __name__ == "__main__":
         let project = Project::with(&[("main.py", script)]);
         let run = project.observe_with(interpreter, "--output-format json", "PY main.py");
         assert_eq!(grades(&run), ["refuted"; 6]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_value_that_could_not_be_logged_keeps_the_site_unconfirmed() {
+    let script = r#"import resource
+def show(a): return "%s" % a
+show(1)
+limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+show((1,))
+resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+"#;
+    let project = Project::with(&[("main.py", script)]);
+    let run = project.observe("--output-format json", "PY main.py");
+    assert!(!run.err.contains("failed"), "{}", run.err);
+    assert_eq!(grades(&run), ["-"]);
+}
+
+/// pytest itself is not needed: this does what its assertion rewriter does, under the same names.
+#[test]
+fn it_bypasses_a_cache_like_pytests() {
+    let rewriter = r#"import ast, marshal, pathlib
+def _read_pyc(source, cache):
+    return marshal.loads(cache.read_bytes()) if cache.exists() else None
+def _write_pyc(state, code, cache):
+    cache.write_bytes(marshal.dumps(code))
+def load(path):
+    cache = path.with_suffix(".cache")
+    code = _read_pyc(path, cache)
+    if code is None:
+        tree = ast.parse(path.read_bytes())
+        tree.body.insert(0, ast.Pass(lineno=1, col_offset=0))
+        code = compile(tree, str(path), "exec", dont_inherit=True)
+        _write_pyc(None, code, cache)
+    exec(code, {})
+"#;
+    let main = "import pathlib\nfrom _pytest.assertion import rewrite\nrewrite.load(pathlib.Path('test_it.py'))\n";
+    for interpreter in interpreters() {
+        let project = Project::with(&[
+            ("_pytest/__init__.py", ""),
+            ("_pytest/assertion/rewrite.py", rewriter),
+            ("test_it.py", "print('%s' % eval('1'))\n"),
+            ("main.py", main),
+        ]);
+        let plain = || finish(project.program(interpreter).arg("main.py"), b"").exits(0);
+        plain();
+        let run = project.observe_with(interpreter, "--output-format json", "PY main.py");
+        assert_eq!(grades(&run), ["confirmed"]);
+        assert_eq!(plain().out.trim(), "1");
     }
 }
 

@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import _ast
 import _weakref
+import atexit
 import errno
 import marshal
 import os
@@ -293,6 +294,20 @@ def caller() -> str:
     return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
+# The watches that let a value pass unexamined, each with its folder.
+missed: dict[str, str] = {}
+
+
+def log_missed() -> None:
+    """Logs a value that answers no probe, so that the site is not confirmed."""
+    try:
+        for number, folder in list(missed.items()):
+            log(folder, "saw", number, "?", "", "")
+            missed.pop(number, None)
+    except OSError:
+        pass
+
+
 class Watch:
     """Stands in compiled code as a constant, so it works whatever happens to names."""
 
@@ -309,7 +324,7 @@ class Watch:
                 self.examine(value)
             except (RecursionError, OSError):
                 # The program is out of stack or descriptors, or has outlived our folder.
-                pass
+                missed[self.number] = self.folder
         return value
 
     def examine(self, value: object) -> None:
@@ -320,6 +335,8 @@ class Watch:
         if (name, answers) not in self.logged:
             log(self.folder, "saw", self.number, name, answers, caller())
             self.logged.add((name, answers))
+        if missed:
+            log_missed()
         if not self.probes and not flags_of(kind) & HEAP_TYPE:
             self.settled = kind
 
@@ -657,6 +674,7 @@ def leave_coverage(folder: str) -> None:
 def start(folder: str) -> None:
     leave_coverage(folder)
     log(folder, "started")
+    atexit.register(log_missed)
     plan = Plan(folder)
     watch_imports(plan)
     watch_runners(plan)
