@@ -121,11 +121,14 @@ mod tests {
     const END: &str = "<!-- end of doubts -->";
 
     fn table() -> String {
-        let mut table = String::from("| Name | The fact that is not proved |\n|---|---|\n");
+        let mut table = String::from(
+            "| Name | The fact that is not proved | [Probe](observe.md) |\n|---|---|---|\n",
+        );
         for fact in Fact::ALL {
             let name = fact.name();
             let first_paragraph = fact.page().split("\n\n").nth(1).unwrap().replace('\n', " ");
-            table += &format!("| [`{name}`](../doubts/{name}.md) | {first_paragraph} |\n");
+            let probe = if fact.probes().is_empty() { "" } else { "yes " };
+            table += &format!("| [`{name}`](../doubts/{name}.md) | {first_paragraph} | {probe}|\n");
         }
         table
     }
