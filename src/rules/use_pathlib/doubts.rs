@@ -87,19 +87,20 @@ impl<'a> Review<'_, 'a> {
 
     /// `os.path` takes more kinds of value than `Path` does.
     fn check_types(&mut self, piece: &Piece<'a>) {
-        let analysis = self.job.context.analysis;
+        let formats = &self.job.context.analysis.formats;
         let is_new_path = self.path_variable(piece).is_none();
         // Bytes would have failed at the first step that meets text.
         if is_new_path && !piece.result().is_text {
             self.note(Fact::TextPath, piece, 0);
         }
-        // `Path(Folder.CACHE)` is `Folder.CACHE`, where `join` takes the member's value.
-        let reads_enum_names = self.job.context.settings.target < Version(12);
+        // Before 3.12 `Path` calls `str`, which gives `Folder.CACHE` where `join` takes the value.
+        let calls_str = self.job.context.settings.target < Version(12);
         let joins = piece.chain.steps.iter().filter(|step| step.op.is_os_call());
         let segments = joins.flat_map(|step| step.op.segments()).filter_map(|one| one.origin);
         let base = is_new_path.then_some(piece.chain.base);
         for operand in base.into_iter().chain(segments) {
-            if reads_enum_names && analysis.formats.may_be_text_enum(operand) {
+            let is_odd = || formats.may_be_text_enum(operand) || formats.may_be_odd_text(operand);
+            if calls_str && is_odd() {
                 self.doubts.note(Fact::TextPath, operand);
             }
         }

@@ -83,6 +83,11 @@ impl PathFunction {
             || matches!(self.name, "builtins.print" | "builtins.str" | "os.fspath")
     }
 
+    /// Whether its errors may hold the very object that it was given, and not its text.
+    pub fn raises_with_argument(&self) -> bool {
+        self.name.starts_with("shutil.") || self.name.starts_with("subprocess.")
+    }
+
     const fn method(self, template: &'static str) -> Self {
         self.differing(template, Difference::None)
     }

@@ -3,7 +3,7 @@
 use super::Paths;
 use super::functions::{Need, Outcome, PATH_FUNCTIONS, Parameter, PathFunction};
 use super::shape::{read_format_template, read_percent_template, sketch_of_string};
-use crate::syntax::{Kind, Literal, Node, StatementKind};
+use crate::syntax::{Access, Kind, Literal, Node, StatementKind};
 
 #[derive(Clone, Copy)]
 pub enum PathUse<'a> {
@@ -66,8 +66,9 @@ impl<'a> Paths<'a> {
             // made = shutil.copy(source, target)
             Outcome::Destination if position > 0 && !is_discarded(call) => return None,
             Outcome::File if self.is_name_of_file_read(call) => Need::Spelling,
-            _ if need != Need::Nothing && is_error_examined(call) => Need::Spelling,
-            _ => need,
+            _ if need == Need::Nothing || !is_error_examined(call) => need,
+            _ if function.raises_with_argument() => return None,
+            _ => Need::Spelling,
         };
         let is_first = position == 0 && arguments[0].is_plain_argument();
         Some(PathArgument { call, function, need, is_first })
@@ -109,31 +110,43 @@ impl<'a> Paths<'a> {
         }
     }
 
-    /// Whether this code reads the `name` of the file that `call` opens, or hands the file out.
+    /// Whether any code may read the `name` of the file that `call` opens.
     fn is_name_of_file_read(&self, call: Node<'a>) -> bool {
-        let shows_name = |file: Node<'a>| {
-            file.user().is_some_and(|user| match user.as_attribute() {
-                Some((_, attribute)) => matches!(attribute, "name" | "buffer" | "raw"),
-                None => user.source()[user.statement()].kind == StatementKind::Return,
-            })
-        };
         let Some(user) = call.user() else {
             return false;
         };
         let target = match user.kind() {
             Kind::WithItem if user.last_child() != user.manager() => user.last_child(),
-            _ => user.target(),
+            _ => user.as_assignment().map(|(target, _)| target),
         };
-        match target {
-            None => shows_name(call),
-            Some(name) if name.is(Kind::Name) => self
-                .scopes
-                .occurrences(&self.scopes.variable(name))
-                .iter()
-                .any(|&file| shows_name(file)),
-            // self.log = open(path)
-            Some(_) => true,
+        let Some(target) = target else {
+            return !self.only_uses_contents(call);
+        };
+        let variable = target.is(Kind::Name).then(|| self.scopes.variable(target));
+        // self.log = open(path)
+        let Some(variable) = variable.filter(|variable| !variable.is_in_class_body()) else {
+            return true;
+        };
+        let mut reads = self.scopes.occurrences(&variable).iter();
+        reads.any(|&file| file.access() == Access::Read && !self.only_uses_contents(file))
+    }
+
+    /// Whether a use of a file object only reads, writes or closes it.
+    fn only_uses_contents(&self, file: Node<'a>) -> bool {
+        if let Some((call, _)) = file.passed_to() {
+            let callee = call.as_call().and_then(|(function, _)| self.names.library(function));
+            return callee.is_some_and(|name| match name.parts() {
+                ["builtins", "print"] => file.user().is_some_and(|user| user.is(Kind::Keyword)),
+                ["builtins", name] => matches!(*name, "next" | "list" | "enumerate" | "sorted"),
+                ["json" | "pickle" | "marshal" | "csv" | "tomllib", _] => true,
+                parts => parts == ["shutil", "copyfileobj"],
+            });
         }
+        file.user().is_some_and(|user| match user.as_attribute() {
+            Some((_, attribute)) => !matches!(attribute, "name" | "buffer" | "raw"),
+            None if user.is(Kind::WithItem) => user.last_child() == user.manager(),
+            None => matches!(user.kind(), Kind::For | Kind::ForClause) || is_discarded(file),
+        })
     }
 }
 
