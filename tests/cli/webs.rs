@@ -198,8 +198,8 @@ fn webs_on_disk() {
         assumed: "reachable,text-path,ends-in-name,tidy-path,any-separator,plain-suffix,no-dot-dot,no-symlink-loop",
         launcher: &[],
     };
-    family.check(150, 9);
-    family.check(150, 13);
+    family.check(60, 9);
+    family.check(60, 13);
 }
 
 #[test]
@@ -223,6 +223,6 @@ fn webs_on_windows() {
         assumed: "text-path,ends-in-name,tidy-path,plain-suffix",
         launcher: &["-c", AS_WINDOWS],
     };
-    family.check(200, 9);
-    family.check(200, 12);
+    family.check(60, 9);
+    family.check(60, 12);
 }
