@@ -100,11 +100,11 @@ fn would_fuse(pair: &[Item]) -> bool {
     escape.len() < 4 && escape.ends_with(|last: char| last.is_ascii_digit())
 }
 
-/// The result is raw if its backslashes were.
+/// The result is raw if its backslashes were, or with none if any part was, as a regex is.
 fn prefix<'a>(literals: &[Literal<'a>]) -> Result<&'a str, Reason> {
     let mut with_backslashes = literals.iter().filter(|literal| literal.body.contains('\\'));
     let Some(first) = with_backslashes.next() else {
-        return Ok("");
+        return Ok(if literals.iter().any(Literal::is_raw) { "r" } else { "" });
     };
     if with_backslashes.any(|other| other.is_raw() != first.is_raw()) {
         return Err(UNMERGEABLE.into());
