@@ -19,6 +19,7 @@ mod properties;
 mod renames;
 mod review;
 mod settings;
+mod snapshot;
 mod string_properties;
 mod strings;
 mod suppression;
