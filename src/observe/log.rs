@@ -1,7 +1,6 @@
-//! Reads what the shim logged. Each process has a file, with lines of fields between tabs:
+//! Reads what the shim logged. Each process has its own files, with lines of fields between tabs:
 //!
 //! ```text
-//! started
 //! loaded  FILE
 //! saw     WATCH  TYPE  +HELD -FAILED ...  CALLER
 //! ```
@@ -23,11 +22,11 @@ pub struct Log {
 
 impl Log {
     pub fn read(folder: &Path, root: &Path) -> io::Result<Self> {
-        let mut log = Self::default();
+        let mut log = Self { has_started: folder.join("started").exists(), ..Self::default() };
         for entry in folder.join("log").read_dir()? {
             let bytes = std::fs::read(entry?.path())?;
             let text = String::from_utf8_lossy(&bytes);
-            // A process that was killed may have left half a line.
+            // The unused end of the file is zeros, and no line.
             for line in text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
                 log.add(line, root);
             }
@@ -37,7 +36,6 @@ impl Log {
 
     fn add(&mut self, line: &str, root: &Path) {
         match line.split('\t').collect::<Vec<_>>()[..] {
-            ["started"] => self.has_started = true,
             ["loaded", _] => self.has_loaded_a_file = true,
             ["saw", watch, type_name, answers, caller] => {
                 let Ok(watch) = watch.parse() else {

@@ -406,18 +406,48 @@ if __name__ == "__main__":
 #[cfg(unix)]
 #[test]
 fn a_value_that_could_not_be_logged_keeps_the_site_unconfirmed() {
-    let script = r#"import resource
+    let script = r#"import os, resource
 def show(a): return "%s" % a
 show(1)
-limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
-show((1,))
-resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+if os.fork():
+    os.wait()
+else:
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+    show((1,))
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 "#;
     let project = Project::with(&[("main.py", script)]);
     let run = project.observe("--output-format json", "PY main.py");
     assert!(!run.err.contains("failed"), "{}", run.err);
     assert_eq!(grades(&run), ["-"]);
+}
+
+/// One of Django's tests relies on this: it expects a new thread's warning as soon as `start` returns.
+#[test]
+fn a_probe_does_not_let_another_thread_run() {
+    let script = r#"import sys, threading
+sys.setswitchinterval(100)
+def show(a): return "%s" % a
+done = []
+def work():
+    for number in range(200):
+        done.append(show(type(f"Kind{number}", (), {})()))
+threading.Thread(target=work).start()
+print("done:", len(done))
+"#;
+    Project::with(&[("main.py", script)]).observe("", "PY main.py").says("done: 200");
+}
+
+#[test]
+fn a_long_log_loses_nothing() {
+    let script = r#"def show(a): return "%s" % a
+for number in range(3000):
+    show(type(f"Kind{number}", (), {})())
+show((1,))
+"#;
+    let run = Project::with(&[("main.py", script)]).observe("--output-format json", "PY main.py");
+    assert_eq!(grades(&run), ["refuted"]);
 }
 
 /// pytest itself is not needed: this does what its assertion rewriter does, under the same names.

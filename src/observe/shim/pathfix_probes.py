@@ -5,7 +5,7 @@ and logs what kinds of value pass. No source file or bytecode cache of the progr
 
 It never calls the program's code: a value is asked nothing unless its type is exactly a builtin,
 and a class is read without its metaclass. It imports only what site.py has already loaded or what
-is built in, so that it cannot hide a module of the program. src/observe/plan.rs writes the plan,
+is written in C, so that it hides no module of the program. src/observe/plan.rs writes the plan,
 and src/observe/log.rs reads the log.
 """
 
@@ -20,6 +20,7 @@ import errno
 import marshal
 import os
 import sys
+from mmap import mmap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -254,19 +255,50 @@ def read(path: str) -> bytes:
         os_close(descriptor)
 
 
-def append(path: str, data: bytes) -> None:
-    """Unbuffered and with nothing left open, so that forks and `os._exit` lose nothing."""
-    descriptor = os_open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY, 0o600)
+def create(stem: str, content: bytes) -> tuple[str, int]:
+    """The path and the descriptor of a new file."""
+    attempt = 0
+    while True:
+        path = f"{stem}.{getpid()}.{attempt}"
+        try:
+            descriptor = os_open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL | BINARY, 0o600)
+            break
+        except FileExistsError:
+            attempt += 1
     try:
-        while data:
-            data = data[os_write(descriptor, data) :]
-    finally:
+        while content:
+            content = content[os_write(descriptor, content) :]
+    except OSError:
         os_close(descriptor)
+        raise
+    return path, descriptor
+
+
+PAGE_BYTES = 1 << 17
+# The files that the log is mapped from, the newest last, each with the process that it is for.
+pages: list[tuple[int, mmap]] = []
 
 
 def log(folder: str, *fields: str) -> None:
-    line = "\t".join(field.replace("\t", " ").replace("\n", " ") for field in fields)
-    append(f"{folder}/log/{getpid()}", line.encode("utf-8", "replace") + b"\n")
+    """Writes to mapped memory, of which `os._exit` and a kill lose nothing.
+
+    A system call would also let another thread run, where the program itself would not have.
+    """
+    text = "\t".join(field.replace("\t", " ").replace("\n", " ") for field in fields)
+    line = text.encode("utf-8", "replace") + b"\n"
+    if pages and pages[-1][0] == getpid():
+        try:
+            pages[-1][1].write(line)
+            return
+        except ValueError:
+            pass  # It is full.
+    _, descriptor = create(f"{folder}/log/page", line.ljust(PAGE_BYTES, b"\0"))
+    try:
+        page = mmap(descriptor, 0)
+    finally:
+        os_close(descriptor)
+    page.seek(len(line))
+    pages.append((getpid(), page))
 
 
 def spell(name: str, answer: Answer) -> str:
@@ -403,8 +435,8 @@ class File:
         except (OSError, EOFError, ValueError):
             pass
         code = self.compile(self.source(), path)
-        draft = f"{cache}.{getpid()}.{id(code)}"
-        append(draft, marshal.dumps(code))
+        draft, descriptor = create(cache, marshal.dumps(code))
+        os_close(descriptor)
         os_replace(draft, cache)
         return code
 
@@ -673,7 +705,8 @@ def leave_coverage(folder: str) -> None:
 
 def start(folder: str) -> None:
     leave_coverage(folder)
-    log(folder, "started")
+    with open(f"{folder}/started", "wb"):
+        pass
     atexit.register(log_missed)
     plan = Plan(folder)
     watch_imports(plan)
