@@ -5,7 +5,6 @@ import argparse
 import json
 import os
 import re
-import resource
 import shlex
 import subprocess
 import sys
@@ -13,7 +12,6 @@ import tarfile
 import tempfile
 from collections import Counter
 from pathlib import Path
-from statistics import median
 
 from common import CACHE, Command, build, copy_of, output, peer, print_table
 
@@ -114,27 +112,27 @@ def coverage(pathfix: Path, labels: list[str]) -> None:
     print_table([RELEASE, "UP031 sites gone"], rows)
 
 
-def cpu_seconds(command: Command, folder: Path) -> float:
-    def so_far() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = so_far()
-    log = run(command, folder).stderr
+def cpu_seconds(log: str) -> float:
+    """The user and system time of the shell's children, as its `times` printed them."""
     assert "\nRan " in log, log[-2000:]
-    return so_far() - before
+    times = re.findall(r"(\d+)m([\d.]+)s", log)[-2:]
+    return sum(60 * int(minutes) + float(seconds) for minutes, seconds in times)
 
 
 def overhead(pathfix: Path, labels: list[str]) -> None:
-    """Takes turns, after one run that fills the bytecode caches. pathfix's own time is included."""
+    """Takes turns, after one run that fills the bytecode caches. Only the tests are timed."""
     folder = copy_of(source_distribution(), "overhead")
-    tests = runtests(*(labels or FIXED_PART))
-    observing: Command = [pathfix, "--isolated", "django", "--observe", shlex.join(tests)]
-    run([*tests], folder)
-    turns = [(cpu_seconds([*tests], folder), cpu_seconds(observing, folder)) for _ in range(3)]
-    plain, probed = (median(times) for times in zip(*turns, strict=True))
-    row = [f"{plain:.1f} s", f"{probed:.1f} s", f"{probed / plain - 1:+.1%}"]
-    print_table(["CPU time, plain", "With probes", "Change"], [row])
+    tests = shlex.join(runtests(*(labels or FIXED_PART))) + "; times >&2"
+    commands: list[Command] = [
+        ["sh", "-c", tests],
+        [pathfix, "--isolated", "--quiet", "django", "--observe", tests],
+    ]
+    run(commands[0], folder)
+    rows = []
+    for _ in range(3):
+        plain, probed = (cpu_seconds(run(command, folder).stderr) for command in commands)
+        rows.append([f"{plain:.1f} s", f"{probed:.1f} s", f"{probed / plain - 1:+.1%}"])
+    print_table(["CPU time, plain", "With probes", "Change"], rows)
 
 
 def main() -> None:
