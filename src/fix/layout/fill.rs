@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::atoms::Atoms;
 use super::flat::Flat;
 use super::literals::{
-    Word, can_carry, count_words, ends_clause, is_newline, label_start, spell, syllables, words,
+    Word, can_carry, count_words, displaced_quote, ends_clause, is_newline, label_start, spell,
+    syllables, words,
 };
 use crate::syntax::TokenKind::Comment;
 use crate::syntax::{Literal, Part};
@@ -157,9 +158,13 @@ impl<'a> Filler<'_, 'a> {
             count_words(&words[..at]) >= FEWEST_WORDS
                 && count_words(&words[at..]) >= FEWEST_WORDS
                 && self.fits(self.indent, literal, &words[at..].concat(), ending)
-                && label_start(&words[..at], &words[at]).is_none_or(|start| start == at)
         };
-        let breaks: Vec<usize> = (1..above.len()).rev().filter(is_balanced).collect();
+        let mut breaks: Vec<usize> = (1..above.len()).rev().filter(is_balanced).collect();
+        let keeps_label =
+            |&at: &usize| label_start(&words[..at], &words[at]).is_none_or(|start| start == at);
+        if breaks.iter().any(keeps_label) {
+            breaks.retain(keeps_label);
+        }
         let at_clause = breaks.iter().take(CLAUSE_REACH).find(|&&at| ends_clause(&words[at - 1]));
         if let Some(&at) = at_clause.or(breaks.first()) {
             self.rows.truncate(self.rows.len() - 2);
@@ -169,9 +174,10 @@ impl<'a> Filler<'_, 'a> {
 
     /// Writes all rows but the one that is being filled.
     fn write_full_rows(&mut self, literal: &Literal) {
+        let displaced = displaced_quote(literal, self.atoms.style.usual_quote);
         let full = self.rows.len() - 1;
         for row in self.rows.drain(..full) {
-            let piece = spell(literal, &row.concat(), self.atoms.style.usual_quote);
+            let piece = spell(literal, &row.concat(), displaced);
             self.lines.push(format!("{}{piece}", self.start));
             self.start = self.indent.to_owned();
         }

@@ -41,23 +41,29 @@ fn is_open_ended(part: &Part) -> bool {
     spelling.len() < 4 && spelling[1..].bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// `parts`, which are some of `model`, as a literal with its quotes.
-///
-/// In a file of double quotes, `'a "b" c'` has single ones only because it must. A piece that need
-/// not have them gets the file's usual ones, as its author or their formatter would give it.
-pub(super) fn spell(model: &Literal, parts: &[Part], usual_quote: UsualQuote) -> String {
-    let text = model.with_parts(parts);
-    let (other, quote) = match model.quote {
+/// The file's usual quote, if `literal` has the other only because its text holds that one.
+pub(super) fn displaced_quote(literal: &Literal, usual_quote: UsualQuote) -> Option<&'static str> {
+    let (other, quote) = match literal.quote {
         "'" => ('"', "\""),
         "\"" => ('\'', "'"),
-        _ => return text,
+        _ => return None,
     };
-    let was_forced = model.parts().contains(&Part::Char(other));
-    let is_free = !text.contains(other) && !text.contains(&format!("\\{}", model.quote));
-    if was_forced && is_free && usual_quote() == Some(other) {
-        return Literal { quote, ..*model }.with_parts(parts);
+    let was_forced = literal.parts().contains(&Part::Char(other));
+    (was_forced && usual_quote() == Some(other)).then_some(quote)
+}
+
+/// `parts`, which are some of `model`, as a literal with its quotes.
+///
+/// A piece that can have the `displaced` quote gets it back, as the file's formatter would give it.
+pub(super) fn spell(model: &Literal, parts: &[Part], displaced: Option<&str>) -> String {
+    let text = model.with_parts(parts);
+    let has_escaped_quote = text.contains(&format!("\\{}", model.quote));
+    match displaced {
+        Some(quote) if !text.contains(quote) && !has_escaped_quote => {
+            Literal { quote, ..*model }.with_parts(parts)
+        }
+        _ => text,
     }
-    text
 }
 
 /// Whether the overflow of `from` can start the literal `to`.
