@@ -240,9 +240,12 @@ fn has_path_form<'a>(job: &Job<'_, 'a>, op: &PathOp<'a>, before: PathFacts) -> b
 
 /// A quick test of whether [`fate_of`] could find a method or a `splitext`.
 fn is_given_to_method<'a>(job: &Job<'_, 'a>, node: Node<'a>) -> bool {
-    let Some((call, 0)) = node.passed_to() else {
+    let Some(call) = node.user() else {
         return false;
     };
+    if !call.is(Kind::Call) || call.children().nth(1) != Some(node.with_parentheses()) {
+        return false;
+    }
     let function = job.context.analysis.paths.function_of(call);
     function.is_some_and(|function| function.method.is_some() || function.name == SPLITEXT)
 }

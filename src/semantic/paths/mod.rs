@@ -16,6 +16,7 @@ pub use uses::{PathArgument, PathUse, is_discarded, parameters_for};
 use super::Answer;
 use super::effects::Effects;
 use super::flow::Flow;
+use super::memo::Memo;
 use super::names::Names;
 use super::scopes::Scopes;
 use super::types::Types;
@@ -28,13 +29,18 @@ pub struct Paths<'a> {
     types: Rc<Types<'a>>,
     effects: Rc<Effects<'a>>,
     target: Version,
+    /// By the key of a variable that a library function is reached through.
+    rebound: Memo<usize, bool>,
+    /// By the key of a variable that holds a file object.
+    shows_file_name: Memo<usize, bool>,
 }
 
 impl<'a> Paths<'a> {
     pub(super) fn new(effects: Rc<Effects<'a>>, target: Version) -> Self {
         let types = effects.types.clone();
         let (scopes, names, flow) = (types.scopes.clone(), types.names.clone(), types.flow.clone());
-        Self { scopes, names, flow, types, effects, target }
+        let (rebound, shows_file_name) = (Memo::default(), Memo::default());
+        Self { scopes, names, flow, types, effects, target, rebound, shows_file_name }
     }
 
     /// The statements that may use the `os` module, or a name that is imported from it.
@@ -70,9 +76,11 @@ impl<'a> Paths<'a> {
         let Some(name) = self.names.library(function) else { return true };
         let references = &self.names.references;
         let is_rebound = |word: Node<'a>| {
-            word.is(Kind::Name)
-                && references.is_rebound_elsewhere(&self.scopes.variable(word)) != Answer::No
+            let variable = self.scopes.variable(word);
+            let ask = || references.is_rebound_elsewhere(&variable) != Answer::No;
+            self.rebound.get(variable.key(), ask)
         };
-        references.is_patched_elsewhere(&name) != Answer::No || function.subtree().any(is_rebound)
+        references.is_patched_elsewhere(&name) != Answer::No
+            || function.subtree().filter(|part| part.is(Kind::Name)).any(is_rebound)
     }
 }

@@ -5,6 +5,9 @@ use super::functions::{Need, Outcome, PATH_FUNCTIONS, Parameter, PathFunction};
 use super::shape::{read_format_template, read_percent_template, sketch_of_string};
 use crate::syntax::{Access, Kind, Literal, Node, StatementKind};
 
+/// Each argument looks at all the others, so a longer call is not examined.
+const MOST_ARGUMENTS: usize = 64;
+
 #[derive(Clone, Copy)]
 pub enum PathUse<'a> {
     /// An argument of a function in the table.
@@ -31,6 +34,9 @@ impl<'a> Paths<'a> {
         let Some(user) = path.user() else {
             return PathUse::Other;
         };
+        if user.is(Kind::Call) && user.children().nth(MOST_ARGUMENTS).is_some() {
+            return PathUse::Other;
+        }
         if is_formatted_as_text(path) {
             return PathUse::Accepted(Need::Spelling);
         }
@@ -127,8 +133,10 @@ impl<'a> Paths<'a> {
         let Some(variable) = variable.filter(|variable| !variable.is_in_class_body()) else {
             return true;
         };
-        let mut reads = self.scopes.occurrences(&variable).iter();
-        reads.any(|&file| file.access() == Access::Read && !self.only_uses_contents(file))
+        self.shows_file_name.get(variable.key(), || {
+            let mut reads = self.scopes.occurrences(&variable).iter();
+            reads.any(|&file| file.access() == Access::Read && !self.only_uses_contents(file))
+        })
     }
 
     /// Whether a use of a file object only reads, writes or closes it.
