@@ -8,6 +8,8 @@ mod uses;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 pub use chain::{PathChain, PathOp, Segment, Step};
 pub use facts::PathFacts;
 pub use functions::{Difference, Method, Need, Outcome, Parameter};
@@ -43,21 +45,41 @@ impl<'a> Paths<'a> {
         Self { scopes, names, flow, types, effects, target, rebound, shows_file_name }
     }
 
-    /// The statements that may use the `os` module, or a name that is imported from it.
+    /// The statements that may use the `os` module, or any name that stands for a part of it.
     pub fn statements_using_os(&self) -> Vec<StatementId> {
-        let source = self.names.resolver.source;
-        let mut statements = self.names.statements_naming("os");
-        let mut imports = statements.clone();
-        imports.retain(|&id| source[id].kind.is_import());
-        imports.dedup();
-        let aliases = imports.into_iter().filter_map(|id| source.parse(id)).flat_map(Node::aliases);
-        let mut words: Vec<_> = aliases.filter_map(Node::bound_name).map(Node::text).collect();
-        words.sort_unstable();
-        words.dedup();
-        for word in words.into_iter().filter(|&word| word != "os") {
-            statements.extend(self.names.statements_naming(word));
+        let (mut pending, mut words) = (vec!["os"], FxHashSet::default());
+        let mut statements = FxHashSet::default();
+        while let Some(word) = pending.pop() {
+            if !words.insert(word) {
+                continue;
+            }
+            for id in self.names.statements_naming(word) {
+                if statements.insert(id) {
+                    pending.extend(self.names_given_to_os(id));
+                }
+            }
         }
-        statements
+        statements.into_iter().collect()
+    }
+
+    /// The names that `from os import path` or `join = os.path.join` binds.
+    fn names_given_to_os(&self, id: StatementId) -> Vec<&'a str> {
+        let source = self.names.resolver.source;
+        let may_bind =
+            source[id].kind.is_import() || source[id].targets_end > source[id].span.start;
+        if !may_bind {
+            return Vec::new();
+        }
+        let is_from_os = |node: Node<'a>| {
+            self.names.resolve(node).is_some_and(|found| found.name.parts().starts_with(&["os"]))
+        };
+        let Some(statement) = source.parse(id) else { return Vec::new() };
+        if !statement.is(Kind::Import) && !statement.assigned_value().is_some_and(is_from_os) {
+            return Vec::new();
+        }
+        let bound =
+            statement.subtree().filter(|node| node.is(Kind::Name) && node.access().writes());
+        bound.map(Node::text).collect()
     }
 
     /// Whether an expression is `os.getcwd()`.
