@@ -48,9 +48,17 @@ struct Job<'j, 'a> {
     names_pathlib: bool,
 }
 
-impl Job<'_, '_> {
+impl<'a> Job<'_, 'a> {
     fn is_suppressed(&self, node: Node) -> bool {
         !(self.context.applies)(self.rule, node.span())
+    }
+
+    /// The trees of some statements, in order. `--parse-all` adds no others: a function of `os` that
+    /// the file takes from another module, as in `from compat import join`, starts no web.
+    fn parse(&self, mut statements: Vec<StatementId>) -> impl Iterator<Item = Node<'a>> {
+        statements.sort_unstable();
+        statements.dedup();
+        statements.into_iter().filter_map(|id| self.context.source.parse(id))
     }
 
     /// The statements that may call a function of `os`, or store the `str` of a `Path`.

@@ -118,7 +118,7 @@ pub fn read_all<'a>(
     let mut pieces = Vec::new();
     // These belong to a piece that has been read already.
     let mut taken = FxHashSet::default();
-    for node in job.context.source.candidates(statements).flat_map(Node::subtree) {
+    for node in job.parse(statements).flat_map(Node::subtree) {
         if node.bare() != node || taken.remove(&node) {
             continue;
         }

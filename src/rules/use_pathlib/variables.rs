@@ -54,10 +54,10 @@ impl<'a> std::ops::Index<VariableId> for Variables<'a> {
 
 impl<'a> Variables<'a> {
     pub fn find(job: &Job<'_, 'a>, statements: &[StatementId]) -> Self {
-        let (analysis, source) = (job.context.analysis, job.context.source);
+        let analysis = job.context.analysis;
         let mut found = Self::default();
         let mut seen = FxHashSet::default();
-        for statement in source.candidates(statements.iter().copied()) {
+        for statement in job.parse(statements.to_vec()) {
             let Some((target, value)) = statement.as_assignment() else {
                 continue;
             };
