@@ -124,21 +124,27 @@ impl<'a> Compiled<'a> {
     /// The definitions that are passed to a compiler: `script(f)` or `njit(cache=True)(f)`.
     fn find_passed(&self) -> FxHashSet<StatementId> {
         let source = self.resolver.source;
-        let mut words: Vec<_> =
-            self.listed.iter().filter_map(|path| path.rsplit('.').next()).collect();
-        let is_named = |path: &String| {
-            path.split('.').next().is_some_and(|package| source.text().contains(package))
+        let imports = source.all().filter(|&id| source[id].kind.is_import());
+        let import_text: String = imports.map(|id| &source.text()[source[id].span]).collect();
+        // Another module of the project may hand on a compiler, most likely under its own name.
+        let is_in_reach = |package: &str, word: &str| {
+            import_text.contains(package) || import_text.contains(word) || word.ends_with("jit")
         };
-        if !self.listed.iter().any(is_named) && !source.text().contains("jit") {
-            return FxHashSet::default();
-        }
+        let ends = self
+            .listed
+            .iter()
+            .filter_map(|path| Some((path.split('.').next()?, path.rsplit('.').next()?)));
+        let mut words: Vec<_> = ends
+            .filter(|(package, word)| is_in_reach(package, word))
+            .map(|(_, word)| word)
+            .collect();
         let (mut found, mut seen) = (FxHashSet::default(), FxHashSet::default());
         while let Some(word) = words.pop() {
             if !seen.insert(word) {
                 continue;
             }
-            for name in self.resolver.expressions_naming(source, word) {
-                if name.called_by().is_none() || !self.may_be_compiler(name) {
+            for name in self.resolver.callees_naming(source, word) {
+                if !self.may_be_compiler(name) {
                     continue;
                 }
                 for call in std::iter::successors(name.called_by(), |call| call.called_by()) {

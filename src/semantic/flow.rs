@@ -211,7 +211,18 @@ impl<'a> Flow<'a> {
         if self.placed_writes(variable, scope).has_untimed() {
             return Answer::Unknown;
         }
-        Answer::no_if(variable.is_local_to(statement) || self.scopes.writes(variable).len() <= 1)
+        let writes = self.scopes.writes(variable);
+        if !variable.is_local_to(statement) && writes.len() > 1 {
+            return Answer::Unknown;
+        }
+        // Nobody swaps a function or an import while a statement runs, but `stats.COUNT += 1` is common.
+        let holds_data = writes.iter().any(|write| write.root().assigned_value().is_some());
+        if variable.is_global() && holds_data {
+            return Answer::no_if(
+                self.names.references.is_rebound_elsewhere(variable) == Answer::No,
+            );
+        }
+        Answer::No
     }
 
     /// Whether a name is certain to be bound where it is read.

@@ -130,7 +130,7 @@ impl<'a> Mutation<'a> {
         if is_of_library {
             return values.all(|value| self.types.of(value).is_immutable());
         }
-        self.types.is_text_method(method, &arguments)
+        self.types.is_text_method(receiver, method, &arguments)
     }
 
     fn plain_function_called_by(&self, call: Node<'a>) -> Option<Node<'a>> {

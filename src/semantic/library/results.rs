@@ -82,7 +82,7 @@ fn plain_result(parts: &[&str]) -> Type {
 
         ["os", "path", "getsize"] | ["os", "getpid" | "getppid" | "getuid" | "getgid" | "geteuid"]
         | ["threading" | "_thread", "get_ident"] | ["threading", "active_count"]
-        | ["time", "time_ns" | "monotonic_ns" | "perf_counter_ns"] | ["calendar", "timegm"]
+        | ["time", "time_ns" | "monotonic_ns" | "perf_counter_ns"]
         | ["sys", "getsizeof" | "getrecursionlimit" | "getrefcount"] | ["multiprocessing", "cpu_count"]
         | ["random", "randint" | "randrange" | "getrandbits"] | ["secrets", "randbelow" | "randbits"]
         | ["zlib", "crc32" | "adler32"] | ["binascii", "crc32"] | ["struct", "calcsize"]

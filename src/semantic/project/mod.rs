@@ -91,8 +91,8 @@ struct Indexed {
 pub struct Project {
     root: PathBuf,
     files: Box<dyn Files>,
-    opened: FrozenMap<PathBuf, Box<ProjectFile>>,
-    listings: FrozenMap<PathBuf, Box<FxHashMap<OsString, Entry>>>,
+    opened: FrozenMap<OsString, Box<ProjectFile>>,
+    listings: FrozenMap<OsString, Box<FxHashMap<OsString, Entry>>>,
     snippets: FrozenMap<String, Box<Source>>,
     index: OnceLock<Vec<Indexed>>,
     pub(super) references: SharedFacts,
@@ -115,12 +115,12 @@ impl Project {
     }
 
     pub(super) fn file(&self, path: &Path) -> &ProjectFile {
-        if let Some(file) = self.opened.get(path) {
+        if let Some(file) = self.opened.get(path.as_os_str()) {
             return file;
         }
         let file =
             ProjectFile { path: path.to_owned(), text: OnceLock::new(), source: OnceLock::new() };
-        self.opened.insert(path.to_owned(), Box::new(file))
+        self.opened.insert(path.into(), Box::new(file))
     }
 
     fn shared_text<'p>(&self, file: &'p ProjectFile) -> Option<&'p Arc<String>> {

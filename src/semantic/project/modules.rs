@@ -45,11 +45,11 @@ impl ProjectFile {
 
 impl Project {
     fn listing(&self, folder: &Path) -> &FxHashMap<OsString, Entry> {
-        if let Some(listing) = self.listings.get(folder) {
+        if let Some(listing) = self.listings.get(folder.as_os_str()) {
             return listing;
         }
         let listing = self.files.list(folder).into_iter().collect();
-        self.listings.insert(folder.to_owned(), Box::new(listing))
+        self.listings.insert(folder.into(), Box::new(listing))
     }
 
     fn has(&self, folder: &Path, name: &str, entry: Entry) -> bool {
@@ -68,9 +68,10 @@ impl Project {
 
     /// A package wins over a file of the same name, and a file over a bare folder.
     fn module_in(&self, folder: &Path, name: &str) -> Option<&ProjectFile> {
-        let file_name = format!("{name}.py");
-        let has_file = self.has(folder, &file_name, Entry::File);
-        if self.has(folder, name, Entry::Folder) {
+        let listing = self.listing(folder);
+        let file_name = [name, ".py"].concat();
+        let has_file = listing.get(OsStr::new(&file_name)) == Some(&Entry::File);
+        if listing.get(OsStr::new(name)) == Some(&Entry::Folder) {
             let inner = folder.join(name);
             if !has_file || self.is_package_folder(&inner) {
                 return Some(self.file(&inner.join(INIT)));

@@ -4,6 +4,7 @@ use memchr::memmem;
 
 const BLOCK: usize = 64;
 
+#[inline(always)]
 fn is_word_byte(byte: u8) -> bool {
     // No branches, so that a loop over a block becomes vector instructions.
     let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
@@ -37,10 +38,7 @@ impl Key {
 impl WordFilter {
     pub fn of(text: &[u8]) -> Self {
         let mut slots = vec![0; text.len() / BLOCK + 1].into_boxed_slice();
-        let mut add = |start: usize, end: usize| {
-            let key = key_at(text, start, end);
-            slots[key.slot(slots.len())] |= key.bits();
-        };
+
         // The start of a word that the last block left unfinished.
         let mut unfinished = None;
         for (number, block) in text.chunks(BLOCK).enumerate() {
@@ -49,17 +47,18 @@ impl WordFilter {
             let after_word = (inside << 1) | u64::from(unfinished.is_some());
             let (mut starts, mut ends) = (inside & !after_word, !inside & after_word);
             if let Some(start) = unfinished.take_if(|_| ends != 0) {
-                add(start, base + take_lowest(&mut ends));
+                add(&mut slots, key_at(text, start, base + take_lowest(&mut ends)));
             }
             while ends != 0 {
-                add(base + take_lowest(&mut starts), base + take_lowest(&mut ends));
+                let (start, end) = (take_lowest(&mut starts), take_lowest(&mut ends));
+                add(&mut slots, key_at(text, base + start, base + end));
             }
             if starts != 0 {
                 unfinished = Some(base + take_lowest(&mut starts));
             }
         }
         if let Some(start) = unfinished {
-            add(start, text.len());
+            add(&mut slots, key_at(text, start, text.len()));
         }
         Self(slots)
     }
@@ -73,6 +72,12 @@ impl WordFilter {
     }
 }
 
+#[inline(always)]
+fn add(slots: &mut [u64], key: Key) {
+    slots[key.slot(slots.len())] |= key.bits();
+}
+
+#[inline(always)]
 fn take_lowest(bits: &mut u64) -> usize {
     let position = bits.trailing_zeros() as usize;
     *bits &= bits.wrapping_sub(1);
@@ -80,10 +85,16 @@ fn take_lowest(bits: &mut u64) -> usize {
 }
 
 /// One bit for each byte of `block`, set where that byte belongs to a word.
+#[inline]
 fn word_mask(block: &[u8]) -> u64 {
+    let mut padded = [0; BLOCK];
+    let block = block.first_chunk::<BLOCK>().unwrap_or_else(|| {
+        padded[..block.len()].copy_from_slice(block);
+        &padded
+    });
     let mut flags = [0; BLOCK];
-    for (flag, &byte) in flags.iter_mut().zip(block) {
-        *flag = u8::from(is_word_byte(byte));
+    for index in 0..BLOCK {
+        flags[index] = u8::from(is_word_byte(block[index]));
     }
     // This product gathers the lowest bits of eight bytes in its top byte.
     let gather =
@@ -92,19 +103,26 @@ fn word_mask(block: &[u8]) -> u64 {
     groups.fold(0, |mask, (index, eight)| mask | (gather(eight) << (8 * index)))
 }
 
-/// Hashes the length and the first 16 bytes of a word.
+/// Hashes the length of a word, its first eight bytes and its last.
+#[inline(always)]
 fn key_at(text: &[u8], start: usize, end: usize) -> Key {
-    let sixteen = match text[start..].first_chunk::<16>() {
-        Some(sixteen) => *sixteen,
-        None => std::array::from_fn(|index| text.get(start + index).copied().unwrap_or(0)),
+    let eight = match text[start..].first_chunk::<8>() {
+        Some(eight) => *eight,
+        None => padded_tail(&text[start..]),
     };
     let length = end - start;
-    let unused_bits = 8 * (16 - length.clamp(1, 16));
-    let word = u128::from_le_bytes(sixteen) & (u128::MAX >> unused_bits);
-    let low = word as u64 ^ 0x9e37_79b9_7f4a_7c15;
-    let high = (word >> 64) as u64 ^ 0xd1b5_4a32_d192_ed03 ^ length as u64;
-    let product = u128::from(low) * u128::from(high);
+    // Shifting drops the bytes that follow a short word.
+    let head = u64::from_le_bytes(eight) << (8 * (8 - length.clamp(1, 8)));
+    let last = text.get(end.wrapping_sub(1)).copied().unwrap_or(0);
+    let tail = (length as u64) << 8 | u64::from(last);
+    let product =
+        u128::from(head ^ 0x9e37_79b9_7f4a_7c15) * u128::from(tail ^ 0xd1b5_4a32_d192_ed03);
     Key(product as u64 ^ (product >> 64) as u64)
+}
+
+#[cold]
+fn padded_tail(tail: &[u8]) -> [u8; 8] {
+    std::array::from_fn(|index| tail.get(index).copied().unwrap_or(0))
 }
 
 #[cfg(test)]

@@ -16,6 +16,8 @@ const LONGEST_HEADER: usize = 2_000;
 pub(super) struct TupleClasses {
     words: FxHashSet<String>,
     may_have_any: bool,
+    /// Some named tuple gets its fields at run time, as from the columns of a query.
+    may_have_any_field: bool,
 }
 
 impl<'a> References<'a> {
@@ -36,8 +38,8 @@ impl<'a> References<'a> {
         self.ask_all(Question::DefinesMember(name.to_owned()), &nomination, &ask)
     }
 
-    /// Whether a subclass of `tuple` in the project may have an attribute called `name`.
-    pub(in crate::semantic) fn may_be_tuple_attribute(&self, name: &str) -> bool {
+    /// Whether a subclass of `tuple` in the project may have a method, or a field, called `name`.
+    pub(in crate::semantic) fn may_be_tuple_attribute(&self, name: &str, is_called: bool) -> bool {
         let shared = &self.resolver.project().references.tuple_classes;
         if shared.get().is_none() {
             _ = shared.set(self.find_tuple_classes());
@@ -53,12 +55,17 @@ impl<'a> References<'a> {
                         pending.extend(self.add_subclasses(self.resolver.source, &base, &mut own));
                     }
                 }
-                yes_if(own.may_have(name))
+                yes_if(own.may_have(name, is_called))
             };
-            self.own_answers.get(Question::DefinesMember(format!("tuple.{name}")), ask)
-                == Answer::Yes
+            self.own_answers.get(
+                Question::DefinesMember(format!(
+                    "tuple.{name}{}",
+                    if is_called { "()" } else { "" }
+                )),
+                ask,
+            ) == Answer::Yes
         };
-        shared.get().is_none_or(|classes| classes.may_have(name)) || in_own_text()
+        shared.get().is_none_or(|classes| classes.may_have(name, is_called)) || in_own_text()
     }
 
     fn find_tuple_classes(&self) -> TupleClasses {
@@ -107,14 +114,16 @@ impl<'a> References<'a> {
                 .filter(|alias| alias.is_renamed() && alias.span().start == mention.offset);
             names.extend(renamed.filter_map(Node::bound_name).map(|name| name.text().to_owned()));
             let Some(node) = source.expression_at(mention) else { continue };
+            if is_factory && let Some((_, arguments)) = node.called_by().and_then(Node::as_call) {
+                found.add_words(root.text());
+                let fields = arguments.get(1).map(|fields| fields.argument_value());
+                found.may_have_any_field |= fields.is_some_and(|fields| !is_spelt_out(fields));
+            }
             if root.is(Kind::Class) {
                 self.add_class(source, mention.statement, found);
                 names.extend(root.bound_name().map(|name| name.text().to_owned()));
             } else if let Some((target, value)) = root.as_assignment() {
                 let is_new_class = is_factory && node.called_by().is_some();
-                if is_new_class {
-                    found.add_words(root.text());
-                }
                 if target.is(Kind::Name) && (is_new_class || value.bare() == node) {
                     names.push(target.text().to_owned());
                 }
@@ -149,10 +158,22 @@ impl TupleClasses {
         self.words.extend(code.split(|c| !is_word_char(c)).map(str::to_owned));
     }
 
-    fn may_have(&self, name: &str) -> bool {
+    fn may_have(&self, name: &str, is_called: bool) -> bool {
         let answers_anything =
             self.words.contains("__getattr__") || self.words.contains("__getattribute__");
-        self.may_have_any || answers_anything || self.words.contains(name)
+        self.may_have_any
+            || answers_anything
+            || (self.may_have_any_field && !is_called)
+            || self.words.contains(name)
+    }
+}
+
+/// `"a b"`, `["a", "b"]` or `[("a", int)]`
+fn is_spelt_out(fields: Node) -> bool {
+    let is_name = |field: Node| field.children().next().unwrap_or(field).is(Kind::String);
+    match fields.kind() {
+        Kind::List | Kind::Tuple => fields.children().all(is_name),
+        _ => fields.is(Kind::String) && fields.children().next().is_none(),
     }
 }
 
@@ -162,15 +183,25 @@ fn is_factory(word: &str) -> bool {
 
 /// Whether a word may stand in a list of bases, or be given another name.
 fn may_be_base(before: &str, after: &str) -> bool {
-    let rest_of_line = after.lines().next().unwrap_or_default().trim();
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    let ends_assignment =
-        line.contains('=') && (rest_of_line.is_empty() || rest_of_line.starts_with('#'));
-    if ends_assignment || rest_of_line.starts_with("as ") {
+    let is_in_list = |c: char| is_word_char(c) || c.is_whitespace() || ".,[]\\".contains(c);
+    let nearby = &before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST_HEADER))..];
+    let next = after.trim_start_matches([' ', '\t']);
+    let is_assigned =
+        nearby.trim_end_matches(|c| is_word_char(c) || c == '.').trim_end().ends_with('=');
+    if next.starts_with("as ")
+        || (is_assigned && (next.is_empty() || next.starts_with(['\r', '\n', '#'])))
+    {
         return true;
     }
-    // A header ends at its colon, so none stands between `class` and a base.
-    let nearby = &before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST_HEADER))..];
-    let since_colon = nearby.rsplit(":\n").next().unwrap_or(nearby);
-    since_colon.lines().any(|line| line.trim_start().starts_with("class"))
+    if !next.starts_with([',', ')', '[', '#', '\r', '\n']) {
+        return false;
+    }
+    let list_start = nearby.trim_end_matches(is_in_list);
+    let Some(head) = list_start.strip_suffix('(') else {
+        // A call or a comment among the bases hides where they start.
+        let header = list_start.rsplit_once(':').map_or(list_start, |(_, since_colon)| since_colon);
+        return list_start.ends_with([')', '#']) && header.contains("class");
+    };
+    head.ends_with(']')
+        || head.trim_end().trim_end_matches(is_word_char).trim_end().ends_with("class")
 }

@@ -4,6 +4,7 @@
 //! nominated and cannot be read may do anything, so it makes the answer unknown.
 
 mod callers;
+mod escapes;
 mod members;
 mod modules;
 mod patches;
@@ -26,7 +27,9 @@ use crate::syntax::Source;
 enum Question {
     Use(NameUse),
     Patches(Owner<FileId, String>, String),
-    LetsEscape(FileId),
+    /// By one of the names that the module goes by.
+    LetsEscape(FileId, String),
+    Renames(FileId),
     Reads(FileId, String),
     StarImports(FileId),
     DefinesMember(String),
@@ -61,6 +64,7 @@ pub struct References<'a> {
     pub(super) reflection: Rc<Reflection<'a>>,
     /// What the text under analysis says, which may differ from its file in the snapshot.
     own_answers: Memo<Question, Answer>,
+    escaped: Memo<&'a ProjectFile, Answer>,
     patched_here: Memo<(&'a Source, super::QualifiedName<'a>), bool>,
 }
 
@@ -70,6 +74,7 @@ impl<'a> References<'a> {
             resolver: reflection.resolver.clone(),
             reflection,
             own_answers: Memo::default(),
+            escaped: Memo::default(),
             patched_here: Memo::default(),
         }
     }

@@ -1,9 +1,9 @@
-//! The places that refer to a module, and whether the module escapes there.
+//! Whether an expression or a string may refer to a given module.
 
-use super::{Nomination, Owner, Question, References, next_code, precedes_quote, yes_if};
+use super::{Owner, References};
+use crate::semantic::QualifiedName;
 use crate::semantic::project::ProjectFile;
 use crate::semantic::symbol::Symbol;
-use crate::semantic::{Answer, QualifiedName};
 use crate::syntax::{Kind, Node, Source};
 
 pub(super) type Module<'a> = Owner<&'a ProjectFile, QualifiedName<'a>>;
@@ -41,10 +41,45 @@ impl<'a> References<'a> {
             }
         }
         let meanings = self.resolver.meanings(node);
-        meanings.symbols.iter().any(|symbol| self.may_be(symbol, node.source(), module))
+        if meanings.symbols.iter().any(|symbol| self.may_be(symbol, node.source(), module)) {
+            return true;
+        }
+        // An import that depends on `sys.path`, or `package.net` for a parameter called `package`.
+        let last_word = node.as_attribute().map_or(node.text(), |(_, word)| word);
+        matches!(module, Owner::Project(_))
+            && meanings.symbols.is_empty()
+            && last_word == module.short_name()
     }
 
-    fn may_be(&self, symbol: &Symbol<'a>, source: &'a Source, module: &Module<'a>) -> bool {
+    /// Whether `node` may be one of the project's modules for all we know, as a parameter may.
+    pub(super) fn may_be_any_module(&self, node: Node<'a>) -> bool {
+        let node = node.bare();
+        if node.is(Kind::String) || matches!(node.text(), "self" | "cls") {
+            return false;
+        }
+        let meanings = self.resolver.meanings(node);
+        let is_unknown_value = |symbol: &Symbol<'a>| match symbol {
+            Symbol::Variable(variable) => {
+                let mut writes = self.resolver.scopes.writes(variable).iter();
+                !writes.all(|write| {
+                    write
+                        .parent()
+                        .is_some_and(|header| matches!(header.kind(), Kind::Def | Kind::Class))
+                })
+            }
+            Symbol::Library(name) => name.parts() == ["__main__"],
+            Symbol::Module(_) => false,
+            Symbol::SomeModule => true,
+        };
+        meanings.is_open || meanings.symbols.iter().any(is_unknown_value)
+    }
+
+    pub(super) fn may_be(
+        &self,
+        symbol: &Symbol<'a>,
+        source: &'a Source,
+        module: &Module<'a>,
+    ) -> bool {
         match (symbol, module) {
             (Symbol::SomeModule, _) => true,
             (Symbol::Library(name), Owner::Library(wanted)) => name == wanted,
@@ -70,120 +105,12 @@ impl<'a> References<'a> {
         let name = QualifiedName::parse(dotted);
         match module {
             Owner::Project(file) if dotted == "__main__" => self.resolver.file_of(source) == *file,
-            // `app.views.net` may be the `net` that `app.views` imports.
-            _ => name.parts().last() == Some(&module.short_name()),
-        }
-    }
-
-    /// The expressions of a file that may be `module`, apart from those that only take an attribute of it.
-    pub(super) fn bare_references(&self, source: &'a Source, module: &Module<'a>) -> Vec<Node<'a>> {
-        let mut words = vec![module.short_name()];
-        if matches!(module, Owner::Project(file) if self.resolver.file_of(source) == *file) {
-            words.extend(["__name__", "__main__"]);
-        }
-        let mut found = Vec::new();
-        let mut next = 0;
-        while let Some(&word) = words.get(next) {
-            next += 1;
-            for (mention, spelling) in self.resolver.mentions_through_aliases(source, word) {
-                let after = &source.text()[mention.offset + spelling.len()..];
-                if source[mention.statement].kind.is_import() || takes_plain_attribute(after) {
-                    continue;
-                }
-                let node = source.expression_at(mention).or_else(|| source.string_at(mention));
-                let Some(node) = node.filter(|node| node.access().reads()) else { continue };
-                let Some(reference) = self.reference_at(node, module) else { continue };
-                // this = sys.modules[__name__]
-                let alias =
-                    reference.user().and_then(Node::as_assignment).map(|(target, _)| target);
-                if let Some(alias) =
-                    alias.filter(|alias| alias.is(Kind::Name) && !words.contains(&alias.text()))
-                {
-                    words.push(alias.text());
-                }
-                found.push(reference);
+            _ if name.parts().last() == Some(&module.short_name()) => true,
+            // `app.views.config` may be whatever `app.views` imports under that name.
+            _ => {
+                let meanings = self.resolver.meanings_of_dotted(source, dotted);
+                meanings.symbols.iter().any(|symbol| self.may_be(symbol, source, module))
             }
         }
-        found
     }
-
-    /// The reference that a nominated name or string is, or is the argument of.
-    fn reference_at(&self, node: Node<'a>, module: &Module<'a>) -> Option<Node<'a>> {
-        let is_module_name = node.is(Kind::String) || node.text() == "__name__";
-        let reference = if is_module_name { node.user()? } else { node };
-        let meanings = self.resolver.meanings(reference);
-        let is_it = |symbol: &Symbol<'a>| {
-            *symbol != Symbol::SomeModule && self.may_be(symbol, node.source(), module)
-        };
-        meanings.symbols.iter().any(is_it).then_some(reference)
-    }
-
-    /// Whether some file hands a module to code that may read or write any of its globals.
-    pub(super) fn escapes(&self, file: &'a ProjectFile) -> Answer {
-        let is_promising = |before: &str, after: &str| {
-            let is_plain_import = before.ends_with("import ") && after.starts_with(['\n', '\r']);
-            let is_imported_from = next_code(after).starts_with("import ");
-            precedes_quote(after) || !(takes_plain_attribute(after) || is_plain_import || is_imported_from)
-                // The attribute may be an alias: `import net.client as net`.
-                || before.ends_with(" as ")
-        };
-        let nomination = Nomination { words: &[file.short_name()], is_promising: &is_promising };
-        let ask = |source| yes_if(self.lets_escape(source, file));
-        let by_itself =
-            self.resolver.open(file).is_some_and(|source| self.lets_escape(source, file));
-        if by_itself {
-            return Answer::Yes;
-        }
-        self.ask_all(Question::LetsEscape(file.id()), &nomination, &ask)
-    }
-
-    pub(super) fn lets_escape(&self, source: &'a Source, file: &'a ProjectFile) -> bool {
-        let references = self.bare_references(source, &Owner::Project(file));
-        references.into_iter().any(|reference| !self.is_harmless_use(reference))
-    }
-
-    /// Whether a use of a module lets nobody reach a global without spelling its name.
-    fn is_harmless_use(&self, module: Node<'a>) -> bool {
-        if let Some((call, position)) = module.passed_to() {
-            return self.is_harmless_call(call, position);
-        }
-        let Some(user) = module.user() else { return true };
-        match user.kind() {
-            Kind::Attribute => {
-                !matches!(user.as_attribute(), Some((_, "__dict__" | "__setattr__")))
-            }
-            // An alias is followed in its turn.
-            Kind::Assign => user.children().all(|part| part.holds(module) || part.is(Kind::Name)),
-            Kind::Comparison | Kind::Not | Kind::String => true,
-            Kind::Statement => {
-                module.source()[module.statement()].kind != crate::syntax::StatementKind::Return
-            }
-            _ => false,
-        }
-    }
-
-    fn is_harmless_call(&self, call: Node<'a>, position: usize) -> bool {
-        let Some((function, arguments)) = call.as_call() else { return false };
-        // `setattr(net, "TIMEOUT", 2)` is found by the name in it.
-        if arguments.get(position + 1).is_some_and(|next| next.as_text().is_some()) {
-            return true;
-        }
-        let meanings = self.resolver.meanings(function);
-        let Some(Symbol::Library(name)) = meanings.only() else { return false };
-        matches!(
-            name.parts(),
-            [
-                "builtins",
-                "print" | "repr" | "str" | "id" | "type" | "isinstance" | "hasattr" | "help"
-            ] | ["builtins", "getattr" | "dir"]
-                | ["importlib", "reload"]
-                | ["importlib", "resources", _]
-                | ["inspect", _]
-                | ["doctest", _]
-        )
-    }
-}
-
-fn takes_plain_attribute(after: &str) -> bool {
-    after.strip_prefix('.').is_some_and(|attribute| !attribute.starts_with("__"))
 }

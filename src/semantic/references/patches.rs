@@ -18,11 +18,21 @@ impl<'a> References<'a> {
         if !variable.is_global() {
             return Answer::No;
         }
-        let file = self.resolver.file_of(variable.source);
-        match self.is_patched_anywhere(&Owner::Project(file), &variable.name) {
-            Answer::No => Answer::no_if(self.escapes(file) == Answer::No),
+        match self.is_patched_by_name(variable) {
+            Answer::No => {
+                Answer::no_if(self.escapes(self.resolver.file_of(variable.source)) == Answer::No)
+            }
             answer => answer,
         }
+    }
+
+    /// Whether some file replaces a global by name, as `patch("app.views.os")` does.
+    pub fn is_patched_by_name(&self, variable: &Variable<'a>) -> Answer {
+        if !variable.is_global() {
+            return Answer::No;
+        }
+        let file = self.resolver.file_of(variable.source);
+        self.is_patched_anywhere(&Owner::Project(file), &variable.name)
     }
 
     /// Whether any file patches a library name such as `os.path.exists`, or a module on the way to it.
@@ -80,7 +90,14 @@ impl<'a> References<'a> {
     ) -> bool {
         let Some(target) = source.expression_at(mention) else { return false };
         target.access().writes()
-            && target.object().is_some_and(|object| self.may_refer_to(object, module))
+            && target.object().is_some_and(|object| self.may_be_patched_object(object, module))
+    }
+
+    /// Writing an attribute of that very name to an unknown object may write the project's global.
+    /// The names of the library are too common for that.
+    fn may_be_patched_object(&self, object: Node<'a>, module: &Module<'a>) -> bool {
+        self.may_refer_to(object, module)
+            || (matches!(module, Owner::Project(_)) && self.may_be_any_module(object))
     }
 
     /// `patch.multiple(net, TIMEOUT=1)` or `vars(net).update(TIMEOUT=1)`
@@ -114,28 +131,39 @@ impl<'a> References<'a> {
             return self.is_key_beside(string, attribute, module);
         };
         // `import_module("os.path")` names a module, and is far more common than a patch of it.
-        if string.as_text().as_deref() == Some("os.path") && !is_given_to_patcher(string) {
+        let is_patched = string.passed_to().is_some_and(|(call, _)| is_patcher_call(call));
+        if string.as_text().as_deref() == Some("os.path") && !is_patched {
             return false;
         }
         let start = owner.rfind(['"', '\'']).map_or(0, |quote| quote + 1);
-        let is_listed =
-            string.user().is_some_and(|user| matches!(user.kind(), Kind::List | Kind::Pair));
-        !is_listed && self.may_spell(source, &owner[start..], module)
+        self.may_spell(source, &owner[start..], module)
     }
 
     /// Whether a string that is just the attribute's name stands in a call or target about `module`.
     fn is_key_beside(&self, string: Node<'a>, attribute: &str, module: &Module<'a>) -> bool {
         let user =
             string.ancestors().find(|outer| matches!(outer.kind(), Kind::Call | Kind::Subscript));
-        let Some(user) = user else { return false };
+        let Some(user) = user.filter(|user| user.children().nth(1).is_some()) else { return false };
         if user.is(Kind::Subscript) && !user.access().writes() {
             return false;
         }
         // `globals()["len"] = ...` hides a builtin.
         let hides_builtin = matches!(module, Owner::Library(name) if name.parts() == ["builtins"])
             && user.subtree().any(|node| node.is(Kind::Name) && node.text() == "globals");
+        // `patch(PREFIX + "TIMEOUT")`, or a target in two pieces.
+        let is_piece = string.string_tokens().len() > 1
+            || string.user().is_some_and(|user| user.is(Kind::Binary));
+        if is_piece {
+            return matches!(module, Owner::Project(_)) && is_patcher_call(user);
+        }
+        let sets_on_unknown = is_patcher_call(user)
+            && user
+                .as_call()
+                .is_some_and(|(_, arguments)| self.may_be_patched_object(arguments[0], module));
+        let is_of_function = matches!(module, Owner::Project(_))
+            && matches!(user.object().and_then(Node::as_attribute), Some((_, "__globals__")));
         string.as_text().as_deref() == Some(attribute)
-            && (hides_builtin || self.involves(user, module))
+            && (hides_builtin || sets_on_unknown || is_of_function || self.involves(user, module))
     }
 
     /// `getattr(net, "TIMEOUT")`
@@ -172,12 +200,11 @@ impl<'a> References<'a> {
     }
 }
 
-/// Whether the call that gets a string is spelt as `mock.patch` or `monkeypatch.setattr` are.
-fn is_given_to_patcher(string: Node) -> bool {
-    let callee = string.passed_to().and_then(|(call, _)| call.as_call());
-    callee.is_some_and(|(function, _)| {
-        ["patch", "setattr"].iter().any(|word| function.text().contains(word))
-    })
+/// Whether a call is spelt as `setattr`, `mock.patch` and their like are.
+pub(super) fn is_patcher_call(call: Node) -> bool {
+    let Some((function, _)) = call.as_call() else { return false };
+    let mut words = function.text().split('.').rev().take(2);
+    words.any(|word| matches!(word, "patch" | "setattr" | "delattr"))
 }
 
 fn may_patch(before: &str, after: &str) -> bool {

@@ -21,6 +21,14 @@ impl<'a> References<'a> {
     /// means something else by that name.
     pub fn would_shadow_elsewhere(&self, name: &str, imported: &QualifiedName) -> Answer {
         let Some(importers) = self.star_importers(name) else { return Answer::Unknown };
+        // `inspect.getmembers(plugin, inspect.isclass)` would find a new class.
+        let is_member = imported.parts().len() > 1;
+        if is_member && self.escapes(self.own_file()) != Answer::No {
+            return Answer::Unknown;
+        }
+        if self.resolver.project().submodule(self.own_file(), name).is_some() {
+            return Answer::Yes;
+        }
         let means_another = |source: &'a Source| {
             let means_it = |node: Node<'a>| {
                 let meanings = self.resolver.meanings(node);

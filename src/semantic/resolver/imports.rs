@@ -42,7 +42,7 @@ impl<'a> Resolver<'a> {
         };
         rest.iter().try_fold(start, |outer, part| match outer {
             Symbol::Library(path) => Some(Symbol::Library(path.with(part))),
-            Symbol::Module(package) => self.project().submodule(package, part).map(Symbol::Module),
+            Symbol::Module(package) => self.submodule(package, part).map(Symbol::Module),
             _ => None,
         })
     }
@@ -54,6 +54,32 @@ impl<'a> Resolver<'a> {
             Found::Outside => Some(Symbol::Library(QualifiedName::new(&[name]).canonical())),
             Found::Ambiguous => None,
         })
+    }
+
+    /// Whether the module that an import in `source` means depends on how the program is started.
+    pub(in crate::semantic) fn is_ambiguous(&self, source: &'a Source, dotted: &'a str) -> bool {
+        let name = QualifiedName::parse(dotted);
+        leading_dots(dotted) == 0
+            && name.parts().first().is_some_and(|top| self.top_module(source, top).is_none())
+    }
+
+    /// What a string such as `"app.views.settings"` may stand for, as `mock.patch` would follow it.
+    pub(in crate::semantic) fn meanings_of_dotted(
+        &self,
+        source: &'a Source,
+        dotted: &'a str,
+    ) -> Meanings<'a> {
+        let name = QualifiedName::parse(dotted);
+        let Some((top, rest)) = name.parts().split_first() else { return Meanings::unknown() };
+        let mut found = self.top_module(source, top).map_or_else(Meanings::unknown, Meanings::of);
+        let mut search = Search::new();
+        for part in rest {
+            let owners = std::mem::take(&mut found.symbols);
+            for owner in &owners {
+                found.add(self.of_member(owner, part, &mut search));
+            }
+        }
+        found
     }
 
     /// Whether an import in `source` may mean `module` by `dotted`, with any `sys.path`.
@@ -85,7 +111,7 @@ impl<'a> Resolver<'a> {
         };
         // Resolving every callee would open the files of all that is called.
         let last_word = importer.as_attribute().map_or(importer.text(), |(_, word)| word);
-        if !matches!(last_word, "import_module" | "__import__" | "modules" | "get") {
+        if !matches!(last_word, "import_module" | "__import__" | "modules" | "get" | "reload") {
             return None;
         }
         let imports = self.of_expression(importer, importer, search).library_names().any(|path| {
@@ -97,6 +123,10 @@ impl<'a> Resolver<'a> {
                     | ["sys", "modules", "get"]
             )
         });
+        if last_word == "reload" {
+            let reloaded = self.of_expression(name, name, search);
+            return matches!(reloaded.symbols[..], [Symbol::Module(_)]).then_some(reloaded);
+        }
         if !imports {
             return None;
         }

@@ -55,6 +55,7 @@ pub struct Resolver<'a> {
     files: RefCell<FxHashMap<&'a Source, &'a ProjectFile>>,
     meanings: Memo<Node<'a>, Rc<Meanings<'a>>>,
     top_modules: Memo<(&'a ProjectFile, &'a str), Option<Symbol<'a>>>,
+    submodules: Memo<(&'a ProjectFile, &'a str), Option<&'a ProjectFile>>,
     star_imports: Memo<&'a Source, Rc<[Node<'a>]>>,
     providers: Memo<Rc<Variable<'a>>, Rc<[stars::Provider<'a>]>>,
     exports: Memo<&'a Source, Rc<Exports>>,
@@ -70,6 +71,7 @@ impl<'a> Resolver<'a> {
             files: RefCell::default(),
             meanings: Memo::default(),
             top_modules: Memo::default(),
+            submodules: Memo::default(),
             star_imports: Memo::default(),
             providers: Memo::default(),
             exports: Memo::default(),
@@ -96,6 +98,14 @@ impl<'a> Resolver<'a> {
         let source = self.project().source(file)?;
         self.files.borrow_mut().insert(source, file);
         Some(source)
+    }
+
+    pub(super) fn submodule(
+        &self,
+        package: &'a ProjectFile,
+        name: &'a str,
+    ) -> Option<&'a ProjectFile> {
+        self.submodules.get((package, name), || self.project().submodule(package, name))
     }
 
     /// What a name, an attribute or a call that imports a module may stand for.
@@ -159,7 +169,7 @@ impl<'a> Resolver<'a> {
             Symbol::Module(module) => *module,
             Symbol::SomeModule | Symbol::Variable(_) => return Meanings::unknown(),
         };
-        let submodule = self.project().submodule(module, name).map(Symbol::Module);
+        let submodule = self.submodule(module, name).map(Symbol::Module);
         let Some(source) = self.open(module) else {
             return submodule.map_or_else(Meanings::unknown, Meanings::of);
         };
@@ -246,8 +256,23 @@ impl<'a> Resolver<'a> {
         }
         if let Some(name) = self.builtin_behind(variable, place) {
             found.add(Meanings::of(Symbol::Library(QualifiedName::new(&["builtins", name]))));
+            found
+                .symbols
+                .extend(self.submodule_over_builtin(variable.source, name).map(Symbol::Module));
         }
         found
+    }
+
+    /// In `commands/__init__.py`, `list` is the module `commands/list.py` once that has been imported.
+    fn submodule_over_builtin(
+        &self,
+        source: &'a Source,
+        name: &'static str,
+    ) -> Option<&'a ProjectFile> {
+        if source == self.source && !self.location.path.ends_with("__init__.py") {
+            return None;
+        }
+        self.submodule(self.file_of(source), name)
     }
 
     /// The builtin that a global falls back on, if it may be unbound where it is read:

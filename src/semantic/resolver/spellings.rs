@@ -31,6 +31,22 @@ impl<'a> Resolver<'a> {
         mentions.into_iter().map(|(mention, _)| mention.statement).collect()
     }
 
+    /// Like [`Self::expressions_naming`], for those that are called.
+    pub(in crate::semantic) fn callees_naming(
+        &self,
+        source: &'a Source,
+        word: &'a str,
+    ) -> Vec<Node<'a>> {
+        let may_be_called = |(mention, spelling): &(Mention, &str)| {
+            let after = source.text()[mention.offset + spelling.len()..].trim_start();
+            after.starts_with(['(', ')', '\\', '#'])
+        };
+        let mentions =
+            self.mentions_through_aliases(source, word).into_iter().filter(may_be_called);
+        let nodes = mentions.filter_map(|(mention, _)| source.expression_at(mention));
+        nodes.filter(|node| node.called_by().is_some()).collect()
+    }
+
     /// The names and attributes of a file that may stand for something called `word`.
     pub(in crate::semantic) fn expressions_naming(
         &self,

@@ -90,10 +90,20 @@ impl<'a> Resolver<'a> {
         if overwritten_at > Some(last_star.statement()) {
             return Vec::new();
         }
-        let all = self.providers.get(variable.clone(), || {
-            stars.iter().filter_map(|&star| self.provider(star, &variable.name)).collect()
-        });
-        all.iter().filter(|provider| Some(provider.statement) > overwritten_at).cloned().collect()
+        let mut providers = self.all_star_providers(variable);
+        providers.retain(|provider| Some(provider.statement) > overwritten_at);
+        providers
+    }
+
+    /// The star imports that may bind a global at any time.
+    pub(in crate::semantic) fn all_star_providers(
+        &self,
+        variable: &Rc<Variable<'a>>,
+    ) -> Vec<Provider<'a>> {
+        let stars = self.star_imports(variable.source);
+        let find =
+            || stars.iter().filter_map(|&star| self.provider(star, &variable.name)).collect();
+        self.providers.get(variable.clone(), find).to_vec()
     }
 
     pub(in crate::semantic) fn may_come_from_star(&self, name: &str, except: &str) -> bool {
@@ -109,6 +119,10 @@ impl<'a> Resolver<'a> {
             let is_special = name.starts_with("__") && name.ends_with("__");
             return (!is_special).then_some(Provider { statement, variable: None });
         };
+        // A package's submodules become its attributes as they are imported.
+        if self.project().submodule(self.file_of(source), name).is_some() {
+            return Some(Provider { statement, variable: None });
+        }
         let variable = Some(self.scopes.member(source, None, name));
         self.may_export(source, name).then_some(Provider { statement, variable })
     }
@@ -146,7 +160,11 @@ impl<'a> Resolver<'a> {
 
 /// Whether a module may bind names that its text does not show. `reflection` is more exact, but rests on this layer.
 fn may_fill_own_globals(source: &Source) -> bool {
-    let is_code = |mention| source.node_at(mention, Kind::Name).is_some();
-    let names = |word| source.mentions(word, source.all()).into_iter().any(is_code);
-    ["globals", "exec"].into_iter().any(names)
+    let names = |word| {
+        let mentions = source.mentions(word, source.all()).into_iter();
+        mentions.filter_map(|mention| source.node_at(mention, Kind::Name))
+    };
+    let is_at_top = |name: Node| source[name.statement()].scope.is_none();
+    names("globals").chain(names("exec")).next().is_some()
+        || names("locals").chain(names("vars")).any(is_at_top)
 }

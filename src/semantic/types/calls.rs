@@ -4,6 +4,7 @@ use super::definitions::Definition;
 use super::value::Shape;
 use super::{Type, Types, Value};
 use crate::semantic::classes::Member;
+use crate::semantic::symbol::Symbol;
 use crate::semantic::{Answer, QualifiedName, library};
 use crate::syntax::{Flags, Kind, Node};
 
@@ -91,7 +92,7 @@ impl<'a> Types<'a> {
         };
         self.container_method(&owner, name, arguments)
             .or_else(|| library::method(&owner, name, count))
-            .unwrap_or_else(|| self.method_of_unknown(name, arguments))
+            .unwrap_or_else(|| self.method_of_unknown(receiver, name, arguments))
     }
 
     fn container_method(
@@ -114,14 +115,19 @@ impl<'a> Types<'a> {
         })
     }
 
-    fn method_of_unknown(&self, name: &str, arguments: &[Node<'a>]) -> Value<'a> {
+    fn method_of_unknown(
+        &self,
+        receiver: Node<'a>,
+        name: &str,
+        arguments: &[Node<'a>],
+    ) -> Value<'a> {
         if matches!(name, "total_seconds" | "timestamp" | "time" | "monotonic" | "mean") {
             return (Type::UNKNOWN | Type::FRACTION).into();
         }
         if matches!(name, "__str__" | "__repr__") {
             return (Type::STR | Type::SUBCLASS).into();
         }
-        if !self.is_text_method(name, arguments) {
+        if !self.is_text_method(receiver, name, arguments) {
             return Value::UNKNOWN;
         }
         let like_text = Value::of(Type::UNKNOWN - Type::TUPLE);
@@ -133,8 +139,19 @@ impl<'a> Types<'a> {
     }
 
     /// Whether a method of that name, on any object, is taken to be the one that text has.
-    pub(in crate::semantic) fn is_text_method(&self, name: &str, arguments: &[Node<'a>]) -> bool {
+    pub(in crate::semantic) fn is_text_method(
+        &self,
+        receiver: Node<'a>,
+        name: &str,
+        arguments: &[Node<'a>],
+    ) -> bool {
+        // `utils.strip(lines)` is a function of a module.
+        let may_be_module = || {
+            let meanings = self.names.resolver.meanings(receiver);
+            meanings.symbols.iter().any(|symbol| !matches!(symbol, Symbol::Variable(_)))
+        };
         library::is_text_method(name, arguments)
+            && !may_be_module()
             && self.names.references.is_member_of_a_class(name) == Answer::No
     }
 

@@ -7,7 +7,7 @@ use super::{Type, Types, Value};
 use crate::semantic::Answer;
 use crate::semantic::library::{self, Class, Use};
 use crate::semantic::scopes::{Home, Variable};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, StatementKind};
 
 /// The items of a longer display are unknown.
 const LONGEST_DISPLAY: usize = 100;
@@ -106,16 +106,21 @@ impl<'a> Types<'a> {
     }
 
     fn only_looks_into(&self, name: Node<'a>) -> bool {
-        if let Some((call, _)) = name.passed_to() {
-            let Some((function, _)) = call.as_call() else { return false };
+        if let Some((call, position)) = name.passed_to() {
+            let Some((function, arguments)) = call.as_call() else { return false };
             if let Some((separator, "join")) = function.as_attribute() {
                 return separator.is(Kind::String);
             }
+            // `min(a, b)` and `dict(key=a)` hand back, or keep, the very object.
+            let plain = arguments.iter().filter(|argument| argument.is_plain_argument());
+            let is_run_through =
+                position == 0 && arguments[0].is_plain_argument() && plain.count() == 1;
             let Some(callee) = self.names.library(function) else { return false };
             return matches!(
                 callee.as_builtin(),
                 Some("len" | "enumerate" | "zip" | "reversed" | "repr" | "print")
-            ) || library::use_of_arguments(&callee) == Some(Use::Iterates);
+            ) || (is_run_through
+                && library::use_of_arguments(&callee) == Some(Use::Iterates));
         }
         let Some(user) = name.user() else { return false };
         match user.kind() {
@@ -145,7 +150,11 @@ impl<'a> Types<'a> {
             | Kind::Comparison
             | Kind::Starred
             | Kind::String => true,
-            Kind::Statement => name.source()[name.statement()].kind.is_header(),
+            // A `match` may capture it under another name.
+            Kind::Statement => {
+                use StatementKind::*;
+                matches!(name.source()[name.statement()].kind, If | Elif | While)
+            }
             // The operands of `"..." % (a, b)`.
             Kind::Tuple => {
                 matches!(user.user().and_then(Node::as_binary), Some((left, "%", _)) if left.is(Kind::String))

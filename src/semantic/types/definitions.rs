@@ -91,8 +91,16 @@ impl<'a> Types<'a> {
 
     fn global(&self, variable: &Rc<Variable<'a>>) -> Value<'a> {
         let writes = self.scopes.writes(variable);
-        let stars = self.names.resolver.star_providers(variable, None);
+        // In a cycle of imports, another module may read it before a later write has run.
+        let stars = self.names.resolver.all_star_providers(variable);
         if writes.len() > MOST_WRITES_OF_GLOBAL || (writes.is_empty() && stars.is_empty()) {
+            return Value::UNKNOWN;
+        }
+        // A module's `__getattr__` answers for whatever it has not bound.
+        let source = variable.source;
+        let has_fallback =
+            !self.scopes.writes(&self.scopes.member(source, None, "__getattr__")).is_empty();
+        if has_fallback && writes.iter().all(|write| source[write.statement()].parent.is_some()) {
             return Value::UNKNOWN;
         }
         let own = writes.iter().map(|&write| Some(Definition::Write(write)));
@@ -123,10 +131,10 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn global_of(&self, module: &'a ProjectFile, name: &str) -> Value<'a> {
+    fn global_of(&self, module: &'a ProjectFile, name: &'a str) -> Value<'a> {
         let resolver = &self.names.resolver;
         // Importing a submodule rebinds the package's name for it.
-        if resolver.project().submodule(module, name).is_some() {
+        if resolver.submodule(module, name).is_some() {
             return Value::UNKNOWN;
         }
         let Some(source) = resolver.open(module) else { return Value::UNKNOWN };

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::definitions::Definition;
-use super::uses::NOTHING_HELPS;
+use super::uses::Need;
 use super::{Type, Types, Value};
 use crate::semantic::graph::{Cause, Edge, Phase};
 use crate::semantic::library;
@@ -30,9 +30,11 @@ impl<'a> Types<'a> {
             return value;
         }
         let variable = self.scopes.variable(name);
-        // Asking about uses may search the project, so it is done only where a tuple is possible.
-        let narrower =
-            Narrower { types: self, variable: &variable, wants_uses: kinds.contains(Type::TUPLE) };
+        // Asking about uses may search the project, so it is done only where a tuple could be the result.
+        let is_taken_apart =
+            name.user().is_some_and(|user| user.object().is_some_and(|object| object.holds(name)));
+        let wants_uses = kinds.contains(Type::TUPLE) && !is_taken_apart;
+        let narrower = Narrower { types: self, variable: &variable, wants_uses };
         if !narrower.can_hold_still(name) {
             return value;
         }
@@ -217,9 +219,11 @@ impl<'a> Narrower<'_, 'a> {
         match (operator.as_str(), outcome) {
             ("is", true) | ("is not", false) if right.is(Kind::None) => Type::NONE,
             ("is", false) | ("is not", true) if right.is(Kind::None) => ANYTHING - Type::NONE,
-            ("==", true) | ("!=", false) if is_scalar(right) => self.unless_tuples_have("__eq__"),
+            ("==", true) | ("!=", false) if is_scalar(right) => {
+                self.unless_tuples_have(Need::Method("__eq__"))
+            }
             ("in", true) | ("not in", false) if is_list_of_scalars => {
-                self.unless_tuples_have("__eq__")
+                self.unless_tuples_have(Need::Method("__eq__"))
             }
             _ => ANYTHING,
         }
@@ -266,18 +270,17 @@ impl<'a> Narrower<'_, 'a> {
         if !self.wants_uses {
             return ANYTHING;
         }
-        self.types
-            .needed_by_use(name)
-            .map_or(ANYTHING, |attribute| self.unless_tuples_have(attribute))
+        self.types.needed_by_use(name).map_or(ANYTHING, |need| self.unless_tuples_have(need))
     }
 
-    fn unless_tuples_have(&self, attribute: &str) -> Allowed {
+    fn unless_tuples_have(&self, need: Need) -> Allowed {
         let references = &self.types.names.references;
-        if !self.wants_uses
-            || (attribute != NOTHING_HELPS && references.may_be_tuple_attribute(attribute))
-        {
-            return ANYTHING;
-        }
-        NO_TUPLE
+        let may_get_through = match need {
+            _ if !self.wants_uses => true,
+            Need::NothingHelps => false,
+            Need::Method(name) => references.may_be_tuple_attribute(name, true),
+            Need::Attribute(name) => references.may_be_tuple_attribute(name, false),
+        };
+        if may_get_through { ANYTHING } else { NO_TUPLE }
     }
 }

@@ -1,27 +1,36 @@
 //! Uses of a value that a tuple would not survive.
-//!
-//! Each answer is the attribute that a subclass of `tuple` would need to get through, or
-//! [`NOTHING_HELPS`].
 
 use super::Types;
 use crate::semantic::library;
 use crate::syntax::{Flags, Kind, Node, ParameterKind, Source, StatementId, StatementKind};
 
-pub(super) const NOTHING_HELPS: &str = "";
+/// What a subclass of `tuple` would need to get through a use.
+#[derive(Clone, Copy)]
+pub(super) enum Need<'a> {
+    NothingHelps,
+    Method(&'a str),
+    Attribute(&'a str),
+}
 
 impl<'a> Types<'a> {
     /// `None` if a plain tuple might get through the use that is made of `name`.
-    pub(super) fn needed_by_use(&self, name: Node<'a>) -> Option<&'a str> {
+    pub(super) fn needed_by_use(&self, name: Node<'a>) -> Option<Need<'a>> {
         self.needed_directly(name).or_else(|| self.needed_by_project_function(name))
     }
 
-    fn needed_directly(&self, name: Node<'a>) -> Option<&'a str> {
+    fn needed_directly(&self, name: Node<'a>) -> Option<Need<'a>> {
         let user = name.user()?;
         if let Some((_, attribute)) = user.as_attribute() {
-            return (!library::is_tuple_attribute(attribute)).then_some(attribute);
+            let need = if user.called_by().is_some() {
+                Need::Method(attribute)
+            } else {
+                Need::Attribute(attribute)
+            };
+            return (!library::is_tuple_attribute(attribute)).then_some(need);
         }
         if let Some((function, position)) = positional_use(name) {
-            return library::refuses_tuple(&self.names.library(function)?, position);
+            let method = library::refuses_tuple(&self.names.library(function)?, position)?;
+            return Some(if method.is_empty() { Need::NothingHelps } else { Need::Method(method) });
         }
         let (first, second) = user.pair()?;
         let is_first = first.holds(name);
@@ -29,24 +38,24 @@ impl<'a> Types<'a> {
         let is_text = other.is(Kind::String);
         let is_number = matches!(other.kind(), Kind::Int | Kind::Float);
         match (user.kind(), user.as_binary().map(|(_, operator, _)| operator)) {
-            (Kind::Call, _) if is_first => Some("__call__"),
-            (Kind::Subscript, _) if is_first && is_text => Some("__getitem__"),
+            (Kind::Call, _) if is_first => Some(Need::Method("__call__")),
+            (Kind::Subscript, _) if is_first && is_text => Some(Need::Method("__getitem__")),
             (Kind::Binary, Some("+")) if is_text || is_number => {
-                Some(if is_first { "__add__" } else { "__radd__" })
+                Some(Need::Method(if is_first { "__add__" } else { "__radd__" }))
             }
             (Kind::Binary, Some("-")) if is_number => {
-                Some(if is_first { "__sub__" } else { "__rsub__" })
+                Some(Need::Method(if is_first { "__sub__" } else { "__rsub__" }))
             }
             (Kind::Binary, Some("%"))
                 if is_first && matches!(other.kind(), Kind::Int | Kind::Tuple | Kind::Dict) =>
             {
-                Some("__mod__")
+                Some(Need::Method("__mod__"))
             }
             // Only the first comparison of a chain is sure to be made.
             (Kind::Comparison, _) if is_first || second.holds(name) => {
                 match user.comparison_operators().first()?.0.as_str() {
-                    "in" | "not in" if is_first && is_text => Some(NOTHING_HELPS),
-                    "<" | "<=" | ">" | ">=" if is_number => Some("__lt__"),
+                    "in" | "not in" if is_first && is_text => Some(Need::NothingHelps),
+                    "<" | "<=" | ">" | ">=" if is_number => Some(Need::Method("__lt__")),
                     _ => None,
                 }
             }
@@ -60,7 +69,7 @@ impl<'a> Types<'a> {
     /// def load(path):
     ///     module, name = path.rsplit(".", 1)
     /// ```
-    fn needed_by_project_function(&self, name: Node<'a>) -> Option<&'a str> {
+    fn needed_by_project_function(&self, name: Node<'a>) -> Option<Need<'a>> {
         let (callee, position) = positional_use(name)?;
         let function = self.names.definition(callee).filter(|header| header.is(Kind::Def))?;
         let (source, id) = (function.source(), function.statement());
