@@ -11,7 +11,7 @@ use super::symbol::{QualifiedName, Symbol};
 use crate::syntax::{Access, Kind, Node, ParameterKind, Source, StatementId, StatementKind};
 
 /// A class with more ancestors than this has unknown ones.
-const MOST_ANCESTORS: usize = 64;
+pub(super) const MOST_ANCESTORS: usize = 64;
 
 /// A class and all that it derives from. A class is its header.
 #[derive(Default)]
@@ -320,7 +320,7 @@ impl<'a> Classes<'a> {
 }
 
 /// The bases of a class, with `Base[T]` as `Base`.
-fn bases(class: Node) -> impl Iterator<Item = Node> {
+pub(super) fn bases(class: Node) -> impl Iterator<Item = Node> {
     let plain = class.class_arguments().filter(|argument| !argument.is(Kind::Keyword));
     plain.map(|base| if base.is(Kind::Subscript) { base.object().unwrap_or(base) } else { base })
 }

@@ -183,6 +183,19 @@ impl<'a> FillingLoop<'a> {
         if is_global && analysis.reflection.is_exported(name.text()) {
             return Err("`__all__` names the loop variable".into());
         }
+        if is_global && analysis.references.is_read_elsewhere(name.text()) == Answer::Yes {
+            return skip("another file may read `{}`");
+        }
+        // A bare `super()` reads the first parameter, whatever that holds by then.
+        let is_parameter = analysis
+            .scopes
+            .writes(&variable)
+            .first()
+            .is_some_and(|write| write.access() == Access::Parameter);
+        let function = analysis.source.inside(analysis.source[self.header].scope);
+        if is_parameter && !analysis.source.mentions("super", function).is_empty() {
+            return skip("`{}` is used after the loop");
+        }
         Ok(())
     }
 

@@ -109,6 +109,9 @@ impl<'a> Converter<'_, 'a> {
         self.field.spec = self.text_spec();
         let found = self.type_of(self.value);
         if found.is(Type::INTEGER) {
+            if self.may_be_textual_enum(found) {
+                self.wrap_in("int")?;
+            }
             self.field.spec.push('c');
         } else if !found.is_exactly(Type::STR) {
             let reason = "`%c` takes a number or a character, and `{}` may be either";

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 pub(super) use modules::Found;
 pub(super) use words::word_offsets;
 
-use super::formats::OddTypes;
+use super::formats::{OddTypes, Sighted};
 use super::memo::SharedMemo;
 use super::references::SharedFacts;
 use crate::syntax::{Parsing, Source};
@@ -96,8 +96,7 @@ pub struct Project {
     snippets: FrozenMap<String, Box<Source>>,
     index: OnceLock<Vec<Indexed>>,
     pub(super) references: SharedFacts,
-    /// By module, and by the name that is imported from it.
-    pub(super) odd_types: SharedMemo<(FileId, Option<String>), OddTypes>,
+    pub(super) odd_types: SharedMemo<Sighted, OddTypes>,
 }
 
 impl Project {
