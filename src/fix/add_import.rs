@@ -64,6 +64,9 @@ impl Import {
             return Some((spelling, None));
         }
         let (package, name) = path.rsplit_once('.')?;
+        if !analysis.names.is_library_module(package) {
+            return None;
+        }
         let mut choices = vec![(name, Self::member(package, name)), (path, Self::module(package))];
         choices.retain(|(_, import)| import.can_be_added(analysis, place));
 

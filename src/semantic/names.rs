@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::Answer;
 use super::memo::Memo;
+use super::project::Found;
 use super::references::References;
 use super::resolver::Resolver;
 use super::scopes::Scopes;
 use super::symbol::{Meanings, QualifiedName, Symbol};
-use crate::syntax::{Access, Kind, Node, StatementId};
+use crate::syntax::{Access, Kind, Node, StatementId, StatementKind};
 
 /// The library name that an expression most likely is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,6 +112,33 @@ impl<'a> Names<'a> {
             .aliases
             .iter()
             .all(|alias| self.references.is_rebound_elsewhere(alias) == Answer::No)
+    }
+
+    /// Whether another file may put a mock behind `node` by the time that a function reads it, as
+    /// `patch("clock.time")` and `patch("time.time")` do. What runs on import comes before any patch.
+    pub fn may_be_mocked(&self, node: Node<'a>) -> bool {
+        let source = node.source();
+        let mut around = source.enclosing(node.statement());
+        if !around.any(|id| source[id].kind == StatementKind::Def) {
+            return false;
+        }
+        let library = self.library(node);
+        // Asking about every `len` would make every file search the project.
+        if library.as_ref().is_some_and(|name| name.as_builtin().is_some()) {
+            return false;
+        }
+        let is_patched = |name: Node<'a>| {
+            self.references.is_patched_by_name(&self.scopes.variable(name)) != Answer::No
+        };
+        node.subtree().find(|part| part.is(Kind::Name)).is_some_and(is_patched)
+            || library.is_some_and(|name| self.references.is_patched_elsewhere(&name) != Answer::No)
+    }
+
+    /// Whether importing `module` here gives the library's, and no file of the project.
+    pub fn is_library_module(&self, module: &str) -> bool {
+        let file = self.resolver.file_of(self.resolver.source);
+        let top = module.split('.').next().unwrap_or_default();
+        matches!(self.resolver.project().top_module(file, top), Found::Outside)
     }
 
     /// The library name of a decorator, with or without arguments.

@@ -120,10 +120,27 @@ pub(super) fn rewrite<'a>(
             result.first.get_or_insert((id, proposal.message));
         }
     }
-    if result.first.is_some() && original.doubtful.is_empty() {
+    if result.first.is_none() {
+        return result;
+    }
+    for function in mocked_functions(context, original) {
+        result.doubts.note(Fact::NotPatched, function);
+    }
+    if original.doubtful.is_empty() {
         drop_needless_str(context, &mut result.chain, whole);
     }
     result
+}
+
+/// A mock of `os` would miss the calls that a fix takes away.
+fn mocked_functions<'a>(context: &Context<'a>, chain: &PathChain<'a>) -> Vec<Node<'a>> {
+    let calls = chain.steps.iter().filter(|step| step.op.is_os_call());
+    let functions = calls.filter_map(|step| step.origin?.as_call()).map(|(function, _)| function);
+    let is_certain = |function: &Node<'a>| !chain.doubtful.contains(function);
+    functions
+        .filter(is_certain)
+        .filter(|&function| context.analysis.names.may_be_mocked(function))
+        .collect()
 }
 
 /// Takes out each `str(...)` that a rule has added where a `Path` gives the same result, as in

@@ -13,11 +13,13 @@ impl<'a> Formats<'a> {
     /// Counts every meaning of a base, as after `try: from aenum import Enum`.
     pub(super) fn possible_ancestry(&self, class: Node<'a>) -> Rc<Ancestry<'a>> {
         let certain = self.types.classes.ancestry(class);
-        let is_known = |base: &QualifiedName| base.parts().first().is_some_and(|top| is_standard(top));
+        let is_known =
+            |base: &QualifiedName| base.parts().first().is_some_and(|top| is_standard(top));
         if !certain.is_open && certain.library_bases.iter().all(is_known) {
             return certain;
         }
-        let mut found = Ancestry { classes: vec![class], is_open: certain.is_open, ..Ancestry::default() };
+        let mut found =
+            Ancestry { classes: vec![class], is_open: certain.is_open, ..Ancestry::default() };
         let mut pending = Vec::from_iter(bases(class));
         for _ in 0..MOST_ANCESTORS {
             let Some(base) = pending.pop() else { break };
@@ -60,7 +62,9 @@ fn suggested_by_spelling<'a>(base: Node) -> impl Iterator<Item = QualifiedName<'
         "IntEnum" | "IntFlag" => &["enum.IntEnum"],
         // A backport need not print its value, as the library's does.
         "StrEnum" => &["builtins.str", "enum.Enum"],
-        _ if word.ends_with("Enum") || word == "Flag" => &["enum.Enum"],
+        _ if word.ends_with("Enum") || word.ends_with("Choices") || word == "Flag" => {
+            &["enum.Enum"]
+        }
         _ => &[],
     };
     names.iter().map(|name| QualifiedName::parse(name))

@@ -62,8 +62,10 @@ impl<'a> Formats<'a> {
             let method = scopes.member(class.source(), Some(class.statement()), "__str__");
             scopes.writes(&method).iter().any(|write| write.root().is(Kind::Def))
         };
-        ancestry.has_base(|base| base == ["enum", "StrEnum"])
-            || ancestry.classes.iter().any(defines_str)
+        // With a backport as the other choice, either may be the base.
+        let is_str_enum = ancestry.has_base(|base| base == ["enum", "StrEnum"])
+            && !ancestry.has_base(|base| base == ["builtins", "str"]);
+        is_str_enum || ancestry.classes.iter().any(defines_str)
     }
 
     /// Whether a decorator or a metaclass of the project may add a `__format__`.

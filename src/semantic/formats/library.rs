@@ -69,7 +69,8 @@ fn is_passed_to_library<'a>(source: &'a Source, offset: usize, resolver: &Resolv
     resolver.meanings(function).library_names().any(|callee| has_enums(callee) && !keeps_it(callee))
 }
 
-const MODULES_WITH_ENUMS: [&str; 7] = ["http", "inspect", "re", "signal", "socket", "ssl", "pstats"];
+const MODULES_WITH_ENUMS: [&str; 7] =
+    ["http", "inspect", "re", "signal", "socket", "ssl", "pstats"];
 
 fn has_enums(name: &QualifiedName) -> bool {
     name.parts().first().is_some_and(|module| MODULES_WITH_ENUMS.contains(module))

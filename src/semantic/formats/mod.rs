@@ -101,9 +101,11 @@ impl<'a> Formats<'a> {
         {
             return true;
         }
-        // Most files see nothing odd, and then no type is needed.
+        // Most files see nothing odd, and then only a call can bring a class from further away.
         let odd = self.in_sight();
-        self.differs(Type::UNKNOWN, odd) && self.differs(kinds(), self.narrowed(value, odd))
+        let is_call = value.is_some_and(|node| node.bare().is(Kind::Call));
+        (is_call || self.differs(Type::UNKNOWN, odd))
+            && self.differs(kinds(), self.narrowed(value, odd))
     }
 
     fn differs(&self, kinds: Type, odd: OddTypes) -> bool {

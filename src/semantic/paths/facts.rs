@@ -351,5 +351,6 @@ impl<'a> Paths<'a> {
         variable.is_global()
             && self.scopes.writes(&variable).is_empty()
             && !self.types.classes.assigns_attribute(node.source(), "__file__")
+            && !self.names.may_be_mocked(node)
     }
 }

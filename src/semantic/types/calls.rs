@@ -14,6 +14,9 @@ impl<'a> Types<'a> {
         if let Some(name) = self.names.library(function) {
             let value =
                 self.call_of_library(&name, &arguments).unwrap_or_else(|| library::result(&name));
+            if value != Value::UNKNOWN && self.names.may_be_mocked(function) {
+                return value.or(Type::UNKNOWN);
+            }
             // `os.sep.join(parts)` is a method of a constant.
             if value != Value::UNKNOWN || name.parts().len() <= 2 {
                 return value;
