@@ -103,8 +103,10 @@ impl<'a> Formats<'a> {
         }
         // Most files see nothing odd, and then only a call can bring a class from further away.
         let odd = self.in_sight();
-        let is_call = value.is_some_and(|node| node.bare().is(Kind::Call));
-        (is_call || self.differs(Type::UNKNOWN, odd))
+        let callee = value.and_then(|node| node.bare().as_call()).map(|(function, _)| function);
+        let calls_project =
+            || callee.is_some_and(|function| self.types.names.definition(function).is_some());
+        (self.differs(Type::UNKNOWN, odd) || calls_project())
             && self.differs(kinds(), self.narrowed(value, odd))
     }
 

@@ -1,5 +1,9 @@
 //! The names of the standard library's modules.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 /// The public top-level modules of Python 3.8 to 3.15.
 const MODULES: &str = "\
     _thread abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore \
@@ -25,7 +29,8 @@ const MODULES: &str = "\
 
 pub fn is_standard(module: &str) -> bool {
     let top = module.split('.').next().unwrap_or_default();
-    MODULES.split(' ').any(|name| name == top)
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| MODULES.split(' ').collect());
+    NAMES.contains(top)
 }
 
 /// Whether Python has imported a module before any file of a project could take its name.

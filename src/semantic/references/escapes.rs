@@ -41,7 +41,7 @@ impl<'a> References<'a> {
     }
 
     /// A module's own name, and each global name that another module gives it and may hand on.
-    fn names_of(&self, file: &'a ProjectFile) -> Vec<&'a str> {
+    pub(super) fn names_of(&self, file: &'a ProjectFile) -> Vec<&'a str> {
         let own = file.short_name();
         let aliases_in = |source: &'a Source| {
             let mentions = self.resolver.mentions_through_aliases(source, own).into_iter();
@@ -130,7 +130,7 @@ impl<'a> References<'a> {
         }
         // The attribute is still to come.
         if !precedes_quote(after) {
-            return true;
+            return after.starts_with('.');
         }
         let Some((call, _)) = string.passed_to() else { return false };
         let is_of_project = |(function, _): (Node<'a>, _)| {

@@ -108,6 +108,13 @@ impl<'a> References<'a> {
             if !is_factory && !may_be_base(before, &rest[base.len()..]) {
                 continue;
             }
+            // The value of `table: Dict[str, Tuple[int]] = {...}` may be huge.
+            let statement = &source[mention.statement];
+            let is_annotation =
+                statement.kind == StatementKind::Simple && mention.offset < statement.targets_end;
+            if is_annotation && !is_factory {
+                continue;
+            }
             let Some(root) = source.parse(mention.statement) else { continue };
             let renamed = root
                 .aliases()
@@ -155,7 +162,11 @@ impl<'a> References<'a> {
 
 impl TupleClasses {
     fn add_words(&mut self, code: &str) {
-        self.words.extend(code.split(|c| !is_word_char(c)).map(str::to_owned));
+        for word in code.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()) {
+            if !self.words.contains(word) {
+                self.words.insert(word.to_owned());
+            }
+        }
     }
 
     fn may_have(&self, name: &str, is_called: bool) -> bool {

@@ -30,7 +30,8 @@ enum Question {
     /// By one of the names that the module goes by.
     LetsEscape(FileId, String),
     Renames(FileId),
-    Reads(FileId, String),
+    /// A global, in the files that hold a second word too.
+    Reads(FileId, String, String),
     StarImports(FileId),
     DefinesMember(String),
 }

@@ -11,6 +11,9 @@ use crate::semantic::symbol::Symbol;
 use crate::semantic::{Answer, QualifiedName};
 use crate::syntax::{Kind, Mention, Node, Source, StatementKind};
 
+/// The words by which a file gets hold of a module without spelling its name.
+const WAYS_TO_ANY_MODULE: [&str; 4] = ["import_module", "__import__", "modules", "__main__"];
+
 impl<'a> References<'a> {
     /// Whether another file may read the global `name` of the module under analysis.
     pub fn is_read_elsewhere(&self, name: &str) -> Answer {
@@ -66,12 +69,22 @@ impl<'a> References<'a> {
                 || !next_code(after).starts_with(['.', '(', '['])
                 || after.trim_start_matches([' ', '\t']).starts_with(['\r', '\n', '#'])
         };
-        let nomination = Nomination { words: &[name], is_promising: &is_promising };
         let ask = |source: &'a Source| {
             let mut mentions = source.mentions(name, source.all()).into_iter();
             yes_if(mentions.any(|mention| self.takes_from(source, mention, name, module)))
         };
-        self.ask_others(Question::Reads(module.id(), name.to_owned()), &nomination, &ask)
+        // `from . import name` does not spell its package.
+        let leads = if module.is_package() {
+            vec![name]
+        } else {
+            [&self.names_of(module)[..], &WAYS_TO_ANY_MODULE].concat()
+        };
+        let answers = leads.into_iter().map(|lead| {
+            let nomination = Nomination { words: &[name, lead], is_promising: &is_promising };
+            let question = Question::Reads(module.id(), name.to_owned(), lead.to_owned());
+            self.ask_others(question, &nomination, &ask)
+        });
+        answers.fold(Answer::No, either)
     }
 
     fn takes_from(
@@ -91,8 +104,13 @@ impl<'a> References<'a> {
         }
         if !follows_dot(before) {
             // getattr(net, "TIMEOUT")
-            let string = source.string_at(mention).filter(|_| precedes_quote(&rest[name.len()..]));
-            let call = string.and_then(Node::passed_to).and_then(|(call, _)| call.as_call());
+            if !before.ends_with(['"', '\'']) || !precedes_quote(&rest[name.len()..]) {
+                return false;
+            }
+            let call = source
+                .string_at(mention)
+                .and_then(Node::passed_to)
+                .and_then(|(call, _)| call.as_call());
             return call.is_some_and(|(_, arguments)| {
                 !arguments[0].is(Kind::String) && self.may_refer_to(arguments[0], &owner)
             });

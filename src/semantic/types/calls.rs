@@ -14,7 +14,10 @@ impl<'a> Types<'a> {
         if let Some(name) = self.names.library(function) {
             let value =
                 self.call_of_library(&name, &arguments).unwrap_or_else(|| library::result(&name));
-            if value != Value::UNKNOWN && self.names.may_be_mocked(function) {
+            // A mock prints as text does, but `{:d}` refuses one that `%d` takes.
+            let may_give_number =
+                value.kinds.intersects(Type::NUMBER) || value.library_class().is_some();
+            if value != Value::UNKNOWN && may_give_number && self.names.may_be_mocked(function) {
                 return value.or(Type::UNKNOWN);
             }
             // `os.sep.join(parts)` is a method of a constant.
