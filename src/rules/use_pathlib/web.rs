@@ -30,24 +30,25 @@ impl<'w, 'a> Web<'w, 'a> {
     }
 
     pub fn reads_better(&self) -> bool {
-        let mut tally: Tally = self.pieces.iter().map(|(_, plan)| plan.tally).sum();
-        if let ([(piece, _)], []) = (&self.pieces[..], &self.variables[..]) {
-            // `print(Path.cwd())` and `normpath(Path(a, b))` go straight back to text.
-            tally.wrappers += usize::from(piece.is_received_as_text());
-            // `os.path.join(Path(__file__).parents[1], "data")` is half of each style.
-            tally.lost += usize::from(piece.mixes_styles());
-        }
-        if tally.lost > tally.wrappers + tally.joins {
-            return true;
-        }
+        let Tally { lost, wrappers, joins } = self.pieces.iter().map(|(_, plan)| plan.tally).sum();
+        let ([(piece, _)], []) = (&self.pieces[..], &self.variables[..]) else {
+            return lost > wrappers + joins;
+        };
         // `open(Path(folder, name))` loses one call for another, but wraps nothing.
-        let is_opened = |(piece, _): &(&Piece, Plan)| match piece.fate {
+        let is_opened = match piece.fate {
             Fate::Received(_, Some(argument)) => argument.function.outcome == Outcome::File,
             // The same goes for `draft.rename(Path(folder, name))`.
             Fate::Received(need, None) => need == Need::Target,
             _ => false,
         };
-        tally.wrappers == 0 && self.pieces.iter().any(is_opened)
+        if is_opened && wrappers == 0 {
+            return true;
+        }
+        // `os.path.join(Path(__file__).parents[1], "data")` is half of each style.
+        let gains = lost + usize::from(piece.mixes_styles());
+        // `print(Path.cwd())` and `normpath(Path(a, b))` go straight back to text.
+        let costs = wrappers + joins + usize::from(piece.is_received_as_text());
+        gains > costs
     }
 }
 
