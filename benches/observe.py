@@ -17,8 +17,8 @@ from common import CACHE, Command, build, copy_of, output, peer, print_table
 
 RELEASE = "Django-4.2.16"
 NEEDS = ["asgiref", "sqlparse"]
-# Between them they run the ORM, templates, forms and the utilities.
-FIXED_PART = ["queries", "expressions", "template_tests", "forms_tests", "utils_tests"]
+# The ORM and the template engine, which are dense with `%` sites.
+FIXED_PART = ["queries", "expressions", "template_tests"]
 VERDICT = re.compile(r"(?:^|\.\.\. )(ok|FAIL|ERROR|skipped|expected failure|unexpected success)\b")
 HEADING = re.compile(r"^\w+ \(([\w.]+)\)")
 
