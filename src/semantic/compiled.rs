@@ -54,8 +54,20 @@ impl<'a> Compiled<'a> {
         };
         source.scopes_from(Some(statement)).filter(is_definition).any(|definition| {
             source.decorators(definition).any(|decorator| self.may_be_compiler(decorator))
-                || self.passed_definitions.get_or_init(|| self.find_passed()).contains(&definition)
+                || self.is_passed(definition)
         })
+    }
+
+    fn is_passed(&self, definition: StatementId) -> bool {
+        self.may_be_passed(definition)
+            && self.passed_definitions.get_or_init(|| self.find_passed()).contains(&definition)
+    }
+
+    /// A definition that is only ever named after `def` or `class` is handed to nobody.
+    fn may_be_passed(&self, definition: StatementId) -> bool {
+        let source = self.resolver.source;
+        let Some(name) = source.defined_name(definition) else { return true };
+        source.mentions(name, source.all()).len() > 1
     }
 
     /// Whether `node` may be a compiler, or one that has been given its options:

@@ -89,8 +89,14 @@ fn may_raise<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
 /// ```
 pub fn check_mutation<'a>(context: &Context<'a>, values: &[Node<'a>], doubts: &mut Doubts) {
     let analysis = context.analysis;
+    // What a call does can take a search of the project to learn, so ask first whether it matters.
+    let holds_call = |value: &Node| value.subtree().any(|node| node.is(Kind::Call));
+    let last_call = values.iter().rposition(holds_call).unwrap_or(0);
+    let is_immutable = |&&value: &&Node<'a>| analysis.types.of(value).is_immutable();
+    let immutables = values[..last_call].iter().take_while(is_immutable).count();
+
     let has_effects = |&index: &usize| analysis.effects.of(values[index]) != Answer::No;
-    let actives: Vec<_> = (1..values.len()).filter(has_effects).collect();
+    let actives: Vec<_> = (immutables + 1..values.len()).filter(has_effects).collect();
     let is_too_many = actives.len() > MOST_VALUES_COMPARED;
     for &index in actives.iter().rev() {
         let later = values[index];
