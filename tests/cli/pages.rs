@@ -1,6 +1,6 @@
-//! The examples in rules/ and in the README are true.
+//! The examples in rules/, in the README and in docs/safety.md are true.
 
-use crate::support::{Project, fixed, repository_file};
+use crate::support::{Project, finish, fixed, python, repository_file};
 
 /// Each fenced block whose info string is `python LABEL`.
 fn examples(page: &str) -> Vec<(&str, &str)> {
@@ -45,4 +45,32 @@ fn every_rule_has_a_page_whose_examples_hold() {
 #[test]
 fn the_readme_example_holds() {
     check_examples(&repository_file("README.md"), "");
+}
+
+/// A project from an example in which a line such as `# main.py` starts each file.
+fn project_of(example: &str) -> Project {
+    let mut files: Vec<(&str, String)> = Vec::new();
+    for line in example.split_inclusive('\n') {
+        match line.strip_prefix("# ").filter(|name| name.ends_with(".py\n")) {
+            Some(name) => files.push((name.trim_end(), String::new())),
+            None => files.last_mut().unwrap().1.push_str(line),
+        }
+    }
+    let project = Project::new();
+    files.iter().for_each(|(name, code)| project.write(name, code));
+    project
+}
+
+#[test]
+fn each_assumption_has_a_program_that_breaks_it() {
+    let page = repository_file("docs/safety.md");
+    let programs = examples(&page);
+    assert_eq!(programs.len(), 9);
+    for (_, example) in programs {
+        let project = project_of(example);
+        let run = || finish(project.program(python(9).unwrap()).args(["-B", "main.py"]), b"");
+        let before = run().exits(0).out;
+        project.run("--fix --select ALL --target-version py39");
+        assert_ne!(run().out, before, "a safe fix does not change this:\n{example}");
+    }
 }
