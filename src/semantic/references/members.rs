@@ -1,5 +1,7 @@
 //! What the project's own classes could do with an attribute that we know from a builtin type.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::{Nomination, Question, References, precedes_equals, yes_if};
@@ -71,9 +73,9 @@ impl<'a> References<'a> {
     fn find_tuple_classes(&self) -> TupleClasses {
         let project = self.resolver.project();
         let mut found = TupleClasses::default();
-        let (mut pending, mut seen) =
-            (TUPLE_BASES.map(str::to_owned).to_vec(), FxHashSet::default());
-        while let Some(base) = pending.pop() {
+        let mut pending = VecDeque::from(TUPLE_BASES.map(str::to_owned));
+        let mut seen = FxHashSet::default();
+        while let Some(base) = pending.pop_front() {
             if !seen.insert(base.clone()) {
                 continue;
             }
@@ -88,6 +90,9 @@ impl<'a> References<'a> {
                     Some(source) => pending.extend(self.add_subclasses(source, &base, &mut found)),
                     // A file with a broken outline defines nothing, since it cannot be run.
                     None => found.may_have_any |= project.text(file).is_none(),
+                }
+                if found.may_have_anything() {
+                    return found;
                 }
             }
         }
@@ -169,11 +174,14 @@ impl TupleClasses {
         }
     }
 
-    fn may_have(&self, name: &str, is_called: bool) -> bool {
-        let answers_anything =
-            self.words.contains("__getattr__") || self.words.contains("__getattribute__");
+    fn may_have_anything(&self) -> bool {
         self.may_have_any
-            || answers_anything
+            || self.words.contains("__getattr__")
+            || self.words.contains("__getattribute__")
+    }
+
+    fn may_have(&self, name: &str, is_called: bool) -> bool {
+        self.may_have_anything()
             || (self.may_have_any_field && !is_called)
             || self.words.contains(name)
     }
