@@ -75,6 +75,7 @@ impl<'a> Effects<'a> {
             |test: Option<Node<'a>>| test.is_some_and(|test| self.of_testing(test) == Answer::No);
         match node.kind() {
             Kind::Call => self.is_inert_call(node),
+            Kind::Subscript => !node.object().is_some_and(|mapping| self.is_defaultdict(mapping)),
             Kind::Unary => node.operand().is_some_and(|operand| self.is_builtin_value(operand)),
             Kind::Binary => node.as_binary().is_some_and(|(left, operator, right)| {
                 let is_formatting = operator == "%" && self.types.of(left).is(Type::STR);
@@ -94,6 +95,21 @@ impl<'a> Effects<'a> {
                 .is_some_and(|clause| !clause.is_async && self.is_inert_iterable(clause.iterable)),
             _ => true,
         }
+    }
+
+    /// Reading a missing key adds it.
+    fn is_defaultdict(&self, node: Node<'a>) -> bool {
+        let source = node.source();
+        if !node.is(Kind::Name) || source.mentions("defaultdict", source.all()).is_empty() {
+            return false;
+        }
+        let scopes = &self.types.scopes;
+        let variable = scopes.variable(node);
+        let values =
+            scopes.writes(&variable).iter().filter_map(|write| write.parent()?.assigned_value());
+        let mut makers =
+            values.filter_map(|value| self.types.names.resolve(value.bare().as_call()?.0));
+        makers.any(|maker| maker.name.parts() == ["collections", "defaultdict"])
     }
 
     fn is_inert_comparison(&self, comparison: Node<'a>) -> bool {

@@ -94,7 +94,9 @@ impl<'a> Mutation<'a> {
             Kind::Await | Kind::Yield | Kind::WithItem | Kind::Import | Kind::Def | Kind::Class => {
                 false
             }
-            Kind::Attribute | Kind::Subscript => !node.access().writes(),
+            Kind::Attribute | Kind::Subscript => {
+                !node.access().writes() && self.effects.is_inert(node)
+            }
             // `items += more` changes a list in place.
             Kind::AugmentedAssign => is_immutable(node.target()),
             Kind::For => node
