@@ -151,12 +151,12 @@ impl<'a> Review<'_, 'a> {
     /// A stand-in for one of these functions would miss its call, or be handed a `Path`.
     fn check_patches(&mut self) {
         let analysis = self.job.context.analysis;
-        let mut seen = FxHashSet::default();
+        // Each call has its own doubt, since a run may meet the stand-in at only one of them.
         for call in self.web.pieces.iter().flat_map(|(piece, _)| affected_calls(piece)) {
             let Some((function, _)) = call.as_call() else {
                 continue;
             };
-            if !seen.insert(function.text()) || !analysis.paths.may_be_patched(function) {
+            if !analysis.paths.may_be_patched(function) {
                 continue;
             }
             // A run knows the real `open` and the real functions of `os`.
