@@ -580,3 +580,20 @@ fn an_interrupt_stops_the_command_and_leaves_nothing_behind() {
     assert_eq!(project.read("library.py"), LIBRARY);
     assert!(!project.path("seen.json").exists());
 }
+
+#[test]
+fn a_stand_in_at_the_second_call_refutes_a_path_fix() {
+    let store = r#"import os
+def prepare(is_first):
+    folder = os.path.join(os.getcwd(), "out")
+    if is_first:
+        os.makedirs(folder, exist_ok=True)
+    else:
+        os.makedirs(folder, exist_ok=True)
+"#;
+    let main = "from unittest import mock\nimport store\nstore.prepare(True)\n\
+        with mock.patch('os.makedirs'):\n    store.prepare(False)\n";
+    let project = Project::with(&[("store.py", store), ("main.py", main)]);
+    let run = project.observe("--select use-pathlib --output-format json", "PY main.py");
+    assert_eq!(grades(&run), ["refuted"]);
+}
