@@ -128,7 +128,9 @@ impl<'a> References<'a> {
             return false;
         }
         let Some(owner) = before.strip_suffix('.') else {
-            return self.is_key_beside(string, attribute, module);
+            let is_bare_name = string.as_text().as_deref() == Some(attribute);
+            return self.is_key_beside(string, attribute, module)
+                || (is_bare_name && self.patches_by_variable(source, module));
         };
         // `import_module("os.path")` names a module, and is far more common than a patch of it.
         let is_patched = string.passed_to().is_some_and(|(call, _)| is_patcher_call(call));
@@ -164,6 +166,26 @@ impl<'a> References<'a> {
             && matches!(user.object().and_then(Node::as_attribute), Some((_, "__globals__")));
         string.as_text().as_deref() == Some(attribute)
             && (hides_builtin || sets_on_unknown || is_of_function || self.involves(user, module))
+    }
+
+    /// `setattr(os, name, stand_in)`, where any word in quotes may be the name.
+    fn patches_by_variable(&self, source: &'a Source, module: &Module<'a>) -> bool {
+        // For a module of the project this is an escape, whatever the name.
+        if matches!(module, Owner::Project(_)) {
+            return false;
+        }
+        let callees = ["setattr", "object"]
+            .into_iter()
+            .flat_map(|word| self.resolver.callees_naming(source, word));
+        let calls = callees.filter_map(Node::called_by).filter(|&call| is_patcher_call(call));
+        calls.filter_map(Node::as_call).any(|(_, arguments)| match arguments[..] {
+            [owner, name, ..] => {
+                !owner.is(Kind::String)
+                    && name.as_text().is_none()
+                    && self.may_refer_to(owner, module)
+            }
+            _ => false,
+        })
     }
 
     /// `getattr(net, "TIMEOUT")`
