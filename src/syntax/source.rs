@@ -225,6 +225,12 @@ impl Source {
             return Vec::new();
         }
         let span = self[within.start].span.join(self[within.end - 1].span);
+        let mention = |offset| Some(Mention { statement: self.statement_at(offset)?, offset });
+        self.word_offsets(word, span).into_iter().filter_map(mention).collect()
+    }
+
+    /// Where `word` stands in `span` as a whole word. Many such questions are answered from an index.
+    pub fn word_offsets(&self, word: &str, span: Span) -> Vec<usize> {
         let searched;
         let offsets = match self.offsets_in_whole_text(word, span) {
             Some(all) => {
@@ -240,10 +246,10 @@ impl Source {
         let is_boundary = |at: usize| !bytes.get(at).copied().is_some_and(is_word_byte);
         offsets
             .iter()
-            .filter(|&&offset| {
+            .copied()
+            .filter(|&offset| {
                 is_boundary(offset.wrapping_sub(1)) && is_boundary(offset + word.len())
             })
-            .filter_map(|&offset| Some(Mention { statement: self.statement_at(offset)?, offset }))
             .collect()
     }
 
