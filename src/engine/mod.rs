@@ -145,10 +145,9 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
         findings.push(Finding { rule, site, grade });
     }
     match source.error() {
-        Some(error) if !suppression::is_skipped_file(source.text()) => {
-            Err(Failure::Syntax(error.clone()))
-        }
-        _ => Ok(findings),
+        None => Ok(findings),
+        Some(_) if suppression::is_skipped_file(source.text()) => Ok(Vec::new()),
+        Some(error) => Err(Failure::Syntax(error.clone())),
     }
 }
 

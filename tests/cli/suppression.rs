@@ -66,6 +66,13 @@ fn a_whole_file_can_be_skipped() {
     assert_eq!(findings(&format!("'''\n# pathfix: skip-file\n'''\n{SAFE}")), 1);
 }
 
+#[test]
+fn a_word_that_only_starts_like_skip_file_hides_no_syntax_error() {
+    let source = format!("# pathfix: skip-files\n{SAFE}x y\n");
+    let run = Project::new().pipe("--parse-all --diff -", source).exits(2);
+    assert!(!run.err.contains("internal error"), "{}", run.err);
+}
+
 /// The lines with a finding, where `S` is a statement with a site and `E` an expression that is one.
 fn reported_lines(sketch: &str) -> Vec<usize> {
     let source = sketch.replace("S\n", SAFE).replace("E,", "'%r' % (y,),");

@@ -175,11 +175,10 @@ pub(super) fn unknown_names(source: &Source, known: &[&str]) -> Vec<(usize, Stri
 
 /// For a file that could not be scanned, where comments cannot be told from strings.
 pub(super) fn is_skipped_file(text: &str) -> bool {
-    text.lines().any(|line| {
-        line.trim()
-            .strip_prefix('#')
-            .is_some_and(|comment| comment.trim_start().starts_with("pathfix: skip-file"))
-    })
+    let comments = text.lines().filter_map(|line| line.trim().strip_prefix('#'));
+    let mut endings =
+        comments.filter_map(|comment| comment.trim_start().strip_prefix("pathfix: skip-file"));
+    endings.any(|rest| !rest.starts_with(char::is_alphanumeric))
 }
 
 /// A fix that only writes the comment that silences `rule` at `site`.
