@@ -57,7 +57,7 @@ impl<'a> Signature<'a> {
         let named = function
             .parameters()
             .take_while(|parameter| parameter.parameter_kind() == ParameterKind::Named);
-        let mut names = named.filter_map(|parameter| parameter.child(0)).peekable();
+        let mut names = named.filter_map(|parameter| parameter.bound_name()).peekable();
         let receiver = names.next_if(|name| {
             !is_private(name.text()) && context.analysis.classes.has_receiver(function)
         });
@@ -178,7 +178,14 @@ impl<'a> Signature<'a> {
                 other.text() != name.text() && analysis.scopes.variable(other) != variable
             })
         };
-        if !is_valid || !uses.iter().all(is_only_a_variable) || collides() || is_seen() {
+        // A path fix in the body may have to call `str`.
+        let is_reserved = new_name == "str";
+        if !is_valid
+            || is_reserved
+            || !uses.iter().all(is_only_a_variable)
+            || collides()
+            || is_seen()
+        {
             return Vec::new();
         }
         uses.iter().map(|name| Edit::replace(name.span(), new_name)).collect()
