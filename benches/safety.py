@@ -90,7 +90,7 @@ def torch(pathfix: Path) -> None:
     original, rows = corpus(TORCH), []
     for flags in ([], ["--unsafe-fixes"]):
         edited, patched = copy_of(original, "edited"), copy_of(original, "patched")
-        summary = output([pathfix, *EVERYTHING, *flags], edited).stderr.split()[0]
+        summary = output([pathfix, *EVERYTHING, *flags], edited).stderr.splitlines()[-1]
         diff: Command = [pathfix, "--isolated", "--diff", "--select=ALL", *flags]
         patch = subprocess.run(diff, cwd=patched, capture_output=True).stdout
         subprocess.run(["git", "apply"], cwd=patched, input=patch, check=True)
@@ -99,7 +99,7 @@ def torch(pathfix: Path) -> None:
             compile((edited / name).read_bytes(), name, "exec")
         assert not changed_files(edited, patched), "the patch gives another tree"
         assert not output(diff, edited).stdout, "a second run changes something"
-        rows.append([f"`{' '.join(['--fix', *flags])}`", summary, str(len(names))])
+        rows.append([f"`{' '.join(['--fix', *flags])}`", summary.split()[0], str(len(names))])
     print_table(["torch 2.5.1, all rules", "Fixes", "Files, all of which compile"], rows)
 
 
