@@ -120,6 +120,9 @@ impl<'a> References<'a> {
         }
         // patch("net.os.getcwd")
         let Some(dotted) = before.strip_suffix('.') else { return false };
+        if !rest[name.len()..].starts_with(['"', '\'', '.']) {
+            return false;
+        }
         let start = dotted.rfind(['"', '\'', ' ', '\n']).map_or(0, |edge| edge + 1);
         source.string_at(mention).is_some() && self.may_spell(source, &dotted[start..], &owner)
     }
