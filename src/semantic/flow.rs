@@ -216,8 +216,8 @@ impl<'a> Flow<'a> {
             return Answer::Unknown;
         }
         // Nobody swaps a function or an import while a statement runs, but `stats.COUNT += 1` is common.
-        let holds_data = writes.iter().any(|write| write.root().assigned_value().is_some());
-        if variable.is_global() && holds_data {
+        let holds_data = || writes.iter().any(|write| write.root().assigned_value().is_some());
+        if variable.is_global() && holds_data() {
             return Answer::no_if(
                 self.names.references.is_rebound_elsewhere(variable) == Answer::No,
             );
