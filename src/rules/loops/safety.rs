@@ -31,10 +31,21 @@ impl<'a> FillingLoop<'a> {
             return Err("the loop's `# type:` comment would have nowhere to go".into());
         }
         let mut doubts = Doubts::default();
-        if analysis.reflection.is_read_by_name(scope) != Answer::No {
+        if analysis.reflection.is_read_by_name(scope) != Answer::No
+            || self.may_be_read_from_outside(analysis)
+        {
             doubts.add(Fact::NoReflection);
         }
         Ok(doubts)
+    }
+
+    /// A module's loop leaves globals behind, which whoever is handed the module can read.
+    fn may_be_read_from_outside(&self, analysis: &Analysis<'a>) -> bool {
+        let mut parts = self.iterations().flat_map(|clause| clause.target.subtree());
+        let may_be_read = |part: Node| {
+            part.is(Kind::Name) && analysis.references.is_read_elsewhere(part.text()) != Answer::No
+        };
+        analysis.source[self.header].scope.is_none() && parts.any(may_be_read)
     }
 
     fn check_expressions(&self, context: &Context<'a>) -> Result<(), Reason> {
@@ -185,16 +196,6 @@ impl<'a> FillingLoop<'a> {
         }
         if is_global && analysis.references.is_read_elsewhere(name.text()) == Answer::Yes {
             return skip("another file may read `{}`");
-        }
-        // A bare `super()` reads the first parameter, whatever that holds by then.
-        let is_parameter = analysis
-            .scopes
-            .writes(&variable)
-            .first()
-            .is_some_and(|write| write.access() == Access::Parameter);
-        let function = analysis.source.inside(analysis.source[self.header].scope);
-        if is_parameter && !analysis.source.mentions("super", function).is_empty() {
-            return skip("`{}` is used after the loop");
         }
         Ok(())
     }
