@@ -15,16 +15,16 @@ pub fn outline(text: &str) {
     for id in source.all() {
         let statement = &source[id];
         assert!(
-            statement.span.len() > 0
-                && (id == 0 || source[id - 1].span.end <= statement.span.start)
+            statement.span().len() > 0
+                && (id == 0 || source[id - 1].span().end <= statement.span().start)
         );
         assert!(
             statement
-                .parent
-                .is_none_or(|parent| parent < id && statement.end <= source[parent].end)
+                .parent()
+                .is_none_or(|parent| parent < id && statement.end() <= source[parent].end())
         );
-        assert_eq!(statement.kind.is_header(), statement.end > id + 1);
-        let found = tokens(text, statement.span);
+        assert_eq!(statement.kind.is_header(), statement.end() > id + 1);
+        let found = tokens(text, statement.span());
         assert!(source.error().is_some() || found.is_ok_and(|found| !found.is_empty()));
     }
 }

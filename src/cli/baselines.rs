@@ -92,7 +92,7 @@ fn has_run(target: &Target, rule: &str) -> bool {
 
 /// The names of the definitions around a site, as in `Report.render`.
 fn scope_path(source: &Source, site: Span) -> String {
-    let innermost = source.statement_before(site.start).and_then(|id| source[id].scope);
+    let innermost = source.statement_before(site.start).and_then(|id| source[id].scope());
     let scopes = source.scopes_from(innermost);
     let mut names: Vec<_> = scopes.filter_map(|id| source.defined_name(id)).collect();
     names.reverse();

@@ -155,7 +155,7 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
 /// takes away, such as the `out = []` above a loop.
 fn places_of_comments(source: &Source, site: &Site) -> impl Iterator<Item = Span> {
     let own = match source.statement_before(site.span.start) {
-        Some(id) if source[id].kind == StatementKind::Def => source[id].span,
+        Some(id) if source[id].kind == StatementKind::Def => source[id].span(),
         _ => site.span,
     };
     let changes = site.verdict.fix().into_iter().flat_map(|fix| &fix.changes);

@@ -103,7 +103,7 @@ impl<'a> Previews<'a> {
 
     fn is_in_huge_statement(&self, site: Span) -> bool {
         let statement = self.source.statement_at(site.start);
-        statement.is_some_and(|id| self.source[id].span.len() > LARGEST_LAID_OUT)
+        statement.is_some_and(|id| self.source[id].span().len() > LARGEST_LAID_OUT)
     }
 
     fn code_edits(&self, site: Span, fix: &Fix) -> Vec<Edit> {
@@ -148,7 +148,7 @@ impl<'a> Previews<'a> {
 fn has_fixes_that_meet(file: &Examined) -> bool {
     let source = &file.document.source;
     let with_statement = |site: Span| match source.statement_at(site.start) {
-        Some(id) => site.join(source[id].span),
+        Some(id) => site.join(source[id].span()),
         None => site,
     };
     let wanted = file.findings.iter().filter(|finding| finding.grade.is_wanted(file.job.settings));

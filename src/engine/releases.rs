@@ -46,8 +46,8 @@ impl<'a> Releases<'a> {
     /// The innermost scope around `site` that imports `name`.
     fn home(&self, name: &str, site: Span) -> Scope {
         let importers = self.importers.get(name)?;
-        let innermost = self.source[self.source.statement_before(site.start)?].scope;
-        let mut scopes = std::iter::successors(innermost, |&id| self.source[id].scope);
+        let innermost = self.source[self.source.statement_before(site.start)?].scope();
+        let mut scopes = std::iter::successors(innermost, |&id| self.source[id].scope());
         scopes.find(|&id| importers.contains(&Some(id)))
     }
 
@@ -61,5 +61,5 @@ impl<'a> Releases<'a> {
 fn scopes_importing(source: &Source, name: &str) -> FxHashSet<Scope> {
     let mentions = source.mentions(name, source.all()).into_iter();
     let statements = mentions.map(|mention| &source[mention.statement]);
-    statements.filter(|statement| statement.kind.is_import()).map(|import| import.scope).collect()
+    statements.filter(|statement| statement.kind.is_import()).map(|import| import.scope()).collect()
 }

@@ -327,7 +327,7 @@ fn verify(old: &Source, new: &Source, edits: &[Edit], map: &OffsetMap) -> Result
 /// The source keeps the first error that this meets.
 fn parse_statements_in(source: &Source, span: Span) {
     let first = match source.statement_before(span.start) {
-        Some(id) if source[id].span.end < span.start => id + 1,
+        Some(id) if source[id].span().end < span.start => id + 1,
         before => before.unwrap_or(0),
     };
     let end = source.statement_before(span.end - 1).map_or(0, |last| last + 1);

@@ -76,7 +76,7 @@ fn has_import_of_its_own(read: Node, bound: Node, writes: &[Node], released: &[S
     else {
         return false;
     };
-    let others = writes.iter().filter(|other| other.source()[other.statement()].parent.is_none());
+    let others = writes.iter().filter(|other| other.source()[other.statement()].parent().is_none());
     !leads_to_read(&own_label)
         && others.filter_map(|&other| label_of(other)).any(|label| leads_to_read(&label))
 }
@@ -89,7 +89,7 @@ fn may_drop(source: &Source, alias: Node) -> bool {
         .is_some_and(|(label, bound)| label.span() != bound.span() && label.text() == bound.text());
     // Under `try`, the import itself is a test.
     let is_probe =
-        source[id].parent.is_some_and(|header| source[header].kind == StatementKind::Try);
+        source[id].parent().is_some_and(|header| source[header].kind == StatementKind::Try);
     let has_comment = alias.root().text().contains('#') || source.trailing_comment(id).is_some();
     !(is_re_export || is_probe || has_comment || source[id].flags.contains(Flags::SHARES_LINE))
 }
@@ -136,10 +136,10 @@ fn removal_edits(source: &Source, unused: &[Node]) -> Vec<Edit> {
 /// Whether removing all the `emptied` statements would leave the block of `id` without a statement,
 /// or make a string its docstring.
 fn must_stay(source: &Source, id: StatementId, emptied: &[StatementId]) -> bool {
-    if source.block(source[id].parent).all(|sibling| emptied.contains(&sibling)) {
+    if source.block(source[id].parent()).all(|sibling| emptied.contains(&sibling)) {
         return true;
     }
-    let from_top = source.inside(source[id].scope).start..source.all().end;
+    let from_top = source.inside(source[id].scope()).start..source.all().end;
     let mut leading_imports = from_top.take_while(|&other| source[other].kind.is_import());
     exposes_docstring(source, id) && leading_imports.all(|other| emptied.contains(&other))
 }

@@ -3,7 +3,7 @@ use crate::text::{Edit, Span};
 
 /// Removes the lines of a statement that has them to itself, without doubling a run of blank lines.
 pub fn remove_line(source: &Source, statement: StatementId) -> Edit {
-    let lines = source.whole_lines(source[statement].span);
+    let lines = source.whole_lines(source[statement].span());
     let is_blank = |line: Span| line.len() > 0 && source.text()[line].trim().is_empty();
     let (mut around, mut above, mut below) = (lines, 0, 0);
     while around.start > 0 && is_blank(source.whole_line(around.start - 1)) {
@@ -13,8 +13,8 @@ pub fn remove_line(source: &Source, statement: StatementId) -> Edit {
         (around.end, below) = (source.whole_line(around.end).end, below + 1);
     }
     let opens_block = source[statement]
-        .parent
-        .is_some_and(|header| source.whole_line(source[header].span.end).end == around.start);
+        .parent()
+        .is_some_and(|header| source.whole_line(source[header].span().end).end == around.start);
     Edit::delete(if around.start == 0 || opens_block || above >= below {
         Span::new(lines.start, around.end)
     } else {
@@ -24,11 +24,11 @@ pub fn remove_line(source: &Source, statement: StatementId) -> Edit {
 
 /// Whether removing a statement would make the string after it a docstring.
 pub fn exposes_docstring(source: &Source, statement: StatementId) -> bool {
-    let scope = source[statement].scope;
+    let scope = source[statement].scope();
     let earlier = source.inside(scope).start..statement;
     let next =
         || (statement + 1..source.inside(scope).end).find(|&id| !source[id].kind.is_import());
-    source[statement].parent == scope
+    source[statement].parent() == scope
         && earlier.into_iter().all(|id| source[id].kind.is_import())
         && next().is_some_and(|id| source.parse(id).is_some_and(Node::is_string_statement))
 }

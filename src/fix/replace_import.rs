@@ -105,7 +105,7 @@ fn replace_statement(statement: Node, new: &[Import], line_length: usize) -> Fix
         return moved_to_its_place(statement, new.to_vec());
     }
     let inner_comments = source.comments(statement.span());
-    let is_removable = source.block(source[id].parent).nth(1).is_some()
+    let is_removable = source.block(source[id].parent()).nth(1).is_some()
         && !has_comment(statement)
         && !source[id].flags.contains(Flags::SHARES_LINE)
         && !exposes_docstring(source, id);

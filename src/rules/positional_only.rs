@@ -13,7 +13,8 @@ use crate::text::{Edit, Span};
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
     let has_private_word = |&id: &usize| {
-        let signature = source.text()[source[id].span].split_once('(').map_or("", |(_, rest)| rest);
+        let signature =
+            source.text()[source[id].span()].split_once('(').map_or("", |(_, rest)| rest);
         signature.contains("__") && signature.split(|c| !is_word_char(c)).any(is_private)
     };
     let headers = source.candidates(
@@ -90,7 +91,7 @@ impl<'a> Signature<'a> {
         let (analysis, id) = (context.analysis, self.function.statement());
         let own_name = analysis.source.defined_name(id).unwrap_or_default();
         let class = context.source[id]
-            .scope
+            .scope()
             .filter(|_| matches!(own_name, "__init__" | "__new__" | "__call__"));
         let mut uses = Vec::new();
         for name in &self.private {
@@ -172,7 +173,7 @@ impl<'a> Signature<'a> {
                 .flat_map(|spelling| source.mentions(spelling, analysis.source.statements_of(id)));
             let names = mentions.filter_map(|mention| source.node_at(mention, Kind::Name));
             let mut in_body = names.filter(|&other| {
-                analysis.scopes.scope_of(other) != source[id].scope || other.statement() != id
+                analysis.scopes.scope_of(other) != source[id].scope() || other.statement() != id
             });
             in_body.any(|other| {
                 other.text() != name.text() && analysis.scopes.variable(other) != variable

@@ -88,7 +88,7 @@ impl<'a> Classes<'a> {
     /// Whether the first parameter of a function is its `self` or `cls`.
     pub fn has_receiver(&self, function: Node<'a>) -> bool {
         let source = function.source();
-        source.is_class(source[function.statement()].scope)
+        source.is_class(source[function.statement()].scope())
             && !self.has_decorator(function, &["builtins", "staticmethod"])
     }
 
@@ -101,7 +101,7 @@ impl<'a> Classes<'a> {
             return None;
         }
         let source = function.source();
-        source.parse(source[function.statement()].scope?)
+        source.parse(source[function.statement()].scope()?)
     }
 
     /// Whether the receiver of a method is the class itself.
@@ -251,7 +251,7 @@ impl<'a> Classes<'a> {
             }
             match target.object() {
                 Some(object) => self.is_receiver_of(object, class),
-                None => source[target.statement()].scope == Some(id),
+                None => source[target.statement()].scope() == Some(id),
             }
         };
         targets.into_iter().find(is_own_field).map(Node::root)
@@ -270,7 +270,7 @@ impl<'a> Classes<'a> {
     /// Whether the class itself holds a field's value, and not a descriptor or nothing.
     pub(super) fn is_stored_on_class(&self, field: Node<'a>) -> bool {
         let source = field.source();
-        let scope = source[field.statement()].scope;
+        let scope = source[field.statement()].scope();
         let Some(class) =
             scope.and_then(|id| source.parse(id)).filter(|class| class.is(Kind::Class))
         else {
@@ -310,7 +310,7 @@ impl<'a> Classes<'a> {
                         use StatementKind::{For, Simple, With};
                         let statement = &source[mention.statement];
                         matches!(statement.kind, Simple | For | With)
-                            && mention.offset < statement.targets_end
+                            && mention.offset < statement.targets_end()
                     }
                 };
                 may_be_keyword || (source.may_bind(mention) && is_target())

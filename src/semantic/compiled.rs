@@ -137,7 +137,7 @@ impl<'a> Compiled<'a> {
     fn find_passed(&self) -> FxHashSet<StatementId> {
         let source = self.resolver.source;
         let imports = source.all().filter(|&id| source[id].kind.is_import());
-        let import_text: String = imports.map(|id| &source.text()[source[id].span]).collect();
+        let import_text: String = imports.map(|id| &source.text()[source[id].span()]).collect();
         // Another module of the project may hand on a compiler, most likely under its own name.
         let is_in_reach = |package: &str, word: &str| {
             import_text.contains(package) || import_text.contains(word) || word.ends_with("jit")

@@ -189,8 +189,9 @@ impl Graph {
             self.link(enter, Some(bind));
             self.may_raise(enter, guarded);
             // After one `except*` ends or raises, the next may run too.
-            let is_group =
-                source.text()[source[handler].span]["except".len()..].trim_start().starts_with('*');
+            let is_group = source.text()[source[handler].span()]["except".len()..]
+                .trim_start()
+                .starts_with('*');
             let on_error = if is_group { Some(done) } else { guarded.on_error };
             self.add_body(source, bind, Exits { next: Some(done), on_error, ..guarded });
             self.link(done, guarded.next);
@@ -216,7 +217,7 @@ impl Graph {
 
 /// `while True:`
 fn is_endless(source: &Source, header: StatementId) -> bool {
-    let test = source.text()[source[header].span]["while".len()..].trim_end_matches(':');
+    let test = source.text()[source[header].span()]["while".len()..].trim_end_matches(':');
     matches!(test.trim(), "True" | "1")
 }
 

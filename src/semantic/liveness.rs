@@ -29,7 +29,7 @@ impl<'a> Liveness<'a> {
 
     /// `variable` is local to the scope of `for_loop`.
     fn lifetime(&self, variable: &Variable<'a>, for_loop: StatementId) -> Rc<Lifetime<'a>> {
-        let scope = variable.source[for_loop].scope;
+        let scope = variable.source[for_loop].scope();
         self.lifetimes.get(variable.key(), || {
             let occurrences = self.flow.scopes.occurrences(variable).iter().copied();
             let captures =
@@ -56,7 +56,7 @@ impl<'a> Liveness<'a> {
         for_loop: StatementId,
         exit: fn(&Exits) -> Option<Point>,
     ) -> bool {
-        let graph = self.flow.graph(variable.source, variable.source[for_loop].scope);
+        let graph = self.flow.graph(variable.source, variable.source[for_loop].scope());
         let Some(point) = graph.loops.get(&for_loop).and_then(exit) else { return false };
         self.lifetime(variable, for_loop).live.contains(&point)
     }
@@ -80,7 +80,7 @@ impl<'a> Liveness<'a> {
 
     /// Whether a local variable may be read, and so found unbound, before anything writes it.
     pub fn is_read_unbound(&self, variable: &Variable<'a>, for_loop: StatementId) -> bool {
-        let Some(function) = variable.source[for_loop].scope else { return false };
+        let Some(function) = variable.source[for_loop].scope() else { return false };
         self.lifetime(variable, for_loop).live.contains(&(function, Phase::Enter))
     }
 
@@ -89,7 +89,7 @@ impl<'a> Liveness<'a> {
         let source = variable.source;
         let own = source.statements_of(for_loop);
         // An outer loop brings us back here after a closure further down has been made.
-        let horizon = source[source.outermost_loop(for_loop).unwrap_or(for_loop)].end;
+        let horizon = source[source.outermost_loop(for_loop).unwrap_or(for_loop)].end();
         let lifetime = self.lifetime(variable, for_loop);
         within(&lifetime.captures, 0..horizon).iter().any(|name| !own.contains(&name.statement()))
     }

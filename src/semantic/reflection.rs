@@ -44,7 +44,7 @@ impl<'a> Reflection<'a> {
     /// Whether `node` names a builtin that sees the local variables of the scope that calls it.
     pub fn sees_locals(&self, node: Node<'a>) -> bool {
         let is_reflective =
-            self.file(node.source()).read.contains(&node.source()[node.statement()].scope);
+            self.file(node.source()).read.contains(&node.source()[node.statement()].scope());
         is_reflective && self.reach(node).is_some_and(|reach| reach != Reach::Globals)
     }
 
@@ -185,7 +185,7 @@ impl<'a> Reflection<'a> {
 
 impl FileReflection {
     fn note(&mut self, reach: Reach, builtin: Node) {
-        let scope = builtin.source()[builtin.statement()].scope;
+        let scope = builtin.source()[builtin.statement()].scope();
         if reach != Reach::Globals {
             self.read.insert(scope);
         }

@@ -49,7 +49,7 @@ impl Variable<'_> {
 
     /// Whether it belongs to the scope that `statement` is in.
     pub fn is_local_to(&self, statement: StatementId) -> bool {
-        self.home == Home::Scope(self.source[statement].scope)
+        self.home == Home::Scope(self.source[statement].scope())
     }
 
     /// Names this variable in a table. Each variable is made once, and never moves.
@@ -96,7 +96,7 @@ impl<'a> Scopes<'a> {
 
     fn find(&self, spelling: Cow<'a, str>, place: Node<'a>) -> Rc<Variable<'a>> {
         let source = place.source();
-        let name = match source.mangle(&spelling, source[place.statement()].scope) {
+        let name = match source.mangle(&spelling, source[place.statement()].scope()) {
             Cow::Owned(mangled) => mangled.into(),
             Cow::Borrowed(_) => spelling,
         };
@@ -130,7 +130,7 @@ impl<'a> Scopes<'a> {
             match declaration {
                 Declaration::Local => break,
                 Declaration::Global => scope = None,
-                Declaration::Outer => scope = source[id].scope,
+                Declaration::Outer => scope = source[id].scope(),
             }
             sees_class = false;
         }
@@ -197,7 +197,7 @@ impl<'a> Scopes<'a> {
     pub fn has_run_before(&self, write: Node<'a>, place: Node<'a>) -> bool {
         let source = write.source();
         let (binding, site) = (write.statement(), place.statement());
-        binding < site && source[binding].parent.is_none_or(|block| site < source[block].end)
+        binding < site && source[binding].parent().is_none_or(|block| site < source[block].end())
     }
 }
 
@@ -212,7 +212,7 @@ pub(super) fn within<'v, 'a>(
 
 pub(super) fn scope_of(node: Node) -> Scope {
     let is_parameter = node.access() == Access::Parameter && inner_scopes(node).next().is_none();
-    if is_parameter { Some(node.statement()) } else { node.source()[node.statement()].scope }
+    if is_parameter { Some(node.statement()) } else { node.source()[node.statement()].scope() }
 }
 
 /// Whether a lambda or comprehension has its own variable called `name`.
@@ -222,7 +222,7 @@ fn binds(inner: Node, name: &str) -> bool {
     let is_own = |node: Node| {
         node.is(Kind::Name)
             && node.access().writes()
-            && source.mangle(node.text(), statement.scope) == name
+            && source.mangle(node.text(), statement.scope()) == name
             && inner_scopes(node).next() == Some(inner)
     };
     if inner.is_comprehension() {
@@ -239,7 +239,7 @@ fn binds(inner: Node, name: &str) -> bool {
 
 fn declaration(source: &Source, scope: StatementId, name: &str) -> Declaration {
     for mention in mentions_of(source, name, Some(scope)) {
-        let is_in_body = source[mention.statement].scope == Some(scope);
+        let is_in_body = source[mention.statement].scope() == Some(scope);
         if mention.statement != scope && !(is_in_body && source.may_bind(mention)) {
             continue;
         }
@@ -283,7 +283,7 @@ fn possible_writes(variable: &Variable, scope: Scope) -> Vec<Mention> {
         matches!(source[mention.statement].kind, StatementKind::Global | StatementKind::Nonlocal)
     });
     mentions.retain(|&mention| {
-        let may_be_ours = is_shared || source[mention.statement].scope == scope;
+        let may_be_ours = is_shared || source[mention.statement].scope() == scope;
         Some(mention.statement) == scope || (may_be_ours && source.may_bind(mention))
     });
     mentions

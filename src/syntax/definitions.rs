@@ -8,7 +8,7 @@ use super::{Source, StatementId, StatementKind};
 impl Source {
     /// A header and everything in its block.
     pub fn statements_of(&self, header: StatementId) -> Range<StatementId> {
-        header..self[header].end
+        header..self[header].end()
     }
 
     pub fn is_class(&self, scope: Option<StatementId>) -> bool {
@@ -22,7 +22,7 @@ impl Source {
 
     /// The `def` and `class` headers from `scope` outwards.
     pub fn scopes_from(&self, scope: Option<StatementId>) -> impl Iterator<Item = StatementId> {
-        std::iter::successors(scope, |&id| self[id].scope)
+        std::iter::successors(scope, |&id| self[id].scope())
     }
 
     /// What the compiler makes of `name` in `scope`: `__x` becomes `_C__x` inside `class C`.
@@ -40,7 +40,8 @@ impl Source {
 
     /// The outermost loop of the same scope around a statement.
     pub fn outermost_loop(&self, statement: StatementId) -> Option<StatementId> {
-        let headers = self.enclosing(statement).take_while(|&id| Some(id) != self[statement].scope);
+        let headers =
+            self.enclosing(statement).take_while(|&id| Some(id) != self[statement].scope());
         headers
             .filter(|&id| matches!(self[id].kind, StatementKind::For | StatementKind::While))
             .last()

@@ -140,19 +140,19 @@ impl Source {
 
     /// The statements at any depth in a header's block, or in the file.
     pub fn inside(&self, header: Option<StatementId>) -> Range<StatementId> {
-        header.map_or(self.all(), |id| id + 1..self[id].end)
+        header.map_or(self.all(), |id| id + 1..self[id].end())
     }
 
     /// The statements directly in a header's block, or at the top level.
     pub fn block(&self, header: Option<StatementId>) -> impl Iterator<Item = StatementId> + Clone {
         let range = self.inside(header);
         let within = move |id: StatementId| (id < range.end).then_some(id);
-        std::iter::successors(within(range.start), move |&id| within(self[id].end))
+        std::iter::successors(within(range.start), move |&id| within(self[id].end()))
     }
 
     pub fn next_sibling(&self, id: StatementId) -> Option<StatementId> {
-        let next = self[id].end;
-        self.statements.get(next).filter(|other| other.parent == self[id].parent).map(|_| next)
+        let next = self[id].end();
+        self.statements.get(next).filter(|other| other.parent() == self[id].parent()).map(|_| next)
     }
 
     /// The `elif`, `else`, `except` or `finally` that comes next in the same compound statement.
@@ -162,7 +162,7 @@ impl Source {
 
     /// The headers around a statement, innermost first.
     pub fn enclosing(&self, id: StatementId) -> impl Iterator<Item = StatementId> {
-        std::iter::successors(self[id].parent, |&header| self[header].parent)
+        std::iter::successors(self[id].parent(), |&header| self[header].parent())
     }
 
     /// The decorator expressions of a `def` or `class`.
@@ -173,16 +173,16 @@ impl Source {
 
     /// A statement with its block.
     pub fn extent(&self, id: StatementId) -> Span {
-        self[id].span.join(self[self[id].end - 1].span)
+        self[id].span().join(self[self[id].end() - 1].span())
     }
 
     /// The last statement that starts at or before `offset`.
     pub fn statement_before(&self, offset: usize) -> Option<StatementId> {
-        self.statements.partition_point(|statement| statement.span.start <= offset).checked_sub(1)
+        self.statements.partition_point(|statement| statement.span().start <= offset).checked_sub(1)
     }
 
     pub fn statement_at(&self, offset: usize) -> Option<StatementId> {
-        self.statement_before(offset).filter(|&id| offset < self[id].span.end)
+        self.statement_before(offset).filter(|&id| offset < self[id].span().end)
     }
 
     /// Finds all the `triggers` in one pass, so that asking for any of them later costs nothing.
@@ -224,7 +224,7 @@ impl Source {
         if within.is_empty() {
             return Vec::new();
         }
-        let span = self[within.start].span.join(self[within.end - 1].span);
+        let span = self[within.start].span().join(self[within.end - 1].span());
         let mention = |offset| Some(Mention { statement: self.statement_at(offset)?, offset });
         self.word_offsets(word, span).into_iter().filter_map(mention).collect()
     }
@@ -291,8 +291,8 @@ impl Source {
         self.parsing == Parsing::Everything
             || statement.flags.contains(Flags::WALRUS)
             || match statement.kind {
-                Simple => mention.offset < statement.targets_end,
-                Def | Class => !self.text[statement.span.start..mention.offset].contains('('),
+                Simple => mention.offset < statement.targets_end(),
+                Def | Class => !self.text[statement.span().start..mention.offset].contains('('),
                 If | Elif | While | Match | Decorator | Return | Raise | Assert => false,
                 _ => true,
             }
@@ -329,8 +329,8 @@ impl Source {
 
     /// The comment that ends the line of a statement.
     pub fn trailing_comment(&self, id: StatementId) -> Option<Token<'_>> {
-        let end = self[id].span.end;
-        let next = self.statements.get(id + 1).map_or(self.text.len(), |next| next.span.start);
+        let end = self[id].span().end;
+        let next = self.statements.get(id + 1).map_or(self.text.len(), |next| next.span().start);
         self.comments(Span::new(end, self.line(end).end.min(next))).pop()
     }
 

@@ -16,11 +16,11 @@ pub(super) fn parse(
     id: StatementId,
     statement: &Statement,
 ) -> Result<Tree, SyntaxError> {
-    let all = code_tokens(text, statement.span)?;
+    let all = code_tokens(text, statement.span())?;
     let tokens = without_keywords(&all, statement);
     let root = root_kind(statement.kind, tokens);
-    let mut parser = Parser { text, span: statement.span, builder: Builder::new(all.len() + 1) };
-    parser.builder.open(root, statement.span)?;
+    let mut parser = Parser { text, span: statement.span(), builder: Builder::new(all.len() + 1) };
+    parser.builder.open(root, statement.span())?;
     parser.contents(statement.kind, root, tokens)?;
     parser.builder.close();
     Ok(parser.builder.finish(id))

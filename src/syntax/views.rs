@@ -161,8 +161,8 @@ impl<'a> Node<'a> {
             // Only a docstring may come before a `__future__` import.
             let is_at_top = |&id: &usize| id == 0 || source[id].kind == super::StatementKind::From;
             source.all().take_while(is_at_top).any(|id| {
-                source.text()[source[id].span].contains("__future__")
-                    && source.text()[source[id].span].contains("annotations")
+                source.text()[source[id].span()].contains("__future__")
+                    && source.text()[source[id].span()].contains("annotations")
             })
         };
         self.ancestors()

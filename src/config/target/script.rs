@@ -25,7 +25,7 @@ pub fn declared_in_file(bytes: &[u8], is_notebook: bool) -> Option<Declaration> 
 /// Whether the file has a statement such as `print x` or `exec "code"`, which Python 3 rejects.
 pub fn has_python_2_statement(source: &Source) -> bool {
     let is_statement_with = |keyword: &str, id| {
-        let span = source[id].span;
+        let span = source[id].span();
         let Some(rest) = source.text()[span].strip_prefix(keyword) else {
             return false;
         };

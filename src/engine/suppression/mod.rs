@@ -120,7 +120,7 @@ impl Silence {
             return true;
         }
         // A last line that ends inside a string or in a backslash has its comment further down.
-        let Some(statement) = source.statement_before(last).map(|id| source[id].span) else {
+        let Some(statement) = source.statement_before(last).map(|id| source[id].span()) else {
             return false;
         };
         statement.len() < LARGEST_SEARCHED
@@ -145,13 +145,13 @@ fn comments_starting_with<'a>(source: &'a Source, words: &[&[u8; 4]]) -> Vec<Tok
 /// The statement that holds `offset`, or else the space between two statements.
 fn region_around(source: &Source, offset: usize) -> Span {
     if let Some(id) = source.statement_at(offset) {
-        return source[id].span;
+        return source[id].span();
     }
     let before = source.statement_before(offset);
     let next = before.map_or(0, |id| id + 1);
     let end =
-        if source.all().contains(&next) { source[next].span.start } else { source.text().len() };
-    Span::new(before.map_or(0, |id| source[id].span.end), end)
+        if source.all().contains(&next) { source[next].span().start } else { source.text().len() };
+    Span::new(before.map_or(0, |id| source[id].span().end), end)
 }
 
 /// The offset and a warning for each name in a `# pathfix: ignore[...]` that is not `known`.

@@ -25,7 +25,7 @@ pub(super) fn next_line(source: &Source, comment: usize) -> Option<Span> {
 /// The block whose indentation a comment on a line of its own has. Ruff obeys no other.
 pub(super) fn block_of(source: &Source, comment: usize) -> Option<Block> {
     let indentation = source.indentation(comment);
-    let indentation_of = |id: StatementId| source.indentation(source[id].span.start);
+    let indentation_of = |id: StatementId| source.indentation(source[id].span().start);
     let next = statement_after(source, comment);
     let next_indentation = next.map_or("", indentation_of);
     let Some(previous) = source.statement_before(comment) else {
@@ -33,7 +33,7 @@ pub(super) fn block_of(source: &Source, comment: usize) -> Option<Block> {
     };
     let is_between_statements = source.statement_at(comment).is_none();
     if is_between_statements && indentation == next_indentation {
-        return Some(next.and_then(|id| source[id].parent));
+        return Some(next.and_then(|id| source[id].parent()));
     }
     // The comment ends a block, or comes between a header and its block.
     let follows_header = source[previous].kind.is_header();
@@ -42,7 +42,7 @@ pub(super) fn block_of(source: &Source, comment: usize) -> Option<Block> {
     }
     let around = std::iter::once(previous).chain(source.enclosing(previous));
     let peer = around.filter(|&id| indentation_of(id) == indentation).last()?;
-    Some(source[peer].parent)
+    Some(source[peer].parent())
 }
 
 pub(super) fn end_of(source: &Source, block: Block) -> usize {
@@ -56,9 +56,9 @@ fn statement_after(source: &Source, offset: usize) -> Option<StatementId> {
 
 /// A statement with those that follow it after a `;` or a `:`.
 fn logical_line(source: &Source, first: StatementId) -> Span {
-    let shares_line = |&id: &StatementId| !source.starts_line(source[id].span.start);
+    let shares_line = |&id: &StatementId| !source.starts_line(source[id].span().start);
     let last = (first + 1..source.all().end).take_while(shares_line).last();
-    source[first].span.join(source[last.unwrap_or(first)].span)
+    source[first].span().join(source[last.unwrap_or(first)].span())
 }
 
 /// The first line end from `offset` on that can take a comment: not in a string or after a backslash.

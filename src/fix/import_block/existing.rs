@@ -125,7 +125,7 @@ fn first_run(source: &Source) -> impl Iterator<Item = StatementId> {
 /// Whether `statement` is one of the imports that new ones join.
 pub fn is_in_first_block(statement: Node) -> bool {
     let (source, own) = (statement.source(), statement.statement());
-    source[own].parent.is_none() && first_run(source).any(|id| id == own)
+    source[own].parent().is_none() && first_run(source).any(|id| id == own)
 }
 
 /// Whether `statement` is among imports that start the file and that isort has evidently sorted.

@@ -100,9 +100,9 @@ impl<'a> Importer<'a> {
         let source = self.source;
         // The top of the file, down to the first statement that is not edited.
         let block_end = self.block.get()?.span().end.max(early.last()?.span.end);
-        let next = source.all().find(|&id| source[id].span.start >= block_end);
+        let next = source.all().find(|&id| source[id].span().start >= block_end);
         let edited = apply(source.text(), source.whole(), early);
-        let tail = next.map_or(0, |id| source.text().len() - source[id].span.start);
+        let tail = next.map_or(0, |id| source.text().len() - source[id].span().start);
         let edited = Source::new(edited, source.parsing());
 
         let importer = Importer::new(&edited, self.line_length);

@@ -61,7 +61,7 @@ fn without_other_imports(source: &Source, first_use: usize) -> Place {
         let blanks_above = usize::from(!source.all().is_empty());
         return Place { blanks_above, ..Place::at(source.text().len()) };
     };
-    let is_notebook = &source.text()[source[0].span] == CELL_MARKER;
+    let is_notebook = &source.text()[source[0].span()] == CELL_MARKER;
     let first_code = if is_notebook { top_level_start(source, first_use) } else { first_code };
     let blanks = match source[first_code].kind {
         StatementKind::Def | StatementKind::Class | StatementKind::Decorator => 2,
@@ -70,8 +70,8 @@ fn without_other_imports(source: &Source, first_use: usize) -> Place {
     if is_notebook || first_code == 0 {
         return Place { blanks_below: blanks, ..Place::at(above_comments(source, first_code)) };
     }
-    let offset = source.whole_lines(source[first_code - 1].span).end;
-    let gap = source.text().get(offset..source[first_code].span.start).unwrap_or_default();
+    let offset = source.whole_lines(source[first_code - 1].span()).end;
+    let gap = source.text().get(offset..source[first_code].span().start).unwrap_or_default();
     let is_blank = |line: &&str| line.trim().is_empty() && line.ends_with('\n');
     let present = gap.split_inclusive('\n').take_while(is_blank).count();
     Place { offset, blanks_above: 1, blanks_below: blanks.saturating_sub(present) }
@@ -90,7 +90,7 @@ fn top_level_start(source: &Source, offset: usize) -> StatementId {
 
 /// The start of the comments on a statement, unless they are the file's own heading.
 fn above_comments(source: &Source, id: StatementId) -> usize {
-    let own_line = source.whole_line(source[id].span.start).start;
+    let own_line = source.whole_line(source[id].span().start).start;
     let mut start = own_line;
     while start > 0 && source.text()[source.whole_line(start - 1)].starts_with('#') {
         start = source.whole_line(start - 1).start;

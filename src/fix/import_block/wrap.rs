@@ -16,7 +16,7 @@ impl<'a> Page<'a> {
     pub fn of(source: &'a Source, line_length: usize) -> Self {
         const MOST_STATEMENTS_SEARCHED: usize = 500;
         let statements = source.all().take(MOST_STATEMENTS_SEARCHED);
-        let mut indents = statements.map(|id| source.indentation(source[id].span.start));
+        let mut indents = statements.map(|id| source.indentation(source[id].span().start));
         let indent = indents.find(|indent| !indent.is_empty()).unwrap_or("    ");
         Self { line_length, newline: source.newline(0), indent }
     }

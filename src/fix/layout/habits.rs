@@ -20,9 +20,9 @@ pub(super) fn indent_unit(source: &Source, region: Span) -> &str {
 
 /// How much deeper a statement is than its header.
 fn indent_step(source: &Source, id: StatementId) -> Option<&str> {
-    let header = source[id].parent?;
-    let outer = source.indentation(source[header].span.start);
-    let step = source.indentation(source[id].span.start).strip_prefix(outer)?;
+    let header = source[id].parent()?;
+    let outer = source.indentation(source[header].span().start);
+    let step = source.indentation(source[id].span().start).strip_prefix(outer)?;
     (!step.is_empty()).then_some(step)
 }
 
@@ -30,7 +30,7 @@ fn indent_step(source: &Source, id: StatementId) -> Option<&str> {
 pub(super) fn usual_quote(source: &Source, region: Span) -> Option<char> {
     let own = source.statement_before(region.start)?;
     let nearby = source.all().skip(own.saturating_sub(STATEMENTS_SAMPLED / 2));
-    let spans = nearby.take(STATEMENTS_SAMPLED).map(|id| source[id].span);
+    let spans = nearby.take(STATEMENTS_SAMPLED).map(|id| source[id].span());
     let (mut single, mut double) = (0, 0);
     for span in spans.filter(|span| span.len() <= LONGEST_SAMPLE) {
         for token in tokens(source.text(), span).unwrap_or_default() {

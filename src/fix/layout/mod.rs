@@ -74,14 +74,14 @@ fn region_of(source: &Source, change: &Change) -> Option<Span> {
     let first = source.statement_before(span.start)?;
     let last = source.statement_before(last_byte)?;
     let comment = source.trailing_comment(last);
-    let end = comment.map_or(source[last].span.end, |comment| comment.end());
-    let region = span.join(Span::new(source[first].span.start, end));
+    let end = comment.map_or(source[last].span().end, |comment| comment.end());
+    let region = span.join(Span::new(source[first].span().start, end));
 
     let is_blank = |start: usize, end: usize| {
         end <= start || source.text()[start..end].trim_ascii().is_empty()
     };
     // The `;` of `x = 1;  # note` must not be wrapped as part of the code.
-    let code_end = span.end.max(source[last].span.end);
+    let code_end = span.end.max(source[last].span().end);
     if comment.is_some_and(|comment| !is_blank(code_end, comment.start)) {
         return None;
     }

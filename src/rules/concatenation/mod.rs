@@ -20,7 +20,7 @@ pub fn check(context: &Context) -> Vec<Site> {
 
 /// Judged without parsing.
 fn may_hold_site(source: &Source, id: StatementId) -> bool {
-    let text = &source.text()[source[id].span];
+    let text = &source.text()[source[id].span()];
     text.matches('+').nth(FEWEST_OPERANDS - 2).is_some() && text.contains(['"', '\''])
 }
 

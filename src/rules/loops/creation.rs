@@ -22,22 +22,22 @@ pub(super) struct Creation<'a> {
 
 /// The statements in which a loop's accumulator may be made.
 fn above(source: &Source, header: StatementId) -> Range<StatementId> {
-    let block_start = source.inside(source[header].parent).start;
+    let block_start = source.inside(source[header].parent()).start;
     block_start.max(header.saturating_sub(MOST_STATEMENTS_BETWEEN))..header
 }
 
 /// Judged without parsing: an assignment beside the loop ends in empty brackets, and its first
 /// word is in the loop's last statement.
 pub(super) fn may_precede(source: &Source, header: StatementId) -> bool {
-    let last = source[header].end - 1;
-    let action = &source.text()[source[last].span];
+    let last = source[header].end() - 1;
+    let action = &source.text()[source[last].span()];
     above(source, header).any(|id| {
         let statement = &source[id];
-        let is_assignment = statement.targets_end > statement.span.start;
-        if statement.parent != source[header].parent || !is_assignment {
+        let is_assignment = statement.targets_end() > statement.span().start;
+        if statement.parent() != source[header].parent() || !is_assignment {
             return false;
         }
-        let text = &source.text()[statement.span];
+        let text = &source.text()[statement.span()];
         let unclosed = text.trim_end_matches(|c: char| c.is_whitespace() || ")]}".contains(c));
         let may_be_empty = unclosed.ends_with(['(', '[', '{']) || text.contains('#');
         let first_word = text.split(|c| !is_word_char(c)).next().unwrap_or_default();
@@ -55,8 +55,9 @@ impl<'a> FillingLoop<'a> {
         if target.text() != self.accumulator.text() || !self.is_empty(context, value.bare()) {
             return None;
         }
-        let starts_cell = |id: StatementId| &source.text()[source[id].span] == CELL_MARKER;
-        if source[id].parent != source[self.header].parent || (id..self.header).any(starts_cell) {
+        let starts_cell = |id: StatementId| &source.text()[source[id].span()] == CELL_MARKER;
+        if source[id].parent() != source[self.header].parent() || (id..self.header).any(starts_cell)
+        {
             return None;
         }
         Some(Creation { statement, value })
@@ -115,16 +116,16 @@ impl<'a> Creation<'a> {
     /// If another statement shares its line: itself, and the `;` that parts it from that one.
     fn with_semicolon(self) -> Option<Span> {
         let (source, id) = (self.source(), self.id());
-        let own = source[id].span;
+        let own = source[id].span();
         if !source[id].flags.contains(Flags::SHARES_LINE) {
             return None;
         }
         // A loop follows, so there is a next statement.
-        let next = source[id + 1].span;
+        let next = source[id + 1].span();
         if are_on_one_line(source, own, next) {
             return Some(Span::new(own.start, next.start));
         }
-        let previous = source[id.checked_sub(1)?].span;
+        let previous = source[id.checked_sub(1)?].span();
         are_on_one_line(source, previous, own).then(|| Span::new(previous.end, own.end))
     }
 
@@ -150,7 +151,7 @@ impl<'a> Creation<'a> {
     fn line_removal(self, header: StatementId) -> Vec<Edit> {
         let source = self.source();
         let own = source.whole_lines(self.statement.span());
-        let loop_start = source.whole_line(source[header].span.start).start;
+        let loop_start = source.whole_line(source[header].span().start).start;
         if source.text()[own.end..loop_start].trim().is_empty() {
             return vec![Edit::delete(Span::new(own.start, loop_start))];
         }
@@ -181,7 +182,7 @@ impl<'a> Creation<'a> {
         while lines.start > 0 {
             let line = source.whole_line(lines.start - 1);
             let is_comment = source.text()[line].trim_start().starts_with('#');
-            if !is_comment || line.start <= source[previous].span.end {
+            if !is_comment || line.start <= source[previous].span().end {
                 break;
             }
             lines.start = line.start;

@@ -16,15 +16,15 @@ pub(super) fn find(
 /// Judged without parsing: a `for` that holds only `for`, `if` and `continue`, and then one action.
 fn has_filling_outline(source: &Source, header: StatementId) -> bool {
     use StatementKind::*;
-    let last = source[header].end - 1;
+    let last = source[header].end() - 1;
     if source[header].kind != For || source[last].kind != Simple {
         return false;
     }
     if !(header + 1..last).all(|id| matches!(source[id].kind, For | If | Continue)) {
         return false;
     }
-    let action = &source.text()[source[last].span];
-    let targets = &source.text()[source[last].span.start..source[last].targets_end];
+    let action = &source.text()[source[last].span()];
+    let targets = &source.text()[source[last].span().start..source[last].targets_end()];
     action.contains("append") || action.contains("add") || targets.contains(']')
 }
 
@@ -37,7 +37,7 @@ fn read(source: &Source, header: StatementId) -> Option<FillingLoop<'_>> {
         id += if matches!(clause, Clause::If { is_negated: true, .. }) { 2 } else { 1 };
         clauses.push(clause);
     }
-    if id + 1 != source[header].end {
+    if id + 1 != source[header].end() {
         return None;
     }
     let root = source.parse(id)?;
@@ -59,7 +59,8 @@ fn read_clause(source: &Source, id: StatementId, header: StatementId) -> Option<
         return None;
     }
     let ends_block = id == header || source.next_sibling(id).is_none();
-    let only_continues = source[id].end == id + 2 && source[id + 1].kind == StatementKind::Continue;
+    let only_continues =
+        source[id].end() == id + 2 && source[id + 1].kind == StatementKind::Continue;
     match source[id].kind {
         StatementKind::For if ends_block => Some(Clause::For(source.parse(id)?.as_iteration()?)),
         StatementKind::If if ends_block || only_continues => {

@@ -45,7 +45,7 @@ impl Part<'_> {
 impl<'a> FillingLoop<'a> {
     /// The loop with the comment on its last line.
     pub(super) fn span_with_comment(&self, context: &Context) -> Span {
-        let last = context.source[self.header].end - 1;
+        let last = context.source[self.header].end() - 1;
         match context.source.trailing_comment(last) {
             Some(comment) => self.span.join(comment.span()),
             None => self.span,
@@ -165,7 +165,7 @@ impl<'a> FillingLoop<'a> {
             // A comment on a line of its own, between statements, is about the next one.
             let is_alone = source.starts_line(comment.start);
             let before = source.statement_before(comment.start).unwrap_or(self.header);
-            let is_between = source[before].span.end < comment.start;
+            let is_between = source[before].span().end < comment.start;
             let about = if is_alone && is_between { before + 1 } else { before };
             let index = parts.partition_point(|part| part.statement < about).min(parts.len() - 1);
             if is_alone {

@@ -41,7 +41,7 @@ impl<'a> FillingLoop<'a> {
     fn needs_name(&self, context: &Context<'a>, creation: Creation<'a>, exit: Node<'a>) -> bool {
         let analysis = context.analysis;
         let variable = analysis.scopes.variable(self.accumulator);
-        let scope = context.source[self.header].scope;
+        let scope = context.source[self.header].scope();
         if !variable.is_local_to(self.header)
             || analysis.liveness.is_captured_around(&variable, self.header)
             || analysis.reflection.is_read_by_name(scope) != Answer::No

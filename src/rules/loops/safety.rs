@@ -14,7 +14,7 @@ impl<'a> FillingLoop<'a> {
     /// `Err` if the rewrite is wrong or reads worse, and otherwise the doubts about it.
     pub(super) fn check_new_scope(&self, context: &Context<'a>) -> Result<Doubts, Reason> {
         let analysis = context.analysis;
-        let scope = context.source[self.header].scope;
+        let scope = context.source[self.header].scope();
         if analysis.source.is_class(scope) {
             return Err("in a class body, the loop variable becomes an attribute".into());
         }
@@ -45,7 +45,7 @@ impl<'a> FillingLoop<'a> {
         let may_be_read = |part: Node| {
             part.is(Kind::Name) && analysis.references.is_read_elsewhere(part.text()) != Answer::No
         };
-        analysis.source[self.header].scope.is_none() && parts.any(may_be_read)
+        analysis.source[self.header].scope().is_none() && parts.any(may_be_read)
     }
 
     fn check_expressions(&self, context: &Context<'a>) -> Result<(), Reason> {
@@ -190,7 +190,7 @@ impl<'a> FillingLoop<'a> {
         if is_instance_of_super(analysis.source, name) {
             return skip("`{}` is used after the loop");
         }
-        let is_global = analysis.source[self.header].scope.is_none();
+        let is_global = analysis.source[self.header].scope().is_none();
         if is_global && analysis.reflection.is_exported(name.text()) {
             return Err("`__all__` names the loop variable".into());
         }
@@ -232,7 +232,7 @@ impl<'a> FillingLoop<'a> {
 
     /// Whether a statement below, or another turn of an outer loop, writes the variable.
     fn is_rebound_later(&self, analysis: &Analysis<'a>, variable: &Variable<'a>) -> bool {
-        let loop_end = analysis.source[self.header].end;
+        let loop_end = analysis.source[self.header].end();
         let is_written_below = analysis
             .scopes
             .writes(variable)
@@ -270,7 +270,7 @@ impl<'a> FillingLoop<'a> {
 
 /// Whether `name` is the first parameter of a function that may call `super()`, which reads it.
 fn is_instance_of_super(source: &Source, name: Node) -> bool {
-    let Some(function) = source[name.statement()].scope else {
+    let Some(function) = source[name.statement()].scope() else {
         return false;
     };
     let first = source.parse(function).and_then(|header| header.parameters().next()?.bound_name());

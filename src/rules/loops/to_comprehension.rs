@@ -139,7 +139,7 @@ impl<'a> FillingLoop<'a> {
     /// Whether a `try` or a `with` in the loop's own scope may act after an exception.
     pub(super) fn is_guarded(&self, source: &Source) -> bool {
         use StatementKind::*;
-        let scope = source[self.header].scope;
+        let scope = source[self.header].scope();
         let mut headers = source.enclosing(self.header).take_while(|&id| Some(id) != scope);
         headers.any(|id| !matches!(source[id].kind, If | Elif | For | While))
     }
@@ -154,7 +154,7 @@ fn check_creation<'a>(context: &Context<'a>, creation: Creation<'a>, doubts: &mu
     }
     // Outside a function an annotation is evaluated, and now that happens after the loop.
     if let Some(annotation) = creation.statement.annotation()
-        && context.source[creation.id()].scope.is_none()
+        && context.source[creation.id()].scope().is_none()
         && annotation.subtree().any(|node| node.is(Kind::Call))
     {
         doubts.note(Fact::AnyOrder, annotation);

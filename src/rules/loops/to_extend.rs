@@ -15,7 +15,7 @@ pub fn check(context: &Context) -> Vec<Site> {
         if found.collection != Collection::List || found.header < settled_to {
             continue;
         }
-        let loop_end = context.source[found.header].end;
+        let loop_end = context.source[found.header].end();
         // This one is for loop-to-comprehension.
         if found.creation(context).is_some() {
             settled_to = loop_end;

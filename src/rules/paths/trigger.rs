@@ -50,7 +50,7 @@ fn with_dot_dot(source: &Source) -> Vec<StatementId> {
     for places in places.chunk_by(|a, b| a.0 == b.0) {
         let statement = places[0].0;
         // A huge table should not be parsed for a path in one of its comments.
-        let comments = source.comments(source[statement].span);
+        let comments = source.comments(source[statement].span());
         let is_in_comment = |offset: usize| {
             let next = comments.partition_point(|comment| comment.end() <= offset);
             comments.get(next).is_some_and(|comment| comment.start <= offset)
@@ -70,7 +70,7 @@ fn with_parent_and_more(source: &Source) -> Vec<StatementId> {
     let attributes = source.occurrences("parent").into_iter().filter(may_follow_dot);
     let statements: Vec<_> = attributes.filter_map(|offset| source.statement_at(offset)).collect();
     let has_more = |copies: &&[StatementId]| {
-        copies.len() > 1 || text[source[copies[0]].span].contains("absolute")
+        copies.len() > 1 || text[source[copies[0]].span()].contains("absolute")
     };
     statements.chunk_by(|a, b| a == b).filter(has_more).map(|copies| copies[0]).collect()
 }

@@ -140,7 +140,7 @@ impl<'a> NewName<'a> {
         };
         let source = analysis.source;
         let is_around = |alias: &&Node| {
-            source.inside(source[alias.statement()].scope).contains(&place.statement())
+            source.inside(source[alias.statement()].scope()).contains(&place.statement())
         };
         // The name that the old code used comes first, and then the shortest.
         let old_name = precedent.alias.and_then(Node::bound_name).map(Node::text);
@@ -215,7 +215,7 @@ fn runs_before(alias: Node, precedent: Precedent) -> bool {
     precedent.alias.is_some_and(|old| {
         let (new, old) = (alias.statement(), old.statement());
         let only_imports_between = || (old..new).all(|id| source[id].kind.is_import());
-        source[new].parent == source[old].parent && only_imports_between()
+        source[new].parent() == source[old].parent() && only_imports_between()
     })
 }
 

@@ -66,7 +66,8 @@ impl<'a> Job<'_, 'a> {
         let (analysis, source) = (self.context.analysis, self.context.source);
         let mut statements = analysis.paths.statements_using_os();
         if self.names_pathlib {
-            let is_assignment = |&id: &StatementId| source[id].targets_end > source[id].span.start;
+            let is_assignment =
+                |&id: &StatementId| source[id].targets_end() > source[id].span().start;
             statements
                 .extend(analysis.names.statements_naming("str").into_iter().filter(is_assignment));
         }

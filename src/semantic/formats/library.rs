@@ -10,7 +10,7 @@ impl<'a> Formats<'a> {
     pub(super) fn of_library_names(&self, source: &'a Source) -> OddTypes {
         let mut odd = OddTypes::empty();
         let is_of_such_module = |id: &StatementId| {
-            let mut words = source.text()[source[*id].span].split(|c| !is_word_char(c));
+            let mut words = source.text()[source[*id].span()].split(|c| !is_word_char(c));
             source[*id].kind.is_import() && words.any(|word| MODULES_WITH_ENUMS.contains(&word))
         };
         let statements = source.all().filter(is_of_such_module).filter_map(|id| source.parse(id));

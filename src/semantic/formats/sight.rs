@@ -135,8 +135,8 @@ impl<'a> Formats<'a> {
             let stars = self.resolver.star_imports(source);
             pending.extend(stars.iter().filter_map(|&star| self.resolver.star_source(star)));
             let is_lazy = self.types.classes.defines_method(source, "__getattr__");
-            for alias in
-                imports(source).filter(|alias| is_lazy || source[alias.statement()].scope.is_none())
+            for alias in imports(source)
+                .filter(|alias| is_lazy || source[alias.statement()].scope().is_none())
             {
                 let Some(Imported::Member(from, name)) = self.resolver.imported(alias) else {
                     continue;

@@ -66,7 +66,7 @@ impl<'a> Paths<'a> {
     fn names_given_to_os(&self, id: StatementId) -> Vec<&'a str> {
         let source = self.names.resolver.source;
         let may_bind =
-            source[id].kind.is_import() || source[id].targets_end > source[id].span.start;
+            source[id].kind.is_import() || source[id].targets_end() > source[id].span().start;
         if !may_bind {
             return Vec::new();
         }

@@ -46,7 +46,7 @@ impl<'a> References<'a> {
         let aliases_in = |source: &'a Source| {
             let mentions = self.resolver.mentions_through_aliases(source, own).into_iter();
             let at_top = mentions.filter(move |&(mention, word)| {
-                word != own && source[mention.statement].scope.is_none()
+                word != own && source[mention.statement].scope().is_none()
             });
             let names = at_top.filter_map(|(mention, _)| source.node_at(mention, Kind::Name));
             names
@@ -179,7 +179,7 @@ impl<'a> References<'a> {
             Kind::Assign => {
                 let has_plain_targets =
                     user.children().all(|part| part.holds(module) || part.is(Kind::Name));
-                has_plain_targets && !module.source().is_class(statement.scope)
+                has_plain_targets && !module.source().is_class(statement.scope())
             }
             Kind::Comparison | Kind::Not | Kind::String => true,
             Kind::Statement => statement.kind != StatementKind::Return,

@@ -32,7 +32,7 @@ impl<'a> References<'a> {
         let ask = |source: &'a Source| {
             let mentions = source.mentions(name, source.all()).into_iter();
             let in_classes = mentions.filter(|&mention| {
-                source.is_class(source[mention.statement].scope) && source.may_bind(mention)
+                source.is_class(source[mention.statement].scope()) && source.may_bind(mention)
             });
             let mut names = in_classes.filter_map(|mention| source.node_at(mention, Kind::Name));
             yes_if(names.any(|name| name.access() == crate::syntax::Access::Write))
@@ -116,7 +116,7 @@ impl<'a> References<'a> {
             // The value of `table: Dict[str, Tuple[int]] = {...}` may be huge.
             let statement = &source[mention.statement];
             let is_annotation =
-                statement.kind == StatementKind::Simple && mention.offset < statement.targets_end;
+                statement.kind == StatementKind::Simple && mention.offset < statement.targets_end();
             if is_annotation && !is_factory {
                 continue;
             }

@@ -103,7 +103,7 @@ impl<'a> References<'a> {
     /// `patch.multiple(net, TIMEOUT=1)` or `vars(net).update(TIMEOUT=1)`
     fn is_patch_keyword(&self, source: &'a Source, mention: Mention, module: &Module<'a>) -> bool {
         // Most keywords are of other calls, and need no parse.
-        let statement = &source.text()[source[mention.statement].span];
+        let statement = &source.text()[source[mention.statement].span()];
         if !statement.contains("multiple") && !statement.contains("update") {
             return false;
         }

@@ -320,7 +320,7 @@ impl<'a> Resolver<'a> {
                     source.inside(Some(id)).contains(&place.statement())
                 }
                 Some(place) => self.scopes.has_run_before(*write, place),
-                None => !binds_in_block && source[id].parent.is_none(),
+                None => !binds_in_block && source[id].parent().is_none(),
             }
         };
         writes.iter().copied().rfind(is_certain)

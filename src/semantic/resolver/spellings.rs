@@ -62,7 +62,7 @@ impl<'a> Resolver<'a> {
 /// The new names in `import word as new` and `new = dotted.word`.
 fn aliases_made_at<'a>(source: &'a Source, mention: Mention, word: &str) -> Vec<&'a str> {
     let statement = &source[mention.statement];
-    let rest = &source.text()[mention.offset + word.len()..statement.span.end];
+    let rest = &source.text()[mention.offset + word.len()..statement.span().end];
     if statement.kind.is_import() {
         if !rest.contains("as") {
             return Vec::new();
@@ -73,7 +73,7 @@ fn aliases_made_at<'a>(source: &'a Source, mention: Mention, word: &str) -> Vec<
         let aliases = source.parse(mention.statement).into_iter().flat_map(Node::aliases);
         return aliases.filter(ends_in_word).filter_map(Node::bound_name).map(Node::text).collect();
     }
-    let ends_assignment = statement.targets_end > statement.span.start
+    let ends_assignment = statement.targets_end() > statement.span().start
         && rest.trim_start_matches([' ', '\t', '\r', '\n', ')']).is_empty();
     if !ends_assignment {
         return Vec::new();

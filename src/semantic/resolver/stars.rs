@@ -42,7 +42,7 @@ impl Exports {
             .collect();
         let is_plain_list = |name: &Node| {
             let Some((_, value)) = name.root().as_assignment() else { return false };
-            source[name.statement()].parent.is_none()
+            source[name.statement()].parent().is_none()
                 && matches!(value.bare().kind(), Kind::List | Kind::Tuple)
                 && value.bare().children().all(|item| item.as_text().is_some())
         };
@@ -70,7 +70,8 @@ impl<'a> Resolver<'a> {
 
     pub(in crate::semantic) fn star_imports(&self, source: &'a Source) -> Rc<[Node<'a>]> {
         let is_star = |&id: &StatementId| {
-            source[id].kind == StatementKind::From && source.text()[source[id].span].ends_with('*')
+            source[id].kind == StatementKind::From
+                && source.text()[source[id].span()].ends_with('*')
         };
         let find = || source.all().filter(is_star).filter_map(|id| source.parse(id)).collect();
         self.star_imports.get(source, find)
@@ -164,7 +165,7 @@ fn may_fill_own_globals(source: &Source) -> bool {
         let mentions = source.mentions(word, source.all()).into_iter();
         mentions.filter_map(|mention| source.node_at(mention, Kind::Name))
     };
-    let is_at_top = |name: Node| source[name.statement()].scope.is_none();
+    let is_at_top = |name: Node| source[name.statement()].scope().is_none();
     names("globals").chain(names("exec")).next().is_some()
         || names("locals").chain(names("vars")).any(is_at_top)
 }

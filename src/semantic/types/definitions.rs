@@ -100,7 +100,7 @@ impl<'a> Types<'a> {
         let source = variable.source;
         let has_fallback =
             !self.scopes.writes(&self.scopes.member(source, None, "__getattr__")).is_empty();
-        if has_fallback && writes.iter().all(|write| source[write.statement()].parent.is_some()) {
+        if has_fallback && writes.iter().all(|write| source[write.statement()].parent().is_some()) {
             return Value::UNKNOWN;
         }
         let own = writes.iter().map(|&write| Some(Definition::Write(write)));
@@ -244,11 +244,11 @@ impl<'a> Types<'a> {
 
     fn returned(&self, function: Node<'a>) -> Value<'a> {
         let (source, id) = (function.source(), function.statement());
-        let own = source.inside(Some(id)).filter(|&inner| source[inner].scope == Some(id));
+        let own = source.inside(Some(id)).filter(|&inner| source[inner].scope() == Some(id));
         let mut yields = source.mentions("yield", source.inside(Some(id))).into_iter();
         let is_generator = yields.any(|mention| {
             let holds_yield = |root: Node| root.subtree().any(|node| node.is(Kind::Yield));
-            source[mention.statement].scope == Some(id)
+            source[mention.statement].scope() == Some(id)
                 && source.parse(mention.statement).is_none_or(holds_yield)
         });
         if is_generator {

@@ -53,7 +53,7 @@ impl<'a> Types<'a> {
         let (Shape::Instance(class) | Shape::Class(class)) = owner.shape else { return None };
         let (_, name) = attribute.as_attribute()?;
         let source = attribute.source();
-        self.classes.member(class, &source.mangle(name, source[attribute.statement()].scope))
+        self.classes.member(class, &source.mangle(name, source[attribute.statement()].scope()))
     }
 
     fn special_attribute(&self, object: Node<'a>, name: &'a str) -> Option<Value<'a>> {

@@ -16,6 +16,7 @@
 
 mod brackets;
 mod classify;
+mod entry;
 mod first_word;
 mod literals;
 mod masks;
@@ -24,75 +25,8 @@ mod statements;
 mod tests;
 
 use super::{SyntaxError, error};
-use crate::text::Span;
+pub use entry::{Flags, Statement, StatementId, StatementKind};
 use masks::Masks;
-
-pub type StatementId = usize;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[rustfmt::skip]
-pub enum StatementKind {
-    If, Elif, Else, For, While, Try, Except, Finally, With, Def, Class, Match, Case,
-    Decorator, Import, From, Global, Nonlocal, Return, Raise, Break, Continue, Pass, Del, Assert,
-    TypeAlias,
-    /// An expression or an assignment.
-    Simple,
-}
-
-impl StatementKind {
-    pub fn is_header(self) -> bool {
-        self as u8 <= Self::Case as u8
-    }
-
-    /// Whether this continues the compound statement before it.
-    pub fn is_clause(self) -> bool {
-        matches!(self, Self::Elif | Self::Else | Self::Except | Self::Finally)
-    }
-
-    pub fn is_import(self) -> bool {
-        matches!(self, Self::Import | Self::From)
-    }
-
-    fn may_follow(self, previous: Option<Self>) -> bool {
-        use StatementKind::*;
-        match self {
-            Elif => matches!(previous, Some(If | Elif)),
-            Else => matches!(previous, Some(If | Elif | For | While | Except)),
-            Except => matches!(previous, Some(Try | Except)),
-            Finally => matches!(previous, Some(Try | Except | Else)),
-            _ => true,
-        }
-    }
-}
-
-bitflags::bitflags! {
-    /// What the scan noticed in a statement. A flag may be set in error, never missed.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Flags: u8 {
-        const PERCENT_AFTER_STRING = 1;
-        const WALRUS = 2;
-        const ASYNC = 4;
-        /// Another statement is on the same logical line.
-        const SHARES_LINE = 8;
-        const NON_ASCII_CODE = 16;
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Statement {
-    pub kind: StatementKind,
-    pub flags: Flags,
-    /// From the first token to the last; for a header, to its colon.
-    pub span: Span,
-    /// The offset of the last `=` or `:` outside brackets: targets lie before it.
-    pub targets_end: usize,
-    /// The header whose block holds this.
-    pub parent: Option<StatementId>,
-    /// The nearest `def` or `class` whose block holds this.
-    pub scope: Option<StatementId>,
-    /// The first statement after this one's block.
-    pub end: StatementId,
-}
 
 /// What the steps before the last one have learnt about a text.
 struct Survey<'a> {
@@ -128,12 +62,12 @@ pub(super) fn scan(text: &str) -> Result<Vec<Statement>, SyntaxError> {
 }
 
 fn add_flags(statements: &mut [Statement], offset: usize, flags: Flags) {
-    let id = statements.partition_point(|statement| statement.span.end <= offset);
+    let id = statements.partition_point(|statement| statement.span().end <= offset);
     let Some(statement) = statements.get_mut(id) else {
         return;
     };
     // The string before this `%` belongs to another statement.
-    if flags == Flags::PERCENT_AFTER_STRING && offset == statement.span.start {
+    if flags == Flags::PERCENT_AFTER_STRING && offset == statement.span().start {
         return;
     }
     statement.flags |= flags;

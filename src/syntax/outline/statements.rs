@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use super::entry::Nesting;
 use super::masks::Masks;
 use super::{
     Flags, Statement, StatementId, StatementKind, Survey, after_continuation, after_spaces,
@@ -70,7 +71,7 @@ impl Reader<'_> {
             awaiting_block = self.logical_line()?;
         }
         if let Some(header) = awaiting_block {
-            return error(self.statements[header].span.end - 1, "expected an indented block");
+            return error(self.statements[header].span().end - 1, "expected an indented block");
         }
         self.dedent(0)
     }
@@ -97,7 +98,8 @@ impl Reader<'_> {
     #[inline(always)]
     fn close_block(&mut self) {
         if let Some(header) = self.block.header {
-            self.statements[header].end = self.statements.len();
+            let next = self.statements.len();
+            self.statements[header].end_block_at(next);
             self.previous = Some(self.statements[header].kind);
         }
         self.block = self.outer_blocks.pop().unwrap_or_default();
@@ -248,15 +250,10 @@ impl Reader<'_> {
                 format!("the file has more than {} statements", limits::STATEMENTS),
             );
         }
-        self.statements.push(Statement {
-            kind,
-            flags,
-            span: Span::new(start, end),
-            targets_end,
-            parent: self.block.header,
-            scope: self.block.scope,
-            end: self.statements.len() + 1,
-        });
+        let OpenBlock { header: parent, scope, .. } = self.block;
+        let nesting = Nesting { id: self.statements.len(), parent, scope };
+        let span = Span::new(start, end);
+        self.statements.push(Statement::new(kind, flags, span, targets_end, nesting));
         self.previous = Some(kind);
         Ok(kind)
     }

@@ -7,10 +7,11 @@ fn outline(text: &str) -> String {
         Err(error) => return format!("{} at {:?}", error.message, &text[error.offset..]),
     };
     let describe = |statement: &Statement| {
-        let depth = std::iter::successors(statement.parent, |&id| statements[id].parent).count();
+        let depth =
+            std::iter::successors(statement.parent(), |&id| statements[id].parent()).count();
         let flags: String =
             statement.flags.iter_names().map(|(name, _)| format!(" {name}")).collect();
-        format!("{}{:?} `{}`{flags}", ">".repeat(depth), statement.kind, &text[statement.span])
+        format!("{}{:?} `{}`{flags}", ">".repeat(depth), statement.kind, &text[statement.span()])
     };
     statements.iter().map(describe).collect::<Vec<_>>().join(", ")
 }

@@ -152,7 +152,7 @@ impl Template {
 
 fn may_await(site: Node) -> bool {
     let source = site.source();
-    let function = source[site.statement()].scope;
+    let function = source[site.statement()].scope();
     function.is_some_and(|id| source[id].flags.contains(Flags::ASYNC))
         && !site.ancestors().any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Generator))
 }

@@ -12,7 +12,7 @@ impl<'a> Renamer<'_, 'a> {
     pub(super) fn import_sites(&self) -> Vec<Found> {
         let source = self.context.source;
         let may_name_it = |&id: &usize| {
-            let text = &source.text()[source[id].span];
+            let text = &source.text()[source[id].span()];
             source[id].kind.is_import() && (text.contains(self.last_word()) || text.contains(" ."))
         };
         let site = |node: Node, fix: Result<Fix, Reason>| Found {

@@ -91,7 +91,7 @@ impl<'a> Renamer<'_, 'a> {
         let scopes = &self.analysis.scopes;
         let variable = scopes.lookup(words[0], place);
         let runs_later = self.context.source[place.statement()]
-            .scope
+            .scope()
             .is_some_and(|id| !self.context.source.is_class(Some(id)));
         let is_bound = scopes
             .writes(&variable)
