@@ -1,113 +1,137 @@
-//! Parses an expression: has the grammar read its shape, and fills the real operands back in.
+//! Parses an expression. Atoms, calls, attributes and plain brackets are read here, and whatever has
+//! an operator or a keyword goes to the grammar as a shape.
 
-use super::grammar::{self, Failure, ShapeNode};
 use super::keywords::is_constant;
 use super::lexer::code_tokens;
-use super::shape::Shape;
-use super::tree::{Access, Builder, Kind, too_deep};
-use super::{SyntaxError, Token, TokenKind, cannot_parse, error, limits, strings};
+use super::tree::{Access, Builder, Kind};
+use super::{
+    SyntaxError, Token, TokenKind, cannot_parse, error, filling, limits, primary, strings,
+};
 use crate::text::Span;
 
+type Tokens<'a> = &'a [Token<'a>];
+type Parsed = Result<(), SyntaxError>;
+
 /// Parses `tokens`, which are not empty, and adds the result to `builder`.
-pub(super) fn parse(
-    text: &str,
-    tokens: &[Token],
-    builder: &mut Builder,
-) -> Result<(), SyntaxError> {
+pub(super) fn parse(text: &str, tokens: Tokens, builder: &mut Builder) -> Parsed {
     if tokens.len() > limits::EXPRESSION_TOKENS {
         let message = format!("this expression has more than {} tokens", limits::EXPRESSION_TOKENS);
         return error(tokens[0].start, message);
     }
-    let shape = Shape::of(tokens)?;
-    match grammar::parse(&shape.text) {
-        Ok(nodes) => Filler { text, tokens, shape: &shape, builder }.fill(&nodes),
-        Err(Failure::TooDeep) => too_deep(tokens[0].start),
-        Err(Failure::At(offset)) => {
-            let token = &tokens[shape.owner(offset)];
-            cannot_parse(token.start, token.text)
-        }
+    if primary::length(tokens) == Some(tokens.len()) {
+        Reader { text, builder }.primary(tokens)
+    } else {
+        filling::parse(text, tokens, builder)
     }
 }
 
-/// Copies a parsed shape into a statement's tree, with real spans and operands.
-struct Filler<'a> {
+fn span_of(tokens: Tokens) -> Span {
+    Span::new(tokens[0].start, tokens[tokens.len() - 1].end())
+}
+
+struct Reader<'a> {
     text: &'a str,
-    tokens: &'a [Token<'a>],
-    shape: &'a Shape,
     builder: &'a mut Builder,
 }
 
-/// A node whose children are still being copied.
-struct OpenNode {
-    /// The position in the shape's nodes after its last descendant.
-    after: usize,
-    index_in_tree: usize,
-    access: Access,
-}
-
-impl Filler<'_> {
-    /// This is a loop because a long sum nests too deeply for recursion.
-    fn fill(&mut self, nodes: &[ShapeNode]) -> Result<(), SyntaxError> {
-        let mut open = Vec::new();
-        for (position, node) in nodes.iter().enumerate() {
-            let index_in_tree = self.builder.next();
-            if matches!(node.kind, Kind::Name | Kind::Label) {
-                self.operand(node)?;
-                self.mark(index_in_tree, node.access)?;
-            } else {
-                self.builder.open(node.kind, self.span_of(node))?;
-                let after = node.after as usize;
-                open.push(OpenNode { after, index_in_tree, access: node.access });
-            }
-            while let Some(finished) = open.pop_if(|node| node.after == position + 1) {
-                self.builder.close();
-                self.mark(finished.index_in_tree, finished.access)?;
-            }
+impl Reader<'_> {
+    /// The last trailer makes the outermost node. These are loops, because a chain may be very long.
+    fn primary(&mut self, tokens: Tokens) -> Parsed {
+        let mut head = tokens;
+        while let Some((before, trailer)) = primary::split_last_trailer(head)
+            && let Some(kind) = primary::kind_of_trailer(trailer)
+        {
+            self.builder.open(kind, span_of(head))?;
+            head = before;
+        }
+        if primary::atom_length(head) == Some(head.len()) {
+            self.atom(head)?;
+        } else {
+            filling::parse(self.text, head, self.builder)?;
+        }
+        let mut rest = &tokens[head.len()..];
+        while let Some(trailer) = primary::first_trailer(rest) {
+            self.trailer(trailer)?;
+            self.builder.close();
+            rest = &rest[trailer.len()..];
         }
         Ok(())
     }
 
-    fn mark(&mut self, index_in_tree: usize, access: Access) -> Result<(), SyntaxError> {
-        if access == Access::Read {
-            return Ok(());
+    fn atom(&mut self, tokens: Tokens) -> Parsed {
+        let first = &tokens[0];
+        match first.kind {
+            TokenKind::String => self.string(tokens),
+            TokenKind::Open => self.display(tokens),
+            _ => self.builder.leaf(operand_kind(first), first.span(), Access::Read),
         }
-        self.builder.mark_target(index_in_tree, access)
     }
 
-    fn span_of(&self, node: &ShapeNode) -> Span {
-        let first = self.shape.owner(node.start as usize);
-        let last = self.shape.owner(node.end as usize - 1);
-        let after = match self.shape.element_at(last) {
-            Some(element) => element.end,
-            None => last + strings_at_start(&self.tokens[last..]).len().max(1),
+    fn trailer(&mut self, tokens: Tokens) -> Parsed {
+        let (first, contents) = (&tokens[0], primary::inside(tokens));
+        match first.text {
+            "." => self.builder.leaf(Kind::Label, tokens[1].span(), Access::Read),
+            "(" => primary::items(contents).try_for_each(|item| self.argument(item, first)),
+            _ if contents.is_empty() => cannot_parse(first.start, first.text),
+            _ => primary::items(contents).try_for_each(|item| self.value(item, first)),
+        }
+    }
+
+    fn display(&mut self, tokens: Tokens) -> Parsed {
+        let Some(kind) = primary::kind_of_display(tokens) else {
+            return filling::parse(self.text, tokens, self.builder);
         };
-        Span::new(self.tokens[first].start, self.tokens[after - 1].end())
+        self.builder.open(kind, span_of(tokens))?;
+        for item in primary::items(primary::inside(tokens)) {
+            if kind == Kind::Dict {
+                self.entry(item, &tokens[0])?;
+            } else {
+                self.value(item, &tokens[0])?;
+            }
+        }
+        self.builder.close();
+        Ok(())
     }
 
-    /// Adds what an `a` of the shape stands for.
-    fn operand(&mut self, node: &ShapeNode) -> Result<(), SyntaxError> {
-        let first = self.shape.owner(node.start as usize);
-        let token = &self.tokens[first];
-        let element = self.shape.element_at(first);
-        if node.kind == Kind::Label {
-            // `a.None` or `f(a + b=c)`
-            if element.is_some() || !token.is_name() {
-                return cannot_parse(token.start, token.text);
-            }
-            return self.builder.leaf(Kind::Label, token.span(), Access::Read);
+    /// If there is no value, the error is reported at `near`.
+    fn value(&mut self, tokens: Tokens, near: &Token) -> Parsed {
+        if tokens.is_empty() {
+            return cannot_parse(near.start, near.text);
         }
-        match element {
-            Some(element) => parse(self.text, &self.tokens[element], self.builder),
-            None if token.kind == TokenKind::String => {
-                self.string(strings_at_start(&self.tokens[first..]))
+        parse(self.text, tokens, self.builder)
+    }
+
+    fn argument(&mut self, tokens: Tokens, bracket: &Token) -> Parsed {
+        match tokens {
+            [label, equals, value @ ..] if equals.text == "=" && label.is_name() => {
+                self.builder.open(Kind::Keyword, span_of(tokens))?;
+                self.builder.leaf(Kind::Label, label.span(), Access::Read)?;
+                self.value(value, equals)?;
+                self.builder.close();
+                Ok(())
             }
-            None => self.builder.leaf(operand_kind(token), token.span(), Access::Read),
+            _ => self.value(tokens, bracket),
         }
     }
 
-    fn string(&mut self, literals: &[Token]) -> Result<(), SyntaxError> {
-        let span = literals[0].span().join(literals[literals.len() - 1].span());
-        self.builder.open(Kind::String, span)?;
+    /// `key: value` or `**mapping`
+    fn entry(&mut self, tokens: Tokens, brace: &Token) -> Parsed {
+        let first = tokens.first().unwrap_or(brace);
+        if first.text == "**" {
+            return self.value(tokens, brace);
+        }
+        let Some(colon) = primary::find(tokens, ":") else {
+            return cannot_parse(first.start, first.text);
+        };
+        self.builder.open(Kind::Pair, span_of(tokens))?;
+        self.value(&tokens[..colon], &tokens[colon])?;
+        self.value(&tokens[colon + 1..], &tokens[colon])?;
+        self.builder.close();
+        Ok(())
+    }
+
+    fn string(&mut self, literals: Tokens) -> Parsed {
+        self.builder.open(Kind::String, span_of(literals))?;
         for literal in literals {
             let has_prefix = !literal.text.starts_with(['"', '\'']);
             if !has_prefix {
@@ -121,7 +145,7 @@ impl Filler<'_> {
         Ok(())
     }
 
-    fn field(&mut self, field: strings::Field) -> Result<(), SyntaxError> {
+    fn field(&mut self, field: strings::Field) -> Parsed {
         let tokens = code_tokens(self.text, field.expression)?;
         if tokens.is_empty() {
             return error(field.whole.start, "this f-string field is empty");
@@ -134,12 +158,6 @@ impl Filler<'_> {
         self.builder.close();
         Ok(())
     }
-}
-
-/// The adjacent string literals that `tokens` start with.
-fn strings_at_start<'a>(tokens: &'a [Token<'a>]) -> &'a [Token<'a>] {
-    let count = tokens.iter().take_while(|token| token.kind == TokenKind::String).count();
-    &tokens[..count]
 }
 
 fn operand_kind(token: &Token) -> Kind {

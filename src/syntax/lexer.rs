@@ -1,5 +1,7 @@
 //! Splits part of a text into tokens.
 
+use smallvec::SmallVec;
+
 use super::{SyntaxError, is_keyword, strings};
 use crate::text::Span;
 
@@ -21,6 +23,8 @@ pub struct Token<'a> {
     pub kind: TokenKind,
     pub start: usize,
     pub text: &'a str,
+    /// How many tokens away the other bracket of a pair is. Only [`code_tokens`] sets it.
+    to_partner: u32,
 }
 
 impl Token<'_> {
@@ -30,6 +34,11 @@ impl Token<'_> {
 
     pub fn end(&self) -> usize {
         self.start + self.text.len()
+    }
+
+    /// For a bracket that has a partner, how many tokens away that is.
+    pub(super) fn distance_to_partner(&self) -> Option<usize> {
+        (self.to_partner > 0).then_some(self.to_partner as usize)
     }
 
     pub fn is_name(&self) -> bool {
@@ -110,17 +119,37 @@ pub fn tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
             }
             _ => (TokenKind::Operator, at + operator_length(&bytes[at..])),
         };
-        found.push(Token { kind, start: at, text: &text[at..end] });
+        found.push(Token { kind, start: at, text: &text[at..end], to_partner: 0 });
         at = end;
     }
     Ok(found)
 }
 
-/// Like [`tokens`], without comments.
+/// Like [`tokens`], without comments, and with the brackets paired.
 pub(super) fn code_tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
     let mut found = tokens(text, span)?;
     found.retain(|token| token.kind != TokenKind::Comment);
+    pair_brackets(&mut found);
     Ok(found)
+}
+
+fn pair_brackets(tokens: &mut [Token]) {
+    let mut open = SmallVec::<[usize; 16]>::new();
+    for index in 0..tokens.len() {
+        if tokens[index].kind == TokenKind::Open {
+            open.push(index);
+        } else if tokens[index].kind == TokenKind::Close
+            && let Some(opening) = open.pop()
+            && matches!(
+                (tokens[opening].text, tokens[index].text),
+                ("(", ")") | ("[", "]") | ("{", "}")
+            )
+        {
+            let distance = (index - opening) as u32;
+            tokens[opening].to_partner = distance;
+            tokens[index].to_partner = distance;
+        }
+    }
 }
 
 /// Stops before a keyword that touches the number, as in `1if x else 2`.
@@ -157,21 +186,26 @@ fn operator_length(rest: &[u8]) -> usize {
     }
 }
 
-/// The indices of the tokens that are outside all brackets and lambda parameter lists.
-/// The outermost brackets themselves count as outside.
+/// The indices of the tokens that are outside all brackets. The outermost brackets count as outside.
+pub(super) fn outside_brackets<'a>(tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let (index, token) = (next, tokens.get(next)?);
+        next += if token.kind == TokenKind::Open { token.to_partner.max(1) as usize } else { 1 };
+        Some(index)
+    })
+}
+
+/// Like [`outside_brackets`], without the parameter lists of lambdas.
 pub(super) fn top_level<'a>(tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
-    let (mut depth, mut lambdas) = (0usize, 0usize);
-    tokens.iter().enumerate().filter_map(move |(index, token)| {
-        if token.kind == TokenKind::Close {
-            depth = depth.saturating_sub(1);
-        }
-        let outside = depth == 0 && lambdas == 0;
-        match token.text {
-            _ if token.kind == TokenKind::Open => depth += 1,
-            "lambda" if depth == 0 => lambdas += 1,
-            ":" if depth == 0 => lambdas = lambdas.saturating_sub(1),
+    let mut lambdas = 0usize;
+    outside_brackets(tokens).filter(move |&index| {
+        let is_outside = lambdas == 0;
+        match tokens[index].text {
+            "lambda" => lambdas += 1,
+            ":" => lambdas = lambdas.saturating_sub(1),
             _ => {}
         }
-        outside.then_some(index)
+        is_outside
     })
 }

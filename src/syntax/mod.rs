@@ -4,6 +4,7 @@
 mod cpython_tests;
 mod definitions;
 mod expression;
+mod filling;
 mod grammar;
 mod hand_layout;
 mod keywords;
@@ -14,6 +15,7 @@ mod parts;
 mod pattern;
 mod placement;
 mod precedence;
+mod primary;
 mod shape;
 mod source;
 mod statement;

@@ -1,10 +1,10 @@
 //! Reduces an expression to its *shape* before the grammar sees it.
 //!
-//! A shape is one line in which every operand is `a`: `"%s" % x.y` becomes `(a%a.a)`. That hides
+//! A shape is one line in which every operand is `a`: `"%s" % x` becomes `(a%a)`. That hides
 //! all that tree-sitter-python gets wrong about strings, comments, line breaks and soft keywords.
 //!
-//! An argument or element of several tokens is an operand too, with a shape of its own:
-//! `f(x + 1, y.z)` becomes `(a(a,a))`. So shapes are short and repeat, and few need parsing.
+//! A whole call or attribute is an operand too, and so is each part of a slice. These *elements* are
+//! parsed in their turn, so `f(x) + y.z` becomes `(a+a)`. Shapes are short and repeat, and few need parsing.
 //!
 //! The grammar binds unpacking stars and walruses too tightly. They are written as lambdas, the
 //! one prefix operator with their precedence, and the parameter says which was meant.
@@ -12,8 +12,8 @@
 use std::ops::Range;
 
 use super::keywords::{is_operator_keyword, is_statement_keyword};
-use super::lexer::top_level;
-use super::{SyntaxError, Token, TokenKind, cannot_parse};
+use super::lexer::{outside_brackets, top_level};
+use super::{SyntaxError, Token, TokenKind, cannot_parse, primary};
 
 const OPERAND: &str = "a";
 pub(super) const STAR: &str = "lambda s:";
@@ -42,7 +42,7 @@ impl Shape {
         writer.push("(", 0);
         let mut index = 0;
         while index < tokens.len() {
-            if let Some(end) = writer.element_end(index) {
+            if let Some(end) = writer.item_end(index).or_else(|| writer.primary_end(index)) {
                 writer.push(OPERAND, index);
                 writer.shape.elements.push(index..end);
                 index = end;
@@ -198,18 +198,21 @@ impl<'a> Writer<'a> {
     fn open_bracket(&mut self, index: usize) {
         let bracket = self.tokens[index].text;
         let in_target = self.level.in_target;
+        let length = self.tokens[index].distance_to_partner().unwrap_or(1);
+        let contents = self.tokens.get(index + 1..index + length).unwrap_or_default();
         self.outer.push(self.level);
         self.level = Level {
             open_lambdas: 0,
             in_target,
             in_braces: bracket == "{",
-            has_plain_elements: !in_target && has_plain_elements(&self.tokens[index + 1..]),
+            has_plain_elements: !in_target && primary::has_plain_items(contents),
         };
         self.push(bracket, index);
     }
 
-    /// If an element of several tokens starts at `start`, the index after it.
-    fn element_end(&self, start: usize) -> Option<usize> {
+    /// If an argument, an item or a part of a slice starts at `start` and has several tokens, the
+    /// index after it.
+    fn item_end(&self, start: usize) -> Option<usize> {
         let is_separator = |token: &Token| matches!(token.text, "," | ":" | "=");
         if !self.level.has_plain_elements || self.tokens[start].text == "**" {
             return None;
@@ -218,30 +221,29 @@ impl<'a> Writer<'a> {
         if before.kind != TokenKind::Open && !is_separator(before) {
             return None;
         }
+        let rest = &self.tokens[start..];
         let mut depth = 0;
-        let length = self.tokens[start..].iter().position(|token| {
-            depth += change_of_depth(token);
-            depth < 0 || (depth == 0 && is_separator(token))
+        let length = outside_brackets(rest).find(|&index| {
+            depth += change_of_depth(&rest[index]);
+            depth < 0 || is_separator(&rest[index])
         })?;
         (length > 1).then_some(start + length)
+    }
+
+    /// Likewise for a primary that is an operand. A target or a parameter is left to the grammar.
+    fn primary_end(&self, start: usize) -> Option<usize> {
+        let is_label = self.before(start).is_some_and(|before| before.text == ".");
+        let is_bound = self.level.in_target || self.level.open_lambdas > 0;
+        if is_label || is_bound || self.follows_operand(start) {
+            return None;
+        }
+        let length = primary::length(&self.tokens[start..])?;
+        let is_assigned = self.tokens.get(start + length).is_some_and(|next| next.text == ":=");
+        let is_part = 1 < length && length < self.tokens.len();
+        (is_part && !is_assigned).then_some(start + length)
     }
 }
 
 fn change_of_depth(token: &Token) -> isize {
     isize::from(token.kind == TokenKind::Open) - isize::from(token.kind == TokenKind::Close)
-}
-
-/// Whether no keyword claims a comma or a colon in the brackets that `contents` are the inside of.
-fn has_plain_elements(contents: &[Token]) -> bool {
-    let mut depth = 0;
-    for token in contents {
-        depth += change_of_depth(token);
-        if depth < 0 {
-            break;
-        }
-        if depth == 0 && matches!(token.text, "for" | "lambda" | "yield") {
-            return false;
-        }
-    }
-    true
 }

@@ -2,6 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use smallvec::SmallVec;
+
 use super::{Source, StatementId, SyntaxError, error, limits};
 use crate::text::Span;
 
@@ -132,12 +134,12 @@ pub(super) struct Tree {
 
 pub(super) struct Builder {
     entries: Vec<Entry>,
-    open: Vec<u32>,
+    open: SmallVec<[u32; 16]>,
 }
 
 impl Builder {
     pub fn new(capacity: usize) -> Self {
-        Self { entries: Vec::with_capacity(capacity), open: Vec::with_capacity(16) }
+        Self { entries: Vec::with_capacity(capacity), open: SmallVec::new() }
     }
 
     /// The index that the next node will have.
