@@ -121,11 +121,7 @@ fn visit_file(path: &Path, visit: &Visit) {
         Err(error) if error.kind() == ErrorKind::NotFound => return,
         Err(_) => return visit(path, Err(Unreadable)),
     };
-    if bytes.is_ascii() && !is_notebook(path) {
-        return visit(path, Ok(&bytes));
-    }
-    let code = code_in(path, bytes);
-    visit(path, code.as_ref().map(String::as_bytes).map_err(|_| Unreadable));
+    visit(path, code_in(path, bytes).as_deref().map_err(|_| Unreadable));
 }
 
 fn bytes_of(path: &Path) -> Result<Vec<u8>, Unreadable> {

@@ -58,17 +58,24 @@ impl Token<'_> {
 
 #[inline]
 pub(super) const fn is_word_byte(byte: u8) -> bool {
-    // A table spares the branches.
+    // For one byte at a time, a table is fastest.
     const TABLE: &[bool; 256] = &{
-        let mut table = [true; 256];
-        let mut byte = 0u8;
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            table[byte] = is_word_byte_without_branches(byte as u8);
             byte += 1;
         }
         table
     };
     TABLE[byte as usize]
+}
+
+/// A loop over this becomes vector instructions.
+#[inline(always)]
+pub(super) const fn is_word_byte_without_branches(byte: u8) -> bool {
+    let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+    is_letter | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte >= 0x80)
 }
 
 pub fn is_word_char(c: char) -> bool {

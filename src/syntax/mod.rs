@@ -1,5 +1,6 @@
 //! Python's syntax: the outline of a file, and trees for the statements that are asked for.
 
+mod code;
 #[cfg(test)]
 mod cpython_tests;
 mod definitions;
@@ -24,7 +25,9 @@ mod template;
 mod tree;
 mod triggers;
 mod views;
+mod word_filter;
 
+pub use code::{Code, Word};
 pub use grammar::use_allocator;
 pub use keywords::is_keyword;
 pub use lexer::{Token, TokenKind, is_word_char, tokens};
@@ -39,6 +42,7 @@ pub use template::{GlobalName, Template};
 pub use tree::{Access, Kind, Node};
 pub use triggers::Triggers;
 pub use views::ParameterKind;
+pub use word_filter::WordFilter;
 
 /// Limits on what is read. Each is well above what CPython accepts or people write.
 pub mod limits {

@@ -2,24 +2,14 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use elsa::sync::FrozenMap;
-use memchr::memmem;
-use rustc_hash::FxHashMap;
-
-use super::lexer::{is_word_byte, word_end};
 use super::tree::Tree;
-use super::triggers::{Sightings, Triggers};
 use super::{
-    Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind,
-    hand_layout, outline, placement, statement, tokens,
+    Code, Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind,
+    Triggers, hand_layout, outline, placement, statement, tokens,
 };
 use crate::text::{Lines, Position, Span};
-
-/// Searching may read the text this many times over before an index of its words is cheaper.
-const SEARCHES_BEFORE_INDEXING: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Parsing {
@@ -36,59 +26,65 @@ pub struct Mention {
 }
 
 pub struct Source {
-    text: Arc<String>,
-    statements: Vec<Statement>,
+    code: Arc<Code>,
+    statements: Arc<Vec<Statement>>,
+    derived: Arc<Derived>,
     parsing: Parsing,
-    has_only_ascii_code: OnceLock<bool>,
-    trees: OnceLock<Vec<OnceLock<Option<Box<Tree>>>>>,
     first_error: OnceLock<SyntaxError>,
+}
+
+/// What is worked out on first use, from the text alone.
+#[derive(Default)]
+struct Derived {
+    trees: OnceLock<Vec<OnceLock<Box<Result<Tree, SyntaxError>>>>>,
+    has_only_ascii_code: OnceLock<bool>,
+    imports: OnceLock<Vec<StatementId>>,
     lines: OnceLock<Lines>,
     hand_layout: OnceLock<Vec<Span>>,
-    sightings: OnceLock<Sightings>,
-    /// The offsets of each word for which the whole text has been searched.
-    searches: FrozenMap<String, Vec<usize>>,
-    bytes_searched: AtomicUsize,
-    words: OnceLock<FxHashMap<Box<[u8]>, Vec<usize>>>,
 }
 
 impl Source {
     /// Scans `text`. If the outline is broken, there are no statements and [`Self::error`] says why.
     pub fn new(text: String, parsing: Parsing) -> Self {
-        Self::shared(Arc::new(text), parsing)
+        Self::of_code(Arc::new(Code::new(text)), parsing)
     }
 
-    /// Like [`Self::new`], for a text that has other owners.
-    pub fn shared(text: Arc<String>, parsing: Parsing) -> Self {
-        let (statements, first_error) = match outline::scan(&text) {
+    /// Like [`Self::new`], for code that has other owners.
+    pub fn of_code(code: Arc<Code>, parsing: Parsing) -> Self {
+        let (statements, first_error) = match outline::scan(code.text()) {
             Ok(statements) => (statements, OnceLock::new()),
             Err(error) => (Vec::new(), error.into()),
         };
-        let source = Self {
-            text,
-            statements,
+        let (statements, derived) = (Arc::new(statements), Arc::default());
+        Self { code, statements, derived, parsing, first_error }.parsed_if_asked()
+    }
+
+    /// Another source with the same text, whose outline must be sound. The two share their work, but
+    /// each knows only the errors of the statements that it was asked for.
+    pub fn twin(&self, parsing: Parsing) -> Self {
+        let twin = Self {
+            code: self.code.clone(),
+            statements: self.statements.clone(),
+            derived: self.derived.clone(),
             parsing,
-            first_error,
-            has_only_ascii_code: OnceLock::new(),
-            trees: OnceLock::new(),
-            lines: OnceLock::new(),
-            hand_layout: OnceLock::new(),
-            sightings: OnceLock::new(),
-            searches: FrozenMap::new(),
-            bytes_searched: AtomicUsize::new(0),
-            words: OnceLock::new(),
+            first_error: OnceLock::new(),
         };
-        if parsing == Parsing::Everything {
-            source.all().for_each(|id| _ = source.parse(id));
+        twin.parsed_if_asked()
+    }
+
+    fn parsed_if_asked(self) -> Self {
+        if self.parsing == Parsing::Everything {
+            self.all().for_each(|id| _ = self.parse(id));
         }
-        source
+        self
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        self.code.text()
     }
 
     pub fn whole(&self) -> Span {
-        Span::new(0, self.text.len())
+        self.code.whole()
     }
 
     pub fn parsing(&self) -> Parsing {
@@ -97,7 +93,7 @@ impl Source {
 
     /// Whether everything outside strings and comments is ASCII.
     pub fn has_only_ascii_code(&self) -> bool {
-        *self.has_only_ascii_code.get_or_init(|| {
+        *self.derived.has_only_ascii_code.get_or_init(|| {
             !self.statements.iter().any(|statement| statement.flags.contains(Flags::NON_ASCII_CODE))
         })
     }
@@ -109,15 +105,21 @@ impl Source {
 
     /// The tree of a statement, or `None` if it does not parse.
     pub fn parse(&self, id: StatementId) -> Option<Node<'_>> {
-        let trees = self.trees.get_or_init(|| self.all().map(|_| OnceLock::new()).collect());
-        let tree = trees[id].get_or_init(|| {
-            let parsed = statement::parse(&self.text, id, &self[id]).and_then(|tree| {
-                placement::check(Node::root_of(self, &tree))?;
-                Ok(tree)
-            });
-            parsed.map(Box::new).map_err(|error| self.first_error.set(error)).ok()
-        });
-        Some(Node::root_of(self, tree.as_deref()?))
+        let trees =
+            self.derived.trees.get_or_init(|| self.all().map(|_| OnceLock::new()).collect());
+        match &**trees[id].get_or_init(|| Box::new(self.parse_afresh(id))) {
+            Ok(tree) => Some(Node::root_of(self, tree)),
+            Err(error) => {
+                self.first_error.get_or_init(|| error.clone());
+                None
+            }
+        }
+    }
+
+    fn parse_afresh(&self, id: StatementId) -> Result<Tree, SyntaxError> {
+        let tree = statement::parse(self.text(), id, &self[id])?;
+        placement::check(Node::root_of(self, &tree))?;
+        Ok(tree)
     }
 
     /// The trees of the statements that the scan found worth a look, or of all of them.
@@ -136,6 +138,12 @@ impl Source {
 
     pub fn all(&self) -> Range<StatementId> {
         0..self.statements.len()
+    }
+
+    /// The import statements, at any depth.
+    pub fn imports(&self) -> impl Iterator<Item = StatementId> {
+        let find = || self.all().filter(|&id| self[id].kind.is_import()).collect();
+        self.derived.imports.get_or_init(find).iter().copied()
     }
 
     /// The statements at any depth in a header's block, or in the file.
@@ -187,31 +195,19 @@ impl Source {
 
     /// Finds all the `triggers` in one pass, so that asking for any of them later costs nothing.
     pub fn look_for(&self, triggers: &Triggers) {
-        self.sightings.get_or_init(|| triggers.sightings(&self.text));
+        self.code.look_for(triggers);
     }
 
     /// The offsets of `needle` anywhere in the text, in order. They may overlap.
     pub fn occurrences(&self, needle: &str) -> Vec<usize> {
-        match self.sighted(needle) {
-            Some(offsets) => offsets.to_vec(),
-            None => self.search(needle, self.whole()),
-        }
+        self.code.occurrences(needle)
     }
 
-    fn sighted(&self, needle: &str) -> Option<&[usize]> {
-        self.sightings.get()?.of(needle)
-    }
-
-    fn search(&self, needle: &str, span: Span) -> Vec<usize> {
-        let bytes = &self.text.as_bytes()[..span.end];
-        let finder = memmem::Finder::new(needle);
-        let mut offsets = Vec::new();
-        let mut from = span.start;
-        while let Some(distance) = bytes.get(from..).and_then(|rest| finder.find(rest)) {
-            offsets.push(from + distance);
-            from += distance + 1;
-        }
-        offsets
+    /// Whether `word` stands anywhere in the text, comments included.
+    pub fn has_word(&self, word: &str) -> bool {
+        let mut is_found = false;
+        self.code.for_each_offset(word, self.whole(), |_| is_found = true);
+        is_found
     }
 
     /// The statements whose text contains `needle`, once for each occurrence.
@@ -221,67 +217,34 @@ impl Source {
 
     /// Every occurrence of `word` in a range of statements, in order.
     pub fn mentions(&self, word: &str, within: Range<StatementId>) -> Vec<Mention> {
+        self.mentions_where(word, within, |_, _| true)
+    }
+
+    /// Like [`Self::mentions`], for those that `is_wanted`, given the text before and after them.
+    pub fn mentions_where(
+        &self,
+        word: &str,
+        within: Range<StatementId>,
+        is_wanted: impl Fn(&str, &str) -> bool,
+    ) -> Vec<Mention> {
+        let mut mentions = Vec::new();
         if within.is_empty() {
-            return Vec::new();
+            return mentions;
         }
         let span = self[within.start].span().join(self[within.end - 1].span());
-        let mention = |offset| Some(Mention { statement: self.statement_at(offset)?, offset });
-        self.word_offsets(word, span).into_iter().filter_map(mention).collect()
-    }
-
-    /// Where `word` stands in `span` as a whole word. Many such questions are answered from an index.
-    pub fn word_offsets(&self, word: &str, span: Span) -> Vec<usize> {
-        let searched;
-        let offsets = match self.offsets_in_whole_text(word, span) {
-            Some(all) => {
-                let before = |limit: usize| all.partition_point(|&offset| offset < limit);
-                &all[before(span.start)..before(span.end)]
+        let (text, mut statement) = (self.text(), within.start);
+        self.code.for_each_offset(word, span, |offset| {
+            if !is_wanted(&text[..offset], &text[offset + word.len()..]) {
+                return;
             }
-            None => {
-                searched = self.search(word, span);
-                &searched
+            // The offsets come in order, so the search goes on from the last statement.
+            let later = &self.statements[statement + 1..within.end];
+            statement += later.partition_point(|other| other.span().start <= offset);
+            if offset < self[statement].span().end {
+                mentions.push(Mention { statement, offset });
             }
-        };
-        let bytes = self.text.as_bytes();
-        let is_boundary = |at: usize| !bytes.get(at).copied().is_some_and(is_word_byte);
-        offsets
-            .iter()
-            .copied()
-            .filter(|&offset| {
-                is_boundary(offset.wrapping_sub(1)) && is_boundary(offset + word.len())
-            })
-            .collect()
-    }
-
-    /// Where `word` may stand in the whole text, unless searching only `span` is cheaper.
-    fn offsets_in_whole_text(&self, word: &str, span: Span) -> Option<&[usize]> {
-        let is_wide = span.len() > self.text.len() / 4;
-        if is_wide && let Some(known) = self.sighted(word).or_else(|| self.searches.get(word)) {
-            return Some(known);
-        }
-        let searched = self.bytes_searched.fetch_add(span.len(), Ordering::Relaxed);
-        if searched > SEARCHES_BEFORE_INDEXING * self.text.len() {
-            return Some(self.word_index().get(word.as_bytes()).map_or(&[], Vec::as_slice));
-        }
-        // The same word is often asked about again.
-        is_wide.then(|| self.searches.insert(word.to_owned(), self.search(word, self.whole())))
-    }
-
-    fn word_index(&self) -> &FxHashMap<Box<[u8]>, Vec<usize>> {
-        self.words.get_or_init(|| {
-            let (bytes, mut index, mut at) =
-                (self.text.as_bytes(), FxHashMap::<Box<[u8]>, Vec<usize>>::default(), 0);
-            while at < bytes.len() {
-                let end = word_end(bytes, at);
-                match index.get_mut(&bytes[at..end]) {
-                    _ if end == at => {}
-                    Some(offsets) => offsets.push(at),
-                    None => _ = index.insert(bytes[at..end].into(), vec![at]),
-                }
-                at = end + 1;
-            }
-            index
-        })
+        });
+        mentions
     }
 
     /// Whether a mention could be a target other than a parameter, judged without parsing.
@@ -292,7 +255,7 @@ impl Source {
             || statement.flags.contains(Flags::WALRUS)
             || match statement.kind {
                 Simple => mention.offset < statement.targets_end(),
-                Def | Class => !self.text[statement.span().start..mention.offset].contains('('),
+                Def | Class => !self.text()[statement.span().start..mention.offset].contains('('),
                 If | Elif | While | Match | Decorator | Return | Raise | Assert => false,
                 _ => true,
             }
@@ -322,7 +285,7 @@ impl Source {
         if !self.text()[span].contains('#') {
             return Vec::new();
         }
-        let mut found = tokens(&self.text, span).unwrap_or_default();
+        let mut found = tokens(self.text(), span).unwrap_or_default();
         found.retain(|token| token.kind == TokenKind::Comment);
         found
     }
@@ -330,28 +293,28 @@ impl Source {
     /// The comment that ends the line of a statement.
     pub fn trailing_comment(&self, id: StatementId) -> Option<Token<'_>> {
         let end = self[id].span().end;
-        let next = self.statements.get(id + 1).map_or(self.text.len(), |next| next.span().start);
+        let next = self.statements.get(id + 1).map_or(self.text().len(), |next| next.span().start);
         self.comments(Span::new(end, self.line(end).end.min(next))).pop()
     }
 
     /// Whether `offset` is under a `# fmt: off`.
     pub fn is_laid_out_by_hand(&self, offset: usize) -> bool {
-        let regions = self.hand_layout.get_or_init(|| hand_layout::regions(&self.text));
+        let regions = self.derived.hand_layout.get_or_init(|| hand_layout::regions(self.text()));
         let next = regions.partition_point(|region| region.end <= offset);
         regions.get(next).is_some_and(|region| region.start <= offset)
     }
 
     fn lines(&self) -> &Lines {
-        self.lines.get_or_init(|| Lines::new(&self.text))
+        self.derived.lines.get_or_init(|| Lines::new(self.text()))
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        self.lines().position(&self.text, offset)
+        self.lines().position(self.text(), offset)
     }
 
     /// The line that holds `offset`, with its line end.
     pub fn whole_line(&self, offset: usize) -> Span {
-        self.lines().whole_line(&self.text, offset)
+        self.lines().whole_line(self.text(), offset)
     }
 
     /// The line that holds `offset`, without its line end.
@@ -368,7 +331,7 @@ impl Source {
 
     /// Whether only whitespace comes before `offset` on its line.
     pub fn starts_line(&self, offset: usize) -> bool {
-        self.text[self.whole_line(offset).start..offset]
+        self.text()[self.whole_line(offset).start..offset]
             .bytes()
             .all(|byte| byte.is_ascii_whitespace())
     }
@@ -384,7 +347,7 @@ impl Source {
     pub fn newline(&self, offset: usize) -> &'static str {
         let line = self.whole_line(offset);
         let end = if self.text()[line].ends_with('\n') { line.end } else { line.start };
-        if self.text[..end].ends_with("\r\n") { "\r\n" } else { "\n" }
+        if self.text()[..end].ends_with("\r\n") { "\r\n" } else { "\n" }
     }
 }
 

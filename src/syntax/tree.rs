@@ -218,7 +218,7 @@ pub struct Node<'a> {
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
+        self.key() == other.key() && self.source == other.source
     }
 }
 
@@ -317,7 +317,7 @@ impl<'a> Node<'a> {
 
     /// Whether `other` is this node or below it.
     pub fn holds(self, other: Self) -> bool {
-        std::ptr::eq(self.tree, other.tree)
+        self.root() == other.root()
             && (self.index..self.entry().after as usize).contains(&other.index)
     }
 

@@ -37,7 +37,7 @@ impl Files for InMemory {
 
     fn scan(&self, _: &Path, visit: &Visit) {
         for (path, text) in &self.0 {
-            visit(path, Ok(text.as_bytes()));
+            visit(path, Ok(text));
         }
     }
 }

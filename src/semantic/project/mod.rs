@@ -3,7 +3,6 @@
 #[cfg(any(test, feature = "fuzzing"))]
 mod in_memory;
 mod modules;
-mod words;
 
 use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
@@ -14,13 +13,11 @@ use elsa::sync::FrozenMap;
 use rustc_hash::FxHashMap;
 
 pub(super) use modules::Found;
-pub(super) use words::word_offsets;
 
 use super::formats::{OddTypes, Sighted};
 use super::memo::SharedMemo;
 use super::references::SharedFacts;
-use crate::syntax::{Parsing, Source};
-use words::WordFilter;
+use crate::syntax::{Code, Parsing, Source, Word, WordFilter};
 
 /// A file that is there, and whose content we do not know.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +30,7 @@ pub enum Entry {
 }
 
 /// Takes a file's path and its code.
-pub type Visit<'v> = dyn Fn(&Path, Result<&[u8], Unreadable>) + Sync + 'v;
+pub type Visit<'v> = dyn Fn(&Path, Result<&str, Unreadable>) + Sync + 'v;
 
 /// The file system, as far as the analysis needs it.
 pub trait Files: Send + Sync {
@@ -54,7 +51,7 @@ pub trait Snapshot: Sync {
 
 pub struct ProjectFile {
     pub path: PathBuf,
-    text: OnceLock<Option<Arc<String>>>,
+    text: OnceLock<Option<Arc<Code>>>,
     source: OnceLock<Option<Source>>,
 }
 
@@ -122,19 +119,21 @@ impl Project {
         self.opened.insert(path.into(), Box::new(file))
     }
 
-    fn shared_text<'p>(&self, file: &'p ProjectFile) -> Option<&'p Arc<String>> {
-        file.text.get_or_init(|| self.files.text(&file.path).ok().map(Arc::new)).as_ref()
+    pub(super) fn shared_text<'p>(&self, file: &'p ProjectFile) -> Option<&'p Arc<Code>> {
+        file.text
+            .get_or_init(|| self.files.text(&file.path).ok().map(Code::new).map(Arc::new))
+            .as_ref()
     }
 
     /// `None` if the file cannot be read.
     pub(super) fn text<'p>(&self, file: &'p ProjectFile) -> Option<&'p str> {
-        self.shared_text(file).map(|text| text.as_str())
+        self.shared_text(file).map(|text| text.text())
     }
 
     /// `None` if the file cannot be read or its outline is broken.
     pub(super) fn source<'p>(&self, file: &'p ProjectFile) -> Option<&'p Source> {
         let outline = || {
-            let source = Source::shared(self.shared_text(file)?.clone(), Parsing::OnDemand);
+            let source = Source::of_code(self.shared_text(file)?.clone(), Parsing::OnDemand);
             source.error().is_none().then_some(source)
         };
         file.source.get_or_init(outline).as_ref()
@@ -151,8 +150,8 @@ impl Project {
 
     /// The files that may hold all of `words`, in path order. The first call reads the whole project.
     pub(super) fn files_with(&self, words: &[&str]) -> Vec<&ProjectFile> {
-        let keys: Vec<_> = words.iter().map(|word| WordFilter::key(word.as_bytes())).collect();
-        let may_hold_all = |filter: &WordFilter| keys.iter().all(|&key| filter.may_hold(key));
+        let words: Vec<_> = words.iter().map(|word| Word::new(word)).collect();
+        let may_hold_all = |filter: &WordFilter| words.iter().all(|word| word.may_be_in(filter));
         let index = self.index.get_or_init(|| self.build_index());
         let nominated = index.iter().filter(|file| file.words.as_ref().is_none_or(may_hold_all));
         nominated.map(|indexed| self.file(&indexed.path)).collect()

@@ -83,7 +83,7 @@ impl<'a> References<'a> {
             let is_promising = |before: &str, after: &str| is_factory || may_be_base(before, after);
             let nomination = Nomination { words: &[&base], is_promising: &is_promising };
             for file in project.files_with(nomination.words) {
-                if project.text(file).is_some_and(|text| !nomination.accepts(text)) {
+                if project.shared_text(file).is_some_and(|text| !nomination.accepts(text)) {
                     continue;
                 }
                 match self.resolver.open(file) {

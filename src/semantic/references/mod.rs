@@ -17,13 +17,10 @@ pub use callers::NameUse;
 
 use super::Answer;
 use super::memo::{Memo, SharedMemo};
-use super::project::{FileId, ProjectFile, word_offsets};
+use super::project::{FileId, ProjectFile};
 use super::reflection::Reflection;
 use super::resolver::Resolver;
-use crate::syntax::Source;
-
-/// In bytes.
-const LARGE_FILE: usize = 300_000;
+use crate::syntax::{Code, Source, Word};
 
 /// A question that is put to every file. The answers belong to the snapshot, so all threads share them.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -95,8 +92,8 @@ impl<'a> References<'a> {
     ) -> Witnesses {
         let project = self.resolver.project();
         let ask_file = |file: &'a ProjectFile| {
-            let answer = match project.text(file) {
-                Some(text) if !self.is_nominated(file, text, nomination) => Answer::No,
+            let answer = match project.shared_text(file) {
+                Some(code) if !nomination.accepts(code) => Answer::No,
                 _ => self.resolver.open(file).map_or(Answer::Unknown, ask),
             };
             (answer != Answer::No).then(|| (file.path.clone(), answer))
@@ -104,18 +101,6 @@ impl<'a> References<'a> {
         let search =
             || project.files_with(nomination.words).into_iter().filter_map(ask_file).collect();
         project.references.witnesses.get(question, search)
-    }
-
-    fn is_nominated(&self, file: &'a ProjectFile, text: &str, nomination: &Nomination) -> bool {
-        // Scanning a large file once for each of its own globals would be quadratic.
-        if text.len() > LARGE_FILE
-            && let Some(source) = self.resolver.open(file)
-            && let Some(word) = nomination.words.first()
-        {
-            let offsets = source.word_offsets(word, source.whole());
-            return offsets.into_iter().any(|at| nomination.accepts_at(text, word, at));
-        }
-        nomination.accepts(text)
     }
 
     /// Asks every file of the snapshot but the one under analysis.
@@ -146,13 +131,11 @@ impl<'a> References<'a> {
 }
 
 impl Nomination<'_> {
-    fn accepts(&self, text: &str) -> bool {
+    fn accepts(&self, code: &Code) -> bool {
         let Some(word) = self.words.first() else { return true };
-        word_offsets(text, word).any(|at| self.accepts_at(text, word, at))
-    }
-
-    fn accepts_at(&self, text: &str, word: &str, at: usize) -> bool {
-        (self.is_promising)(&text[..at], &text[at + word.len()..])
+        let text = code.text();
+        let is_promising = |at: usize| (self.is_promising)(&text[..at], &text[at + word.len()..]);
+        code.offsets_of(&Word::new(word)).into_iter().any(is_promising)
     }
 }
 

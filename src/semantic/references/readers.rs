@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{
-    Nomination, Owner, Question, References, anywhere, either, follows_dot, next_code,
-    precedes_quote, yes_if,
+    Nomination, Owner, Question, References, either, follows_dot, next_code, precedes_quote, yes_if,
 };
 use crate::semantic::project::ProjectFile;
 use crate::semantic::symbol::Symbol;
@@ -171,8 +170,7 @@ impl<'a> References<'a> {
         let is_own =
             |read: Node<'a>| own_import.is_some_and(|&import| scopes.has_run_before(import, read));
         let is_reflective = self.reflection.is_read_by_name_in(source, None) != Answer::No;
-        let is_in_text =
-            Nomination { words: &[name], is_promising: &anywhere }.accepts(source.text());
+        let is_in_text = source.has_word(name);
         // A doctest or a quoted annotation may be the only use.
         let reads = self.global_reads(source, name);
         let is_unseen_use =

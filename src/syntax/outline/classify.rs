@@ -47,6 +47,7 @@ fn block_from(any_of: impl Fn(&[u8]) -> u64, non_ascii: u64) -> Block {
 
 /// Plain Rust, in a form that the compiler can vectorise for any processor.
 mod portable {
+    use super::super::masks::pack;
     use super::{Block, WIDTH, block_from};
 
     pub fn block(chunk: &[u8; WIDTH]) -> Block {
@@ -62,19 +63,6 @@ mod portable {
             }
         }
         pack(marks)
-    }
-
-    /// Turns bytes that are 0 or 1 into bits.
-    #[inline(always)]
-    fn pack(marks: [u8; WIDTH]) -> u64 {
-        // Multiplying by this gathers the lowest bits of eight bytes in the top byte.
-        const GATHER: u64 = 0x0102_0408_1020_4080;
-        let mut mask = 0;
-        for (index, eight) in marks.as_chunks().0.iter().enumerate() {
-            let bits = u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;
-            mask |= bits << (8 * index);
-        }
-        mask
     }
 }
 

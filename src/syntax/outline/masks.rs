@@ -90,3 +90,16 @@ pub(super) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
         Some(lowest)
     })
 }
+
+/// Turns bytes that are 0 or 1 into bits.
+#[inline(always)]
+pub fn pack(marks: [u8; WIDTH]) -> u64 {
+    // Multiplying by this gathers the lowest bits of eight bytes in the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut mask = 0;
+    for (index, eight) in marks.as_chunks().0.iter().enumerate() {
+        let bits = u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;
+        mask |= bits << (8 * index);
+    }
+    mask
+}

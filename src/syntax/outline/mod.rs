@@ -27,6 +27,7 @@ mod tests;
 use super::{SyntaxError, error};
 pub use entry::{Flags, Statement, StatementId, StatementKind};
 use masks::Masks;
+pub(super) use masks::pack;
 
 /// What the steps before the last one have learnt about a text.
 struct Survey<'a> {
