@@ -64,7 +64,7 @@ fn fixed(bytes: &[u8], parsing: Parsing) -> Option<Vec<u8>> {
 }
 
 fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Failure>> {
-    let document = Document::open(bytes, false, parsing).ok()?;
+    let document = Document::open(bytes, false, parsing, None).ok()?;
     let settings = RuleSettings {
         target: Version(11),
         line_length: 60,

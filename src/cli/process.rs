@@ -13,7 +13,7 @@ use crate::fix::Verdict;
 use crate::observe::{Evidence, FixedText};
 use crate::report::{self, Diagnostic, Palette, Tally};
 use crate::semantic::Location;
-use crate::syntax::Parsing;
+use crate::syntax::{Parsing, Source};
 use crate::text::{Fault, Span};
 
 /// What is the same for every file of a run.
@@ -86,7 +86,16 @@ impl<'a> Plan<'a> {
         relative(path, self.cwd)
     }
 
-    pub fn read(&self, target: &Target) -> Result<Cow<'a, [u8]>, Fault> {
+    /// The file as the analysis of another has read it, unless it may have been edited since: by a
+    /// reviewer, or by the command of `--observe`.
+    fn source_at_hand(&self, target: &Target) -> Option<&'a Source> {
+        if self.stdin.is_some() || self.mode == Mode::Review || self.evidence.is_some() {
+            return None;
+        }
+        self.snapshot.source_at_hand(&target.path)
+    }
+
+    fn read(&self, target: &Target) -> Result<Cow<'a, [u8]>, Fault> {
         if let Some(bytes) = self.stdin {
             return Ok(bytes.into());
         }
@@ -108,7 +117,11 @@ impl<'a> Plan<'a> {
             None => Seen::default(),
         };
         let work = || {
-            let bytes = self.read(target)?;
+            let known = self.source_at_hand(target);
+            let bytes = match known {
+                Some(source) => source.text().as_bytes().into(),
+                None => self.read(target)?,
+            };
             let own = settings.for_file(&target.path, &bytes, is_notebook);
             let job = Job {
                 settings: &own.rules,
@@ -121,7 +134,7 @@ impl<'a> Plan<'a> {
             };
             // Python 2 may not even have an outline, so it is examined as an empty file.
             let code: &[u8] = if own.is_python_2() { b"" } else { &bytes };
-            let mut examined = engine::examine(code, &job, recall)?;
+            let mut examined = engine::examine(code, known, &job, recall)?;
             let shown = self.shown(&target.path);
             let mut note = own.note(shown);
             if !examined.findings.is_empty() && has_python_2_statement(&examined.document.source) {

@@ -1,5 +1,7 @@
 //! A file's bytes as Python source, and the way back.
 
+use std::borrow::Cow;
+
 use super::Failure;
 use crate::syntax::{Parsing, Source, find_magics};
 use crate::text::{Encoding, Fault, Notebook, Position, decode};
@@ -11,14 +13,26 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn open(bytes: &[u8], is_notebook: bool, parsing: Parsing) -> Result<Self, Fault> {
+    /// `known` is an earlier reading of the file. If it has the same text, its work is not repeated.
+    pub fn open(
+        bytes: &[u8],
+        is_notebook: bool,
+        parsing: Parsing,
+        known: Option<&Source>,
+    ) -> Result<Self, Fault> {
         let (text, encoding) = decode(bytes)?;
-        let (notebook, text) = match is_notebook {
-            true => Notebook::parse(text, find_magics)
-                .map(|(notebook, module)| (Some(notebook), module))?,
-            false => (None, text),
+        let (notebook, code) = take_out_code(text, is_notebook)?;
+        let source = match known {
+            Some(known) if known.text() == code => known.twin(parsing),
+            _ => Source::new(code.into_owned(), parsing),
         };
-        Ok(Self { source: Source::new(text, parsing), encoding, notebook })
+        Ok(Self { source, encoding, notebook })
+    }
+
+    /// The text that [`Self::open`] would give.
+    pub fn code_in(bytes: &[u8], is_notebook: bool) -> Result<Cow<'_, str>, Fault> {
+        let (text, _) = decode(bytes)?;
+        Ok(take_out_code(text, is_notebook)?.1)
     }
 
     pub fn position(&self, offset: usize) -> Position {
@@ -40,6 +54,14 @@ impl Document {
             other => other.into(),
         }
     }
+}
+
+fn take_out_code(text: Cow<str>, is_notebook: bool) -> Result<(Option<Notebook>, Cow<str>), Fault> {
+    if !is_notebook {
+        return Ok((None, text));
+    }
+    let (notebook, module) = Notebook::parse(text.into_owned(), find_magics)?;
+    Ok((Some(notebook), module.into()))
 }
 
 impl From<Failure> for Fault {

@@ -39,13 +39,15 @@ impl From<Fault> for Refusal {
     }
 }
 
-/// `recall` gives the evidence about the file's text.
+/// `known` is an earlier reading of the file, which only saves time. `recall` gives the evidence about
+/// the file's text.
 pub fn examine<'a>(
     bytes: &[u8],
+    known: Option<&Source>,
     job: &'a Job<'a>,
     recall: impl FnOnce(&str) -> Seen,
 ) -> Result<Examined<'a>, Refusal> {
-    let document = Document::open(bytes, job.is_notebook, job.parsing)?;
+    let document = Document::open(bytes, job.is_notebook, job.parsing, known)?;
     let seen = recall(document.source.text());
     let findings =
         find(&document.source, job, &seen).map_err(|failure| refusal(&document, failure))?;

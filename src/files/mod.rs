@@ -1,6 +1,7 @@
 //! Finding, reading and writing files.
 
 mod baseline;
+mod disk;
 mod forced;
 mod ignore_rules;
 mod interrupt;

@@ -136,7 +136,7 @@ impl<'a> Compiled<'a> {
     /// The definitions that are passed to a compiler: `script(f)` or `njit(cache=True)(f)`.
     fn find_passed(&self) -> FxHashSet<StatementId> {
         let source = self.resolver.source;
-        let imports = source.all().filter(|&id| source[id].kind.is_import());
+        let imports = source.imports();
         let import_text: String = imports.map(|id| &source.text()[source[id].span()]).collect();
         // Another module of the project may hand on a compiler, most likely under its own name.
         let is_in_reach = |package: &str, word: &str| {

@@ -34,7 +34,7 @@ pub use paths::{
     Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
     PathUse, Segment, Step, is_discarded, parameters_for,
 };
-pub use project::{Entry, Files, Project, Snapshot, Unreadable, Visit};
+pub use project::{Entry, Files, Project, Reading, Snapshot, Unreadable, Visit};
 pub use references::NameUse;
 pub use scopes::{Home, Scope, Variable};
 pub use symbol::QualifiedName;

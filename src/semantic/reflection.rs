@@ -77,8 +77,15 @@ impl<'a> Reflection<'a> {
     /// Whether the variable's own file may give it a value by a write that is not in the source.
     pub(super) fn may_be_written_unseen(&self, variable: &Variable<'a>) -> bool {
         let source = variable.source;
-        self.has_folded_names(source)
-            || (variable.is_global() && self.file(source).globals_may_be_written)
+        self.has_folded_names(source) || (variable.is_global() && self.may_write_globals(source))
+    }
+
+    fn may_write_globals(&self, source: &'a Source) -> bool {
+        let find = || self.file(source).globals_may_be_written;
+        if source == self.resolver.source {
+            return find();
+        }
+        self.resolver.project().writes_own_globals.get(self.resolver.file_of(source).id(), find)
     }
 
     /// Python folds some spellings of a name together (NFKC), and we do not.

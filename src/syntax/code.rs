@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
-use super::lexer::{is_word_byte, word_end};
+use super::lexer::{is_word_byte, is_word_char, word_end};
 use super::triggers::{Sightings, Triggers};
 use super::word_filter::{PAGE, WordFilter, WordKey};
 use crate::text::Span;
@@ -190,7 +190,7 @@ fn index_of(bytes: &[u8]) -> FxHashMap<Box<[u8]>, Vec<usize>> {
 pub struct Word<'w> {
     text: &'w str,
     finder: Finder<'w>,
-    /// `None` if a filter cannot tell where it is.
+    /// `None` if it is no single word, so that a filter cannot tell where it is.
     key: Option<WordKey>,
 }
 
@@ -200,7 +200,11 @@ impl<'w> Word<'w> {
     }
 
     pub fn may_be_in(&self, filter: &WordFilter) -> bool {
-        self.key.is_none_or(|key| filter.may_hold(key))
+        let Some(key) = self.key else {
+            let mut parts = self.text.split(|c| !is_word_char(c)).filter(|part| !part.is_empty());
+            return parts.all(|part| filter.may_hold(WordKey::of(part)));
+        };
+        filter.may_hold(key)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Turns a file's bytes into text and back, as CPython would read them (PEP 263).
 
+use std::borrow::Cow;
+
 use super::code_page::CodePage;
 use super::{Fault, Position};
 
@@ -36,21 +38,21 @@ impl Codec {
     }
 
     /// `name` is the encoding as the file spells it.
-    fn decode(&self, body: &[u8], name: &str) -> Result<String, Fault> {
+    fn decode<'b>(&self, body: &'b [u8], name: &str) -> Result<Cow<'b, str>, Fault> {
         let invalid_byte = |offset: usize| {
             let message = format!("byte 0x{:02x} is not valid {name}", body[offset]);
             Fault::at(self.position_after(&body[..offset]), message)
         };
         match self {
             Self::Utf8 => match str::from_utf8(body) {
-                Ok(text) => Ok(text.to_owned()),
+                Ok(text) => Ok(text.into()),
                 Err(error) => Err(invalid_byte(error.valid_up_to())),
             },
-            Self::SingleByte(page) => page.decode(body).map_err(invalid_byte),
+            Self::SingleByte(page) => page.decode(body).map(Cow::from).map_err(invalid_byte),
             Self::MultiByte(encoding) => {
                 let (text, is_malformed) = encoding.decode_without_bom_handling(body);
                 if !is_malformed {
-                    return Ok(text.into_owned());
+                    return Ok(text);
                 }
                 let valid = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
                 Err(Fault::at(Position::after(valid), format!("these bytes are not valid {name}")))
@@ -99,7 +101,7 @@ impl Encoding {
 }
 
 /// Decodes a file. Encoding the result again gives `bytes`, or fails.
-pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), Fault> {
+pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), Fault> {
     let bom = bytes.starts_with(BOM);
     let body = if bom { &bytes[BOM.len()..] } else { bytes };
     if body.starts_with(b"\xff\xfe") || body.starts_with(b"\xfe\xff") {

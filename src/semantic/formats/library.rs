@@ -11,9 +11,10 @@ impl<'a> Formats<'a> {
         let mut odd = OddTypes::empty();
         let is_of_such_module = |id: &StatementId| {
             let mut words = source.text()[source[*id].span()].split(|c| !is_word_char(c));
-            source[*id].kind.is_import() && words.any(|word| MODULES_WITH_ENUMS.contains(&word))
+            words.any(|word| MODULES_WITH_ENUMS.contains(&word))
         };
-        let statements = source.all().filter(is_of_such_module).filter_map(|id| source.parse(id));
+        let statements =
+            source.imports().filter(is_of_such_module).filter_map(|id| source.parse(id));
         for alias in statements.flat_map(Node::aliases) {
             // from signal import *
             if alias.imported_label().is_none() {

@@ -6,9 +6,13 @@ use super::library::of_library_name;
 use super::{DEFAULT_FORMAT_PACKAGES, Formats, OddTypes, Sighted};
 use crate::semantic::QualifiedName;
 use crate::semantic::project::ProjectFile;
+use crate::semantic::references::{Search, Sieve};
 use crate::semantic::resolver::Imported;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source, StatementKind};
+
+const ENUMS: Sieve = Sieve::of_text("enums", |_, _| true);
+const TEXT_CLASSES: Sieve = Sieve::of_text("text classes", may_derive_from_str);
 
 impl<'a> Formats<'a> {
     pub(super) fn in_sight(&self) -> OddTypes {
@@ -23,19 +27,10 @@ impl<'a> Formats<'a> {
     pub(super) fn text_in_project(&self) -> OddTypes {
         let project = self.resolver.project();
         project.odd_types.get(Sighted::WholeProject, || {
-            let may_derive_from_str = |file: &&'a ProjectFile| {
-                let is_base =
-                    |text: &str| ["(str", "str,", "str)"].iter().any(|base| text.contains(base));
-                project.text(file).is_some_and(|text| {
-                    text.lines()
-                        .any(|line| line.trim_start().starts_with("class ") && is_base(line))
-                })
-            };
-            let with_enums = project.files_with(&["Enum", "str"]).into_iter();
-            let with_subclasses =
-                project.files_with(&["class", "str"]).into_iter().filter(may_derive_from_str);
-            let sources =
-                with_enums.chain(with_subclasses).filter_map(|file| self.resolver.open(file));
+            let searches = [Search::new(&ENUMS, "Enum"), Search::new(&TEXT_CLASSES, "class")];
+            let nominees = searches.map(|search| search.beside("str").nominees(project));
+            let files = nominees.iter().flat_map(|all| all.iter()).map(|nominee| nominee.file);
+            let sources = files.filter_map(|file| self.resolver.open(project.listed(file)));
             sources.fold(OddTypes::empty(), |odd, source| odd | self.of_own_classes(source))
         })
     }
@@ -194,7 +189,16 @@ impl<'a> Formats<'a> {
 /// Only the start of a large value is read for the classes that it names.
 const MOST_NODES: usize = 200;
 
+/// Given the text around the word `class`.
+fn may_derive_from_str(before: &str, after: &str) -> bool {
+    let indented = before.trim_end_matches([' ', '\t', '\x0c']);
+    if !indented.is_empty() && !indented.ends_with('\n') {
+        return false;
+    }
+    let header = after.lines().next().unwrap_or_default();
+    ["(str", "str,", "str)"].iter().any(|base| header.contains(base))
+}
+
 fn imports(source: &Source) -> impl Iterator<Item = Node<'_>> {
-    let statements = source.all().filter(|&id| source[id].kind.is_import());
-    statements.filter_map(|id| source.parse(id)).flat_map(Node::aliases)
+    source.imports().filter_map(|id| source.parse(id)).flat_map(Node::aliases)
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, Files, Project, Snapshot, Unreadable, Visit};
+use super::{Entry, Files, Project, Reading, Snapshot, Visit};
 
 struct InMemory(Vec<(PathBuf, String)>);
 
@@ -21,9 +21,10 @@ impl Snapshot for Project {
 }
 
 impl Files for InMemory {
-    fn text(&self, path: &Path) -> Result<String, Unreadable> {
-        let found = self.0.iter().find(|(other, _)| other == path);
-        found.map(|(_, text)| text.clone()).ok_or(Unreadable)
+    fn read(&self, path: &Path, visit: &mut dyn FnMut(Reading)) {
+        if let Some((_, text)) = self.0.iter().find(|(other, _)| other == path) {
+            visit(reading(text));
+        }
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
@@ -37,7 +38,11 @@ impl Files for InMemory {
 
     fn scan(&self, _: &Path, visit: &Visit) {
         for (path, text) in &self.0 {
-            visit(path, Ok(text));
+            visit(path, Ok(reading(text)));
         }
     }
+}
+
+fn reading(code: &str) -> Reading<'_> {
+    Reading { code, is_verbatim: true, is_worth_keeping: false }
 }

@@ -2,22 +2,25 @@
 
 #[cfg(any(test, feature = "fuzzing"))]
 mod in_memory;
+mod index;
 mod modules;
 
 use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
 use rustc_hash::FxHashMap;
 
+pub(super) use index::{Hit, Listed};
 pub(super) use modules::Found;
 
 use super::formats::{OddTypes, Sighted};
 use super::memo::SharedMemo;
 use super::references::SharedFacts;
-use crate::syntax::{Code, Parsing, Source, Word, WordFilter};
+use crate::syntax::{Code, Parsing, Source};
+use index::Indexed;
 
 /// A file that is there, and whose content we do not know.
 #[derive(Clone, Copy, Debug)]
@@ -29,13 +32,22 @@ pub enum Entry {
     Folder,
 }
 
-/// Takes a file's path and its code.
-pub type Visit<'v> = dyn Fn(&Path, Result<&str, Unreadable>) + Sync + 'v;
+/// The Python code in a file.
+pub struct Reading<'t> {
+    pub code: &'t str,
+    /// The code is the file's bytes, as that of a notebook or a Latin-1 file is not.
+    pub is_verbatim: bool,
+    /// The run will examine this file, so it is better kept than read again.
+    pub is_worth_keeping: bool,
+}
+
+/// Takes a file's path and what was read from it.
+pub type Visit<'v> = dyn Fn(&Path, Result<Reading, Unreadable>) + Sync + 'v;
 
 /// The file system, as far as the analysis needs it.
 pub trait Files: Send + Sync {
-    /// The Python code in a file.
-    fn text(&self, path: &Path) -> Result<String, Unreadable>;
+    /// Shows `visit` the code of one file, unless that cannot be read.
+    fn read(&self, path: &Path, visit: &mut dyn FnMut(Reading));
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)>;
 
@@ -51,8 +63,20 @@ pub trait Snapshot: Sync {
 
 pub struct ProjectFile {
     pub path: PathBuf,
-    text: OnceLock<Option<Arc<Code>>>,
+    content: OnceLock<Option<Content>>,
     source: OnceLock<Option<Source>>,
+}
+
+struct Content {
+    code: Arc<Code>,
+    is_verbatim: bool,
+}
+
+impl From<&Reading<'_>> for Content {
+    fn from(reading: &Reading) -> Self {
+        let code = Arc::new(Code::new(reading.code.to_owned()));
+        Self { code, is_verbatim: reading.is_verbatim }
+    }
 }
 
 impl PartialEq for ProjectFile {
@@ -74,15 +98,13 @@ impl Hash for ProjectFile {
 pub(super) struct FileId(usize);
 
 impl ProjectFile {
+    fn unread(path: &Path) -> Self {
+        Self { path: path.to_owned(), content: OnceLock::new(), source: OnceLock::new() }
+    }
+
     pub(super) fn id(&self) -> FileId {
         FileId(std::ptr::from_ref(self).addr())
     }
-}
-
-/// A file of the search, and the words that it may hold. An unreadable file may hold any.
-struct Indexed {
-    path: PathBuf,
-    words: Option<WordFilter>,
 }
 
 pub struct Project {
@@ -93,6 +115,7 @@ pub struct Project {
     snippets: FrozenMap<String, Box<Source>>,
     index: OnceLock<Vec<Indexed>>,
     pub(super) references: SharedFacts,
+    pub(super) writes_own_globals: SharedMemo<FileId, bool>,
     pub(super) odd_types: SharedMemo<Sighted, OddTypes>,
 }
 
@@ -106,6 +129,7 @@ impl Project {
             snippets: FrozenMap::new(),
             index: OnceLock::new(),
             references: SharedFacts::default(),
+            writes_own_globals: SharedMemo::default(),
             odd_types: SharedMemo::default(),
         }
     }
@@ -114,29 +138,33 @@ impl Project {
         if let Some(file) = self.opened.get(path.as_os_str()) {
             return file;
         }
-        let file =
-            ProjectFile { path: path.to_owned(), text: OnceLock::new(), source: OnceLock::new() };
-        self.opened.insert(path.into(), Box::new(file))
-    }
-
-    pub(super) fn shared_text<'p>(&self, file: &'p ProjectFile) -> Option<&'p Arc<Code>> {
-        file.text
-            .get_or_init(|| self.files.text(&file.path).ok().map(Code::new).map(Arc::new))
-            .as_ref()
+        self.opened.insert(path.into(), Box::new(ProjectFile::unread(path)))
     }
 
     /// `None` if the file cannot be read.
-    pub(super) fn text<'p>(&self, file: &'p ProjectFile) -> Option<&'p str> {
-        self.shared_text(file).map(|text| text.text())
+    fn code<'p>(&self, file: &'p ProjectFile) -> Option<&'p Arc<Code>> {
+        let read = || {
+            let mut content = None;
+            self.files.read(&file.path, &mut |reading| content = Some(Content::from(&reading)));
+            content
+        };
+        file.content.get_or_init(read).as_ref().map(|content| &content.code)
     }
 
     /// `None` if the file cannot be read or its outline is broken.
     pub(super) fn source<'p>(&self, file: &'p ProjectFile) -> Option<&'p Source> {
         let outline = || {
-            let source = Source::of_code(self.shared_text(file)?.clone(), Parsing::OnDemand);
+            let source = Source::of_code(self.code(file)?.clone(), Parsing::OnDemand);
             source.error().is_none().then_some(source)
         };
         file.source.get_or_init(outline).as_ref()
+    }
+
+    /// The source of a file that has been read already, if its text is the file's bytes.
+    pub fn source_at_hand(&self, path: &Path) -> Option<&Source> {
+        let file = self.opened.get(path.as_os_str())?;
+        let content = file.content.get()?.as_ref()?;
+        if content.is_verbatim { self.source(file) } else { None }
     }
 
     /// Code that stands in a string, such as a quoted annotation.
@@ -146,25 +174,5 @@ impl Project {
         }
         let source = Source::new(code.to_owned(), Parsing::OnDemand);
         self.snippets.insert(code.to_owned(), Box::new(source))
-    }
-
-    /// The files that may hold all of `words`, in path order. The first call reads the whole project.
-    pub(super) fn files_with(&self, words: &[&str]) -> Vec<&ProjectFile> {
-        let words: Vec<_> = words.iter().map(|word| Word::new(word)).collect();
-        let may_hold_all = |filter: &WordFilter| words.iter().all(|word| word.may_be_in(filter));
-        let index = self.index.get_or_init(|| self.build_index());
-        let nominated = index.iter().filter(|file| file.words.as_ref().is_none_or(may_hold_all));
-        nominated.map(|indexed| self.file(&indexed.path)).collect()
-    }
-
-    fn build_index(&self) -> Vec<Indexed> {
-        let index = Mutex::new(Vec::new());
-        self.files.scan(&self.root, &|path, text| {
-            let indexed = Indexed { path: path.to_owned(), words: text.ok().map(WordFilter::of) };
-            index.lock().unwrap_or_else(PoisonError::into_inner).push(indexed);
-        });
-        let mut index = index.into_inner().unwrap_or_else(PoisonError::into_inner);
-        index.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-        index
     }
 }

@@ -1,8 +1,7 @@
 //! How the project uses the names in a signature.
 
-use super::{
-    Nomination, Question, References, anywhere, either, precedes_equals, precedes_quote, yes_if,
-};
+use super::context::{anywhere, follows_quote, precedes_equals, precedes_quote};
+use super::{Question, References, Search, Sieve, either, yes_if};
 use crate::semantic::Answer;
 use crate::syntax::{Kind, Mention, Node, Source};
 
@@ -18,6 +17,11 @@ const INSPECTORS: [&str; 9] = [
     "__code__",
     "__annotations__",
 ];
+
+const KEYWORDS: Sieve = Sieve::of_text("keywords", |_, after| precedes_equals(after));
+const QUOTED: Sieve =
+    Sieve::of_text("quoted", |before, after| follows_quote(before) && precedes_quote(after));
+const ALL_MENTIONS: Sieve = Sieve::of_text("all", anywhere);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum NameUse {
@@ -35,30 +39,21 @@ impl<'a> References<'a> {
     /// Whether any file of the project has this use.
     pub fn occurs(&self, name_use: &NameUse) -> Answer {
         let question = Question::Use(name_use.clone());
-        let is_keyword = |_: &str, after: &str| precedes_equals(after);
         match name_use {
             NameUse::Keyword(name) => {
-                let nomination = Nomination { words: &[name], is_promising: &is_keyword };
-                self.ask_all(question, &nomination, &|source| passes_by_keyword(source, name))
+                self.ask_all(question, Search::new(&KEYWORDS, name), &passes_by_keyword)
             }
             NameUse::KeywordOf { name, function } => {
-                let nomination = Nomination { words: &[name, function], is_promising: &is_keyword };
-                self.ask_all(question, &nomination, &|source| {
-                    self.passes_to(source, name, function)
-                })
+                let ask = |source, mentions: &[Mention]| self.passes_to(source, mentions, function);
+                self.ask_all(question, Search::new(&KEYWORDS, name).beside(function), &ask)
             }
-            NameUse::Quoted(name) => {
-                let is_quoted = |_: &str, after: &str| precedes_quote(after);
-                let nomination = Nomination { words: &[name], is_promising: &is_quoted };
-                self.ask_all(question, &nomination, &|source| yes_if(quotes(source, name)))
-            }
+            NameUse::Quoted(name) => self.ask_all(question, Search::new(&QUOTED, name), &quotes),
             NameUse::Inspected(name) => self.is_inspected(name),
         }
     }
 
-    fn passes_to(&self, source: &'a Source, name: &str, function: &str) -> Answer {
-        let keywords =
-            keyword_mentions(source, name).filter_map(|mention| keyword_at(source, mention));
+    fn passes_to(&self, source: &'a Source, mentions: &[Mention], function: &str) -> Answer {
+        let keywords = mentions.iter().filter_map(|&mention| keyword_at(source, mention));
         // `partial(f, name=...)` passes it to `f`.
         let mut callees =
             keywords.filter_map(Node::parent).flat_map(|call| call.children().take(2));
@@ -97,13 +92,12 @@ impl<'a> References<'a> {
 
     fn is_inspected(&self, name: &str) -> Answer {
         let by_inspector = |inspector: &'static str| {
-            let nomination = Nomination { words: &[name, inspector], is_promising: &anywhere };
-            let ask = |source: &'a Source| {
+            let ask = |source: &'a Source, _: &[Mention]| {
                 let mut subjects = self.inspected_by(source, inspector).into_iter();
                 yes_if(subjects.any(|subject| self.may_be_called(subject, name)))
             };
             let question = Question::Use(NameUse::Inspected(format!("{inspector}({name})")));
-            self.ask_all(question, &nomination, &ask)
+            self.ask_all(question, Search::new(&ALL_MENTIONS, name).beside(inspector), &ask)
         };
         INSPECTORS.into_iter().map(by_inspector).fold(Answer::No, either)
     }
@@ -143,9 +137,9 @@ impl<'a> References<'a> {
         };
         let ask = || {
             let has_key = source.mentions(name, source.all()).into_iter().any(is_key);
-            either(yes_if(has_key), passes_by_keyword(source, name))
+            either(yes_if(has_key), passes_by_keyword(source, &KEYWORDS.mentions_in(source, name)))
         };
-        self.own_answers.get(question, ask) != Answer::No
+        self.answers.get(question, ask) != Answer::No
     }
 
     /// Whether this file both inspects some signature and uses the function `name` as a value.
@@ -153,7 +147,7 @@ impl<'a> References<'a> {
         let source = self.resolver.source;
         let ask = |name: &str, compute: &dyn Fn() -> bool| {
             let question = Question::Use(NameUse::Inspected(name.to_owned()));
-            self.own_answers.get(question, || yes_if(compute())) == Answer::Yes
+            self.answers.get(question, || yes_if(compute())) == Answer::Yes
         };
         let inspects =
             || INSPECTORS.iter().any(|inspector| !self.inspected_by(source, inspector).is_empty());
@@ -166,17 +160,11 @@ impl<'a> References<'a> {
     }
 }
 
-fn keyword_mentions(source: &Source, name: &str) -> impl Iterator<Item = Mention> {
-    let is_before_equals =
-        |mention: &Mention| precedes_equals(&source.text()[mention.offset + name.len()..]);
-    source.mentions(name, source.all()).into_iter().filter(is_before_equals)
-}
-
 fn keyword_at(source: &Source, mention: Mention) -> Option<Node<'_>> {
     source.node_at(mention, Kind::Label)?.parent().filter(|parent| parent.is(Kind::Keyword))
 }
 
-fn passes_by_keyword(source: &Source, name: &str) -> Answer {
+fn passes_by_keyword(source: &Source, mentions: &[Mention]) -> Answer {
     let at = |mention: Mention| {
         if source.parse(mention.statement).is_none() {
             return Answer::Unknown;
@@ -187,17 +175,13 @@ fn passes_by_keyword(source: &Source, name: &str) -> Answer {
             source.string_at(mention).is_some() && before.ends_with(['(', ',', '.']);
         yes_if(keyword_at(source, mention).is_some() || is_call_in_text)
     };
-    keyword_mentions(source, name).map(at).fold(Answer::No, either)
+    mentions.iter().copied().map(at).fold(Answer::No, either)
 }
 
-fn quotes(source: &Source, name: &str) -> bool {
-    source.mentions(name, source.all()).into_iter().any(|mention| {
-        let (before, rest) = source.text().split_at(mention.offset);
-        if !before.ends_with(['"', '\'']) || !precedes_quote(&rest[name.len()..]) {
-            return false;
-        }
-        !source.string_at(mention).is_some_and(is_key_for_percent)
-    })
+fn quotes(source: &Source, mentions: &[Mention]) -> Answer {
+    yes_if(
+        mentions.iter().any(|&mention| !source.string_at(mention).is_some_and(is_key_for_percent)),
+    )
 }
 
 /// `"%(name)s" % {"name": value}` calls nothing with that key.

@@ -5,163 +5,157 @@
 //!     setattr(settings, key, value)
 //! ```
 
-use super::modules::Module;
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use super::context::{follows_quote, next_code, precedes_quote, split_off_dotted_name};
+use super::handles::{Find, Finds, Handle};
 use super::patches::is_patcher_call;
-use super::{Nomination, Owner, Question, References, either, precedes_quote, yes_if};
+use super::{References, Search, Sieve, either, yes_if};
 use crate::semantic::Answer;
 use crate::semantic::project::ProjectFile;
+use crate::semantic::resolver::{aliases_made_at, may_start_imported_name};
 use crate::semantic::symbol::Symbol;
-use crate::syntax::{Kind, Mention, Node, Source, StatementKind, is_word_char};
+use crate::syntax::{Kind, Mention, Node, Source, StatementKind};
+
+const WHOLE_USES: Sieve = Sieve::of_text("whole uses", may_be_whole_use);
 
 impl<'a> References<'a> {
     pub(super) fn escapes(&self, file: &'a ProjectFile) -> Answer {
         self.escaped.get(file, || {
-            let mut answer = Answer::No;
-            for word in self.names_of(file) {
-                let nomination = Nomination { words: &[word], is_promising: &may_be_whole_use };
-                let ask = |source| yes_if(self.lets_escape(source, word, file));
-                let question = Question::LetsEscape(file.id(), word.to_owned());
-                answer = either(answer, self.ask_all(question, &nomination, &ask));
+            let by_name = self.names_of(file).into_iter().map(|word| self.escapes_as(word, file));
+            by_name.fold(yes_if(self.hands_itself_out(file)), either)
+        })
+    }
+
+    fn escapes_as(&self, word: &'a str, file: &'a ProjectFile) -> Answer {
+        if self.lets_escape(self.resolver.source, word, file) {
+            return Answer::Yes;
+        }
+        let (escapes, own) = (self.escapes_by_word(word), self.own_file().id());
+        if escapes.about(file).any(|escape| escape.witness != own) {
+            return Answer::Yes;
+        }
+        Answer::no_if(escapes.unknown.iter().all(|&witness| witness == own))
+    }
+
+    fn escapes_by_word(&self, word: &'a str) -> Arc<Finds<()>> {
+        let project = self.resolver.project();
+        project.references.escapes.get(word.to_owned(), || {
+            let mut finds = Finds { found: Vec::new(), unknown: Vec::new() };
+            for nominee in Search::new(&WHOLE_USES, word).nominees(project).iter() {
+                let witness = project.listed(nominee.file).id();
+                let Some((source, mentions)) = self.open(nominee) else {
+                    finds.unknown.push(witness);
+                    continue;
+                };
+                let escaping = self.escaping_from(source, word, mentions).into_iter();
+                finds.found.extend(escaping.map(|module| Find { witness, module, detail: () }));
             }
-            either(answer, yes_if(self.hands_itself_out(file)))
+            Arc::new(finds)
         })
     }
 
     /// `sys.modules[__name__]`
     fn hands_itself_out(&self, file: &'a ProjectFile) -> bool {
-        let own = if file == self.own_file() {
-            Some(self.resolver.source)
-        } else {
-            self.resolver.open(file)
+        let does = |source: &'a Source| {
+            let may_look_up = ["modules", "import_module", "__import__", "import __main__"];
+            may_look_up.iter().any(|word| source.containing(word).next().is_some())
+                && ["__name__", "__main__"].iter().any(|word| self.lets_escape(source, word, file))
         };
-        let Some(source) = own else { return false };
-        let may_look_up = ["modules", "import_module", "__import__", "import __main__"];
-        may_look_up.iter().any(|word| source.containing(word).next().is_some())
-            && ["__name__", "__main__"].iter().any(|word| self.lets_escape(source, word, file))
-    }
-
-    /// A module's own name, and each global name that another module gives it and may hand on.
-    pub(super) fn names_of(&self, file: &'a ProjectFile) -> Vec<&'a str> {
-        let own = file.short_name();
-        let aliases_in = |source: &'a Source| {
-            let mentions = self.resolver.mentions_through_aliases(source, own).into_iter();
-            let at_top = mentions.filter(move |&(mention, word)| {
-                word != own && source[mention.statement].scope().is_none()
-            });
-            let names = at_top.filter_map(|(mention, _)| source.node_at(mention, Kind::Name));
-            names
-                .filter(|&name| {
-                    name.access().writes() && self.is_module(name, &Owner::Project(file))
-                })
-                .map(Node::text)
-        };
-        let may_be_renamed = |before: &str, after: &str| {
-            after.starts_with(" as ")
-                || (after.starts_with(['\n', '\r']) && before.trim_end().ends_with('='))
-        };
-        let nomination = Nomination { words: &[own], is_promising: &may_be_renamed };
-        let ask = |source| yes_if(aliases_in(source).next().is_some());
-        let witnesses = self.witnesses(Question::Renames(file.id()), &nomination, &ask);
-        let sources = witnesses
-            .iter()
-            .filter_map(|(path, _)| self.resolver.open(self.resolver.project().file(path)));
-        let mut names: Vec<_> = sources.flat_map(aliases_in).chain([own]).collect();
-        names.sort_unstable();
-        names.dedup();
-        names
+        if file == self.own_file() {
+            return does(self.resolver.source);
+        }
+        let shared = &self.resolver.project().references.hands_itself_out;
+        shared.get(file.id(), || self.resolver.open(file).is_some_and(does))
     }
 
     fn lets_escape(&self, source: &'a Source, word: &'a str, file: &'a ProjectFile) -> bool {
-        let module = Owner::Project(file);
-        let mut words = vec![word];
-        let mut next = 0;
-        while let Some(&word) = words.get(next) {
-            next += 1;
-            let is_imported = source
-                .mentions(word, source.all())
-                .iter()
-                .any(|mention| source[mention.statement].kind.is_import());
-            // Without an import, a bare word is some other variable.
-            let may_be_bare = is_imported
-                || next > 1
-                || word.starts_with("__")
-                || !self.resolver.star_imports(source).is_empty();
-            for (mention, spelling) in self.resolver.mentions_through_aliases(source, word) {
-                let (before, rest) = source.text().split_at(mention.offset);
-                let is_bare = spelling == word && !before.ends_with(['.', '"', '\'']);
-                if source[mention.statement].kind.is_import()
-                    || (is_bare && !may_be_bare)
-                    || !may_be_whole_use(before, &rest[spelling.len()..])
-                {
-                    continue;
-                }
-                if self.is_named_for_patching(source, mention, spelling, file) {
-                    return true;
-                }
-                let Some(reference) = self.reference_at(source, mention, &module) else { continue };
-                if !self.is_harmless_use(reference) {
-                    return true;
-                }
-                // this = sys.modules[__name__]
-                let alias =
-                    reference.user().and_then(Node::as_assignment).map(|(target, _)| target.text());
-                words.extend(alias.filter(|alias| !words.contains(alias)));
+        let mentions = WHOLE_USES.mentions_in(source, word);
+        self.escaping_from(source, word, &mentions).iter().any(|module| module.may_be(file))
+    }
+
+    /// The modules that a file lets escape at the `mentions` of `word`, or under an alias made there.
+    fn escaping_from(
+        &self,
+        source: &'a Source,
+        word: &'a str,
+        mentions: &[Mention],
+    ) -> Vec<Handle> {
+        let mut trail = Trail { escaping: Vec::new(), aliases: Vec::new() };
+        // Without an import, a bare word is some other variable.
+        let may_be_bare = LazyCell::new(|| {
+            let is_in_import = |mention: &Mention| source[mention.statement].kind.is_import();
+            word.starts_with("__")
+                || !self.resolver.star_imports(source).is_empty()
+                || source.mentions(word, source.all()).iter().any(is_in_import)
+        });
+        for &mention in mentions {
+            let is_bare = !source.text()[..mention.offset].ends_with(['.', '"', '\'']);
+            if !is_bare || *may_be_bare {
+                self.follow(source, mention, word, &mut trail);
             }
         }
-        false
+        let mut next = 0;
+        while let Some(&alias) = trail.aliases.get(next) {
+            next += 1;
+            for mention in WHOLE_USES.mentions_in(source, alias) {
+                self.follow(source, mention, alias, &mut trail);
+            }
+        }
+        trail.escaping
+    }
+
+    /// Notes what becomes of a module at one mention of its name.
+    fn follow(&self, source: &'a Source, mention: Mention, word: &str, trail: &mut Trail<'a>) {
+        if source[mention.statement].kind.is_import() {
+            return trail.add_aliases(aliases_made_at(source, mention, word));
+        }
+        if let Some(module) = self.named_for_patching(source, mention, word) {
+            trail.add_escaping([Handle::File(module.id())]);
+        }
+        let Some(reference) = reference_at(source, mention) else { return };
+        let modules = self.handles_of(reference);
+        if modules.is_empty() {
+            return;
+        }
+        if !self.is_harmless_use(reference) {
+            return trail.add_escaping(modules);
+        }
+        // this = sys.modules[__name__]
+        if let Some(assignment) = reference.user().filter(|user| user.is(Kind::Assign)) {
+            let targets = assignment.children().filter(|part| part.access().writes());
+            trail.add_aliases(targets.map(Node::text));
+        }
     }
 
     /// `patch.multiple("app.net", **values)`, `patch("app.net." + name)` or `configure("app.net")`
-    fn is_named_for_patching(
+    fn named_for_patching(
         &self,
         source: &'a Source,
         mention: Mention,
         word: &str,
-        file: &'a ProjectFile,
-    ) -> bool {
-        let Some(string) = source.string_at(mention) else { return false };
-        let (before, after) = source.text().split_at(mention.offset + word.len());
-        let start = before.trim_end_matches(|c| is_word_char(c) || c == '.');
-        let dotted = &before[start.len()..];
-        let is_whole_name = start.ends_with(['"', '\''])
-            && self.resolver.module_named(source, dotted) == Some(Symbol::Module(file));
-        if !is_whole_name || string.root().is_string_statement() {
-            return false;
+    ) -> Option<&'a ProjectFile> {
+        let (up_to_here, after) = source.text().split_at(mention.offset + word.len());
+        let (before, dotted) = split_off_dotted_name(up_to_here);
+        // After a dot, the attribute is still to come.
+        let is_unfinished = after.starts_with('.');
+        if !follows_quote(before) || !(is_unfinished || precedes_quote(after)) {
+            return None;
         }
-        // The attribute is still to come.
-        if !precedes_quote(after) {
-            return after.starts_with('.');
+        let Symbol::Module(module) = self.resolver.module_named(source, dotted)? else {
+            return None;
+        };
+        let string =
+            source.string_at(mention).filter(|string| !string.root().is_string_statement())?;
+        if is_unfinished {
+            return Some(module);
         }
-        let Some((call, _)) = string.passed_to() else { return false };
+        let (call, _) = string.passed_to()?;
         let is_of_project = |(function, _): (Node<'a>, _)| {
             matches!(self.resolver.meanings(function).only(), Some(Symbol::Variable(_)))
         };
-        is_patcher_call(call) || call.as_call().is_some_and(is_of_project)
-    }
-
-    /// The reference to `module` that a mention is, or is the argument of.
-    fn reference_at(
-        &self,
-        source: &'a Source,
-        mention: Mention,
-        module: &Module<'a>,
-    ) -> Option<Node<'a>> {
-        let node = source.expression_at(mention).or_else(|| source.string_at(mention))?;
-        let is_module_name = node.is(Kind::String) || node.text() == "__name__";
-        let reference = if is_module_name { node.user()? } else { node };
-        (node.access().reads() && self.is_module(reference, module)).then_some(reference)
-    }
-
-    fn is_module(&self, node: Node<'a>, module: &Module<'a>) -> bool {
-        let meanings = self.resolver.meanings(node);
-        let is_it = |symbol: &Symbol<'a>| {
-            *symbol != Symbol::SomeModule && self.may_be(symbol, node.source(), module)
-        };
-        // An import that depends on `sys.path` may be any module of that name.
-        let is_unresolved_import =
-            node.is(Kind::Name) && meanings.symbols.is_empty() && !meanings.aliases.is_empty();
-        meanings.symbols.iter().any(is_it)
-            || (is_unresolved_import && node.text() == module.short_name())
+        (is_patcher_call(call) || call.as_call().is_some_and(is_of_project)).then_some(module)
     }
 
     /// Whether a use of a module lets nobody reach a global without spelling its name.
@@ -210,6 +204,43 @@ impl<'a> References<'a> {
     }
 }
 
+/// What has been found by following one word through a file.
+struct Trail<'a> {
+    escaping: Vec<Handle>,
+    aliases: Vec<&'a str>,
+}
+
+impl<'a> Trail<'a> {
+    fn add_escaping(&mut self, modules: impl IntoIterator<Item = Handle>) {
+        add_new(&mut self.escaping, modules);
+    }
+
+    fn add_aliases(&mut self, aliases: impl IntoIterator<Item = &'a str>) {
+        add_new(&mut self.aliases, aliases);
+    }
+}
+
+fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
+/// The expression that a mention is, or gives the name to, if that may be a module.
+fn reference_at(source: &Source, mention: Mention) -> Option<Node<'_>> {
+    // Most names in quotes are data, and their statements need no parse.
+    let (before, _) = split_off_dotted_name(&source.text()[..mention.offset]);
+    if follows_quote(before) && !may_start_imported_name(before) {
+        return None;
+    }
+    let node = source.expression_at(mention).or_else(|| source.string_at(mention))?;
+    let is_module_name = node.is(Kind::String) || node.text() == "__name__";
+    let reference = if is_module_name { node.user()? } else { node };
+    reference.access().reads().then_some(reference)
+}
+
 /// Whether the text around a module's name may use the module itself, and not one attribute of it.
 fn may_be_whole_use(before: &str, after: &str) -> bool {
     if before.ends_with("self.") || after.starts_with(['(', '[', '=']) {
@@ -222,8 +253,8 @@ fn may_be_whole_use(before: &str, after: &str) -> bool {
                 || attribute.starts_with("__setattr__")
         }
         None => {
-            !before.ends_with("import ") && !after.starts_with(" import ")
-                || after.starts_with(" as ")
+            let is_only_imported = before.ends_with("import ") || after.starts_with(" import ");
+            !is_only_imported || next_code(after).starts_with("as")
         }
     }
 }

@@ -1,17 +1,23 @@
 //! Who gives a module's attribute another value: `net.TIMEOUT = 1`, `patch("net.TIMEOUT")` and the like.
 
+use super::context::{ends_line, follows_dot, next_code, precedes_equals, precedes_quote};
 use super::modules::Module;
-use super::{
-    Nomination, Owner, Question, References, either, follows_dot, next_code, precedes_equals,
-    precedes_quote, yes_if,
-};
+use super::{Owner, Question, References, Search, Sieve, either, yes_if};
 use crate::semantic::symbol::Symbol;
 use crate::semantic::{Answer, QualifiedName, Variable};
 use crate::syntax::{Kind, Mention, Node, Source};
 
+const PATCHES: Sieve = Sieve { name: "patches", by_text: may_patch, by_outline: may_patch_here };
+/// Reading a longer statement for each of its keywords would be quadratic.
+const LONGEST_READ_STATEMENT: usize = 10_000;
+
 impl<'a> References<'a> {
     /// Whether a global may be given a value by anything but the writes that name it in its file.
     pub fn is_rebound_elsewhere(&self, variable: &Variable<'a>) -> Answer {
+        self.rebound.get(variable.key(), || self.find_rebinding(variable))
+    }
+
+    fn find_rebinding(&self, variable: &Variable<'a>) -> Answer {
         if self.reflection.may_be_written_unseen(variable) {
             return Answer::Unknown;
         }
@@ -56,27 +62,38 @@ impl<'a> References<'a> {
                 return false;
             };
             let owner = QualifiedName::new(owner);
-            self.is_patched_in(source, &owner)
-                || self.patches(source, &Owner::Library(owner), attribute)
+            if self.is_patched_in(source, &owner) {
+                return true;
+            }
+            let mentions = PATCHES.mentions_in(source, attribute);
+            self.patches(source, &mentions, &Owner::Library(owner), attribute)
         })
     }
 
     fn is_patched_anywhere(&self, module: &Module<'a>, attribute: &str) -> Answer {
-        let nomination = Nomination { words: &[attribute], is_promising: &may_patch };
-        let ask = |source| yes_if(self.patches(source, module, attribute));
-        self.ask_all(Question::Patches(module.key(), attribute.to_owned()), &nomination, &ask)
+        let ask = |source, mentions: &[Mention]| {
+            yes_if(self.patches(source, mentions, module, attribute))
+        };
+        let question = Question::Patches(module.key(), attribute.to_owned());
+        self.ask_all(question, Search::new(&PATCHES, attribute), &ask)
     }
 
-    fn patches(&self, source: &'a Source, module: &Module<'a>, attribute: &str) -> bool {
-        source.mentions(attribute, source.all()).into_iter().any(|mention| {
+    fn patches(
+        &self,
+        source: &'a Source,
+        mentions: &[Mention],
+        module: &Module<'a>,
+        attribute: &str,
+    ) -> bool {
+        mentions.iter().any(|&mention| {
             let (before, rest) = source.text().split_at(mention.offset);
             let after = &rest[attribute.len()..];
             if precedes_quote(after) {
                 self.is_patch_string(source, mention, attribute, module)
             } else if follows_dot(before) {
-                source.may_bind(mention) && self.is_attribute_write(source, mention, module)
+                self.is_attribute_write(source, mention, module)
             } else {
-                precedes_equals(after) && self.is_patch_keyword(source, mention, module)
+                self.is_patch_keyword(source, mention, module)
             }
         })
     }
@@ -102,13 +119,9 @@ impl<'a> References<'a> {
 
     /// `patch.multiple(net, TIMEOUT=1)` or `vars(net).update(TIMEOUT=1)`
     fn is_patch_keyword(&self, source: &'a Source, mention: Mention, module: &Module<'a>) -> bool {
-        // Most keywords are of other calls, and need no parse.
-        let statement = &source.text()[source[mention.statement].span()];
-        if !statement.contains("multiple") && !statement.contains("update") {
-            return false;
-        }
         let keyword = source.node_at(mention, Kind::Label).and_then(Node::parent);
-        keyword.and_then(Node::parent).is_some_and(|call| self.involves(call, module))
+        let call = keyword.and_then(Node::parent);
+        call.is_some_and(|call| self.involves(call, module) && may_set_keywords(call.root().text()))
     }
 
     /// `patch("net.TIMEOUT")`, `setattr(net, "TIMEOUT", 1)` or `net.__dict__["TIMEOUT"] = 1`
@@ -120,9 +133,6 @@ impl<'a> References<'a> {
         module: &Module<'a>,
     ) -> bool {
         let before = &source.text()[..mention.offset];
-        if !before.ends_with(['.', '"', '\'']) {
-            return false;
-        }
         let Some(string) = source.string_at(mention) else { return false };
         if string.root().is_string_statement() || self.is_only_looked_up(string) {
             return false;
@@ -230,9 +240,29 @@ pub(super) fn is_patcher_call(call: Node) -> bool {
 }
 
 fn may_patch(before: &str, after: &str) -> bool {
-    if precedes_quote(after) || precedes_equals(after) {
-        return true;
+    if precedes_quote(after) {
+        return before.ends_with(['.', '"', '\'']);
+    }
+    if !follows_dot(before) {
+        return precedes_equals(after);
     }
     // A target is not called, indexed or followed by a dot.
-    follows_dot(before) && !next_code(after).starts_with(['(', '[', '.'])
+    ends_line(after) || !next_code(after).starts_with(['(', '[', '.'])
+}
+
+fn may_patch_here(source: &Source, mention: Mention, attribute: &str) -> bool {
+    let (before, rest) = source.text().split_at(mention.offset);
+    if precedes_quote(&rest[attribute.len()..]) {
+        return true;
+    }
+    if follows_dot(before) {
+        return source.may_bind(mention);
+    }
+    // Most keywords are of other calls, and need no parse.
+    let statement = &source.text()[source[mention.statement].span()];
+    statement.len() > LONGEST_READ_STATEMENT || may_set_keywords(statement)
+}
+
+fn may_set_keywords(statement: &str) -> bool {
+    statement.contains("multiple") || statement.contains("update")
 }

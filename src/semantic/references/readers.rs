@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{
-    Nomination, Owner, Question, References, either, follows_dot, next_code, precedes_quote, yes_if,
-};
+use super::context::{ends_line, follows_dot, follows_quote, next_code, precedes_quote};
+use super::{Owner, Question, References, Search, Sieve, either, yes_if};
 use crate::semantic::project::ProjectFile;
 use crate::semantic::symbol::Symbol;
 use crate::semantic::{Answer, QualifiedName};
@@ -12,6 +11,9 @@ use crate::syntax::{Kind, Mention, Node, Source, StatementKind};
 
 /// The words by which a file gets hold of a module without spelling its name.
 const WAYS_TO_ANY_MODULE: [&str; 4] = ["import_module", "__import__", "modules", "__main__"];
+
+const READS: Sieve = Sieve { name: "reads", by_text: may_take, by_outline: may_take_here };
+const STAR_IMPORTS: Sieve = Sieve::of_text("stars", |_, after| next_code(after).starts_with('*'));
 
 impl<'a> References<'a> {
     /// Whether another file may read the global `name` of the module under analysis.
@@ -61,16 +63,8 @@ impl<'a> References<'a> {
 
     /// Whether a file takes `name` from `module` by naming both.
     fn is_named_from_outside(&self, module: &'a ProjectFile, name: &str) -> Answer {
-        // An import of the name does not take an attribute of it.
-        let is_promising = |before: &str, after: &str| {
-            follows_dot(before)
-                || precedes_quote(after)
-                || !next_code(after).starts_with(['.', '(', '['])
-                || after.trim_start_matches([' ', '\t']).starts_with(['\r', '\n', '#'])
-        };
-        let ask = |source: &'a Source| {
-            let mut mentions = source.mentions(name, source.all()).into_iter();
-            yes_if(mentions.any(|mention| self.takes_from(source, mention, name, module)))
+        let ask = |source: &'a Source, mentions: &[Mention]| {
+            yes_if(mentions.iter().any(|&mention| self.takes_from(source, mention, name, module)))
         };
         // `from . import name` does not spell its package.
         let leads = if module.is_package() {
@@ -79,9 +73,8 @@ impl<'a> References<'a> {
             [&self.names_of(module)[..], &WAYS_TO_ANY_MODULE].concat()
         };
         let answers = leads.into_iter().map(|lead| {
-            let nomination = Nomination { words: &[name, lead], is_promising: &is_promising };
             let question = Question::Reads(module.id(), name.to_owned(), lead.to_owned());
-            self.ask_others(question, &nomination, &ask)
+            self.ask_others(question, Search::new(&READS, name).beside(lead), &ask)
         });
         answers.fold(Answer::No, either)
     }
@@ -103,9 +96,6 @@ impl<'a> References<'a> {
         }
         if !follows_dot(before) {
             // getattr(net, "TIMEOUT")
-            if !before.ends_with(['"', '\'']) || !precedes_quote(&rest[name.len()..]) {
-                return false;
-            }
             let call = source
                 .string_at(mention)
                 .and_then(Node::passed_to)
@@ -147,18 +137,16 @@ impl<'a> References<'a> {
     }
 
     fn direct_star_importers(&self, module: &'a ProjectFile) -> Vec<&'a ProjectFile> {
-        let precedes_star = |_: &str, after: &str| next_code(after).starts_with('*');
+        let search = Search::new(&STAR_IMPORTS, "import");
         // `from . import *` does not spell its package.
-        let words =
-            if module.is_package() { &["import"][..] } else { &["import", module.short_name()] };
-        let nomination = Nomination { words, is_promising: &precedes_star };
-        let ask = |source: &'a Source| {
+        let search = if module.is_package() { search } else { search.beside(module.short_name()) };
+        let ask = |source: &'a Source, _: &[Mention]| {
             let stars = self.resolver.star_imports(source);
             let mut modules = stars.iter().filter_map(|star| star.imported_module());
             yes_if(modules.any(|dotted| self.resolver.may_name(source, dotted, module)))
         };
-        let witnesses = self.witnesses(Question::StarImports(module.id()), &nomination, &ask);
-        witnesses.iter().map(|(path, _)| self.resolver.project().file(path)).collect()
+        let witnesses = self.witnesses(Question::StarImports(module.id()), search, &ask);
+        witnesses.iter().map(|witness| self.resolver.project().listed(witness.file)).collect()
     }
 
     /// Whether a file with a star import may use the `name` that it gets from there.
@@ -183,4 +171,19 @@ impl<'a> References<'a> {
         let variable = scopes.member(source, None, name);
         scopes.occurrences(&variable).iter().copied().filter(|node| node.access().reads()).collect()
     }
+}
+
+/// An import of the name does not take an attribute of it.
+fn may_take(before: &str, after: &str) -> bool {
+    follows_dot(before)
+        || precedes_quote(after)
+        || !next_code(after).starts_with(['.', '(', '['])
+        || ends_line(after)
+}
+
+fn may_take_here(source: &Source, mention: Mention, name: &str) -> bool {
+    let (before, rest) = source.text().split_at(mention.offset);
+    source[mention.statement].kind == StatementKind::From
+        || follows_dot(before)
+        || (follows_quote(before) && precedes_quote(&rest[name.len()..]))
 }

@@ -3,7 +3,10 @@
 use super::{Resolver, Search};
 use crate::semantic::project::{Found, ProjectFile};
 use crate::semantic::symbol::{Meanings, QualifiedName, Symbol};
-use crate::syntax::{Kind, Node, Source};
+use crate::syntax::{Kind, Node, Source, is_word_char};
+
+/// The last words of the functions and mappings that may give a module.
+const IMPORTERS: [&str; 5] = ["import_module", "__import__", "modules", "get", "reload"];
 
 pub(in crate::semantic) enum Imported<'a> {
     Module(Symbol<'a>),
@@ -111,7 +114,7 @@ impl<'a> Resolver<'a> {
         };
         // Resolving every callee would open the files of all that is called.
         let last_word = importer.as_attribute().map_or(importer.text(), |(_, word)| word);
-        if !matches!(last_word, "import_module" | "__import__" | "modules" | "get" | "reload") {
+        if !IMPORTERS.contains(&last_word) {
             return None;
         }
         let imports = self.of_expression(importer, importer, search).library_names().any(|path| {
@@ -220,6 +223,24 @@ fn may_be(symbol: &Symbol, module: &ProjectFile) -> bool {
         }
         Symbol::SomeModule | Symbol::Variable(_) => false,
     }
+}
+
+/// Whether a text that ends in an opening quote may go on with the name of a module to import, as
+/// `import_module(name="` does. This only nominates.
+pub(in crate::semantic) fn may_start_imported_name(text: &str) -> bool {
+    let before_string =
+        text.trim_end_matches(['"', '\'']).trim_end_matches(['r', 'R', 'u', 'U', 'f', 'F']);
+    let is_padding = |c: char| c.is_whitespace() || "\\()[".contains(c);
+    let mut head = before_string.trim_end_matches(is_padding);
+    if let Some(label) = head.strip_suffix('=') {
+        head = label.trim_end().trim_end_matches(is_word_char).trim_end_matches(is_padding);
+    }
+    // A comment hides what comes before it.
+    let may_follow_comment = || {
+        let last_line = head.rsplit('\n').next().unwrap_or_default();
+        text[head.len()..].contains('\n') && last_line.contains('#')
+    };
+    IMPORTERS.iter().any(|importer| head.ends_with(importer)) || may_follow_comment()
 }
 
 fn leading_dots(dotted: &str) -> usize {

@@ -60,7 +60,11 @@ impl<'a> Resolver<'a> {
 }
 
 /// The new names in `import word as new` and `new = dotted.word`.
-fn aliases_made_at<'a>(source: &'a Source, mention: Mention, word: &str) -> Vec<&'a str> {
+pub(in crate::semantic) fn aliases_made_at<'a>(
+    source: &'a Source,
+    mention: Mention,
+    word: &str,
+) -> Vec<&'a str> {
     let statement = &source[mention.statement];
     let rest = &source.text()[mention.offset + word.len()..statement.span().end];
     if statement.kind.is_import() {

@@ -73,7 +73,7 @@ impl<'a> Resolver<'a> {
             source[id].kind == StatementKind::From
                 && source.text()[source[id].span()].ends_with('*')
         };
-        let find = || source.all().filter(is_star).filter_map(|id| source.parse(id)).collect();
+        let find = || source.imports().filter(is_star).filter_map(|id| source.parse(id)).collect();
         self.star_imports.get(source, find)
     }
 

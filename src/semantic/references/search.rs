@@ -1,0 +1,148 @@
+//! Puts a question to every file, in two steps.
+//!
+//! A [`Sieve`] first picks the mentions of a word that could matter, without parsing. That does not
+//! depend on whose word it is, so the hundred modules that ask "who patches my `os`?" share the step.
+//! Each question then looks only at what is left.
+
+use std::sync::Arc;
+
+use super::{Question, References, either};
+use crate::semantic::Answer;
+use crate::semantic::project::{FileId, Hit, Listed, Project};
+use crate::syntax::{Mention, Source};
+
+pub struct Sieve {
+    /// Tells it from the other sieves in shared tables.
+    pub name: &'static str,
+    /// Given the text before and after the word.
+    pub by_text: fn(&str, &str) -> bool,
+    /// Given a mention and its word. A file is outlined only if its text passes.
+    pub by_outline: fn(&Source, Mention, &str) -> bool,
+}
+
+impl Sieve {
+    pub const fn of_text(name: &'static str, by_text: fn(&str, &str) -> bool) -> Self {
+        Self { name, by_text, by_outline: |_, _, _| true }
+    }
+
+    pub fn mentions_in(&self, source: &Source, word: &str) -> Vec<Mention> {
+        let mut mentions = source.mentions_where(word, source.all(), self.by_text);
+        mentions.retain(|&mention| (self.by_outline)(source, mention, word));
+        mentions
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Search<'w> {
+    sieve: &'static Sieve,
+    word: &'w str,
+    also: Option<&'w str>,
+}
+
+pub(super) type SearchKey = (&'static str, String, Option<String>);
+
+/// A file that is worth a question.
+pub struct Nominee {
+    pub file: Listed,
+    pub content: Nominated,
+}
+
+pub enum Nominated {
+    Mentions(Vec<Mention>),
+    /// Its outline is broken, so it cannot be run as it is.
+    Broken,
+    Unreadable,
+}
+
+impl<'w> Search<'w> {
+    pub fn new(sieve: &'static Sieve, word: &'w str) -> Self {
+        Self { sieve, word, also: None }
+    }
+
+    /// Only the files that hold a second word too can matter.
+    pub fn beside(self, word: &'w str) -> Self {
+        Self { also: Some(word), ..self }
+    }
+
+    /// In path order.
+    pub fn nominees(self, project: &Project) -> Arc<[Nominee]> {
+        let key = (self.sieve.name, self.word.to_owned(), self.also.map(str::to_owned));
+        project.references.nominees.get(key, || {
+            let hits = project.search(self.word, self.also, self.sieve.by_text);
+            hits.into_iter().filter_map(|hit| self.nominee(project, hit)).collect()
+        })
+    }
+
+    fn nominee(self, project: &Project, Hit { file, offsets }: Hit) -> Option<Nominee> {
+        let Some(offsets) = offsets else {
+            return Some(Nominee { file, content: Nominated::Unreadable });
+        };
+        let Some(source) = project.source(project.listed(file)) else {
+            return Some(Nominee { file, content: Nominated::Broken });
+        };
+        let mention = |offset| Some(Mention { statement: source.statement_at(offset)?, offset });
+        let passes = |&mention: &Mention| (self.sieve.by_outline)(source, mention, self.word);
+        let mentions: Vec<_> = offsets.into_iter().filter_map(mention).filter(passes).collect();
+        (!mentions.is_empty()).then_some(Nominee { file, content: Nominated::Mentions(mentions) })
+    }
+}
+
+/// Answers for one file, given the mentions that the sieve has left.
+pub(super) type Ask<'q, 'a> = &'q dyn Fn(&'a Source, &[Mention]) -> Answer;
+
+/// The files that said yes, or could not be asked.
+pub(super) type Witnesses = Arc<[Witness]>;
+
+pub(super) struct Witness {
+    pub file: Listed,
+    id: FileId,
+    answer: Answer,
+}
+
+impl<'a> References<'a> {
+    /// The source of a nominee and its mentions, or `None` if it cannot be asked.
+    pub(super) fn open<'n>(&self, nominee: &'n Nominee) -> Option<(&'a Source, &'n [Mention])> {
+        let Nominated::Mentions(mentions) = &nominee.content else { return None };
+        Some((self.resolver.open(self.resolver.project().listed(nominee.file))?, mentions))
+    }
+
+    pub(super) fn witnesses(
+        &self,
+        question: Question,
+        search: Search,
+        ask: Ask<'_, 'a>,
+    ) -> Witnesses {
+        let project = self.resolver.project();
+        let witness = |nominee: &Nominee| {
+            let asked = self.open(nominee).map(|(source, mentions)| ask(source, mentions));
+            let (file, answer) = (nominee.file, asked.unwrap_or(Answer::Unknown));
+            (answer != Answer::No).then(|| Witness { file, id: project.listed(file).id(), answer })
+        };
+        let ask_each = || search.nominees(project).iter().filter_map(witness).collect();
+        project.references.witnesses.get(question, ask_each)
+    }
+
+    /// Asks every file of the snapshot but the one under analysis.
+    pub(super) fn ask_others(
+        &self,
+        question: Question,
+        search: Search,
+        ask: Ask<'_, 'a>,
+    ) -> Answer {
+        let witnesses = self.witnesses(question, search, ask);
+        let others = witnesses.iter().filter(|witness| witness.id != self.own_file().id());
+        others.fold(Answer::No, |all, witness| either(all, witness.answer))
+    }
+
+    /// Asks the text under analysis, and then if need be every other file.
+    pub(super) fn ask_all(&self, question: Question, search: Search, ask: Ask<'_, 'a>) -> Answer {
+        self.answers.get(question.clone(), || {
+            let source = self.resolver.source;
+            let own = ask(source, &search.sieve.mentions_in(source, search.word));
+            if own == Answer::Yes {
+                return own;
+            }
+            either(own, self.ask_others(question, search, ask))
+        })
+    }
+}
