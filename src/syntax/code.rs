@@ -9,13 +9,13 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
-use super::lexer::{is_word_byte, is_word_char, word_end};
+use super::lexer::{is_word_byte, word_end};
 use super::triggers::{Sightings, Triggers};
-use super::word_filter::{PAGE, WordFilter, WordKey};
+use super::word_filter::{FilterTable, PAGE, WordFilter, WordKey};
 use crate::text::Span;
 
 /// How many times over the text may be read before each of them pays.
-const READINGS_BEFORE_FILTER: usize = 6;
+const READINGS_BEFORE_FILTER: usize = 5;
 const READINGS_BEFORE_INDEX: usize = 200;
 /// Looking at one page of a filter takes as long as reading this many bytes.
 const COST_OF_A_PAGE: usize = 32;
@@ -27,7 +27,7 @@ pub struct Code {
     /// The offsets of each word for which the whole text has been searched.
     remembered: RwLock<FxHashMap<Box<str>, Arc<[usize]>>>,
     bytes_read: AtomicUsize,
-    filter: OnceLock<Arc<WordFilter>>,
+    filter: OnceLock<WordFilter>,
     index: OnceLock<FxHashMap<Box<[u8]>, Vec<usize>>>,
 }
 
@@ -44,11 +44,9 @@ impl Code {
         Span::new(0, self.text.len())
     }
 
-    /// Takes a filter that was made from an earlier reading of the same file, unless that has changed.
-    pub fn adopt(&self, filter: &Arc<WordFilter>) {
-        if filter.text_length() == self.text.len() {
-            self.filter.get_or_init(|| filter.clone());
-        }
+    /// For a text whose filter is there already.
+    pub fn with_filter(text: String, filter: WordFilter) -> Self {
+        Self { text, filter: filter.into(), ..Self::default() }
     }
 
     pub(super) fn look_for(&self, triggers: &Triggers) {
@@ -118,28 +116,31 @@ impl Code {
 
     /// Every offset at which `word` stands as a whole word. The answer is not remembered.
     pub fn offsets_of(&self, word: &Word) -> Vec<usize> {
-        if let Some(offsets) = self.indexed(word.text) {
-            return offsets.to_vec();
-        }
         let mut offsets = Vec::new();
         self.search(word, self.whole(), |offset| offsets.push(offset));
         offsets
     }
 
+    /// Like [`Self::offsets_of`], for the words that start in one page.
+    pub fn offsets_in_page(&self, word: &Word, page: usize) -> impl Iterator<Item = usize> {
+        self.whole_words(word, word.reach_from(page, self.whole()))
+    }
+
+    fn whole_words(&self, word: &Word, span: Span) -> impl Iterator<Item = usize> {
+        self.find_all(&word.finder, span)
+            .filter(|&offset| self.is_whole_word(offset, word.text.len()))
+    }
+
     fn search(&self, word: &Word, span: Span, mut visit: impl FnMut(usize)) {
-        let length = word.text.len();
-        let mut bytes_read = 0;
-        let mut read = |part: Span| {
-            bytes_read += part.len();
-            let found = self.find_all(&word.finder, part);
-            found.filter(|&offset| self.is_whole_word(offset, length)).for_each(&mut visit);
+        let (Some(key), Some(filter)) = (word.key, self.filter_if_it_pays()) else {
+            self.bytes_read.fetch_add(span.len(), Ordering::Relaxed);
+            return self.whole_words(word, span).for_each(visit);
         };
-        match (word.key, self.filter_if_it_pays()) {
-            (Some(key), Some(filter)) => {
-                filter.places(key, span).for_each(read);
-                bytes_read += span.len() / PAGE * COST_OF_A_PAGE;
-            }
-            _ => read(span),
+        let pages = span.start / PAGE..span.end / PAGE + 1;
+        let mut bytes_read = pages.len() * COST_OF_A_PAGE;
+        for part in filter.pages_with(key, pages).map(|page| word.reach_from(page, span)) {
+            bytes_read += part.len();
+            self.whole_words(word, part).for_each(&mut visit);
         }
         self.bytes_read.fetch_add(bytes_read, Ordering::Relaxed);
     }
@@ -150,9 +151,9 @@ impl Code {
 
     fn filter_if_it_pays(&self) -> Option<&WordFilter> {
         if self.text.len() > PAGE && self.has_been_read(READINGS_BEFORE_FILTER) {
-            self.filter.get_or_init(|| Arc::new(WordFilter::of(&self.text)));
+            self.filter.get_or_init(|| WordFilter::of(&self.text));
         }
-        self.filter.get().map(AsRef::as_ref)
+        self.filter.get()
     }
 
     /// `None` until an index pays.
@@ -199,12 +200,15 @@ impl<'w> Word<'w> {
         Self { text, finder: Finder::new(text), key: is_one_word(text).then(|| WordKey::of(text)) }
     }
 
-    pub fn may_be_in(&self, filter: &WordFilter) -> bool {
-        let Some(key) = self.key else {
-            let mut parts = self.text.split(|c| !is_word_char(c)).filter(|part| !part.is_empty());
-            return parts.all(|part| filter.may_hold(WordKey::of(part)));
-        };
-        filter.may_hold(key)
+    /// The pages of `table` in which it may start, or `None` if it is no single word.
+    pub fn pages_in(&self, table: &FilterTable) -> Option<Vec<usize>> {
+        Some(table.pages_with(self.key?))
+    }
+
+    /// The part of `span` that holds all the occurrences that start in `page`, and no others.
+    fn reach_from(&self, page: usize, span: Span) -> Span {
+        let end = span.end.min((page + 1) * PAGE - 1 + self.text.len());
+        Span::new(span.start.max(page * PAGE).min(end), end)
     }
 }
 

@@ -42,7 +42,7 @@ pub use template::{GlobalName, Template};
 pub use tree::{Access, Kind, Node};
 pub use triggers::Triggers;
 pub use views::ParameterKind;
-pub use word_filter::WordFilter;
+pub use word_filter::{FilterTable, WordFilter};
 
 /// Limits on what is read. Each is well above what CPython accepts or people write.
 pub mod limits {

@@ -1,67 +1,77 @@
 //! Where in a text a word may stand. This only nominates: it may say yes in error, and never says no.
 //!
-//! Each *page* of the text has a Bloom filter of the words that end in it, an eighth of its size.
+//! Each *page* of the text has a Bloom filter of the words that start in it, an eighth of its size.
+//! A word picks one of the page's slots, and sets a few bits there.
+
+use std::ops::Range;
 
 use super::lexer::is_word_byte_without_branches;
-use crate::text::Span;
+use super::outline::set_bits;
 
 const BLOCK: usize = 64;
 pub(super) const PAGE: usize = 4096;
 const SLOTS: usize = 64;
+const BITS_OF_A_WORD: u32 = 7;
+
+/// A block and the one after it, in which the words of the first may end.
+type Window = [u8; 2 * BLOCK];
 
 pub struct WordFilter {
     pages: Box<[[u64; SLOTS]]>,
-    text_length: usize,
 }
 
-/// What a filter needs to know of a word.
+/// What a filter knows a word by.
 #[derive(Clone, Copy)]
 pub(super) struct WordKey {
-    hash: u64,
-    length: usize,
+    slot: usize,
+    bits: u64,
 }
 
+/// Looking up a word's bits is cheaper than working out each.
+static PATTERNS: [u64; 256] = {
+    let (mut patterns, mut index, mut random) = ([0u64; 256], 0, 1u64);
+    while index < patterns.len() {
+        random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        patterns[index] |= 1 << (random >> 58);
+        if patterns[index].count_ones() == BITS_OF_A_WORD {
+            index += 1;
+        }
+    }
+    patterns
+};
+
 impl WordKey {
+    /// `word` is not empty.
     pub fn of(word: &str) -> Self {
-        Self::at(word.as_bytes(), 0, word.len())
+        Self::at(&padded(word.as_bytes()), 0, word.len().min(BLOCK))
     }
 
-    /// Hashes the length of a word, its first eight bytes and its last.
+    /// Hashes the length of a word, its first eight bytes and its last. Longer words than a block
+    /// are cut to that length.
     #[inline(always)]
-    fn at(text: &[u8], start: usize, end: usize) -> Self {
-        let eight = match text.get(start..start + 8).and_then(<[u8]>::first_chunk) {
-            Some(eight) => *eight,
-            None => padded_tail(&text[start..]),
-        };
-        let length = end - start;
-        // Shifting drops the bytes that follow a short word.
-        let head = u64::from_le_bytes(eight) << (8 * (8 - length.clamp(1, 8)));
-        let last = text.get(end.wrapping_sub(1)).copied().unwrap_or(0);
+    fn at(window: &Window, start: usize, length: usize) -> Self {
+        let start = start % BLOCK;
+        let eight = window[start..].first_chunk().map_or(0, |eight| u64::from_le_bytes(*eight));
+        let head = if length < 8 { eight & ((1 << (8 * length)) - 1) } else { eight };
+        let last = window[(start + length).wrapping_sub(1) % window.len()];
         let tail = (length as u64) << 8 | u64::from(last);
-        let product =
-            u128::from(head ^ 0x9e37_79b9_7f4a_7c15) * u128::from(tail ^ 0xd1b5_4a32_d192_ed03);
-        Self { hash: product as u64 ^ (product >> 64) as u64, length }
+        // A product's top bits, which are used here, take little from a factor's top byte.
+        let hash = (head ^ head >> 32 ^ tail << 20).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let pattern = PATTERNS[usize::from((hash >> 50) as u8)];
+        Self { slot: (hash >> 58) as usize, bits: pattern.rotate_left((hash >> 44) as u32) }
     }
 
-    #[inline(always)]
-    fn slot(self) -> usize {
-        (self.hash >> 58) as usize
-    }
-
-    #[inline(always)]
-    fn bits(self) -> u64 {
-        let bit = |shift: u32| 1 << ((self.hash >> shift) & 63);
-        bit(0) | bit(32) | bit(40) | bit(48)
-    }
-
-    fn may_be_in(self, page: &[u64; SLOTS]) -> bool {
-        page[self.slot()] & self.bits() == self.bits()
+    fn may_be_in(self, slot: u64) -> bool {
+        slot & self.bits == self.bits
     }
 }
 
 #[cold]
-fn padded_tail(tail: &[u8]) -> [u8; 8] {
-    std::array::from_fn(|index| tail.get(index).copied().unwrap_or(0))
+fn padded(tail: &[u8]) -> Window {
+    let mut window = [b' '; _];
+    let length = tail.len().min(window.len());
+    window[..length].copy_from_slice(&tail[..length]);
+    window
 }
 
 impl WordFilter {
@@ -74,80 +84,89 @@ impl WordFilter {
         Self::build(text.as_bytes(), portable_word_mask)
     }
 
+    pub fn page_count(text_length: usize) -> usize {
+        text_length / PAGE + 1
+    }
+
     /// `word_mask` gives one bit for each byte, set where that byte belongs to a word.
     #[inline(always)]
     fn build(text: &[u8], word_mask: impl Fn(&[u8; BLOCK]) -> u64) -> Self {
-        let mut pages = vec![[0; SLOTS]; text.len() / PAGE + 1].into_boxed_slice();
-        let mut edges = Edges { offsets: [0; _], count: 0, is_in_word: false };
-        for (number, page) in pages.iter_mut().enumerate() {
-            let base = number * PAGE;
-            let (blocks, rest) = text[base..text.len().min(base + PAGE)].as_chunks();
-            for (index, block) in blocks.iter().enumerate() {
-                edges.add(base + index * BLOCK, word_mask(block));
+        let mut pages = vec![[0; SLOTS]; Self::page_count(text.len())].into_boxed_slice();
+        let (mut previous, mut current) = (0u64, word_mask(&padded(text).as_chunks().0[0]));
+        let mut tail;
+        for base in (0..text.len()).step_by(BLOCK) {
+            let window = match text[base..].first_chunk() {
+                Some(window) => window,
+                None => {
+                    tail = padded(&text[base..]);
+                    &tail
+                }
+            };
+            let next = word_mask(&window.as_chunks().0[1]);
+            let gaps = !(u128::from(next) << BLOCK | u128::from(current));
+            let follows_word = current << 1 | previous >> (BLOCK - 1);
+            let page = &mut pages[base / PAGE];
+            for start in set_bits(current & !follows_word) {
+                let length = ((gaps >> (start % BLOCK)) as u64).trailing_zeros() as usize;
+                let key = WordKey::at(window, start, length);
+                page[key.slot] |= key.bits;
             }
-            if blocks.len() < PAGE / BLOCK {
-                let mut last = [b' '; BLOCK];
-                last[..rest.len()].copy_from_slice(rest);
-                edges.add(base + blocks.len() * BLOCK, word_mask(&last));
-            }
-            for &[start, end] in edges.offsets[..edges.count].as_chunks().0 {
-                let key = WordKey::at(text, start as usize, end as usize);
-                page[key.slot()] |= key.bits();
-            }
-            edges.keep_unfinished_word();
+            (previous, current) = (current, next);
         }
-        Self { pages, text_length: text.len() }
+        Self { pages }
     }
 
-    pub(super) fn text_length(&self) -> usize {
-        self.text_length
-    }
-
-    pub(super) fn may_hold(&self, key: WordKey) -> bool {
-        self.pages.iter().any(|page| key.may_be_in(page))
-    }
-
-    /// The parts of `span` that may hold the word, in order. No occurrence lies in two of them.
-    pub(super) fn places(&self, key: WordKey, span: Span) -> impl Iterator<Item = Span> {
-        let numbers = span.start / PAGE..=span.end / PAGE;
-        numbers.filter(move |&number| key.may_be_in(&self.pages[number])).map(move |number| {
-            // The byte after the word is in this page.
-            let start = (number * PAGE).saturating_sub(key.length);
-            Span::new(start.max(span.start), span.end.min((number + 1) * PAGE - 1))
-        })
+    /// Those of the pages `among` in which the word may start.
+    pub(super) fn pages_with(
+        &self,
+        key: WordKey,
+        among: Range<usize>,
+    ) -> impl Iterator<Item = usize> {
+        among.filter(move |&number| key.may_be_in(self.pages[number][key.slot]))
     }
 }
 
-/// The offsets at which the words of one page start and end, by turns.
-struct Edges {
-    offsets: [u32; PAGE + 2 * BLOCK],
-    count: usize,
-    is_in_word: bool,
+/// How many pages one part of a [`FilterTable`] holds. A power of two would crowd the processor's cache.
+const PAGES_IN_A_BATCH: usize = 200;
+
+/// The filters of many texts, stored slot by slot, so that a word is looked up in one sweep of memory.
+#[derive(Default)]
+pub struct FilterTable {
+    batches: Vec<Box<[[u64; PAGES_IN_A_BATCH]]>>,
+    page_count: usize,
 }
 
-impl Edges {
-    #[inline(always)]
-    fn add(&mut self, base: usize, word_mask: u64) {
-        let mut edges = word_mask ^ (word_mask << 1 | u64::from(self.is_in_word));
-        self.is_in_word = word_mask >> (BLOCK - 1) == 1;
-        let free = &mut self.offsets[self.count..][..BLOCK];
-        self.count += edges.count_ones() as usize;
-        // Writing a few too many is cheaper than a loop whose end no processor could predict.
-        for group in free.as_chunks_mut::<16>().0 {
-            for offset in group {
-                *offset = base as u32 + edges.trailing_zeros();
-                edges &= edges.wrapping_sub(1);
-            }
-            if edges == 0 {
-                break;
-            }
-        }
+impl FilterTable {
+    pub fn page_count(&self) -> usize {
+        self.page_count
     }
 
-    #[inline(always)]
-    fn keep_unfinished_word(&mut self) {
-        self.offsets[0] = self.offsets[self.count.saturating_sub(1)];
-        self.count %= 2;
+    /// Returns the number that the filter's first page has in the table.
+    pub fn push(&mut self, filter: &WordFilter) -> usize {
+        let first = self.page_count;
+        for page in &filter.pages {
+            let (batch, place) =
+                (self.page_count / PAGES_IN_A_BATCH, self.page_count % PAGES_IN_A_BATCH);
+            if place == 0 {
+                self.batches.push(vec![[0; _]; SLOTS].into());
+            }
+            for (row, &slot) in self.batches[batch].iter_mut().zip(page) {
+                row[place] = slot;
+            }
+            self.page_count += 1;
+        }
+        first
+    }
+
+    /// The numbers of the pages in which the word may start, in order.
+    pub(super) fn pages_with(&self, key: WordKey) -> Vec<usize> {
+        let mut numbers = Vec::new();
+        for (index, batch) in self.batches.iter().enumerate() {
+            let slots = (index * PAGES_IN_A_BATCH..).zip(&batch[key.slot]);
+            numbers
+                .extend(slots.filter(|&(_, &slot)| key.may_be_in(slot)).map(|(number, _)| number));
+        }
+        numbers
     }
 }
 
@@ -165,10 +184,9 @@ mod avx2 {
         is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt")
     }
 
-    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+    #[target_feature(enable = "avx2,bmi1,bmi2")]
     pub fn filter(text: &[u8]) -> WordFilter {
         WordFilter::build(text, |block| {
             let mut marks = [0; BLOCK];
@@ -178,7 +196,8 @@ mod avx2 {
             // SAFETY: any 64 bytes are two valid vectors.
             let [low, high] = unsafe { std::mem::transmute::<[u8; BLOCK], [__m256i; 2]>(marks) };
             let (low, high) = (_mm256_movemask_epi8(low) as u32, _mm256_movemask_epi8(high) as u32);
-            u64::from(high) << 32 | u64::from(low)
+            // Otherwise LLVM turns the mask back into a vector, a bit at a time.
+            std::hint::black_box(u64::from(high) << 32 | u64::from(low))
         })
     }
 }
@@ -199,29 +218,31 @@ mod tests {
     }
 
     #[test]
-    fn each_word_lies_in_one_of_its_places_on_both_paths() {
+    fn the_page_of_each_word_is_nominated_on_both_paths_and_in_a_table() {
         let mut random = fastrand::Rng::with_seed(1);
+        let mut table = FilterTable::default();
         for separator in ["(", " ", ".\n  "].repeat(10) {
             let words = random_words(&mut random);
             let text = words.join(separator);
             let filter = WordFilter::of(&text);
             assert_eq!(filter.pages, WordFilter::build(text.as_bytes(), portable_word_mask).pages);
-            let mut start = 0;
+            let (first_page, mut start) = (table.push(&filter), 0);
             for word in &words {
-                let own = Span::new(start, start + word.len());
-                let places = filter.places(WordKey::of(word), Span::new(0, text.len()));
-                assert_eq!(places.filter(|place| place.covers(own)).count(), 1, "{word}");
-                start = own.end + separator.len();
+                let (key, page) = (WordKey::of(word), start / PAGE);
+                assert_eq!(filter.pages_with(key, page..page + 1).count(), 1, "{word}");
+                assert!(table.pages_with(key).contains(&(first_page + page)), "{word}");
+                start += word.len() + separator.len();
             }
         }
+        assert!(table.batches.len() > 1);
     }
 
     #[test]
-    fn few_pages_seem_to_hold_an_absent_word() {
-        let text: String = (0..100_000).map(|number| format!("name_{:x} ", number % 200)).collect();
+    fn few_absent_words_seem_to_be_in_a_page() {
+        let text: String = (0..150).map(|number| format!("n{number:x} ")).collect();
         let filter = WordFilter::of(&text);
-        let absent = (0..1000).map(|number| WordKey::of(&format!("w{number}")));
-        let mistaken = absent.filter(|&key| filter.may_hold(key)).count();
-        assert!(mistaken < 20, "{mistaken} of 1000");
+        let absent = (0..10_000).map(|number| WordKey::of(&format!("w{number}")));
+        let mistaken = absent.flat_map(|key| filter.pages_with(key, 0..1)).count();
+        assert!(mistaken < 30, "{mistaken} of 10,000");
     }
 }

@@ -1,19 +1,39 @@
 //! Finds a word in all the files of a project. The first search reads them all.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Content, Project, ProjectFile, Reading, Unreadable};
-use crate::syntax::{Word, WordFilter};
+use crate::syntax::{Code, FilterTable, Word, WordFilter, is_word_char};
 
-/// A file of the search, and the words that it may hold. An unreadable file may hold any.
-pub(super) struct Indexed {
-    path: PathBuf,
-    words: Option<Arc<WordFilter>>,
+#[derive(Default)]
+pub(super) struct Index {
+    /// In path order.
+    files: Vec<Indexed>,
+    table: FilterTable,
+    /// The file behind each page of the table.
+    owners: Vec<Listed>,
+    /// These may hold any word.
+    unreadable: Vec<Listed>,
+}
+
+struct Indexed {
+    file: Arc<ProjectFile>,
+    /// `None` if the file could not be read.
+    pages: Option<Pages>,
+}
+
+/// Where a file stands in the table.
+#[derive(Clone, Copy)]
+struct Pages {
+    first: usize,
+    /// A file that is read again may have been edited meanwhile, and then its pages say nothing.
+    text_length: usize,
 }
 
 /// Names a file of the search in tables that all threads share.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::semantic) struct Listed(usize);
 
 /// A file that a search has nominated.
@@ -21,6 +41,50 @@ pub(in crate::semantic) struct Hit {
     pub file: Listed,
     /// Where the word stands. `None` if the file cannot be read.
     pub offsets: Option<Vec<usize>>,
+}
+
+/// Files, each with the pages of the table that are worth reading, or `None` for all of it.
+type Leads = BTreeMap<Listed, Option<Vec<usize>>>;
+
+impl Index {
+    fn leads(&self, word: &str) -> Leads {
+        let Some(pages) = Word::new(word).pages_in(&self.table) else {
+            return self.leads_by_parts(word);
+        };
+        let runs = pages.chunk_by(|&one, &other| self.owners[one] == self.owners[other]);
+        let readable = runs.map(|run| (self.owners[run[0]], Some(run.to_vec())));
+        readable.chain(self.unreadable.iter().map(|&file| (file, None))).collect()
+    }
+
+    /// The name of `my-script.py` is two words.
+    fn leads_by_parts(&self, name: &str) -> Leads {
+        let mut leads: Leads =
+            (0..self.files.len()).map(|position| (Listed(position), None)).collect();
+        for part in name.split(|c| !is_word_char(c)).filter(|part| !part.is_empty()) {
+            self.keep_those_with(part, &mut leads);
+        }
+        leads
+    }
+
+    fn keep_those_with(&self, word: &str, leads: &mut Leads) {
+        if !leads.is_empty() {
+            let others = self.leads(word);
+            leads.retain(|file, _| others.contains_key(file));
+        }
+    }
+
+    fn finish(mut self) -> Self {
+        self.files.sort_unstable_by(|a, b| a.file.path.as_os_str().cmp(b.file.path.as_os_str()));
+        self.owners = vec![Listed::default(); self.table.page_count()];
+        for (position, indexed) in self.files.iter().enumerate() {
+            let Some(Pages { first, text_length }) = indexed.pages else {
+                self.unreadable.push(Listed(position));
+                continue;
+            };
+            self.owners[first..][..WordFilter::page_count(text_length)].fill(Listed(position));
+        }
+        self
+    }
 }
 
 impl Project {
@@ -32,60 +96,60 @@ impl Project {
         also: Option<&str>,
         is_promising: fn(&str, &str) -> bool,
     ) -> Vec<Hit> {
-        let (length, word, also) = (word.len(), Word::new(word), also.map(Word::new));
-        let may_hold_both = |filter: &WordFilter| {
-            also.as_ref().is_none_or(|also| also.may_be_in(filter)) && word.may_be_in(filter)
-        };
-        let mut hits = Vec::new();
-        for (position, indexed) in self.index().iter().enumerate() {
-            if !indexed.words.as_deref().is_none_or(may_hold_both) {
-                continue;
-            }
-            let file = Listed(position);
-            let Some(code) = self.code(self.listed(file)) else {
-                hits.push(Hit { file, offsets: None });
-                continue;
-            };
-            if let Some(filter) = &indexed.words {
-                code.adopt(filter);
-            }
-            let (text, mut offsets) = (code.text(), code.offsets_of(&word));
-            offsets.retain(|&at| is_promising(&text[..at], &text[at + length..]));
-            if !offsets.is_empty() {
-                hits.push(Hit { file, offsets: Some(offsets) });
-            }
+        let mut leads = self.index().leads(word);
+        if let Some(also) = also {
+            self.index().keep_those_with(also, &mut leads);
         }
-        hits
+        let (length, word) = (word.len(), Word::new(word));
+        let hit = |(file, pages): (Listed, Option<Vec<usize>>)| {
+            let indexed = &self.index().files[file.0];
+            let Some(code) = self.code(&indexed.file) else {
+                return Some(Hit { file, offsets: None });
+            };
+            let (text, mut offsets) = (code.text(), indexed.offsets(code, &word, pages));
+            offsets.retain(|&at| is_promising(&text[..at], &text[at + length..]));
+            (!offsets.is_empty()).then_some(Hit { file, offsets: Some(offsets) })
+        };
+        leads.into_iter().filter_map(hit).collect()
     }
 
     pub(in crate::semantic) fn listed(&self, file: Listed) -> &ProjectFile {
-        self.file(&self.index()[file.0].path)
+        &self.index().files[file.0].file
     }
 
-    fn index(&self) -> &[Indexed] {
+    fn index(&self) -> &Index {
         self.index.get_or_init(|| {
-            let index = Mutex::new(Vec::new());
-            self.files.scan(&self.root, &|path, reading| {
-                let indexed = self.index_file(path, reading);
-                index.lock().unwrap_or_else(PoisonError::into_inner).push(indexed);
-            });
-            let mut index = index.into_inner().unwrap_or_else(PoisonError::into_inner);
-            index.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-            index
+            let index = Mutex::default();
+            self.files.scan(&self.root, &|path, reading| self.add_to(&index, path, reading));
+            index.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
         })
     }
 
-    fn index_file(&self, path: &Path, reading: Result<Reading, Unreadable>) -> Indexed {
-        let filter_of = |reading: Reading| {
-            let filter = Arc::new(WordFilter::of(reading.code));
-            if reading.is_worth_keeping {
-                let keep = || Some(Content::from(&reading));
-                if let Some(content) = self.file(path).content.get_or_init(keep) {
-                    content.code.adopt(&filter);
-                }
-            }
-            filter
+    fn add_to(&self, index: &Mutex<Index>, path: &Path, reading: Result<Reading, Unreadable>) {
+        let file = self.shared_file(path).clone();
+        let lock = || index.lock().unwrap_or_else(PoisonError::into_inner);
+        let Ok(reading) = reading else {
+            return lock().files.push(Indexed { file, pages: None });
         };
-        Indexed { path: path.to_owned(), words: reading.ok().map(filter_of) }
+        let filter = WordFilter::of(reading.code);
+        let pages = Pages { first: lock().table.push(&filter), text_length: reading.code.len() };
+        if reading.is_worth_keeping {
+            let code = || Arc::new(Code::with_filter(reading.code.to_owned(), filter));
+            file.content
+                .get_or_init(|| Some(Content { code: code(), is_verbatim: reading.is_verbatim }));
+        }
+        lock().files.push(Indexed { file, pages: Some(pages) });
+    }
+}
+
+impl Indexed {
+    fn offsets(&self, code: &Code, word: &Word, leads: Option<Vec<usize>>) -> Vec<usize> {
+        match (leads, self.pages) {
+            (Some(leads), Some(pages)) if pages.text_length == code.text().len() => leads
+                .into_iter()
+                .flat_map(|page| code.offsets_in_page(word, page - pages.first))
+                .collect(),
+            _ => code.offsets_of(word),
+        }
     }
 }

@@ -20,7 +20,7 @@ use super::formats::{OddTypes, Sighted};
 use super::memo::SharedMemo;
 use super::references::SharedFacts;
 use crate::syntax::{Code, Parsing, Source};
-use index::Indexed;
+use index::Index;
 
 /// A file that is there, and whose content we do not know.
 #[derive(Clone, Copy, Debug)]
@@ -72,13 +72,6 @@ struct Content {
     is_verbatim: bool,
 }
 
-impl From<&Reading<'_>> for Content {
-    fn from(reading: &Reading) -> Self {
-        let code = Arc::new(Code::new(reading.code.to_owned()));
-        Self { code, is_verbatim: reading.is_verbatim }
-    }
-}
-
 impl PartialEq for ProjectFile {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
@@ -110,10 +103,10 @@ impl ProjectFile {
 pub struct Project {
     root: PathBuf,
     files: Box<dyn Files>,
-    opened: FrozenMap<OsString, Box<ProjectFile>>,
+    opened: FrozenMap<OsString, Box<Arc<ProjectFile>>>,
     listings: FrozenMap<OsString, Box<FxHashMap<OsString, Entry>>>,
     snippets: FrozenMap<String, Box<Source>>,
-    index: OnceLock<Vec<Indexed>>,
+    index: OnceLock<Index>,
     pub(super) references: SharedFacts,
     pub(super) writes_own_globals: SharedMemo<FileId, bool>,
     pub(super) odd_types: SharedMemo<Sighted, OddTypes>,
@@ -135,17 +128,21 @@ impl Project {
     }
 
     pub(super) fn file(&self, path: &Path) -> &ProjectFile {
-        if let Some(file) = self.opened.get(path.as_os_str()) {
-            return file;
-        }
-        self.opened.insert(path.into(), Box::new(ProjectFile::unread(path)))
+        self.shared_file(path)
+    }
+
+    fn shared_file(&self, path: &Path) -> &Arc<ProjectFile> {
+        let add = || self.opened.insert(path.into(), Box::new(Arc::new(ProjectFile::unread(path))));
+        self.opened.get(path.as_os_str()).unwrap_or_else(add)
     }
 
     /// `None` if the file cannot be read.
     fn code<'p>(&self, file: &'p ProjectFile) -> Option<&'p Arc<Code>> {
         let read = || {
             let mut content = None;
-            self.files.read(&file.path, &mut |reading| content = Some(Content::from(&reading)));
+            self.files.read(&file.path, &mut |Reading { code, is_verbatim, .. }| {
+                content = Some(Content { code: Arc::new(Code::new(code.to_owned())), is_verbatim });
+            });
             content
         };
         file.content.get_or_init(read).as_ref().map(|content| &content.code)

@@ -80,7 +80,7 @@ impl Masks {
 
 /// The places of the bits that are set, from the lowest.
 #[inline(always)]
-pub(super) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         if mask == 0 {
             return None;

@@ -27,7 +27,7 @@ mod tests;
 use super::{SyntaxError, error};
 pub use entry::{Flags, Statement, StatementId, StatementKind};
 use masks::Masks;
-pub(super) use masks::pack;
+pub(super) use masks::{pack, set_bits};
 
 /// What the steps before the last one have learnt about a text.
 struct Survey<'a> {
