@@ -3,7 +3,7 @@
 //! Brackets and dots alone show how these nest, so they need no grammar.
 
 use super::keywords::is_constant;
-use super::lexer::outside_brackets;
+use super::lexer::top_level;
 use super::{Kind, Token, TokenKind};
 
 type Tokens<'a> = &'a [Token<'a>];
@@ -91,14 +91,14 @@ pub(super) fn inside<'a>(brackets: Tokens<'a>) -> Tokens<'a> {
     &brackets[1..brackets.len() - 1]
 }
 
-/// Whether the commas and colons in `contents` only separate expressions, since no keyword claims one.
-pub(super) fn has_plain_items(contents: Tokens) -> bool {
-    !outside_brackets(contents).any(|at| matches!(contents[at].text, "for" | "lambda" | "yield"))
+/// Whether the commas in `contents` only separate expressions, since no `for` or `yield` claims one.
+fn has_plain_items(contents: Tokens) -> bool {
+    !top_level(contents).any(|index| matches!(contents[index].text, "for" | "yield"))
 }
 
-/// The first `separator` that is outside brackets.
+/// The first `separator` that is outside brackets and belongs to no lambda.
 pub(super) fn find(tokens: Tokens, separator: &str) -> Option<usize> {
-    outside_brackets(tokens).find(|&index| tokens[index].text == separator)
+    top_level(tokens).find(|&index| tokens[index].text == separator)
 }
 
 /// What stands between the commas of `contents`, which may end in one.

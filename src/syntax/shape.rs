@@ -205,7 +205,7 @@ impl<'a> Writer<'a> {
             open_lambdas: 0,
             in_target,
             in_braces: bracket == "{",
-            has_plain_elements: !in_target && primary::has_plain_items(contents),
+            has_plain_elements: !in_target && has_plain_elements(contents),
         };
         self.push(bracket, index);
     }
@@ -246,4 +246,9 @@ impl<'a> Writer<'a> {
 
 fn change_of_depth(token: &Token) -> isize {
     isize::from(token.kind == TokenKind::Open) - isize::from(token.kind == TokenKind::Close)
+}
+
+/// Whether no keyword claims a comma or a colon in the brackets that `contents` are the inside of.
+fn has_plain_elements(contents: &[Token]) -> bool {
+    !outside_brackets(contents).any(|at| matches!(contents[at].text, "for" | "lambda" | "yield"))
 }
