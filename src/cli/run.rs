@@ -1,6 +1,7 @@
 //! A run over files: find them, decide about them all, carry that out, and report.
 
 use std::collections::BTreeSet;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -41,6 +42,8 @@ pub fn run(
 
     let format = format_of_findings(mode, &general);
     let findings_go_to_stderr = mode == Mode::Fix && stdin.is_some();
+    // The process ends after this run, and freeing the project's trees one by one would only delay that.
+    let snapshot = ManuallyDrop::new(files::DiskSnapshot::new(cwd, &discovery.folders, threads));
     let plan = Plan {
         mode,
         cwd,
@@ -52,7 +55,7 @@ pub fn run(
         evidence: None,
         stdin,
         named_folders: &discovery.folders,
-        snapshot: &files::DiskSnapshot::new(cwd, &discovery.folders, threads),
+        snapshot: &snapshot,
     };
     let run = Run { plan, general: &general, all_settings, discovery: &discovery, console };
     for note in run.opening_notes() {

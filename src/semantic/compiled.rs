@@ -113,7 +113,8 @@ impl<'a> Compiled<'a> {
     /// A package often has one function under several paths, such as `numba.core.decorators.njit`.
     fn is_listed(&self, path: &QualifiedName) -> bool {
         let [package, .., name] = path.parts() else { return false };
-        self.listed.iter().any(|listed| {
+        let mut likely = self.listed.iter().filter(|listed| listed.trim_end().ends_with(name));
+        likely.any(|listed| {
             let listed = QualifiedName::parse(listed);
             let [listed_package, modules @ .., listed_name] = listed.parts() else { return false };
             let has_modules = modules.iter().all(|module| path.parts().contains(module));

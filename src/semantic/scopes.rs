@@ -74,6 +74,7 @@ impl Hash for Variable<'_> {
 
 #[derive(Default)]
 pub struct Scopes<'a> {
+    referents: Memo<Node<'a>, Rc<Variable<'a>>>,
     declarations: Memo<(&'a Source, StatementId, Cow<'a, str>), Declaration>,
     variables: Memo<(&'a Source, Home<'a>, Cow<'a, str>), Rc<Variable<'a>>>,
 }
@@ -81,7 +82,7 @@ pub struct Scopes<'a> {
 impl<'a> Scopes<'a> {
     /// The variable that a `Name` node refers to.
     pub fn variable(&self, name: Node<'a>) -> Rc<Variable<'a>> {
-        self.find(name.text().into(), name)
+        self.referents.get(name, || self.find(name.text().into(), name))
     }
 
     /// The variable that `spelling` would refer to if it stood at `place`.

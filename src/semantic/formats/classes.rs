@@ -4,7 +4,7 @@ use super::library::of_library_base;
 use super::{Formats, OddTypes};
 use crate::semantic::classes::Ancestry;
 use crate::semantic::library::is_plain_base;
-use crate::syntax::{Kind, Node, Source};
+use crate::syntax::{Kind, Mention, Node, Source};
 
 impl<'a> Formats<'a> {
     pub(super) fn of_class(&self, class: Node<'a>) -> OddTypes {
@@ -86,6 +86,9 @@ impl<'a> Formats<'a> {
     /// Classes that are made or changed by a call or an assignment.
     pub(super) fn of_made_classes(&self, source: &'a Source) -> OddTypes {
         let mut odd = OddTypes::empty();
+        let may_be_given = |&mention: &Mention| {
+            source.may_bind(mention) || source.text()[..mention.offset].ends_with(['"', '\''])
+        };
         let format_mentions = source.mentions("__format__", source.all());
         let is_given_away = |mention| {
             let is_attribute_write = source
@@ -96,7 +99,7 @@ impl<'a> Formats<'a> {
                     .string_at(mention)
                     .is_some_and(|string| string.as_text().as_deref() == Some("__format__"))
         };
-        if format_mentions.into_iter().any(is_given_away) {
+        if format_mentions.into_iter().filter(may_be_given).any(is_given_away) {
             odd |= OddTypes::OWN_FORMAT;
         }
         if source.containing("enum").next().is_none() {
@@ -104,7 +107,7 @@ impl<'a> Formats<'a> {
         }
         // Color = Enum("Color", "RED", type=str)
         for word in ["Enum", "Flag", "IntEnum", "IntFlag"] {
-            for name in self.resolver.expressions_naming(source, word) {
+            for name in self.resolver.callees_naming(source, word) {
                 let Some((_, arguments)) = name.called_by().and_then(Node::as_call) else {
                     continue;
                 };

@@ -38,10 +38,11 @@ impl<'a> Formats<'a> {
     pub(super) fn uses_listed_package(&self) -> bool {
         *self.uses_listed_package.get_or_init(|| {
             let is_listed = |name: &QualifiedName| {
-                let added = self.dialect.format_packages.iter().map(String::as_str);
-                let mut packages = DEFAULT_FORMAT_PACKAGES.iter().copied().chain(added);
-                packages
-                    .any(|package| name.parts().starts_with(QualifiedName::parse(package).parts()))
+                let is_in = |package: &String| {
+                    name.parts().starts_with(QualifiedName::parse(package).parts())
+                };
+                name.parts().first().is_some_and(|top| DEFAULT_FORMAT_PACKAGES.contains(top))
+                    || self.dialect.format_packages.iter().any(is_in)
             };
             let imported = |alias: Node<'a>| {
                 let dotted =

@@ -16,9 +16,9 @@ use crate::semantic::Answer;
 use crate::semantic::project::ProjectFile;
 use crate::semantic::resolver::{aliases_made_at, may_start_imported_name};
 use crate::semantic::symbol::Symbol;
-use crate::syntax::{Kind, Mention, Node, Source, StatementKind};
+use crate::syntax::{Kind, Mention, Node, Source, StatementId, StatementKind};
 
-const WHOLE_USES: Sieve = Sieve::of_text("whole uses", may_be_whole_use);
+pub(super) const WHOLE_USES: Sieve = Sieve::of_text("whole uses", may_be_whole_use);
 
 impl<'a> References<'a> {
     pub(super) fn escapes(&self, file: &'a ProjectFile) -> Answer {
@@ -85,10 +85,13 @@ impl<'a> References<'a> {
         let mut trail = Trail { escaping: Vec::new(), aliases: Vec::new() };
         // Without an import, a bare word is some other variable.
         let may_be_bare = LazyCell::new(|| {
-            let is_in_import = |mention: &Mention| source[mention.statement].kind.is_import();
+            let imports_it = |id: StatementId| {
+                source.text()[source[id].span()].contains(word)
+                    && !source.mentions(word, id..id + 1).is_empty()
+            };
             word.starts_with("__")
+                || source.imports().any(imports_it)
                 || !self.resolver.star_imports(source).is_empty()
-                || source.mentions(word, source.all()).iter().any(is_in_import)
         });
         for &mention in mentions {
             let is_bare = !source.text()[..mention.offset].ends_with(['.', '"', '\'']);

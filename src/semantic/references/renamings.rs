@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
+use super::escapes::WHOLE_USES;
 use super::handles::{Find, Finds};
-use super::{References, Search, Sieve};
+use super::{References, Search};
 use crate::semantic::project::{Listed, ProjectFile};
-use crate::syntax::{Kind, Node, Source};
+use crate::syntax::{Kind, Mention, Node, Source};
 use crate::text::Span;
-
-const RENAMINGS: Sieve = Sieve::of_text("renamings", may_be_renamed);
 
 /// Where the new name of a module is bound.
 pub(super) struct NewName(Listed, Span);
@@ -31,8 +30,11 @@ impl<'a> References<'a> {
         let project = self.resolver.project();
         project.references.renamings.get(word.to_owned(), || {
             let mut found = Vec::new();
-            for nominee in Search::new(&RENAMINGS, word).nominees(project).iter() {
-                let Some((source, _)) = self.open(nominee) else { continue };
+            for nominee in Search::new(&WHOLE_USES, word).nominees(project).iter() {
+                let Some((source, mentions)) = self.open(nominee) else { continue };
+                if !mentions.iter().any(|&mention| may_be_renamed(source, mention, word)) {
+                    continue;
+                }
                 let witness = project.listed(nominee.file).id();
                 for name in self.global_aliases(source, word) {
                     let find = |module| Find {
@@ -60,7 +62,8 @@ impl<'a> References<'a> {
     }
 }
 
-fn may_be_renamed(before: &str, after: &str) -> bool {
+fn may_be_renamed(source: &Source, mention: Mention, word: &str) -> bool {
+    let (before, after) = source.around(mention, word);
     after.starts_with(" as ")
         || (after.starts_with(['\n', '\r']) && before.trim_end().ends_with('='))
 }
