@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
-use rustc_hash::FxHashMap;
 
 pub(super) use index::{Hit, Listed};
 pub(super) use modules::Found;
@@ -21,6 +20,7 @@ use super::memo::SharedMemo;
 use super::references::SharedFacts;
 use crate::syntax::{Code, Parsing, Source};
 use index::Index;
+use modules::{Folder, short_name_of};
 
 /// A file that is there, and whose content we do not know.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +63,11 @@ pub trait Snapshot: Sync {
 
 pub struct ProjectFile {
     pub path: PathBuf,
+    short_name: String,
+    is_package: bool,
+    folder: OnceLock<Option<Arc<Folder>>>,
+    /// The folders in which its absolute imports may be found.
+    import_roots: OnceLock<Vec<Arc<Folder>>>,
     content: OnceLock<Option<Content>>,
     source: OnceLock<Option<Source>>,
 }
@@ -92,7 +97,16 @@ pub(super) struct FileId(usize);
 
 impl ProjectFile {
     fn unread(path: &Path) -> Self {
-        Self { path: path.to_owned(), content: OnceLock::new(), source: OnceLock::new() }
+        let (short_name, is_package) = short_name_of(path);
+        Self {
+            path: path.to_owned(),
+            short_name,
+            is_package,
+            folder: OnceLock::new(),
+            import_roots: OnceLock::new(),
+            content: OnceLock::new(),
+            source: OnceLock::new(),
+        }
     }
 
     pub(super) fn id(&self) -> FileId {
@@ -104,7 +118,7 @@ pub struct Project {
     root: PathBuf,
     files: Box<dyn Files>,
     opened: FrozenMap<OsString, Box<Arc<ProjectFile>>>,
-    listings: FrozenMap<OsString, Box<FxHashMap<OsString, Entry>>>,
+    folders: FrozenMap<OsString, Box<Arc<Folder>>>,
     snippets: FrozenMap<String, Box<Source>>,
     index: OnceLock<Index>,
     pub(super) references: SharedFacts,
@@ -118,7 +132,7 @@ impl Project {
             root,
             files,
             opened: FrozenMap::new(),
-            listings: FrozenMap::new(),
+            folders: FrozenMap::new(),
             snippets: FrozenMap::new(),
             index: OnceLock::new(),
             references: SharedFacts::default(),

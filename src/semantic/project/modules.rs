@@ -1,9 +1,10 @@
 //! Finds the file behind a module's name, as Python's import system would.
 
-use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::{Entry, Project, ProjectFile};
 use crate::semantic::library::{is_preloaded, is_standard};
@@ -18,13 +19,35 @@ pub(in crate::semantic) enum Found<'p> {
     Ambiguous,
 }
 
+/// What can be imported from one folder.
+pub(super) struct Folder {
+    path: PathBuf,
+    /// Its `.py` files, without the extension.
+    scripts: FxHashSet<String>,
+    folders: FxHashSet<String>,
+}
+
+impl Folder {
+    fn is_package(&self) -> bool {
+        self.scripts.contains("__init__")
+    }
+}
+
+/// The last part of the name of the module at `path`, and whether that is a package.
+pub(super) fn short_name_of(path: &Path) -> (String, bool) {
+    let is_package = path.file_stem().is_some_and(|stem| stem == "__init__");
+    let named = if is_package { path.parent() } else { Some(path) };
+    let name = named.and_then(Path::file_stem).and_then(OsStr::to_str).unwrap_or_default();
+    (name.to_owned(), is_package)
+}
+
 impl ProjectFile {
     pub(in crate::semantic) fn is_package(&self) -> bool {
-        self.path.file_stem().is_some_and(|stem| stem == "__init__")
+        self.is_package
     }
 
     /// The path without its extension, or a package's folder.
-    fn module_path(&self) -> std::path::PathBuf {
+    fn module_path(&self) -> PathBuf {
         match self.path.parent() {
             Some(folder) if self.is_package() => folder.to_owned(),
             _ => self.path.with_extension(""),
@@ -33,8 +56,7 @@ impl ProjectFile {
 
     /// The last part of the module's name.
     pub(in crate::semantic) fn short_name(&self) -> &str {
-        let named = if self.is_package() { self.path.parent() } else { Some(self.path.as_path()) };
-        named.and_then(Path::file_stem).and_then(OsStr::to_str).unwrap_or_default()
+        &self.short_name
     }
 
     /// Whether some `sys.path` would give this file that name.
@@ -44,40 +66,50 @@ impl ProjectFile {
 }
 
 impl Project {
-    fn listing(&self, folder: &Path) -> &FxHashMap<OsString, Entry> {
-        if let Some(listing) = self.listings.get(folder.as_os_str()) {
-            return listing;
+    fn folder(&self, path: &Path) -> &Arc<Folder> {
+        if let Some(folder) = self.folders.get(path.as_os_str()) {
+            return folder;
         }
-        let listing = self.files.list(folder).into_iter().collect();
-        self.listings.insert(folder.into(), Box::new(listing))
+        let (mut scripts, mut folders) = (FxHashSet::default(), FxHashSet::default());
+        for (name, entry) in self.files.list(path) {
+            let Some(name) = name.to_str() else { continue };
+            match entry {
+                Entry::Folder => folders.extend([name.to_owned()]),
+                Entry::File => scripts.extend(name.strip_suffix(".py").map(str::to_owned)),
+            }
+        }
+        let folder = Folder { path: path.to_owned(), scripts, folders };
+        self.folders.insert(path.into(), Box::new(Arc::new(folder)))
     }
 
-    fn has(&self, folder: &Path, name: &str, entry: Entry) -> bool {
-        self.listing(folder).get(OsStr::new(name)) == Some(&entry)
-    }
-
-    fn is_package_folder(&self, folder: &Path) -> bool {
-        self.has(folder, INIT, Entry::File)
+    fn folder_of<'p>(&self, file: &'p ProjectFile) -> Option<&'p Folder> {
+        file.folder.get_or_init(|| Some(self.folder(file.path.parent()?).clone())).as_deref()
     }
 
     /// Whether this stands for a folder that has no `__init__.py`.
     pub(in crate::semantic) fn is_namespace(&self, module: &ProjectFile) -> bool {
-        module.path.ends_with(INIT)
-            && module.path.parent().is_some_and(|folder| !self.is_package_folder(folder))
+        module.is_package
+            && module.path.as_os_str().as_encoded_bytes().ends_with(INIT.as_bytes())
+            && self.folder_of(module).is_some_and(|folder| !folder.is_package())
     }
 
     /// A package wins over a file of the same name, and a file over a bare folder.
-    fn module_in(&self, folder: &Path, name: &str) -> Option<&ProjectFile> {
-        let listing = self.listing(folder);
-        let file_name = [name, ".py"].concat();
-        let has_file = listing.get(OsStr::new(&file_name)) == Some(&Entry::File);
-        if listing.get(OsStr::new(name)) == Some(&Entry::Folder) {
-            let inner = folder.join(name);
-            if !has_file || self.is_package_folder(&inner) {
-                return Some(self.file(&inner.join(INIT)));
+    fn module_in(&self, folder: &Folder, name: &str) -> Option<&ProjectFile> {
+        let file_in_folder = |parts: &[&str]| {
+            let length = folder.path.as_os_str().len() + name.len() + INIT.len() + 2;
+            let mut path = PathBuf::with_capacity(length);
+            path.push(&folder.path);
+            path.extend(parts);
+            self.file(&path)
+        };
+        let has_file = folder.scripts.contains(name);
+        if folder.folders.contains(name) {
+            let package = file_in_folder(&[name, INIT]);
+            if !has_file || !self.is_namespace(package) {
+                return Some(package);
             }
         }
-        has_file.then(|| self.file(&folder.join(file_name)))
+        has_file.then(|| file_in_folder(&[&[name, ".py"].concat()]))
     }
 
     pub(in crate::semantic) fn submodule(
@@ -88,7 +120,7 @@ impl Project {
         if !package.is_package() {
             return None;
         }
-        self.module_in(package.path.parent()?, name)
+        self.module_in(self.folder_of(package)?, name)
     }
 
     /// The package that `from .. import x` starts from, for so many `dots`.
@@ -103,7 +135,7 @@ impl Project {
     /// The parts of a module's own name, from its outermost package.
     pub(in crate::semantic) fn name_of<'p>(&self, file: &'p ProjectFile) -> Vec<&'p str> {
         let folders = file.path.ancestors().skip(1);
-        let packages = folders.take_while(|folder| self.is_package_folder(folder));
+        let packages = folders.take_while(|folder| self.folder(folder).is_package());
         let mut parts: Vec<_> =
             packages.filter_map(|folder| folder.file_name()?.to_str()).collect();
         parts.reverse();
@@ -113,31 +145,37 @@ impl Project {
         parts
     }
 
+    /// Any folder above a file that is no package may be on `sys.path`, and so may `src`.
+    fn find_import_roots(&self, file: &ProjectFile) -> Vec<Arc<Folder>> {
+        let mut roots = Vec::new();
+        for folder in file.path.ancestors().skip(1).map(|path| self.folder(path)) {
+            if folder.is_package() {
+                continue;
+            }
+            roots.push(folder.clone());
+            if self.root.starts_with(&folder.path) {
+                break;
+            }
+        }
+        if self.folder(&self.root).folders.contains("src") {
+            let sources = self.folder(&self.root.join("src"));
+            if !roots.iter().any(|root| Arc::ptr_eq(root, sources)) {
+                roots.push(sources.clone());
+            }
+        }
+        roots
+    }
+
     /// The module that `import name` gives in `file`.
-    ///
-    /// Any folder above the file that is no package may be on `sys.path`, and so may `src`.
     pub(in crate::semantic) fn top_module(&self, file: &ProjectFile, name: &str) -> Found<'_> {
         if is_preloaded(name) {
             return Found::Outside;
         }
-        let mut folders = Vec::new();
-        for folder in file.path.ancestors().skip(1) {
-            if self.is_package_folder(folder) {
-                continue;
-            }
-            folders.push(folder.to_owned());
-            if self.root.starts_with(folder) {
-                break;
-            }
-        }
-        let sources = self.root.join("src");
-        if self.has(&self.root, "src", Entry::Folder) && !folders.contains(&sources) {
-            folders.push(sources);
-        }
         let is_standard = is_standard(name);
+        let roots = file.import_roots.get_or_init(|| self.find_import_roots(file)).iter();
         // CPython's own library may be the project.
-        folders.retain(|folder| !(is_standard && self.has(folder, "genericpath.py", Entry::File)));
-        let found = folders.iter().filter_map(|folder| self.module_in(folder, name));
+        let roots = roots.filter(|root| !(is_standard && root.scripts.contains("genericpath")));
+        let found = roots.filter_map(|root| self.module_in(root, name));
         let (namespaces, modules): (Vec<_>, Vec<_>) =
             found.partition(|module| self.is_namespace(module));
         match (&modules[..], &namespaces[..]) {
