@@ -82,10 +82,10 @@ impl<'a> Reflection<'a> {
 
     fn may_write_globals(&self, source: &'a Source) -> bool {
         let find = || self.file(source).globals_may_be_written;
-        if source == self.resolver.source {
-            return find();
+        match self.resolver.as_in_snapshot(source) {
+            Some(file) => self.resolver.project().writes_own_globals.get(file.id(), find),
+            None => find(),
         }
-        self.resolver.project().writes_own_globals.get(self.resolver.file_of(source).id(), find)
     }
 
     /// Python folds some spellings of a name together (NFKC), and we do not.

@@ -1,13 +1,21 @@
 //! What is odd about one class of the project.
 
+use std::cell::LazyCell;
+
 use super::library::of_library_base;
-use super::{Formats, OddTypes};
+use super::{Formats, OddTypes, Sighted};
 use crate::semantic::classes::Ancestry;
 use crate::semantic::library::is_plain_base;
 use crate::syntax::{Kind, Mention, Node, Source};
 
 impl<'a> Formats<'a> {
     pub(super) fn of_class(&self, class: Node<'a>) -> OddTypes {
+        let find = || self.find_of_class(class);
+        let Some(file) = self.resolver.as_in_snapshot(class.source()) else { return find() };
+        self.resolver.project().odd_types.get(Sighted::Class(file.id(), class.statement()), find)
+    }
+
+    fn find_of_class(&self, class: Node<'a>) -> OddTypes {
         let classes = &self.types.classes;
         let ancestry = self.possible_ancestry(class);
         let has = |method: &'static str| {
@@ -102,11 +110,12 @@ impl<'a> Formats<'a> {
         if format_mentions.into_iter().filter(may_be_given).any(is_given_away) {
             odd |= OddTypes::OWN_FORMAT;
         }
-        if source.containing("enum").next().is_none() {
-            return odd;
-        }
+        let may_use_enum = LazyCell::new(|| source.containing("enum").next().is_some());
         // Color = Enum("Color", "RED", type=str)
         for word in ["Enum", "Flag", "IntEnum", "IntFlag"] {
+            if !source.has_word(word) || !*may_use_enum {
+                continue;
+            }
             for name in self.resolver.callees_naming(source, word) {
                 let Some((_, arguments)) = name.called_by().and_then(Node::as_call) else {
                     continue;

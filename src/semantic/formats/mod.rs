@@ -15,7 +15,7 @@ use super::project::FileId;
 use super::resolver::Resolver;
 use super::types::Types;
 use super::{Dialect, Type};
-use crate::syntax::{Kind, Node, Version};
+use crate::syntax::{Kind, Node, StatementId, Version};
 
 /// Packages whose values are known to format differently from how they print.
 pub const DEFAULT_FORMAT_PACKAGES: &[&str] = &[
@@ -62,6 +62,7 @@ bitflags::bitflags! {
 /// A part of the project whose odd types are worked out once for all threads.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Sighted {
+    Class(FileId, StatementId),
     ClassesOf(FileId),
     Module(FileId),
     Member(FileId, String),

@@ -18,7 +18,7 @@ impl<'a> Formats<'a> {
     pub(super) fn in_sight(&self) -> OddTypes {
         *self.in_sight.get_or_init(|| {
             let source = self.resolver.source;
-            let own = self.of_own_classes(source) | self.of_library_names(source);
+            let own = self.of_own_classes(self.shared_own_source()) | self.of_library_names(source);
             imports(source).fold(own, |odd, alias| odd | self.of_import(alias))
         })
     }
@@ -177,13 +177,23 @@ impl<'a> Formats<'a> {
             let classes = headers.filter_map(|id| source.parse(id));
             classes.fold(self.of_made_classes(source), |odd, class| odd | self.of_class(class))
         };
-        if source == self.resolver.source {
-            return find();
+        match self.resolver.as_in_snapshot(source) {
+            Some(file) => {
+                self.resolver.project().odd_types.get(Sighted::ClassesOf(file.id()), find)
+            }
+            None => find(),
         }
-        self.resolver
-            .project()
-            .odd_types
-            .get(Sighted::ClassesOf(self.resolver.file_of(source).id()), find)
+    }
+
+    /// The text under analysis, as the snapshot's file if that is the same. Other files may have asked
+    /// about it there already.
+    fn shared_own_source(&self) -> &'a Source {
+        let own = self.resolver.source;
+        if !own.all().any(|id| own[id].kind == StatementKind::Class) {
+            return own;
+        }
+        let shared = self.resolver.open(self.resolver.file_of(own));
+        shared.filter(|shared| shared.text() == own.text()).unwrap_or(own)
     }
 }
 

@@ -18,6 +18,7 @@ pub(super) use modules::Found;
 use super::formats::{OddTypes, Sighted};
 use super::memo::SharedMemo;
 use super::references::SharedFacts;
+use super::resolver::Exports;
 use crate::syntax::{Code, Parsing, Source};
 use index::Index;
 use modules::{Folder, short_name_of};
@@ -123,6 +124,7 @@ pub struct Project {
     index: OnceLock<Index>,
     pub(super) references: SharedFacts,
     pub(super) writes_own_globals: SharedMemo<FileId, bool>,
+    pub(super) exports: SharedMemo<FileId, Arc<Exports>>,
     pub(super) odd_types: SharedMemo<Sighted, OddTypes>,
 }
 
@@ -137,6 +139,7 @@ impl Project {
             index: OnceLock::new(),
             references: SharedFacts::default(),
             writes_own_globals: SharedMemo::default(),
+            exports: SharedMemo::default(),
             odd_types: SharedMemo::default(),
         }
     }

@@ -8,6 +8,7 @@ mod stars;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -59,7 +60,7 @@ pub struct Resolver<'a> {
     submodules: Memo<(&'a ProjectFile, &'a str), Option<&'a ProjectFile>>,
     star_imports: Memo<&'a Source, Rc<[Node<'a>]>>,
     providers: Memo<Rc<Variable<'a>>, Rc<[stars::Provider<'a>]>>,
-    exports: Memo<&'a Source, Rc<Exports>>,
+    exports: Memo<&'a Source, Arc<Exports>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -91,7 +92,13 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn file_of(&self, source: &'a Source) -> &'a ProjectFile {
-        self.files.borrow().get(source).copied().unwrap_or_else(|| self.own().1)
+        self.as_in_snapshot(source).unwrap_or_else(|| self.own().1)
+    }
+
+    /// The file behind a source that came from the snapshot. What is known of such a source holds for
+    /// all threads, and what is known of the text under analysis does not.
+    pub fn as_in_snapshot(&self, source: &'a Source) -> Option<&'a ProjectFile> {
+        self.files.borrow().get(source).copied()
     }
 
     /// A file as the snapshot has it, or `None` if it cannot be read.

@@ -1,6 +1,7 @@
 //! `from module import *`, and the `__all__` that limits it.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -64,8 +65,12 @@ impl Exports {
 }
 
 impl<'a> Resolver<'a> {
-    pub(in crate::semantic) fn exports(&self, source: &'a Source) -> Rc<Exports> {
-        self.exports.get(source, || Rc::new(Exports::of(source)))
+    pub(in crate::semantic) fn exports(&self, source: &'a Source) -> Arc<Exports> {
+        let find = || Arc::new(Exports::of(source));
+        self.exports.get(source, || match self.as_in_snapshot(source) {
+            Some(file) => self.project().exports.get(file.id(), find),
+            None => find(),
+        })
     }
 
     pub(in crate::semantic) fn star_imports(&self, source: &'a Source) -> Rc<[Node<'a>]> {
