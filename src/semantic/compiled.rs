@@ -38,12 +38,18 @@ pub const DEFAULT_SKIP_DECORATORS: &[&str] = &[
 pub struct Compiled<'a> {
     resolver: Rc<Resolver<'a>>,
     listed: &'a [String],
+    compiler_words: OnceCell<Vec<&'a str>>,
     passed_definitions: OnceCell<FxHashSet<StatementId>>,
 }
 
 impl<'a> Compiled<'a> {
     pub(super) fn new(resolver: Rc<Resolver<'a>>, listed: &'a [String]) -> Self {
-        Self { resolver, listed, passed_definitions: OnceCell::new() }
+        Self {
+            resolver,
+            listed,
+            compiler_words: OnceCell::new(),
+            passed_definitions: OnceCell::new(),
+        }
     }
 
     /// Whether a statement is, or is inside, a definition under `skip-decorators` or passed to one.
@@ -59,7 +65,8 @@ impl<'a> Compiled<'a> {
     }
 
     fn is_passed(&self, definition: StatementId) -> bool {
-        self.may_be_passed(definition)
+        !self.compiler_words().is_empty()
+            && self.may_be_passed(definition)
             && self.passed_definitions.get_or_init(|| self.find_passed()).contains(&definition)
     }
 
@@ -134,23 +141,33 @@ impl<'a> Compiled<'a> {
         values
     }
 
+    /// The words of this file that may name a compiler.
+    fn compiler_words(&self) -> &[&'a str] {
+        self.compiler_words.get_or_init(|| {
+            let source = self.resolver.source;
+            let import_text: String =
+                source.imports().map(|id| &source.text()[source[id].span()]).collect();
+            // Another module of the project may hand on a compiler, most likely under its own name.
+            let is_in_reach = |package: &str, word: &str| {
+                word.ends_with("jit") || import_text.contains(package) || import_text.contains(word)
+            };
+            let mut words = Vec::new();
+            for path in self.listed {
+                let package = path.split('.').next().unwrap_or_default();
+                let word = path.rsplit('.').next().unwrap_or_default();
+                if !words.contains(&word) && is_in_reach(package, word) {
+                    words.push(word);
+                }
+            }
+            words.retain(|word| source.has_word(word));
+            words
+        })
+    }
+
     /// The definitions that are passed to a compiler: `script(f)` or `njit(cache=True)(f)`.
     fn find_passed(&self) -> FxHashSet<StatementId> {
         let source = self.resolver.source;
-        let imports = source.imports();
-        let import_text: String = imports.map(|id| &source.text()[source[id].span()]).collect();
-        // Another module of the project may hand on a compiler, most likely under its own name.
-        let is_in_reach = |package: &str, word: &str| {
-            import_text.contains(package) || import_text.contains(word) || word.ends_with("jit")
-        };
-        let ends = self
-            .listed
-            .iter()
-            .filter_map(|path| Some((path.split('.').next()?, path.rsplit('.').next()?)));
-        let mut words: Vec<_> = ends
-            .filter(|(package, word)| is_in_reach(package, word))
-            .map(|(_, word)| word)
-            .collect();
+        let mut words = self.compiler_words().to_vec();
         let (mut found, mut seen) = (FxHashSet::default(), FxHashSet::default());
         while let Some(word) = words.pop() {
             if !seen.insert(word) {

@@ -39,9 +39,7 @@ pub fn has_python_2_statement(source: &Source) -> bool {
             _ => false,
         }
     };
-    ["print", "exec"]
-        .iter()
-        .any(|keyword| source.containing(keyword).any(|id| is_statement_with(keyword, id)))
+    source.all().any(|id| is_statement_with("print", id) || is_statement_with("exec", id))
 }
 
 /// `#!/usr/bin/env python2` or `#!/usr/bin/python3.7`. A bare `python` or `python3` says nothing.

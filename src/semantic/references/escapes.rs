@@ -59,8 +59,11 @@ impl<'a> References<'a> {
     /// `sys.modules[__name__]`
     fn hands_itself_out(&self, file: &'a ProjectFile) -> bool {
         let does = |source: &'a Source| {
-            let may_look_up = ["modules", "import_module", "__import__", "import __main__"];
-            may_look_up.iter().any(|word| source.containing(word).next().is_some())
+            let imports_main =
+                |id: StatementId| source.text()[source[id].span()].contains("import __main__");
+            let importers = ["modules", "import_module", "__import__"];
+            (importers.iter().any(|word| source.has_word(word))
+                || source.imports().any(imports_main))
                 && ["__name__", "__main__"].iter().any(|word| self.lets_escape(source, word, file))
         };
         if file == self.own_file() {
