@@ -2,22 +2,27 @@
 
 use super::masks::{Block, WIDTH};
 
-pub(super) fn blocks(bytes: &[u8]) -> Vec<Block> {
+/// `room` is an empty list, whose memory is used again.
+pub(super) fn blocks(bytes: &[u8], room: Vec<Block>) -> Vec<Block> {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has AVX2.
-        return unsafe { avx2::blocks(bytes) };
+        return unsafe { avx2::blocks(bytes, room) };
     }
-    each_block(bytes, portable::block)
+    each_block(bytes, room, portable::block)
 }
 
 /// The last block, which is never full, is filled up with spaces.
 #[inline(always)]
-fn each_block(bytes: &[u8], classify: impl Fn(&[u8; WIDTH]) -> Block) -> Vec<Block> {
+fn each_block(
+    bytes: &[u8],
+    mut blocks: Vec<Block>,
+    classify: impl Fn(&[u8; WIDTH]) -> Block,
+) -> Vec<Block> {
     let (whole, rest) = bytes.as_chunks();
     let mut last = [b' '; WIDTH];
     last[..rest.len()].copy_from_slice(rest);
-    let mut blocks = Vec::with_capacity(whole.len() + 1);
+    blocks.reserve(whole.len() + 1);
     for chunks in [whole, &[last]] {
         for chunk in chunks {
             blocks.push(classify(chunk));
@@ -76,8 +81,8 @@ mod avx2 {
     use super::{Block, WIDTH, block_from, each_block};
 
     #[target_feature(enable = "avx2")]
-    pub fn blocks(bytes: &[u8]) -> Vec<Block> {
-        each_block(bytes, |chunk| {
+    pub fn blocks(bytes: &[u8], room: Vec<Block>) -> Vec<Block> {
+        each_block(bytes, room, |chunk| {
             // SAFETY: any 64 bytes are two valid vectors.
             let [low, high] = unsafe { std::mem::transmute::<[u8; WIDTH], [__m256i; 2]>(*chunk) };
             block_from(|set| top_bits(any_of(low, set), any_of(high, set)), top_bits(low, high))
@@ -125,9 +130,9 @@ mod tests {
             (0..length).map(|_| alphabet[random.usize(..alphabet.len())]).collect::<Vec<_>>()
         });
         for text in dense.chain([every_byte]) {
-            let expected = each_block(&text, byte_by_byte);
-            assert_eq!(each_block(&text, portable::block), expected);
-            assert_eq!(blocks(&text), expected);
+            let expected = each_block(&text, Vec::new(), byte_by_byte);
+            assert_eq!(each_block(&text, Vec::new(), portable::block), expected);
+            assert_eq!(blocks(&text, Vec::new()), expected);
         }
     }
 }
