@@ -145,7 +145,9 @@ fn is_dangerous(c: char) -> bool {
 
 /// One line of text with its control characters spelt out.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_dangerous) {
+    // No early exit, so that this loop becomes vector instructions.
+    let is_plain_ascii = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if is_plain_ascii || !text.contains(is_dangerous) {
         return text.into();
     }
     let spell = |c: char| match u32::from(c) {

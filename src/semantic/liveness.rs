@@ -10,32 +10,25 @@ use super::memo::Memo;
 use super::scopes::{Scope, Variable, within};
 use crate::syntax::{Node, StatementId};
 
-struct Lifetime<'a> {
-    /// The points from which a read can be reached before the value is replaced.
-    live: FxHashSet<Point>,
-    /// The occurrences in closures, in order.
-    captures: Vec<Node<'a>>,
-}
-
 pub struct Liveness<'a> {
     flow: Rc<Flow<'a>>,
-    lifetimes: Memo<usize, Rc<Lifetime<'a>>>,
+    live_points: Memo<usize, Rc<FxHashSet<Point>>>,
+    captures: Memo<usize, Rc<[Node<'a>]>>,
 }
 
 impl<'a> Liveness<'a> {
     pub(super) fn new(flow: Rc<Flow<'a>>) -> Self {
-        Self { flow, lifetimes: Memo::default() }
+        Self { flow, live_points: Memo::default(), captures: Memo::default() }
     }
 
-    /// `variable` is local to the scope of `for_loop`.
-    fn lifetime(&self, variable: &Variable<'a>, for_loop: StatementId) -> Rc<Lifetime<'a>> {
+    /// The points from which a read can be reached before the value is replaced. `variable` is local
+    /// to the scope of `for_loop`.
+    fn live_points(&self, variable: &Variable<'a>, for_loop: StatementId) -> Rc<FxHashSet<Point>> {
         let scope = variable.source[for_loop].scope();
-        self.lifetimes.get(variable.key(), || {
-            let occurrences = self.flow.scopes.occurrences(variable).iter().copied();
-            let captures =
-                occurrences.clone().filter(|&name| self.flow.runs_later(name, scope)).collect();
+        self.live_points.get(variable.key(), || {
+            let occurrences = self.flow.scopes.occurrences(variable).iter();
             let mut pending: Vec<_> =
-                occurrences.filter_map(|name| point_of_read(name, scope)).collect();
+                occurrences.filter_map(|&name| point_of_read(name, scope)).collect();
             let graph = self.flow.graph(variable.source, scope);
             let writes = self.flow.placed_writes(variable, scope);
             let mut live: FxHashSet<_> = pending.iter().copied().collect();
@@ -46,7 +39,16 @@ impl<'a> Liveness<'a> {
                     }
                 }
             }
-            Rc::new(Lifetime { live, captures })
+            Rc::new(live)
+        })
+    }
+
+    /// The occurrences of such a variable in closures, in order.
+    fn captures(&self, variable: &Variable<'a>, for_loop: StatementId) -> Rc<[Node<'a>]> {
+        let scope = variable.source[for_loop].scope();
+        self.captures.get(variable.key(), || {
+            let occurrences = self.flow.scopes.occurrences(variable).iter().copied();
+            occurrences.filter(|&name| self.flow.runs_later(name, scope)).collect()
         })
     }
 
@@ -58,7 +60,7 @@ impl<'a> Liveness<'a> {
     ) -> bool {
         let graph = self.flow.graph(variable.source, variable.source[for_loop].scope());
         let Some(point) = graph.loops.get(&for_loop).and_then(exit) else { return false };
-        self.lifetime(variable, for_loop).live.contains(&point)
+        self.live_points(variable, for_loop).contains(&point)
     }
 
     /// Whether code after a `for` may read the value that the loop left in a local variable.
@@ -81,7 +83,7 @@ impl<'a> Liveness<'a> {
     /// Whether a local variable may be read, and so found unbound, before anything writes it.
     pub fn is_read_unbound(&self, variable: &Variable<'a>, for_loop: StatementId) -> bool {
         let Some(function) = variable.source[for_loop].scope() else { return false };
-        self.lifetime(variable, for_loop).live.contains(&(function, Phase::Enter))
+        self.live_points(variable, for_loop).contains(&(function, Phase::Enter))
     }
 
     /// Whether a closure made outside the loop may exist, and use the local variable, while it runs.
@@ -90,14 +92,14 @@ impl<'a> Liveness<'a> {
         let own = source.statements_of(for_loop);
         // An outer loop brings us back here after a closure further down has been made.
         let horizon = source[source.outermost_loop(for_loop).unwrap_or(for_loop)].end();
-        let lifetime = self.lifetime(variable, for_loop);
-        within(&lifetime.captures, 0..horizon).iter().any(|name| !own.contains(&name.statement()))
+        let captures = self.captures(variable, for_loop);
+        within(&captures, 0..horizon).iter().any(|name| !own.contains(&name.statement()))
     }
 
     /// Whether a closure made by the loop's own code uses the local variable.
     pub fn is_captured_inside(&self, variable: &Variable<'a>, for_loop: StatementId) -> bool {
-        let lifetime = self.lifetime(variable, for_loop);
-        !within(&lifetime.captures, variable.source.statements_of(for_loop)).is_empty()
+        let captures = self.captures(variable, for_loop);
+        !within(&captures, variable.source.statements_of(for_loop)).is_empty()
     }
 }
 

@@ -238,8 +238,7 @@ impl Source {
                 return;
             }
             // The offsets come in order, so the search goes on from the last statement.
-            let later = &self.statements[statement + 1..within.end];
-            statement += later.partition_point(|other| other.span().start <= offset);
+            statement += count_starting_by(offset, &self.statements[statement + 1..within.end]);
             if offset < self[statement].span().end {
                 mentions.push(Mention { statement, offset });
             }
@@ -355,6 +354,17 @@ impl Source {
         let end = if self.text()[line].ends_with('\n') { line.end } else { line.start };
         if self.text()[..end].ends_with("\r\n") { "\r\n" } else { "\n" }
     }
+}
+
+/// How many of `statements` start at or before `offset`. The answer is usually small.
+fn count_starting_by(offset: usize, statements: &[Statement]) -> usize {
+    let has_started = |statement: &Statement| statement.span().start <= offset;
+    let mut bound = 1;
+    while statements.get(bound - 1).is_some_and(has_started) {
+        bound *= 4;
+    }
+    let known = bound / 4;
+    known + statements[known..statements.len().min(bound - 1)].partition_point(has_started)
 }
 
 /// Two files with the same text are still two files.

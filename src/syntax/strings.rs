@@ -262,8 +262,13 @@ impl<'a> Literal<'a> {
             Part::Escape(_, value) => value,
             Part::Field(_) => None,
         };
-        (self.body.len() <= super::limits::TEMPLATE_BYTES)
-            .then(|| self.parts().into_iter().map(char_of).collect())?
+        if self.body.len() > super::limits::TEMPLATE_BYTES {
+            return None;
+        }
+        if !self.has_fields() && !self.body.contains('\\') {
+            return Some(self.body.to_owned());
+        }
+        self.parts().into_iter().map(char_of).collect()
     }
 }
 

@@ -59,7 +59,7 @@ fn write_piece(
 ) -> Result<String, Reason> {
     let outer = piece.literal;
     let mut text = String::new();
-    let mut parts = Vec::new();
+    let mut parts = Vec::with_capacity(piece.items.len());
     let mut due_comment = None;
     let mut fields = fillings.iter().zip(comments);
     for item in &piece.items {
@@ -94,8 +94,8 @@ fn literal(outer: &Literal, mut parts: Vec<Part>) -> String {
     for index in 0..parts.len() {
         let is_stray = parts[index] == Part::Escape("\\", Some('\\'));
         let is_harmless =
-            matches!(parts.get(index + 1), Some(&Part::Char(next)) if !ESCAPABLE.contains(next));
-        if is_stray && !is_harmless {
+            || matches!(parts.get(index + 1), Some(&Part::Char(next)) if !ESCAPABLE.contains(next));
+        if is_stray && !is_harmless() {
             parts[index] = Part::Escape("\\\\", Some('\\'));
         }
     }

@@ -68,7 +68,11 @@ impl<'a> Reader<'a> {
             let literal = Literal::new(token.text);
             let gap = tokens.get(index + 1).map_or("", |next| &text[token.end()..next.start]);
             parts.extend(literal.parts().into_iter().map(|part| (index, part)));
-            pieces.push(Piece { literal, items: Vec::new(), gap: gap.into() });
+            pieces.push(Piece {
+                literal,
+                items: Vec::with_capacity(literal.body.len()),
+                gap: gap.into(),
+            });
         }
         // Parentheses around the template go, and its lines were indented for them.
         let keeps_indentation = string.with_parentheses() == string;

@@ -1,6 +1,5 @@
 //! Finds a word in all the files of a project. The first search reads them all.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -44,33 +43,40 @@ pub(in crate::semantic) struct Hit {
 }
 
 /// Files, each with the pages of the table that are worth reading, or `None` for all of it.
-type Leads = BTreeMap<Listed, Option<Vec<usize>>>;
+type Leads = Vec<(Listed, Option<Vec<usize>>)>;
+
+/// The name of `my-script.py` is two words.
+fn parts_of(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c| !is_word_char(c)).filter(|part| !part.is_empty())
+}
 
 impl Index {
     fn leads(&self, word: &str) -> Leads {
         let Some(pages) = Word::new(word).pages_in(&self.table) else {
-            return self.leads_by_parts(word);
+            let mut leads =
+                (0..self.files.len()).map(|position| (Listed(position), None)).collect();
+            self.keep_those_with(word, &mut leads);
+            return leads;
         };
         let runs = pages.chunk_by(|&one, &other| self.owners[one] == self.owners[other]);
         let readable = runs.map(|run| (self.owners[run[0]], Some(run.to_vec())));
         readable.chain(self.unreadable.iter().map(|&file| (file, None))).collect()
     }
 
-    /// The name of `my-script.py` is two words.
-    fn leads_by_parts(&self, name: &str) -> Leads {
-        let mut leads: Leads =
-            (0..self.files.len()).map(|position| (Listed(position), None)).collect();
-        for part in name.split(|c| !is_word_char(c)).filter(|part| !part.is_empty()) {
-            self.keep_those_with(part, &mut leads);
-        }
-        leads
-    }
-
     fn keep_those_with(&self, word: &str, leads: &mut Leads) {
-        if !leads.is_empty() {
-            let others = self.leads(word);
-            leads.retain(|file, _| others.contains_key(file));
+        if leads.is_empty() {
+            return;
         }
+        let Some(pages) = Word::new(word).pages_in(&self.table) else {
+            return parts_of(word).for_each(|part| self.keep_those_with(part, leads));
+        };
+        let mut has_it = vec![false; self.files.len()];
+        for file in
+            pages.iter().map(|&page| self.owners[page]).chain(self.unreadable.iter().copied())
+        {
+            has_it[file.0] = true;
+        }
+        leads.retain(|(file, _)| has_it[file.0]);
     }
 
     fn finish(mut self) -> Self {
@@ -100,6 +106,7 @@ impl Project {
         if let Some(also) = also {
             self.index().keep_those_with(also, &mut leads);
         }
+        leads.sort_unstable_by_key(|(file, _)| *file);
         let (length, word) = (word.len(), Word::new(word));
         let hit = |(file, pages): (Listed, Option<Vec<usize>>)| {
             let indexed = &self.index().files[file.0];
