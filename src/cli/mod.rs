@@ -22,11 +22,9 @@ use clap::Parser;
 
 use crate::config::{Error, Resolver};
 use crate::files::describe;
+use crate::syntax::limits::STACK_BYTES;
 use args::{Args, expand_argument_files};
 use console::Console;
-
-/// Room for the deepest expression that the limits allow.
-const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {

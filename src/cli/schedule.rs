@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use super::STACK_BYTES;
 use super::process::{Outcome, Plan};
 use crate::files::Discovery;
+use crate::syntax::limits::STACK_BYTES;
 
 const PROGRESS_DELAY: Duration = Duration::from_secs(1);
 

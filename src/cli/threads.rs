@@ -1,6 +1,6 @@
 //! How many threads a run may use.
 
-use super::STACK_BYTES;
+use crate::syntax::limits::STACK_BYTES;
 
 const MOST_THREADS: usize = 256;
 /// Under a cap on memory, stacks may take one part in this many. The rest is for the work.

@@ -3,6 +3,7 @@
 mod definitions;
 mod document;
 mod file;
+mod find;
 mod fingerprint;
 mod grade;
 mod history;
@@ -11,25 +12,22 @@ mod releases;
 mod rewrite;
 mod suppression;
 
-use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 pub use definitions::{Definition, definitions};
 pub use document::Document;
 pub use file::{Examined, Fixed, Refusal, examine};
+pub use find::find;
 pub use fingerprint::fingerprint;
 pub use grade::Grade;
 pub use preview::Previews;
 pub use rewrite::{Choice, Rewritten, rewrite};
 
-use crate::evidence::Seen;
-use crate::fix::{Fix, Layout, Site, Verdict};
-use crate::rules::{self, Context, ProjectRule, RULES, RuleId, RuleSettings};
+use crate::fix::{Fix, Site};
+use crate::rules::{self, ProjectRule, RULES, RuleId, RuleSettings};
 use crate::semantic::{Analysis, Dialect, Location};
-use crate::syntax::{Parsing, Source, StatementKind, SyntaxError};
-use crate::text::Span;
-use suppression::Suppressions;
+use crate::syntax::{Parsing, Source, SyntaxError};
 
 /// Everything that decides what happens to one text.
 pub struct Job<'a> {
@@ -106,62 +104,6 @@ fn misspelt_suppressions(source: &Source, job: &Job) -> Vec<(usize, String)> {
     let names = (0..RULES.len() + job.project_rules.len()).map(|rule| job.rule_name(rule));
     let codes = RULES.iter().flat_map(|rule| rule.ruff_codes.iter().copied());
     suppression::unknown_names(source, &names.chain(codes).collect::<Vec<_>>())
-}
-
-/// Every site in the text, skipped ones included, in the order of the rules.
-pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Failure> {
-    let analysis = job.analysis(source);
-    let suppressions = OnceCell::new();
-    let applies = |rule: RuleId, span: Span| {
-        let codes = RULES.get(rule).map_or(&[][..], |rule| rule.ruff_codes);
-        !suppressions.get_or_init(|| Suppressions::read(source)).covers(
-            source,
-            span,
-            job.rule_name(rule),
-            codes,
-        )
-    };
-    let context =
-        Context { analysis: &analysis, source, settings: job.settings, seen, applies: &applies };
-    let mut sites = rules::find_sites(&context, |rule| job.selected[rule]);
-    for (rule, own) in
-        (RULES.len()..).zip(job.project_rules).filter(|(rule, _)| job.selected[*rule])
-    {
-        sites.extend(own.check(rule, &context).into_iter().map(|site| (rule, site)));
-    }
-    let mut findings = Vec::with_capacity(sites.len());
-    for (rule, mut site) in sites {
-        let statement = source.statement_before(site.span.start).unwrap_or(0);
-        if !places_of_comments(source, &site).all(|span| applies(rule, span)) {
-            continue;
-        }
-        if analysis.compiled.contains(statement) {
-            site.verdict = Verdict::Skipped(
-                "the function is compiled from its source (see `skip-decorators`)".into(),
-            );
-        }
-        let grade = Grade::of(&site.verdict, job.settings, seen);
-        grade::tell_refutations(&mut site.verdict, seen);
-        findings.push(Finding { rule, site, grade });
-    }
-    match source.error() {
-        None => Ok(findings),
-        Some(_) if suppression::is_skipped_file(source.text()) => Ok(Vec::new()),
-        Some(error) => Err(Failure::Syntax(error.clone())),
-    }
-}
-
-/// Where a comment may silence a site: on it, on the rest of its signature, or on a line that its fix
-/// takes away, such as the `out = []` above a loop.
-fn places_of_comments(source: &Source, site: &Site) -> impl Iterator<Item = Span> {
-    let own = match source.statement_before(site.span.start) {
-        Some(id) if source[id].kind == StatementKind::Def => source[id].span(),
-        _ => site.span,
-    };
-    let changes = site.verdict.fix().into_iter().flat_map(|fix| &fix.changes);
-    let removed = changes
-        .filter(|change| change.layout == Layout::Verbatim || change.edit.span.covers(site.span));
-    removed.map(|change| change.edit.span).chain([own])
 }
 
 #[cfg(test)]

@@ -53,6 +53,8 @@ pub mod limits {
     pub const BRACKET_LEVELS: usize = 500;
     pub const EXPRESSION_DEPTH: usize = 10_000;
     pub const EXPRESSION_TOKENS: usize = 1_000_000;
+    /// Room on a thread's stack for the deepest expression that these allow.
+    pub const STACK_BYTES: usize = 64 << 20;
 }
 
 /// A minor version of Python 3.
