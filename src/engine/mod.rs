@@ -40,6 +40,8 @@ pub struct Job<'a> {
     pub is_notebook: bool,
     pub parsing: Parsing,
     pub location: Location<'a>,
+    /// The run has a thread for this text to use besides its own. That changes no result.
+    pub has_spare_thread: bool,
 }
 
 impl Job<'_> {
