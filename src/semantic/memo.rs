@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 use std::hash::Hash;
-use std::sync::{PoisonError, RwLock};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
@@ -42,5 +43,30 @@ impl<K: Eq + Hash, V: Clone> SharedMemo<K, V> {
         let value = compute();
         let mut table = self.0.write().unwrap_or_else(PoisonError::into_inner);
         table.entry(key).or_insert(value).clone()
+    }
+}
+
+/// A list of tasks. The threads that want its results at the same time share the work, so that none
+/// repeats it and none stands idle.
+pub(super) struct Teamwork<Task, Found> {
+    tasks: Vec<(Task, OnceLock<Option<Found>>)>,
+    next: AtomicUsize,
+    results: OnceLock<Arc<[Found]>>,
+}
+
+impl<Task, Found: Clone> Teamwork<Task, Found> {
+    pub fn new(tasks: Vec<Task>) -> Self {
+        let tasks = tasks.into_iter().map(|task| (task, OnceLock::new())).collect();
+        Self { tasks, next: AtomicUsize::new(0), results: OnceLock::new() }
+    }
+
+    /// All that `work` finds, in the order of the tasks. Other threads wait for a task that one has
+    /// begun, so `work` must not ask for results in its turn.
+    pub fn results(&self, work: impl Fn(&Task) -> Option<Found>) -> Arc<[Found]> {
+        let finish = |(task, found): &(Task, OnceLock<_>)| found.get_or_init(|| work(task)).clone();
+        while let Some(task) = self.tasks.get(self.next.fetch_add(1, Ordering::Relaxed)) {
+            finish(task);
+        }
+        self.results.get_or_init(|| self.tasks.iter().filter_map(finish).collect()).clone()
     }
 }

@@ -127,7 +127,8 @@ impl WordFilter {
 }
 
 /// How many pages one part of a [`FilterTable`] holds. A power of two would crowd the processor's cache.
-const PAGES_IN_A_BATCH: usize = 200;
+const PAGES_IN_A_BATCH: usize = 125 * GROUP;
+const GROUP: usize = 8;
 
 /// The filters of many texts, stored slot by slot, so that a word is looked up in one sweep of memory.
 #[derive(Default)]
@@ -162,9 +163,15 @@ impl FilterTable {
     pub(super) fn pages_with(&self, key: WordKey) -> Vec<usize> {
         let mut numbers = Vec::new();
         for (index, batch) in self.batches.iter().enumerate() {
-            let slots = (index * PAGES_IN_A_BATCH..).zip(&batch[key.slot]);
-            numbers
-                .extend(slots.filter(|&(_, &slot)| key.may_be_in(slot)).map(|(number, _)| number));
+            for (group, slots) in batch[key.slot].as_chunks::<GROUP>().0.iter().enumerate() {
+                // Few groups have a match, and testing all of one at once needs no branch.
+                if slots.iter().fold(false, |any, &slot| any | key.may_be_in(slot)) {
+                    let first = index * PAGES_IN_A_BATCH + group * GROUP;
+                    numbers.extend(
+                        (0..GROUP).filter(|&at| key.may_be_in(slots[at])).map(|at| first + at),
+                    );
+                }
+            }
         }
         numbers
     }

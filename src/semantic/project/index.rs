@@ -35,15 +35,18 @@ struct Pages {
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::semantic) struct Listed(usize);
 
-/// A file that a search has nominated.
-pub(in crate::semantic) struct Hit {
+/// A file that may hold a word.
+pub(in crate::semantic) struct Lead {
     pub file: Listed,
-    /// Where the word stands. `None` if the file cannot be read.
-    pub offsets: Option<Vec<usize>>,
+    /// The pages of the table that are worth reading, or `None` for all of the file.
+    pages: Option<Vec<usize>>,
 }
 
-/// Files, each with the pages of the table that are worth reading, or `None` for all of it.
-type Leads = Vec<(Listed, Option<Vec<usize>>)>;
+impl Lead {
+    fn anywhere_in(file: Listed) -> Self {
+        Self { file, pages: None }
+    }
+}
 
 /// The name of `my-script.py` is two words.
 fn parts_of(name: &str) -> impl Iterator<Item = &str> {
@@ -51,19 +54,19 @@ fn parts_of(name: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Index {
-    fn leads(&self, word: &str) -> Leads {
+    fn leads(&self, word: &str) -> Vec<Lead> {
         let Some(pages) = Word::new(word).pages_in(&self.table) else {
-            let mut leads =
-                (0..self.files.len()).map(|position| (Listed(position), None)).collect();
+            let mut leads = (0..self.files.len()).map(Listed).map(Lead::anywhere_in).collect();
             self.keep_those_with(word, &mut leads);
             return leads;
         };
         let runs = pages.chunk_by(|&one, &other| self.owners[one] == self.owners[other]);
-        let readable = runs.map(|run| (self.owners[run[0]], Some(run.to_vec())));
-        readable.chain(self.unreadable.iter().map(|&file| (file, None))).collect()
+        let readable =
+            runs.map(|run| Lead { file: self.owners[run[0]], pages: Some(run.to_vec()) });
+        readable.chain(self.unreadable.iter().copied().map(Lead::anywhere_in)).collect()
     }
 
-    fn keep_those_with(&self, word: &str, leads: &mut Leads) {
+    fn keep_those_with(&self, word: &str, leads: &mut Vec<Lead>) {
         if leads.is_empty() {
             return;
         }
@@ -76,7 +79,7 @@ impl Index {
         {
             has_it[file.0] = true;
         }
-        leads.retain(|(file, _)| has_it[file.0]);
+        leads.retain(|lead| has_it[lead.file.0]);
     }
 
     fn finish(mut self) -> Self {
@@ -94,30 +97,32 @@ impl Index {
 }
 
 impl Project {
-    /// The files in which `word` stands between a text before and a text after that `is_promising`, in
-    /// path order. Those that lack the word `also` may be left out.
-    pub(in crate::semantic) fn search(
-        &self,
-        word: &str,
-        also: Option<&str>,
-        is_promising: fn(&str, &str) -> bool,
-    ) -> Vec<Hit> {
+    /// The files that may hold `word`, and the word `also` if there is one, in path order.
+    pub(in crate::semantic) fn leads(&self, word: &str, also: Option<&str>) -> Vec<Lead> {
         let mut leads = self.index().leads(word);
         if let Some(also) = also {
             self.index().keep_those_with(also, &mut leads);
         }
-        leads.sort_unstable_by_key(|(file, _)| *file);
-        let (length, word) = (word.len(), Word::new(word));
-        let hit = |(file, pages): (Listed, Option<Vec<usize>>)| {
-            let indexed = &self.index().files[file.0];
-            let Some(code) = self.code(&indexed.file) else {
-                return Some(Hit { file, offsets: None });
-            };
-            let (text, mut offsets) = (code.text(), indexed.offsets(code, &word, pages));
-            offsets.retain(|&at| is_promising(&text[..at], &text[at + length..]));
-            (!offsets.is_empty()).then_some(Hit { file, offsets: Some(offsets) })
+        leads.sort_unstable_by_key(|lead| lead.file);
+        leads
+    }
+
+    /// The text of a lead's file, and where `word` stands in it.
+    pub(in crate::semantic) fn follow(
+        &self,
+        lead: &Lead,
+        word: &Word,
+    ) -> Result<(&str, Vec<usize>), Unreadable> {
+        let indexed = &self.index().files[lead.file.0];
+        let code = self.code(&indexed.file).ok_or(Unreadable)?;
+        let offsets = match (&lead.pages, indexed.pages) {
+            (Some(wanted), Some(own)) if own.text_length == code.text().len() => wanted
+                .iter()
+                .flat_map(|page| code.offsets_in_page(word, page - own.first))
+                .collect(),
+            _ => code.offsets_of(word),
         };
-        leads.into_iter().filter_map(hit).collect()
+        Ok((code.text(), offsets))
     }
 
     pub(in crate::semantic) fn listed(&self, file: Listed) -> &ProjectFile {
@@ -146,17 +151,5 @@ impl Project {
                 .get_or_init(|| Some(Content { code: code(), is_verbatim: reading.is_verbatim }));
         }
         lock().files.push(Indexed { file, pages: Some(pages) });
-    }
-}
-
-impl Indexed {
-    fn offsets(&self, code: &Code, word: &Word, leads: Option<Vec<usize>>) -> Vec<usize> {
-        match (leads, self.pages) {
-            (Some(leads), Some(pages)) if pages.text_length == code.text().len() => leads
-                .into_iter()
-                .flat_map(|page| code.offsets_in_page(word, page - pages.first))
-                .collect(),
-            _ => code.offsets_of(word),
-        }
     }
 }

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
 
-pub(super) use index::{Hit, Listed};
+pub(super) use index::{Lead, Listed};
 pub(super) use modules::Found;
 
 use super::formats::{OddTypes, Sighted};

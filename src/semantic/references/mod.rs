@@ -23,8 +23,8 @@ pub use callers::NameUse;
 pub(super) use search::{Search, Sieve};
 
 use super::Answer;
-use super::memo::{Memo, SharedMemo};
-use super::project::{FileId, ProjectFile};
+use super::memo::{Memo, SharedMemo, Teamwork};
+use super::project::{FileId, Lead, ProjectFile};
 use super::reflection::Reflection;
 use super::resolver::Resolver;
 use crate::syntax::Source;
@@ -51,7 +51,7 @@ enum Owner<InProject, Outside> {
 
 #[derive(Default)]
 pub struct SharedFacts {
-    nominees: SharedMemo<SearchKey, Arc<[Nominee]>>,
+    searches: SharedMemo<SearchKey, Arc<Teamwork<Lead, Nominee>>>,
     witnesses: SharedMemo<Question, Witnesses>,
     /// By a word that modules go by.
     escapes: SharedMemo<String, Arc<Finds<()>>>,

@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use super::{Question, References, either};
 use crate::semantic::Answer;
-use crate::semantic::project::{FileId, Hit, Listed, Project};
-use crate::syntax::{Mention, Source};
+use crate::semantic::memo::Teamwork;
+use crate::semantic::project::{FileId, Lead, Listed, Project};
+use crate::syntax::{Mention, Source, Word};
 
 pub struct Sieve {
     /// Tells it from the other sieves in shared tables.
@@ -42,13 +43,15 @@ pub struct Search<'w> {
 pub(super) type SearchKey = (&'static str, String, Option<String>);
 
 /// A file that is worth a question.
+#[derive(Clone)]
 pub struct Nominee {
     pub file: Listed,
     pub content: Nominated,
 }
 
+#[derive(Clone)]
 pub enum Nominated {
-    Mentions(Vec<Mention>),
+    Mentions(Arc<[Mention]>),
     /// Its outline is broken, so it cannot be run as it is.
     Broken,
     Unreadable,
@@ -67,23 +70,32 @@ impl<'w> Search<'w> {
     /// In path order.
     pub fn nominees(self, project: &Project) -> Arc<[Nominee]> {
         let key = (self.sieve.name, self.word.to_owned(), self.also.map(str::to_owned));
-        project.references.nominees.get(key, || {
-            let hits = project.search(self.word, self.also, self.sieve.by_text);
-            hits.into_iter().filter_map(|hit| self.nominee(project, hit)).collect()
-        })
+        let start = || Arc::new(Teamwork::new(project.leads(self.word, self.also)));
+        let word = Word::new(self.word);
+        project
+            .references
+            .searches
+            .get(key, start)
+            .results(|lead| self.nominee(project, lead, &word))
     }
 
-    fn nominee(self, project: &Project, Hit { file, offsets }: Hit) -> Option<Nominee> {
-        let Some(offsets) = offsets else {
+    fn nominee(self, project: &Project, lead: &Lead, word: &Word) -> Option<Nominee> {
+        let file = lead.file;
+        let Ok((text, mut offsets)) = project.follow(lead, word) else {
             return Some(Nominee { file, content: Nominated::Unreadable });
         };
+        offsets.retain(|&at| (self.sieve.by_text)(&text[..at], &text[at + self.word.len()..]));
+        if offsets.is_empty() {
+            return None;
+        }
         let Some(source) = project.source(project.listed(file)) else {
             return Some(Nominee { file, content: Nominated::Broken });
         };
         let mention = |offset| Some(Mention { statement: source.statement_at(offset)?, offset });
         let passes = |&mention: &Mention| (self.sieve.by_outline)(source, mention, self.word);
         let mentions: Vec<_> = offsets.into_iter().filter_map(mention).filter(passes).collect();
-        (!mentions.is_empty()).then_some(Nominee { file, content: Nominated::Mentions(mentions) })
+        (!mentions.is_empty())
+            .then(|| Nominee { file, content: Nominated::Mentions(mentions.into()) })
     }
 }
 

@@ -28,9 +28,13 @@ impl<'a> References<'a> {
     /// Whether a subclass of `tuple` in the project may have a method, or a field, called `name`.
     pub(in crate::semantic) fn may_be_tuple_attribute(&self, name: &str, is_called: bool) -> bool {
         let shared = &self.resolver.project().references.tuple_classes;
+        // Threads that ask at once share the searches, where `get_or_init` would make them wait.
+        if shared.get().is_none() {
+            _ = shared.set(self.find_tuple_classes());
+        }
         // The snapshot may lack the text under analysis, as it lacks an editor's buffer.
         let own = || self.own_tuple_classes.get_or_init(|| self.find_own_tuple_classes());
-        shared.get_or_init(|| self.find_tuple_classes()).may_have(name, is_called)
+        shared.get().is_none_or(|classes| classes.may_have(name, is_called))
             || own().may_have(name, is_called)
     }
 
