@@ -39,7 +39,11 @@ pub fn has_python_2_statement(source: &Source) -> bool {
             _ => false,
         }
     };
-    source.all().any(|id| is_statement_with("print", id) || is_statement_with("exec", id))
+    source.all().any(|id| match source.text().as_bytes()[source[id].span().start..] {
+        [b'p', b'r', ..] => is_statement_with("print", id),
+        [b'e', b'x', b'e', ..] => is_statement_with("exec", id),
+        _ => false,
+    })
 }
 
 /// `#!/usr/bin/env python2` or `#!/usr/bin/python3.7`. A bare `python` or `python3` says nothing.

@@ -14,14 +14,29 @@ const FEWEST_OPERANDS: usize = 3;
 
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
-    let statements = source.candidates(source.all().filter(|&id| may_hold_site(source, id)));
+    let statements = source.candidates(likely_statements(source));
     statements.flat_map(Node::subtree).filter_map(|node| site(context, node)).collect()
 }
 
-/// Judged without parsing.
-fn may_hold_site(source: &Source, id: StatementId) -> bool {
-    let text = &source.text()[source[id].span()];
-    text.matches('+').nth(FEWEST_OPERANDS - 2).is_some() && text.contains(['"', '\''])
+/// Those with enough `+` signs, one of which may be beside a literal. Judged without parsing.
+fn likely_statements(source: &Source) -> Vec<StatementId> {
+    let signs = source.occurrences("+").into_iter();
+    let signs: Vec<_> =
+        signs.filter_map(|offset| Some((source.statement_at(offset)?, offset))).collect();
+    let is_likely = |signs: &&[(StatementId, usize)]| {
+        signs.len() >= FEWEST_OPERANDS - 1
+            && signs.iter().any(|&(_, offset)| may_touch_literal(source.text(), offset))
+    };
+    signs.chunk_by(|a, b| a.0 == b.0).filter(is_likely).map(|signs| signs[0].0).collect()
+}
+
+/// A line break may have a comment between the sign and the literal.
+fn may_touch_literal(text: &str, sign: usize) -> bool {
+    let before = text[..sign].trim_end_matches([' ', '\t', '\x0c', ')']);
+    let after = text[sign + 1..].trim_start_matches([' ', '\t', '\x0c', '(']);
+    let after_prefix = after.trim_start_matches(['r', 'R', 'u', 'U', 'f', 'F']);
+    before.ends_with(['"', '\'', '\n'])
+        || after_prefix.starts_with(['"', '\'', '\r', '\n', '\\', '#'])
 }
 
 fn site<'a>(context: &Context<'a>, sum: Node<'a>) -> Option<Site> {
