@@ -45,7 +45,7 @@ impl Disk {
     fn scan_folder<'p>(&self, folder: &Path, files: impl Iterator<Item = &'p Path>, visit: &Visit) {
         let is_named = self.named_folders.iter().any(|named| folder.starts_with(named));
         for path in files {
-            let outcome = read_code(path, |reading| {
+            let outcome = scan_file(path, |reading| {
                 let is_worth_keeping = is_named && self.allowance.take(reading.code.len());
                 visit(path, Ok(Reading { is_worth_keeping, ..reading }));
             });
@@ -57,8 +57,15 @@ impl Disk {
 }
 
 impl Files for Disk {
-    fn read(&self, path: &Path, visit: &mut dyn FnMut(Reading)) {
-        _ = read_code(path, visit);
+    fn read(&self, path: &Path) -> Result<Reading<'_>, Unreadable> {
+        let size = path.metadata().map_err(|_| Unreadable)?.len();
+        let bytes = super::read(path, size).map_err(|_| Unreadable)?;
+        let reading = reading_of(path, &bytes);
+        if !reading.is_verbatim {
+            return Ok(Reading { code: reading.code.into_owned().into(), ..reading });
+        }
+        let code = String::from_utf8(bytes).map_err(|_| Unreadable)?.into();
+        Ok(Reading { code, is_verbatim: true, is_worth_keeping: false })
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
@@ -106,17 +113,20 @@ fn is_python(path: &Path) -> bool {
 }
 
 /// Fresh memory costs more than reading into it does, so each thread has one buffer for all files.
-fn read_code(path: &Path, visit: impl FnOnce(Reading)) -> io::Result<()> {
+fn scan_file(path: &Path, visit: impl FnOnce(Reading)) -> io::Result<()> {
     thread_local!(static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
     BUFFER.with_borrow_mut(|buffer| {
-        let bytes = fill(buffer, File::open(path)?)?;
-        // A file that cannot be decoded still shows which words it holds.
-        let code = Document::code_in(bytes, is_notebook(path))
-            .unwrap_or_else(|_| String::from_utf8_lossy(bytes));
-        let is_verbatim = matches!(code, Cow::Borrowed(text) if text.len() == bytes.len());
-        visit(Reading { code: &code, is_verbatim, is_worth_keeping: false });
+        visit(reading_of(path, fill(buffer, File::open(path)?)?));
         Ok(())
     })
+}
+
+fn reading_of<'b>(path: &Path, bytes: &'b [u8]) -> Reading<'b> {
+    // A file that cannot be decoded still shows which words it holds.
+    let code = Document::code_in(bytes, is_notebook(path))
+        .unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    let is_verbatim = matches!(code, Cow::Borrowed(text) if text.len() == bytes.len());
+    Reading { code, is_verbatim, is_worth_keeping: false }
 }
 
 /// Reads all of `file` into the start of `buffer`, which only ever grows.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, Files, Project, Reading, Snapshot, Visit};
+use super::{Entry, Files, Project, Reading, Snapshot, Unreadable, Visit};
 
 struct InMemory(Vec<(PathBuf, String)>);
 
@@ -21,10 +21,9 @@ impl Snapshot for Project {
 }
 
 impl Files for InMemory {
-    fn read(&self, path: &Path, visit: &mut dyn FnMut(Reading)) {
-        if let Some((_, text)) = self.0.iter().find(|(other, _)| other == path) {
-            visit(reading(text));
-        }
+    fn read(&self, path: &Path) -> Result<Reading<'_>, Unreadable> {
+        let found = self.0.iter().find(|(other, _)| other == path);
+        found.map(|(_, text)| reading(text)).ok_or(Unreadable)
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
@@ -44,5 +43,5 @@ impl Files for InMemory {
 }
 
 fn reading(code: &str) -> Reading<'_> {
-    Reading { code, is_verbatim: true, is_worth_keeping: false }
+    Reading { code: code.into(), is_verbatim: true, is_worth_keeping: false }
 }

@@ -143,10 +143,10 @@ impl Project {
         let Ok(reading) = reading else {
             return lock().files.push(Indexed { file, pages: None });
         };
-        let filter = WordFilter::of(reading.code);
+        let filter = WordFilter::of(&reading.code);
         let pages = Pages { first: lock().table.push(&filter), text_length: reading.code.len() };
         if reading.is_worth_keeping {
-            let code = || Arc::new(Code::with_filter(reading.code.to_owned(), filter));
+            let code = || Arc::new(Code::with_filter(reading.code.into_owned(), filter));
             file.content
                 .get_or_init(|| Some(Content { code: code(), is_verbatim: reading.is_verbatim }));
         }

@@ -5,6 +5,7 @@ mod in_memory;
 mod index;
 mod modules;
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -35,7 +36,7 @@ pub enum Entry {
 
 /// The Python code in a file.
 pub struct Reading<'t> {
-    pub code: &'t str,
+    pub code: Cow<'t, str>,
     /// The code is the file's bytes, as that of a notebook or a Latin-1 file is not.
     pub is_verbatim: bool,
     /// The run will examine this file, so it is better kept than read again.
@@ -47,8 +48,7 @@ pub type Visit<'v> = dyn Fn(&Path, Result<Reading, Unreadable>) + Sync + 'v;
 
 /// The file system, as far as the analysis needs it.
 pub trait Files: Send + Sync {
-    /// Shows `visit` the code of one file, unless that cannot be read.
-    fn read(&self, path: &Path, visit: &mut dyn FnMut(Reading));
+    fn read(&self, path: &Path) -> Result<Reading<'_>, Unreadable>;
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)>;
 
@@ -156,11 +156,8 @@ impl Project {
     /// `None` if the file cannot be read.
     fn code<'p>(&self, file: &'p ProjectFile) -> Option<&'p Arc<Code>> {
         let read = || {
-            let mut content = None;
-            self.files.read(&file.path, &mut |Reading { code, is_verbatim, .. }| {
-                content = Some(Content { code: Arc::new(Code::new(code.to_owned())), is_verbatim });
-            });
-            content
+            let Reading { code, is_verbatim, .. } = self.files.read(&file.path).ok()?;
+            Some(Content { code: Arc::new(Code::new(code.into_owned())), is_verbatim })
         };
         file.content.get_or_init(read).as_ref().map(|content| &content.code)
     }
