@@ -49,21 +49,45 @@ impl<K: Eq + Hash, V: Clone> SharedMemo<K, V> {
 /// A list of tasks. The threads that want its results at the same time share the work, so that none
 /// repeats it and none stands idle.
 pub(super) struct Teamwork<Task, Found> {
-    tasks: Vec<(Task, OnceLock<Option<Found>>)>,
+    tasks: Vec<Arc<Assignment<Task, Found>>>,
     next: AtomicUsize,
     results: OnceLock<Arc<[Found]>>,
 }
 
+struct Assignment<Task, Found> {
+    task: Task,
+    found: OnceLock<Option<Found>>,
+}
+
 impl<Task, Found: Clone> Teamwork<Task, Found> {
     pub fn new(tasks: Vec<Task>) -> Self {
-        let tasks = tasks.into_iter().map(|task| (task, OnceLock::new())).collect();
+        Self::of(
+            tasks
+                .into_iter()
+                .map(|task| Arc::new(Assignment { task, found: OnceLock::new() }))
+                .collect(),
+        )
+    }
+
+    fn of(tasks: Vec<Arc<Assignment<Task, Found>>>) -> Self {
         Self { tasks, next: AtomicUsize::new(0), results: OnceLock::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tasks.is_empty()
+    }
+
+    /// Some of the tasks. What is done for one list is done for both.
+    pub fn part(&self, is_wanted: impl Fn(&Task) -> bool) -> Self {
+        Self::of(self.tasks.iter().filter(|each| is_wanted(&each.task)).cloned().collect())
     }
 
     /// All that `work` finds, in the order of the tasks. Other threads wait for a task that one has
     /// begun, so `work` must not ask for results in its turn.
     pub fn results(&self, work: impl Fn(&Task) -> Option<Found>) -> Arc<[Found]> {
-        let finish = |(task, found): &(Task, OnceLock<_>)| found.get_or_init(|| work(task)).clone();
+        let finish = |each: &Arc<Assignment<Task, Found>>| {
+            each.found.get_or_init(|| work(&each.task)).clone()
+        };
         while let Some(task) = self.tasks.get(self.next.fetch_add(1, Ordering::Relaxed)) {
             finish(task);
         }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Content, Project, ProjectFile, Reading, Unreadable};
+use crate::semantic::memo::SharedMemo;
 use crate::syntax::{Code, FilterTable, Word, WordFilter, is_word_char};
 
 #[derive(Default)]
@@ -15,6 +16,7 @@ pub(super) struct Index {
     owners: Vec<Listed>,
     /// These may hold any word.
     unreadable: Vec<Listed>,
+    holders: SharedMemo<String, Arc<Holders>>,
 }
 
 struct Indexed {
@@ -48,17 +50,19 @@ impl Lead {
     }
 }
 
-/// The name of `my-script.py` is two words.
-fn parts_of(name: &str) -> impl Iterator<Item = &str> {
-    name.split(|c| !is_word_char(c)).filter(|part| !part.is_empty())
+/// The files that may hold a word, in order.
+pub(in crate::semantic) struct Holders(Vec<Listed>);
+
+impl Holders {
+    pub fn contains(&self, file: Listed) -> bool {
+        self.0.binary_search(&file).is_ok()
+    }
 }
 
 impl Index {
     fn leads(&self, word: &str) -> Vec<Lead> {
         let Some(pages) = Word::new(word).pages_in(&self.table) else {
-            let mut leads = (0..self.files.len()).map(Listed).map(Lead::anywhere_in).collect();
-            self.keep_those_with(word, &mut leads);
-            return leads;
+            return self.holders_of(word).0.into_iter().map(Lead::anywhere_in).collect();
         };
         let runs = pages.chunk_by(|&one, &other| self.owners[one] == self.owners[other]);
         let readable =
@@ -66,20 +70,25 @@ impl Index {
         readable.chain(self.unreadable.iter().copied().map(Lead::anywhere_in)).collect()
     }
 
-    fn keep_those_with(&self, word: &str, leads: &mut Vec<Lead>) {
-        if leads.is_empty() {
-            return;
-        }
-        let Some(pages) = Word::new(word).pages_in(&self.table) else {
-            return parts_of(word).for_each(|part| self.keep_those_with(part, leads));
+    /// A `name` may be several words, as that of `my-script.py` is.
+    fn holders_of(&self, name: &str) -> Holders {
+        let holders_of_word = |word: &str| {
+            let pages = Word::new(word).pages_in(&self.table)?;
+            let mut files: Vec<_> = pages.iter().map(|&page| self.owners[page]).collect();
+            files.dedup();
+            files.extend(&self.unreadable);
+            files.sort_unstable();
+            Some(Holders(files))
         };
-        let mut has_it = vec![false; self.files.len()];
-        for file in
-            pages.iter().map(|&page| self.owners[page]).chain(self.unreadable.iter().copied())
-        {
-            has_it[file.0] = true;
-        }
-        leads.retain(|lead| has_it[lead.file.0]);
+        let both = |mut one: Holders, other: Holders| {
+            one.0.retain(|&file| other.contains(file));
+            one
+        };
+        let all_files = || Holders((0..self.files.len()).map(Listed).collect());
+        name.split(|c| !is_word_char(c))
+            .filter_map(holders_of_word)
+            .reduce(both)
+            .unwrap_or_else(all_files)
     }
 
     fn finish(mut self) -> Self {
@@ -97,14 +106,15 @@ impl Index {
 }
 
 impl Project {
-    /// The files that may hold `word`, and the word `also` if there is one, in path order.
-    pub(in crate::semantic) fn leads(&self, word: &str, also: Option<&str>) -> Vec<Lead> {
+    /// The files that may hold `word`, in path order.
+    pub(in crate::semantic) fn leads(&self, word: &str) -> Vec<Lead> {
         let mut leads = self.index().leads(word);
-        if let Some(also) = also {
-            self.index().keep_those_with(also, &mut leads);
-        }
         leads.sort_unstable_by_key(|lead| lead.file);
         leads
+    }
+
+    pub(in crate::semantic) fn holders_of(&self, word: &str) -> Arc<Holders> {
+        self.index().holders.get(word.to_owned(), || Arc::new(self.index().holders_of(word)))
     }
 
     /// The text of a lead's file, and where `word` stands in it.

@@ -27,7 +27,7 @@ use super::memo::{Memo, SharedMemo, Teamwork};
 use super::project::{FileId, Lead, ProjectFile};
 use super::reflection::Reflection;
 use super::resolver::Resolver;
-use crate::syntax::Source;
+use crate::syntax::{Mention, Source};
 use handles::Finds;
 use search::{Nominated, Nominee, SearchKey, Witnesses};
 
@@ -66,6 +66,8 @@ pub struct References<'a> {
     /// These count the text under analysis, which may differ from its file in the snapshot.
     answers: Memo<Question, Answer>,
     rebound: Memo<usize, Answer>,
+    /// By the name of a sieve, and a word.
+    own_mentions: Memo<(&'static str, String), Rc<[Mention]>>,
     own_tuple_classes: OnceCell<tuples::TupleClasses>,
     escaped: Memo<&'a ProjectFile, Answer>,
     patched_here: Memo<(&'a Source, super::QualifiedName<'a>), bool>,
@@ -78,6 +80,7 @@ impl<'a> References<'a> {
             reflection,
             answers: Memo::default(),
             rebound: Memo::default(),
+            own_mentions: Memo::default(),
             own_tuple_classes: OnceCell::new(),
             escaped: Memo::default(),
             patched_here: Memo::default(),

@@ -69,14 +69,23 @@ impl<'w> Search<'w> {
 
     /// In path order.
     pub fn nominees(self, project: &Project) -> Arc<[Nominee]> {
-        let key = (self.sieve.name, self.word.to_owned(), self.also.map(str::to_owned));
-        let start = || Arc::new(Teamwork::new(project.leads(self.word, self.also)));
         let word = Word::new(self.word);
-        project
-            .references
-            .searches
-            .get(key, start)
-            .results(|lead| self.nominee(project, lead, &word))
+        self.teamwork(project).results(|lead| self.nominee(project, lead, &word))
+    }
+
+    fn teamwork(self, project: &Project) -> Arc<Teamwork<Lead, Nominee>> {
+        let key = (self.sieve.name, self.word.to_owned(), self.also.map(str::to_owned));
+        project.references.searches.get(key, || {
+            let Some(also) = self.also else {
+                return Arc::new(Teamwork::new(project.leads(self.word)));
+            };
+            let everywhere = Self { also: None, ..self }.teamwork(project);
+            if everywhere.is_empty() {
+                return everywhere;
+            }
+            let holders = project.holders_of(also);
+            Arc::new(everywhere.part(|lead| holders.contains(lead.file)))
+        })
     }
 
     fn nominee(self, project: &Project, lead: &Lead, word: &Word) -> Option<Nominee> {
@@ -150,7 +159,11 @@ impl<'a> References<'a> {
     pub(super) fn ask_all(&self, question: Question, search: Search, ask: Ask<'_, 'a>) -> Answer {
         self.answers.get(question.clone(), || {
             let source = self.resolver.source;
-            let own = ask(source, &search.sieve.mentions_in(source, search.word));
+            let sift = || search.sieve.mentions_in(source, search.word).into();
+            let own = ask(
+                source,
+                &self.own_mentions.get((search.sieve.name, search.word.to_owned()), sift),
+            );
             if own == Answer::Yes {
                 return own;
             }
