@@ -22,7 +22,7 @@ pub(super) type Point = (StatementId, Phase);
 /// Where control falls off the end of the scope.
 pub(super) const END: Point = (StatementId::MAX, Phase::Enter);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Edge {
     to: Point,
     pub from: Point,
@@ -30,7 +30,7 @@ pub(super) struct Edge {
 }
 
 /// Why control takes an edge.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Cause {
     Finished,
     /// The test of an `if`, `while` or `assert` came out so.

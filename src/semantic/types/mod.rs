@@ -26,10 +26,11 @@ pub(super) use value::Value;
 use super::Answer;
 use super::classes::Classes;
 use super::flow::Flow;
+use super::graph::Edge;
 use super::memo::Memo;
 use super::names::Names;
 use super::scopes::{Scopes, Variable};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, Source};
 use definitions::Definition;
 
 pub struct Types<'a> {
@@ -42,6 +43,9 @@ pub struct Types<'a> {
     depth: Cell<usize>,
     answers: Memo<Node<'a>, Value<'a>>,
     narrowings: Memo<(Node<'a>, bool), Option<narrowing::Paths<'a>>>,
+    /// By the key of a variable, an edge, and whether uses count.
+    shown_by_edges: Memo<(usize, Edge, bool), Type>,
+    fractional_attributes: Memo<(&'a Source, &'a str), bool>,
     private_containers: Memo<Rc<Variable<'a>>, bool>,
 }
 
@@ -56,6 +60,8 @@ impl<'a> Types<'a> {
             depth: Cell::new(0),
             answers: Memo::default(),
             narrowings: Memo::default(),
+            shown_by_edges: Memo::default(),
+            fractional_attributes: Memo::default(),
             private_containers: Memo::default(),
         }
     }
@@ -101,6 +107,10 @@ impl<'a> Types<'a> {
     fn is_assigned_a_fraction(&self, attribute: Node<'a>) -> bool {
         let Some((_, name)) = attribute.as_attribute() else { return false };
         let source = attribute.source();
+        self.fractional_attributes.get((source, name), || self.assigns_a_fraction(source, name))
+    }
+
+    fn assigns_a_fraction(&self, source: &'a Source, name: &str) -> bool {
         let mentions = source
             .mentions(name, source.all())
             .into_iter()

@@ -98,8 +98,13 @@ impl<'a> Narrower<'_, 'a> {
         else {
             return ANYTHING;
         };
-        let root = mention.root();
-        let evaluated = match root.source()[id].kind {
+        // Every later read of the variable walks back over this edge.
+        let key = (self.variable.key(), *edge, self.wants_uses);
+        self.types.shown_by_edges.get(key, || self.shown_by_statement(mention.root(), edge.cause))
+    }
+
+    fn shown_by_statement(&self, root: Node<'a>, cause: Cause) -> Allowed {
+        let evaluated = match root.source()[root.statement()].kind {
             StatementKind::If
             | StatementKind::Elif
             | StatementKind::While
@@ -110,7 +115,7 @@ impl<'a> Narrower<'_, 'a> {
             StatementKind::With => root.children().next().and_then(Node::manager),
             _ => None,
         };
-        let outcome = match edge.cause {
+        let outcome = match cause {
             Cause::Tested(outcome) => Some(outcome),
             _ => None,
         };
