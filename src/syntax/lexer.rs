@@ -132,6 +132,27 @@ pub fn tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
     Ok(found)
 }
 
+/// The comments among the [`tokens`] of `span`. A huge table need not be split up for them.
+pub(super) fn comments(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
+    let bytes = &text.as_bytes()[..span.end];
+    let (mut found, mut at) = (Vec::new(), span.start);
+    while let Some(distance) = memchr::memchr3(b'#', b'"', b'\'', &bytes[at..]) {
+        let start = at + distance;
+        if bytes[start] != b'#' {
+            at = strings::scan(bytes, start)?;
+            continue;
+        }
+        at = line_end(bytes, start);
+        found.push(Token {
+            kind: TokenKind::Comment,
+            start,
+            text: &text[start..at],
+            to_partner: 0,
+        });
+    }
+    Ok(found)
+}
+
 /// Like [`tokens`], without comments, and with the brackets paired.
 pub(super) fn code_tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
     let mut found = tokens(text, span)?;

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::tree::Tree;
 use super::{
-    Code, Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind,
-    Triggers, hand_layout, outline, placement, statement, tokens,
+    Code, Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, Triggers,
+    hand_layout, lexer, outline, placement, statement,
 };
 use crate::text::{Lines, Position, Span};
 
@@ -290,9 +290,7 @@ impl Source {
         if !self.text()[span].contains('#') {
             return Vec::new();
         }
-        let mut found = tokens(self.text(), span).unwrap_or_default();
-        found.retain(|token| token.kind == TokenKind::Comment);
-        found
+        lexer::comments(self.text(), span).unwrap_or_default()
     }
 
     /// The comment that ends the line of a statement.
