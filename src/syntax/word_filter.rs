@@ -228,6 +228,7 @@ mod tests {
     fn the_page_of_each_word_is_nominated_on_both_paths_and_in_a_table() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut table = FilterTable::default();
+        table.push(&WordFilter::of(&" ".repeat((PAGES_IN_A_BATCH - 5) * PAGE)));
         for separator in ["(", " ", ".\n  "].repeat(10) {
             let words = random_words(&mut random);
             let text = words.join(separator);
