@@ -22,25 +22,6 @@ impl Handle {
     }
 }
 
-/// What the files of a project do with the modules that go by one word.
-pub(super) struct Finds<T> {
-    pub found: Vec<Find<T>>,
-    /// The files that may do anything, since they could not be asked.
-    pub unknown: Vec<FileId>,
-}
-
-pub(super) struct Find<T> {
-    pub witness: FileId,
-    pub module: Handle,
-    pub detail: T,
-}
-
-impl<T> Finds<T> {
-    pub fn about(&self, module: &ProjectFile) -> impl Iterator<Item = &Find<T>> {
-        self.found.iter().filter(|find| find.module.may_be(module))
-    }
-}
-
 impl<'a> References<'a> {
     /// The modules that `node` may be. One whose name is worked out at run time is not among them.
     pub(super) fn handles_of(&self, node: Node<'a>) -> Vec<Handle> {

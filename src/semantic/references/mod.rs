@@ -11,8 +11,8 @@ mod members;
 mod modules;
 mod patches;
 mod readers;
-mod renamings;
 mod search;
+mod trails;
 mod tuples;
 
 use std::cell::OnceCell;
@@ -28,7 +28,6 @@ use super::project::{FileId, Lead, ProjectFile};
 use super::reflection::Reflection;
 use super::resolver::Resolver;
 use crate::syntax::{Mention, Source};
-use handles::Finds;
 use search::{Nominated, Nominee, SearchKey, Witnesses};
 
 /// A question that is put to every file. The answers belong to the snapshot, so all threads share them.
@@ -54,8 +53,7 @@ pub struct SharedFacts {
     searches: SharedMemo<SearchKey, Arc<Teamwork<Lead, Nominee>>>,
     witnesses: SharedMemo<Question, Witnesses>,
     /// By a word that modules go by.
-    escapes: SharedMemo<String, Arc<Finds<()>>>,
-    renamings: SharedMemo<String, Arc<Finds<renamings::NewName>>>,
+    trails: SharedMemo<String, Arc<escapes::Trails>>,
     hands_itself_out: SharedMemo<FileId, bool>,
     tuple_classes: OnceLock<tuples::TupleClasses>,
 }

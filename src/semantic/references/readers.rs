@@ -68,11 +68,11 @@ impl<'a> References<'a> {
         };
         // `from . import name` does not spell its package.
         let leads = if module.is_package() {
-            vec![name]
+            vec![name.to_owned()]
         } else {
-            [&self.names_of(module)[..], &WAYS_TO_ANY_MODULE].concat()
+            [self.names_of(module), WAYS_TO_ANY_MODULE.map(str::to_owned).into()].concat()
         };
-        let answers = leads.into_iter().map(|lead| {
+        let answers = leads.iter().map(|lead| {
             let question = Question::Reads(module.id(), name.to_owned(), lead.to_owned());
             self.ask_others(question, Search::new(&READS, name).beside(lead), &ask)
         });

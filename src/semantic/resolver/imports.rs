@@ -3,7 +3,7 @@
 use super::{Resolver, Search};
 use crate::semantic::project::{Found, ProjectFile};
 use crate::semantic::symbol::{Meanings, QualifiedName, Symbol};
-use crate::syntax::{Kind, Node, Source, is_word_char};
+use crate::syntax::{Kind, Node, Source};
 
 /// The last words of the functions and mappings that may give a module.
 const IMPORTERS: [&str; 5] = ["import_module", "__import__", "modules", "get", "reload"];
@@ -109,7 +109,7 @@ impl<'a> Resolver<'a> {
         search: &mut Search<'a>,
     ) -> Option<Meanings<'a>> {
         let (importer, name) = match node.as_call() {
-            Some((function, arguments)) => (function, *arguments.first()?),
+            Some((function, arguments)) => (function, name_among(&arguments)?),
             None => node.as_subscript()?,
         };
         // Resolving every callee would open the files of all that is called.
@@ -225,15 +225,21 @@ fn may_be(symbol: &Symbol, module: &ProjectFile) -> bool {
     }
 }
 
+/// The name of the module, among the arguments of an importer.
+fn name_among<'a>(arguments: &[Node<'a>]) -> Option<Node<'a>> {
+    let is_named = |argument: &&Node| matches!(argument.as_keyword(), Some(("name", _)));
+    arguments.iter().find(is_named).or(arguments.first()).copied()
+}
+
 /// Whether a text that ends in an opening quote may go on with the name of a module to import, as
 /// `import_module(name="` does. This only nominates.
 pub(in crate::semantic) fn may_start_imported_name(text: &str) -> bool {
     let before_string =
         text.trim_end_matches(['"', '\'']).trim_end_matches(['r', 'R', 'u', 'U', 'f', 'F']);
     let is_padding = |c: char| c.is_whitespace() || "\\()[".contains(c);
-    let mut head = before_string.trim_end_matches(is_padding);
-    if let Some(label) = head.strip_suffix('=') {
-        head = label.trim_end().trim_end_matches(is_word_char).trim_end_matches(is_padding);
+    let head = before_string.trim_end_matches(is_padding);
+    if head.strip_suffix('=').is_some_and(|label| label.trim_end().ends_with("name")) {
+        return true;
     }
     // A comment hides what comes before it.
     let may_follow_comment = || {

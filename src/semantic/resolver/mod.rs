@@ -13,7 +13,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(super) use imports::{Imported, may_start_imported_name};
-pub(super) use spellings::aliases_made_at;
 pub(super) use stars::Exports;
 
 use super::Location;

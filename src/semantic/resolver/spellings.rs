@@ -60,11 +60,7 @@ impl<'a> Resolver<'a> {
 }
 
 /// The new names in `import word as new` and `new = dotted.word`.
-pub(in crate::semantic) fn aliases_made_at<'a>(
-    source: &'a Source,
-    mention: Mention,
-    word: &str,
-) -> Vec<&'a str> {
+fn aliases_made_at<'a>(source: &'a Source, mention: Mention, word: &str) -> Vec<&'a str> {
     let statement = &source[mention.statement];
     let rest = &source.text()[mention.offset + word.len()..statement.span().end];
     if statement.kind.is_import() {
