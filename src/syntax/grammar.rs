@@ -1,8 +1,7 @@
 //! Runs tree-sitter-python on a shape. This is the only file that knows its node kinds.
 
 use std::cell::RefCell;
-use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, Parser, Tree};
@@ -24,7 +23,7 @@ pub(super) struct ShapeNode {
     pub after: u32,
 }
 
-type Parsed = Rc<[ShapeNode]>;
+type Parsed = Arc<[ShapeNode]>;
 
 pub(super) enum Failure {
     At(usize),
@@ -33,8 +32,9 @@ pub(super) enum Failure {
 
 thread_local! {
     static PARSER: RefCell<Option<Parser>> = const { RefCell::new(None) };
-    static PARSED: RefCell<FxHashMap<Box<[u8]>, Parsed>> = RefCell::default();
 }
+
+static PARSED: LazyLock<RwLock<FxHashMap<Box<[u8]>, Parsed>>> = LazyLock::new(RwLock::default);
 
 /// Gives tree-sitter's C code the allocator that Rust uses.
 ///
@@ -69,15 +69,14 @@ fn syntax_tree(text: &[u8]) -> Option<Tree> {
 }
 
 pub(super) fn parse(shape: &[u8]) -> Result<Parsed, Failure> {
-    if let Some(nodes) = PARSED.with_borrow(|parsed| parsed.get(shape).cloned()) {
-        return Ok(nodes);
+    if let Some(nodes) = PARSED.read().unwrap_or_else(PoisonError::into_inner).get(shape) {
+        return Ok(nodes.clone());
     }
     let nodes = parse_afresh(shape)?;
-    PARSED.with_borrow_mut(|parsed| {
-        if shape.len() <= LONGEST_REMEMBERED && parsed.len() < MOST_REMEMBERED {
-            parsed.insert(shape.into(), nodes.clone());
-        }
-    });
+    let mut parsed = PARSED.write().unwrap_or_else(PoisonError::into_inner);
+    if shape.len() <= LONGEST_REMEMBERED && parsed.len() < MOST_REMEMBERED {
+        parsed.insert(shape.into(), nodes.clone());
+    }
     Ok(nodes)
 }
 
