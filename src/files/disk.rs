@@ -18,6 +18,7 @@ use crate::semantic::{Entry, Files, Reading, Unreadable, Visit};
 
 /// Past this much text, a search lets go of the files that it reads, and they are read again.
 const MOST_BYTES_KEPT: usize = 512 << 20;
+/// What a buffer holds beyond the size that its file reports.
 const SPARE_BYTES: usize = 32 << 10;
 
 /// How many bytes the searches of one run have asked to keep.

@@ -94,3 +94,28 @@ impl<Task, Found: Clone> Teamwork<Task, Found> {
         self.results.get_or_init(|| self.tasks.iter().filter_map(finish).collect()).clone()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_task_is_done_once_by_a_team_and_its_parts() {
+        let all = Teamwork::new((0..1000).collect());
+        let low = all.part(|&task| task < 10);
+        let done = AtomicUsize::new(0);
+        let keep_even = |&task: &usize| {
+            done.fetch_add(1, Ordering::Relaxed);
+            (task % 2 == 0).then_some(task)
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| assert_eq!(*low.results(keep_even), [0, 2, 4, 6, 8]));
+                scope.spawn(|| {
+                    assert!(all.results(keep_even).iter().copied().eq((0..1000).step_by(2)))
+                });
+            }
+        });
+        assert_eq!(done.into_inner(), 1000);
+    }
+}

@@ -167,7 +167,7 @@ impl Code {
     }
 }
 
-/// The name of the file `my-script.py` is not.
+/// The module `my-script.py` has a name that is not.
 fn is_one_word(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(is_word_byte)
 }

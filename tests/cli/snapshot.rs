@@ -166,3 +166,42 @@ fn a_large_file_gives_the_same_on_two_threads_as_on_one() {
     assert_eq!(run(&sound, 2), run(&sound, 1).exits(1).prints("[f'{row}' for row in rows]"));
     assert_eq!(run(&broken, 2), run(&broken, 1).exits(2));
 }
+
+/// The largest file goes first, and this one makes the run search the project for callers.
+fn project_that_is_searched() -> Project {
+    let largest = format!("{}def area(__side):\n    return __side\n", "# padding\n".repeat(50));
+    Project::with(&[("largest.py", &largest)])
+}
+
+#[test]
+fn a_file_that_a_search_has_read_keeps_its_encoding() {
+    let project = project_that_is_searched();
+    let starts: [&[u8]; 3] = [b"\xef\xbb\xbf# \xc3\xa9", b"# coding: latin-1 \xe9", b"# \xc3\xa9"];
+    for (index, start) in starts.into_iter().enumerate() {
+        project.write(format!("{index}.py"), [start, b"\r\nx = '%r' % (y,)\r\n"].concat());
+    }
+    project.run("--fix --threads 1 --target-version py39").exits(0);
+    for (index, start) in starts.into_iter().enumerate() {
+        assert_eq!(project.bytes(format!("{index}.py")), [start, b"\r\nx = f'{y!r}'\r\n"].concat());
+    }
+}
+
+#[test]
+fn an_error_that_only_a_search_meets_does_not_fail_its_file() {
+    let project = project_that_is_searched();
+    project.write("caller.py", "area(__side=1 2)\n");
+    let run = project.concise("--threads 1 --target-version py39 --show-skipped");
+    run.exits(0).prints("a file of the project that could not be read may call it");
+}
+
+#[test]
+fn a_search_finds_a_word_on_either_side_of_a_page_edge() {
+    const PAGE: usize = 4096;
+    let project = project_that_is_searched();
+    for start in PAGE - "__side".len() - 1..=PAGE + 1 {
+        let padding = "#".repeat(start - "\narea(".len());
+        project.write("caller.py", format!("{padding}\narea(__side=1)\n"));
+        let run = project.concise("--target-version py39 --show-skipped largest.py");
+        run.prints("passes `__side` by keyword");
+    }
+}

@@ -85,10 +85,8 @@ impl Index {
             one
         };
         let all_files = || Holders((0..self.files.len()).map(Listed).collect());
-        name.split(|c| !is_word_char(c))
-            .filter_map(holders_of_word)
-            .reduce(both)
-            .unwrap_or_else(all_files)
+        let words = name.split(|c| !is_word_char(c));
+        words.filter_map(holders_of_word).reduce(both).unwrap_or_else(all_files)
     }
 
     fn finish(mut self) -> Self {
@@ -125,14 +123,13 @@ impl Project {
     ) -> Result<(&str, Vec<usize>), Unreadable> {
         let indexed = &self.index().files[lead.file.0];
         let code = self.code(&indexed.file).ok_or(Unreadable)?;
-        let offsets = match (&lead.pages, indexed.pages) {
-            (Some(wanted), Some(own)) if own.text_length == code.text().len() => wanted
-                .iter()
-                .flat_map(|page| code.offsets_in_page(word, page - own.first))
-                .collect(),
-            _ => code.offsets_of(word),
-        };
-        Ok((code.text(), offsets))
+        if let (Some(wanted), Some(own)) = (&lead.pages, indexed.pages)
+            && own.text_length == code.text().len()
+        {
+            let in_page = |page: &usize| code.offsets_in_page(word, page - own.first);
+            return Ok((code.text(), wanted.iter().flat_map(in_page).collect()));
+        }
+        Ok((code.text(), code.offsets_of(word)))
     }
 
     pub(in crate::semantic) fn listed(&self, file: Listed) -> &ProjectFile {

@@ -103,8 +103,10 @@ impl<'w> Search<'w> {
         let mention = |offset| Some(Mention { statement: source.statement_at(offset)?, offset });
         let passes = |&mention: &Mention| (self.sieve.by_outline)(source, mention, self.word);
         let mentions: Vec<_> = offsets.into_iter().filter_map(mention).filter(passes).collect();
-        (!mentions.is_empty())
-            .then(|| Nominee { file, content: Nominated::Mentions(mentions.into()) })
+        if mentions.is_empty() {
+            return None;
+        }
+        Some(Nominee { file, content: Nominated::Mentions(mentions.into()) })
     }
 }
 
@@ -160,10 +162,8 @@ impl<'a> References<'a> {
         self.answers.get(question.clone(), || {
             let source = self.resolver.source;
             let sift = || search.sieve.mentions_in(source, search.word).into();
-            let own = ask(
-                source,
-                &self.own_mentions.get((search.sieve.name, search.word.to_owned()), sift),
-            );
+            let mentions = self.own_mentions.get((search.sieve.name, search.word.to_owned()), sift);
+            let own = ask(source, &mentions);
             if own == Answer::Yes {
                 return own;
             }
