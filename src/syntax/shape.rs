@@ -232,9 +232,11 @@ impl<'a> Writer<'a> {
 
     /// Likewise for a primary that is an operand. A target or a parameter is left to the grammar.
     fn primary_end(&self, start: usize) -> Option<usize> {
-        let is_label = self.before(start).is_some_and(|before| before.text == ".");
+        // `a.b`, or `async(1)` in code from before 3.7.
+        let is_trailer =
+            self.before(start).is_some_and(|before| matches!(before.text, "." | "async"));
         let is_bound = self.level.in_target || self.level.open_lambdas > 0;
-        if is_label || is_bound || self.follows_operand(start) {
+        if is_trailer || is_bound || self.follows_operand(start) {
             return None;
         }
         let length = primary::length(&self.tokens[start..])?;

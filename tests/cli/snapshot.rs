@@ -205,3 +205,9 @@ fn a_search_finds_a_word_on_either_side_of_a_page_edge() {
         run.prints("passes `__side` by keyword");
     }
 }
+
+#[test]
+fn an_error_in_a_class_that_a_site_depends_on_fails_its_file() {
+    let project = Project::with(&[("a.py", "class A(1 +): pass\ndef f(x): return '%s' % (x,)\n")]);
+    project.concise("").exits(2).says("a.py:1:11");
+}

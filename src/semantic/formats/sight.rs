@@ -18,7 +18,7 @@ impl<'a> Formats<'a> {
     pub(super) fn in_sight(&self) -> OddTypes {
         *self.in_sight.get_or_init(|| {
             let source = self.resolver.source;
-            let own = self.of_own_classes(self.shared_own_source()) | self.of_library_names(source);
+            let own = self.of_own_classes(source) | self.of_library_names(source);
             imports(source).fold(own, |odd, alias| odd | self.of_import(alias))
         })
     }
@@ -183,17 +183,6 @@ impl<'a> Formats<'a> {
             }
             None => find(),
         }
-    }
-
-    /// The text under analysis, as the snapshot's file if that is the same. Other files may have asked
-    /// about it there already.
-    fn shared_own_source(&self) -> &'a Source {
-        let own = self.resolver.source;
-        if !own.all().any(|id| own[id].kind == StatementKind::Class) {
-            return own;
-        }
-        let shared = self.resolver.open(self.resolver.file_of(own));
-        shared.filter(|shared| shared.text() == own.text()).unwrap_or(own)
     }
 }
 
