@@ -18,7 +18,7 @@ pub fn next_code(mut after: &str) -> &str {
 }
 
 pub fn ends_line(after: &str) -> bool {
-    let next = after.trim_start_matches([' ', '\t']);
+    let next = after.trim_start_matches([' ', '\t', '\x0c']);
     next.is_empty() || next.starts_with(['\r', '\n', '#'])
 }
 

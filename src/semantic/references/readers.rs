@@ -56,7 +56,10 @@ impl<'a> References<'a> {
             either(yes_if(uses_star(source)), self.is_named_from_outside(file, name))
         };
         match importers.iter().map(through_star).fold(Answer::No, either) {
-            Answer::No => Answer::no_if(self.escapes(own) == Answer::No),
+            Answer::No => {
+                let mut holders = [own].into_iter().chain(importers.iter().map(|&(file, _)| file));
+                Answer::no_if(holders.all(|holder| self.escapes(holder) == Answer::No))
+            }
             answer => answer,
         }
     }

@@ -13,7 +13,7 @@ use super::{References, Sieve};
 use crate::semantic::project::ProjectFile;
 use crate::semantic::resolver::may_start_imported_name;
 use crate::semantic::symbol::Symbol;
-use crate::syntax::{Kind, Mention, Node, Source, StatementId, StatementKind};
+use crate::syntax::{Kind, Mention, Node, Source, StatementId, StatementKind, is_word_char};
 
 pub(super) const WHOLE_USES: Sieve = Sieve::of_text("whole uses", may_be_whole_use);
 
@@ -93,12 +93,11 @@ impl<'a> References<'a> {
         }
         if !self.is_harmless_use(reference) {
             trail.escaping.extend(modules);
-            return Vec::new();
         }
         // this = sys.modules[__name__]
-        let assignment = reference.user().filter(|user| user.is(Kind::Assign));
+        let assignment = reference.user().filter(|user| user.assigned_value().is_some());
         let parts = assignment.into_iter().flat_map(Node::children);
-        parts.filter(|part| part.access().writes()).collect()
+        parts.filter(|part| part.is(Kind::Name) && part.access().writes()).collect()
     }
 
     /// `patch.multiple("app.net", **values)`, `patch("app.net." + name)` or `configure("app.net")`
@@ -205,7 +204,8 @@ fn reference_at(source: &Source, mention: Mention) -> Option<Node<'_>> {
 
 /// Whether the text around a module's name may use the module itself, and not one attribute of it.
 fn may_be_whole_use(before: &str, after: &str) -> bool {
-    if before.ends_with("self.") || after.starts_with(['(', '[', '=']) {
+    let is_of_self = before.strip_suffix("self.").is_some_and(|rest| !rest.ends_with(is_word_char));
+    if is_of_self || after.starts_with(['(', '[', '=']) {
         return false;
     }
     match after.strip_prefix('.') {
