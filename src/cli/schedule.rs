@@ -35,9 +35,12 @@ impl<'a> Scheduler<'a> {
             total: targets.len(),
             bar: OnceLock::new(),
         };
-        // Large files go first, so that no thread is left with one at the end.
         let mut queue: Vec<_> = targets.iter().zip(&mut outcomes).collect();
         queue.sort_by_key(|(target, _)| std::cmp::Reverse(target.size));
+        // The smaller files go first. If one of them needs a search of the project, the large ones,
+        // which hold most of the code, are then read and outlined once and not twice. Those start
+        // with the largest, so that no thread is left with it at the end.
+        queue.rotate_left(targets.len() / 4);
         self.for_each(queue, |(target, outcome)| {
             *outcome = plan.process(target);
             if self.shows_progress {

@@ -167,7 +167,7 @@ fn a_large_file_gives_the_same_on_two_threads_as_on_one() {
     assert_eq!(run(&broken, 2), run(&broken, 1).exits(2));
 }
 
-/// The largest file goes first, and this one makes the run search the project for callers.
+/// Of up to three files the largest goes first, and this one makes the run search for callers.
 fn project_that_is_searched() -> Project {
     let largest = format!("{}def area(__side):\n    return __side\n", "# padding\n".repeat(50));
     Project::with(&[("largest.py", &largest)])
@@ -175,14 +175,11 @@ fn project_that_is_searched() -> Project {
 
 #[test]
 fn a_file_that_a_search_has_read_keeps_its_encoding() {
-    let project = project_that_is_searched();
-    let starts: [&[u8]; 3] = [b"\xef\xbb\xbf# \xc3\xa9", b"# coding: latin-1 \xe9", b"# \xc3\xa9"];
-    for (index, start) in starts.into_iter().enumerate() {
-        project.write(format!("{index}.py"), [start, b"\r\nx = '%r' % (y,)\r\n"].concat());
-    }
-    project.run("--fix --threads 1 --target-version py39").exits(0);
-    for (index, start) in starts.into_iter().enumerate() {
-        assert_eq!(project.bytes(format!("{index}.py")), [start, b"\r\nx = f'{y!r}'\r\n"].concat());
+    for start in [&b"\xef\xbb\xbf# \xc3\xa9"[..], b"# coding: latin-1 \xe9", b"# \xc3\xa9"] {
+        let project = project_that_is_searched();
+        project.write("a.py", [start, b"\r\nx = '%r' % (y,)\r\n"].concat());
+        project.run("--fix --threads 1 --target-version py39").exits(0);
+        assert_eq!(project.bytes("a.py"), [start, b"\r\nx = f'{y!r}'\r\n"].concat());
     }
 }
 
