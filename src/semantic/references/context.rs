@@ -43,3 +43,29 @@ pub fn precedes_equals(after: &str) -> bool {
 pub fn split_off_dotted_name(text: &str) -> (&str, &str) {
     text.split_at(text.trim_end_matches(|c| is_word_char(c) || c == '.').len())
 }
+
+/// Whether a word is sure to be prose, since its line starts with `#`. That line may be in a string,
+/// but no field can open on it before the word, and the string cannot end there.
+pub fn is_on_comment_line(before: &str) -> bool {
+    const LONGEST_COMMENT: usize = 200;
+    let nearby = &before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST_COMMENT))..];
+    let Some((_, line)) = nearby.rsplit_once('\n') else { return false };
+    let up_to_line = &before[..before.len() - line.len() - 1];
+    let continues_string = up_to_line.trim_end_matches('\r').ends_with('\\');
+    line.trim_ascii_start().starts_with('#')
+        && !continues_string
+        && !["{", "\"\"\"", "'''"].iter().any(|mark| line.contains(mark))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_that_starts_with_a_hash_is_prose_unless_code_may_resume_on_it() {
+        assert!(is_on_comment_line("rows = [\n    # see \"tools/"));
+        for before in ["x = 1\ny = ", "x = f'''\n# {", "f('''\n# ''', ", "f('a\\\r\n# ', "] {
+            assert!(!is_on_comment_line(before), "{before}");
+        }
+    }
+}

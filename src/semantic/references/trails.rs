@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use super::context::{
-    follows_dot, follows_quote, next_code, precedes_quote, split_off_dotted_name,
+    follows_dot, follows_quote, is_on_comment_line, next_code, precedes_quote,
+    split_off_dotted_name,
 };
 use super::handles::Handle;
 use super::patches::is_patcher_call;
@@ -15,7 +16,9 @@ use crate::semantic::resolver::may_start_imported_name;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Mention, Node, Source, StatementId, StatementKind, is_word_char};
 
-pub(super) const WHOLE_USES: Sieve = Sieve::of_text("whole uses", may_be_whole_use);
+pub(super) const WHOLE_USES: Sieve = Sieve::of_text("whole uses", |before, after| {
+    may_be_whole_use(before, after) && !is_on_comment_line(before)
+});
 
 #[derive(Default)]
 pub(super) struct Trail {
