@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -48,6 +49,8 @@ def runtests(*arguments: str) -> list[str]:
 
 
 def run(command: Command, folder: Path) -> subprocess.CompletedProcess[str]:
+    # Django's tests leave this folder behind, and its runner would take it for the `cache` tests.
+    shutil.rmtree(folder / "cache", ignore_errors=True)
     environment = {**os.environ, "PYTHONPATH": str(folder), "PYTHONHASHSEED": "0"}
     return subprocess.run(
         command,
