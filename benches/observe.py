@@ -95,7 +95,8 @@ def coverage(pathfix: Path, labels: list[str]) -> None:
     folder = copy_of(source_distribution(), "observed")
     tests = runtests("--verbosity=2", *labels)
     plain = run([*tests], folder).stderr
-    evidence: Command = [pathfix, "--isolated", "--evidence=evidence.json", "django"]
+    proof: Command = [pathfix, "--isolated", "--target-version=py38", "django"]
+    evidence: Command = [*proof, "--evidence=evidence.json"]
     observed = run([*evidence, "--output-format=json", "--observe", shlex.join(tests)], folder)
     compare("With probes", plain, observed.stderr)
     for finding in json.loads(observed.stdout):
@@ -104,7 +105,7 @@ def coverage(pathfix: Path, labels: list[str]) -> None:
 
     total, rows = percent_sites(folder), []
     steps: list[tuple[str, Command]] = [
-        ("`--fix`", [pathfix, "--isolated", "django"]),
+        ("`--fix`", proof),
         ("`--fix --observe`", evidence),
     ]
     for title, command in steps:
