@@ -33,10 +33,12 @@ pub struct Source {
     first_error: OnceLock<SyntaxError>,
 }
 
+type TreeSlot = OnceLock<Box<Result<Tree, SyntaxError>>>;
+
 /// What is worked out on first use, from the text alone.
 #[derive(Default)]
 struct Derived {
-    trees: OnceLock<Vec<OnceLock<Box<Result<Tree, SyntaxError>>>>>,
+    trees: OnceLock<Vec<TreeSlot>>,
     has_only_ascii_code: OnceLock<bool>,
     imports: OnceLock<Vec<StatementId>>,
     lines: OnceLock<Lines>,

@@ -115,11 +115,14 @@ impl ProjectFile {
     }
 }
 
+/// A `FrozenMap` lends only what its values point to, and it is the `Arc` that we borrow and clone.
+type Lendable<T> = Box<Arc<T>>;
+
 pub struct Project {
     root: PathBuf,
     files: Box<dyn Files>,
-    opened: FrozenMap<OsString, Box<Arc<ProjectFile>>>,
-    folders: FrozenMap<OsString, Box<Arc<Folder>>>,
+    opened: FrozenMap<OsString, Lendable<ProjectFile>>,
+    folders: FrozenMap<OsString, Lendable<Folder>>,
     snippets: FrozenMap<String, Box<Source>>,
     index: OnceLock<Index>,
     pub(super) references: SharedFacts,
