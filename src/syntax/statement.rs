@@ -1,6 +1,7 @@
 //! Splits one statement at its keywords and punctuation, and parses the expressions between.
 
 use super::lexer::{code_tokens, top_level};
+use super::primary::{find, items};
 use super::tree::{Access, Builder, Kind, Tree};
 use super::{
     Flags, Statement, StatementId, StatementKind, SyntaxError, Token, TokenKind, cannot_parse,
@@ -72,7 +73,7 @@ fn is_augmented(token: &Token) -> bool {
 
 /// The tokens before the first top-level `separator`, and those after it if there is one.
 fn cut<'a>(tokens: Tokens<'a>, separator: &str) -> (Tokens<'a>, Option<Tokens<'a>>) {
-    match top_level(tokens).find(|&index| tokens[index].text == separator) {
+    match find(tokens, separator) {
         Some(index) => (&tokens[..index], Some(&tokens[index + 1..])),
         None => (tokens, None),
     }
@@ -88,13 +89,6 @@ fn split<'a>(tokens: Tokens<'a>, separator: &str) -> Vec<Tokens<'a>> {
         }
     }
     parts.push(&tokens[start..]);
-    parts
-}
-
-/// Splits at commas, allowing a trailing one.
-fn items<'a>(tokens: Tokens<'a>) -> Vec<Tokens<'a>> {
-    let mut parts = split(tokens, ",");
-    parts.pop_if(|part| part.is_empty());
     parts
 }
 

@@ -11,7 +11,6 @@ use crate::semantic::resolver::Imported;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source, StatementKind};
 
-const ENUMS: Sieve = Sieve::of_text("enums", |_, _| true);
 const TEXT_CLASSES: Sieve = Sieve::of_text("text classes", may_derive_from_str);
 
 impl<'a> Formats<'a> {
@@ -27,7 +26,7 @@ impl<'a> Formats<'a> {
     pub(super) fn text_in_project(&self) -> OddTypes {
         let project = self.resolver.project();
         project.odd_types.get(Sighted::WholeProject, || {
-            let searches = [Search::new(&ENUMS, "Enum"), Search::new(&TEXT_CLASSES, "class")];
+            let searches = [Search::new(&Sieve::ALL, "Enum"), Search::new(&TEXT_CLASSES, "class")];
             let nominees = searches.map(|search| search.beside("str").nominees(project));
             let files = nominees.iter().flat_map(|all| all.iter()).map(|nominee| nominee.file);
             let sources = files.filter_map(|file| self.resolver.open(project.listed(file)));

@@ -1,6 +1,6 @@
 //! How the project uses the names in a signature.
 
-use super::context::{anywhere, follows_quote, precedes_equals, precedes_quote};
+use super::context::{follows_quote, precedes_equals, precedes_quote};
 use super::{Question, References, Search, Sieve, either, yes_if};
 use crate::semantic::Answer;
 use crate::syntax::{Kind, Mention, Node, Source};
@@ -21,7 +21,6 @@ const INSPECTORS: [&str; 9] = [
 const KEYWORDS: Sieve = Sieve::of_text("keywords", |_, after| precedes_equals(after));
 const QUOTED: Sieve =
     Sieve::of_text("quoted", |before, after| follows_quote(before) && precedes_quote(after));
-const ALL_MENTIONS: Sieve = Sieve::of_text("all", anywhere);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum NameUse {
@@ -97,7 +96,7 @@ impl<'a> References<'a> {
                 yes_if(subjects.any(|subject| self.may_be_called(subject, name)))
             };
             let question = Question::Use(NameUse::Inspected(format!("{inspector}({name})")));
-            self.ask_all(question, Search::new(&ALL_MENTIONS, name).beside(inspector), &ask)
+            self.ask_all(question, Search::new(&Sieve::ALL, name).beside(inspector), &ask)
         };
         INSPECTORS.into_iter().map(by_inspector).fold(Answer::No, either)
     }

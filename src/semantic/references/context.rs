@@ -2,10 +2,6 @@
 
 use crate::syntax::is_word_char;
 
-pub fn anywhere(_: &str, _: &str) -> bool {
-    true
-}
-
 /// The code that follows, past any spaces, line breaks and comments.
 pub fn next_code(mut after: &str) -> &str {
     loop {

@@ -86,8 +86,7 @@ impl<'a> References<'a> {
         attribute: &str,
     ) -> bool {
         mentions.iter().any(|&mention| {
-            let (before, rest) = source.text().split_at(mention.offset);
-            let after = &rest[attribute.len()..];
+            let (before, after) = source.around(mention, attribute);
             if precedes_quote(after) {
                 self.is_patch_string(source, mention, attribute, module)
             } else if follows_dot(before) {
@@ -251,8 +250,8 @@ fn may_patch(before: &str, after: &str) -> bool {
 }
 
 fn may_patch_here(source: &Source, mention: Mention, attribute: &str) -> bool {
-    let (before, rest) = source.text().split_at(mention.offset);
-    if precedes_quote(&rest[attribute.len()..]) {
+    let (before, after) = source.around(mention, attribute);
+    if precedes_quote(after) {
         return true;
     }
     if follows_dot(before) {

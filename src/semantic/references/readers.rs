@@ -89,7 +89,7 @@ impl<'a> References<'a> {
         name: &str,
         module: &'a ProjectFile,
     ) -> bool {
-        let (before, rest) = source.text().split_at(mention.offset);
+        let (before, after) = source.around(mention, name);
         let owner = Owner::Project(module);
         if source[mention.statement].kind == StatementKind::From {
             let alias = source.node_at(mention, Kind::Label).and_then(Node::parent);
@@ -112,7 +112,7 @@ impl<'a> References<'a> {
         }
         // patch("net.os.getcwd")
         let Some(dotted) = before.strip_suffix('.') else { return false };
-        if !rest[name.len()..].starts_with(['"', '\'', '.']) {
+        if !after.starts_with(['"', '\'', '.']) {
             return false;
         }
         let start = dotted.rfind(['"', '\'', ' ', '\n']).map_or(0, |edge| edge + 1);
@@ -185,8 +185,8 @@ fn may_take(before: &str, after: &str) -> bool {
 }
 
 fn may_take_here(source: &Source, mention: Mention, name: &str) -> bool {
-    let (before, rest) = source.text().split_at(mention.offset);
+    let (before, after) = source.around(mention, name);
     source[mention.statement].kind == StatementKind::From
         || follows_dot(before)
-        || (follows_quote(before) && precedes_quote(&rest[name.len()..]))
+        || (follows_quote(before) && precedes_quote(after))
 }

@@ -22,6 +22,9 @@ pub struct Sieve {
 }
 
 impl Sieve {
+    /// Keeps every mention.
+    pub const ALL: Self = Self::of_text("all", |_, _| true);
+
     pub const fn of_text(name: &'static str, by_text: fn(&str, &str) -> bool) -> Self {
         Self { name, by_text, by_outline: |_, _, _| true }
     }

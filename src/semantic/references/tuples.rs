@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::context::{anywhere, ends_line, split_off_dotted_name};
+use super::context::{ends_line, split_off_dotted_name};
 use super::{Nominated, References, Search, Sieve};
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Mention, Node, Source, StatementId, StatementKind, is_word_char};
@@ -14,7 +14,6 @@ const TUPLE_BASES: [&str; 4] = ["tuple", "Tuple", "NamedTuple", "namedtuple"];
 const LONGEST_HEADER: usize = 2_000;
 
 const BASES: Sieve = Sieve { name: "bases", by_text: may_be_base, by_outline: may_make_class };
-const FACTORIES: Sieve = Sieve::of_text("all", anywhere);
 
 #[derive(Default)]
 pub(super) struct TupleClasses {
@@ -172,7 +171,7 @@ fn is_factory(word: &str) -> bool {
 }
 
 fn sieve_for(base: &str) -> &'static Sieve {
-    if is_factory(base) { &FACTORIES } else { &BASES }
+    if is_factory(base) { &Sieve::ALL } else { &BASES }
 }
 
 /// `class A(base)`, `import base as b` or `b = base`. Any other statement may be huge, and is not parsed.
