@@ -18,6 +18,7 @@ mod placement;
 mod precedence;
 mod primary;
 mod shape;
+mod slots;
 mod source;
 mod statement;
 mod strings;

@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::slots::Slots;
 use super::tree::Tree;
 use super::{
     Code, Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, Triggers,
@@ -27,18 +28,16 @@ pub struct Mention {
 
 pub struct Source {
     code: Arc<Code>,
-    statements: Arc<Vec<Statement>>,
+    statements: Arc<[Statement]>,
     derived: Arc<Derived>,
     parsing: Parsing,
     first_error: OnceLock<SyntaxError>,
 }
 
-type TreeSlot = OnceLock<Box<Result<Tree, SyntaxError>>>;
-
 /// What is worked out on first use, from the text alone.
 #[derive(Default)]
 struct Derived {
-    trees: OnceLock<Vec<TreeSlot>>,
+    trees: OnceLock<Slots<Box<Result<Tree, SyntaxError>>>>,
     has_only_ascii_code: OnceLock<bool>,
     imports: OnceLock<Vec<StatementId>>,
     lines: OnceLock<Lines>,
@@ -57,7 +56,7 @@ impl Source {
             Ok(statements) => (statements, OnceLock::new()),
             Err(error) => (Vec::new(), error.into()),
         };
-        let (statements, derived) = (Arc::new(statements), Arc::default());
+        let (statements, derived) = (statements.into(), Arc::default());
         Self { code, statements, derived, parsing, first_error }.parsed_if_asked()
     }
 
@@ -107,9 +106,8 @@ impl Source {
 
     /// The tree of a statement, or `None` if it does not parse.
     pub fn parse(&self, id: StatementId) -> Option<Node<'_>> {
-        let trees =
-            self.derived.trees.get_or_init(|| self.all().map(|_| OnceLock::new()).collect());
-        match &**trees[id].get_or_init(|| Box::new(self.parse_afresh(id))) {
+        let trees = self.derived.trees.get_or_init(|| Slots::new(self.statements.len()));
+        match &**trees.get_or_init(id, || Box::new(self.parse_afresh(id))) {
             Ok(tree) => Some(Node::root_of(self, tree)),
             Err(error) => {
                 self.first_error.get_or_init(|| error.clone());
