@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{is_word_byte, word_end};
 use super::triggers::{Sightings, Triggers};
-use super::word_filter::{FilterTable, PAGE, WordFilter, WordKey};
+use super::word_filter::{Filter, FilterTable, PAGE, WordFilter, WordKey};
 use crate::text::Span;
 
 /// How many times over the text may be read before each of them pays.
@@ -27,7 +27,7 @@ pub struct Code {
     /// The offsets of each word for which the whole text has been searched.
     remembered: RwLock<FxHashMap<Box<str>, Arc<[usize]>>>,
     bytes_read: AtomicUsize,
-    filter: OnceLock<WordFilter>,
+    filter: OnceLock<Filter>,
     index: OnceLock<FxHashMap<Box<[u8]>, Vec<usize>>>,
 }
 
@@ -44,9 +44,9 @@ impl Code {
         Span::new(0, self.text.len())
     }
 
-    /// For a text whose filter is there already.
-    pub fn with_filter(text: String, filter: WordFilter) -> Self {
-        Self { text, filter: filter.into(), ..Self::default() }
+    /// Saves building a filter that is there already.
+    pub fn adopt_filter(&self, filter: Filter) {
+        _ = self.filter.set(filter);
     }
 
     pub(super) fn look_for(&self, triggers: &Triggers) {
@@ -138,7 +138,8 @@ impl Code {
         };
         let pages = span.start / PAGE..span.end / PAGE + 1;
         let mut bytes_read = pages.len() * COST_OF_A_PAGE;
-        for part in filter.pages_with(key, pages).map(|page| word.reach_from(page, span)) {
+        for page in pages.filter(|&page| filter.may_hold(key, page)) {
+            let part = word.reach_from(page, span);
             bytes_read += part.len();
             self.whole_words(word, part).for_each(&mut visit);
         }
@@ -149,9 +150,9 @@ impl Code {
         self.bytes_read.load(Ordering::Relaxed) > times * self.text.len()
     }
 
-    fn filter_if_it_pays(&self) -> Option<&WordFilter> {
+    fn filter_if_it_pays(&self) -> Option<&Filter> {
         if self.text.len() > PAGE && self.has_been_read(READINGS_BEFORE_FILTER) {
-            self.filter.get_or_init(|| WordFilter::of(&self.text));
+            self.filter.get_or_init(|| Filter::Own(WordFilter::of(&self.text)));
         }
         self.filter.get()
     }

@@ -3,7 +3,7 @@
 //! Each *page* of the text has a Bloom filter of the words that start in it, an eighth of its size.
 //! A word picks one of the page's slots, and sets a few bits there.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use super::lexer::is_word_byte_without_branches;
 use super::outline::set_bits;
@@ -116,13 +116,24 @@ impl WordFilter {
         Self { pages }
     }
 
-    /// Those of the pages `among` in which the word may start.
-    pub(super) fn pages_with(
-        &self,
-        key: WordKey,
-        among: Range<usize>,
-    ) -> impl Iterator<Item = usize> {
-        among.filter(move |&number| key.may_be_in(self.pages[number][key.slot]))
+    fn slot(&self, page: usize, key: WordKey) -> u64 {
+        self.pages[page][key.slot]
+    }
+}
+
+/// Where the filter of one text is stored.
+pub enum Filter {
+    Own(WordFilter),
+    InTable { table: Arc<FilterTable>, first_page: usize },
+}
+
+impl Filter {
+    /// Whether the word may start in this page of the text.
+    pub(super) fn may_hold(&self, key: WordKey, page: usize) -> bool {
+        key.may_be_in(match self {
+            Self::Own(filter) => filter.slot(page, key),
+            Self::InTable { table, first_page } => table.slot(first_page + page, key),
+        })
     }
 }
 
@@ -157,6 +168,10 @@ impl FilterTable {
             self.page_count += 1;
         }
         first
+    }
+
+    fn slot(&self, page: usize, key: WordKey) -> u64 {
+        self.batches[page / PAGES_IN_A_BATCH][key.slot][page % PAGES_IN_A_BATCH]
     }
 
     /// The numbers of the pages in which the word may start, in order.
@@ -237,7 +252,8 @@ mod tests {
             let (first_page, mut start) = (table.push(&filter), 0);
             for word in &words {
                 let (key, page) = (WordKey::of(word), start / PAGE);
-                assert_eq!(filter.pages_with(key, page..page + 1).count(), 1, "{word}");
+                assert!(key.may_be_in(filter.slot(page, key)), "{word}");
+                assert_eq!(table.slot(first_page + page, key), filter.slot(page, key));
                 assert!(table.pages_with(key).contains(&(first_page + page)), "{word}");
                 start += word.len() + separator.len();
             }
@@ -248,9 +264,9 @@ mod tests {
     #[test]
     fn few_absent_words_seem_to_be_in_a_page() {
         let text: String = (0..150).map(|number| format!("n{number:x} ")).collect();
-        let filter = WordFilter::of(&text);
+        let filter = Filter::Own(WordFilter::of(&text));
         let absent = (0..10_000).map(|number| WordKey::of(&format!("w{number}")));
-        let mistaken = absent.flat_map(|key| filter.pages_with(key, 0..1)).count();
+        let mistaken = absent.filter(|&key| filter.may_hold(key, 0)).count();
         assert!(mistaken < 30, "{mistaken} of 10,000");
     }
 }

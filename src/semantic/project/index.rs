@@ -5,13 +5,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Content, Project, ProjectFile, Reading, Unreadable};
 use crate::semantic::memo::SharedMemo;
-use crate::syntax::{Code, FilterTable, Word, WordFilter, is_word_char};
+use crate::syntax::{Code, Filter, FilterTable, Word, WordFilter, is_word_char};
 
+/// An index while the files are being read.
 #[derive(Default)]
+struct Draft {
+    files: Vec<Indexed>,
+    table: FilterTable,
+}
+
 pub(super) struct Index {
     /// In path order.
     files: Vec<Indexed>,
-    table: FilterTable,
+    table: Arc<FilterTable>,
     /// The file behind each page of the table.
     owners: Vec<Listed>,
     /// These may hold any word.
@@ -23,6 +29,8 @@ struct Indexed {
     file: Arc<ProjectFile>,
     /// `None` if the file could not be read.
     pages: Option<Pages>,
+    /// The very text that was filtered, if it was worth keeping.
+    kept: Option<Arc<Code>>,
 }
 
 /// Where a file stands in the table.
@@ -88,18 +96,25 @@ impl Index {
         let words = name.split(|c| !is_word_char(c));
         words.filter_map(holders_of_word).reduce(both).unwrap_or_else(all_files)
     }
+}
 
-    fn finish(mut self) -> Self {
-        self.files.sort_unstable_by(|a, b| a.file.path.as_os_str().cmp(b.file.path.as_os_str()));
-        self.owners = vec![Listed::default(); self.table.page_count()];
-        for (position, indexed) in self.files.iter().enumerate() {
+impl Draft {
+    fn finish(self) -> Index {
+        let (mut files, table) = (self.files, Arc::new(self.table));
+        files.sort_unstable_by(|a, b| a.file.path.as_os_str().cmp(b.file.path.as_os_str()));
+        let mut owners = vec![Listed::default(); table.page_count()];
+        let mut unreadable = Vec::new();
+        for (position, indexed) in files.iter_mut().enumerate() {
             let Some(Pages { first, text_length }) = indexed.pages else {
-                self.unreadable.push(Listed(position));
+                unreadable.push(Listed(position));
                 continue;
             };
-            self.owners[first..][..WordFilter::page_count(text_length)].fill(Listed(position));
+            owners[first..][..WordFilter::page_count(text_length)].fill(Listed(position));
+            if let Some(code) = indexed.kept.take() {
+                code.adopt_filter(Filter::InTable { table: table.clone(), first_page: first });
+            }
         }
-        self
+        Index { files, table, owners, unreadable, holders: SharedMemo::default() }
     }
 }
 
@@ -138,25 +153,29 @@ impl Project {
 
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
-            let index = Mutex::default();
-            self.files.scan(&self.root, &|path, reading| self.add_to(&index, path, reading));
-            index.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
+            let draft = Mutex::default();
+            self.files.scan(&self.root, &|path, reading| self.add_to(&draft, path, reading));
+            draft.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
         })
     }
 
-    fn add_to(&self, index: &Mutex<Index>, path: &Path, reading: Result<Reading, Unreadable>) {
+    fn add_to(&self, draft: &Mutex<Draft>, path: &Path, reading: Result<Reading, Unreadable>) {
         let file = self.shared_file(path).clone();
-        let lock = || index.lock().unwrap_or_else(PoisonError::into_inner);
-        let Ok(reading) = reading else {
-            return lock().files.push(Indexed { file, pages: None });
+        let lock = || draft.lock().unwrap_or_else(PoisonError::into_inner);
+        let Ok(Reading { code, is_verbatim, is_worth_keeping }) = reading else {
+            return lock().files.push(Indexed { file, pages: None, kept: None });
         };
-        let filter = WordFilter::of(&reading.code);
-        let pages = Pages { first: lock().table.push(&filter), text_length: reading.code.len() };
-        if reading.is_worth_keeping {
-            let code = || Arc::new(Code::with_filter(reading.code.into_owned(), filter));
-            file.content
-                .get_or_init(|| Some(Content { code: code(), is_verbatim: reading.is_verbatim }));
+        let (filter, text_length) = (WordFilter::of(&code), code.len());
+        let mut kept = None;
+        if is_worth_keeping {
+            file.content.get_or_init(|| {
+                let code = Arc::new(Code::new(code.into_owned()));
+                kept = Some(code.clone());
+                Some(Content { code, is_verbatim })
+            });
         }
-        lock().files.push(Indexed { file, pages: Some(pages) });
+        let mut draft = lock();
+        let first = draft.table.push(&filter);
+        draft.files.push(Indexed { file, pages: Some(Pages { first, text_length }), kept });
     }
 }
