@@ -137,6 +137,7 @@ fn fill(buffer: &mut Vec<u8>, mut file: File) -> io::Result<&[u8]> {
         if length == buffer.len() {
             let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX).max(length);
             check_size(size)?;
+            buffer.reserve_exact(size + SPARE_BYTES - length);
             buffer.resize(size + SPARE_BYTES, 0);
         }
         match file.read(&mut buffer[length..]) {

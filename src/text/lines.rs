@@ -22,25 +22,30 @@ impl Position {
 
 /// An index of the line starts of one text.
 pub struct Lines {
-    starts: Vec<usize>,
+    /// 32 bits are enough for the largest file that is read.
+    starts: Vec<u32>,
     /// The last offset asked for and its column, so that a long line is counted once.
     last: Mutex<(usize, usize)>,
 }
 
 impl Lines {
     pub fn new(text: &str) -> Self {
-        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-        Self { starts: std::iter::once(0).chain(breaks).collect(), last: Mutex::default() }
+        let breaks = || memchr::memchr_iter(b'\n', text.as_bytes());
+        let mut starts = Vec::with_capacity(breaks().count() + 1);
+        starts.push(0);
+        starts.extend(breaks().map(|at| at as u32 + 1));
+        Self { starts, last: Mutex::default() }
     }
 
     fn index(&self, offset: usize) -> usize {
-        self.starts.partition_point(|&start| start <= offset) - 1
+        self.starts.partition_point(|&start| start as usize <= offset) - 1
     }
 
     /// The line that holds `offset`, with its line end.
     pub fn whole_line(&self, text: &str, offset: usize) -> Span {
         let index = self.index(offset);
-        Span::new(self.starts[index], self.starts.get(index + 1).copied().unwrap_or(text.len()))
+        let end = self.starts.get(index + 1).map_or(text.len(), |&next| next as usize);
+        Span::new(self.starts[index] as usize, end)
     }
 
     pub fn position(&self, text: &str, offset: usize) -> Position {
@@ -48,7 +53,7 @@ impl Lines {
         let count = |from: usize, to: usize| text[from..to].chars().count();
         let mut last_asked = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         let column = match *last_asked {
-            (last, _) if self.index(last) != index => count(self.starts[index], offset),
+            (last, _) if self.index(last) != index => count(self.starts[index] as usize, offset),
             (last, column) if last <= offset => column + count(last, offset),
             (last, column) => column - count(offset, last),
         };

@@ -22,7 +22,7 @@ fn each_block(
     let (whole, rest) = bytes.as_chunks();
     let mut last = [b' '; WIDTH];
     last[..rest.len()].copy_from_slice(rest);
-    blocks.reserve(whole.len() + 1);
+    blocks.reserve_exact(whole.len() + 1);
     for chunks in [whole, &[last]] {
         for chunk in chunks {
             blocks.push(classify(chunk));
