@@ -34,6 +34,8 @@ pub struct Variable<'a> {
     pub home: Home<'a>,
     /// After mangling.
     pub name: String,
+    /// Its name in the text of its scope. Not all of these are the variable.
+    mentions: OnceCell<Vec<Mention>>,
     writes: OnceCell<Vec<Node<'a>>>,
     occurrences: OnceCell<Vec<Node<'a>>>,
 }
@@ -50,6 +52,10 @@ impl Variable<'_> {
     /// Whether it belongs to the scope that `statement` is in.
     pub fn is_local_to(&self, statement: StatementId) -> bool {
         self.home == Home::Scope(self.source[statement].scope())
+    }
+
+    fn mentions(&self, scope: Scope) -> &[Mention] {
+        self.mentions.get_or_init(|| mentions_of(self.source, &self.name, scope))
     }
 
     /// Names this variable in a table. Each variable is made once, and never moves.
@@ -140,8 +146,9 @@ impl<'a> Scopes<'a> {
 
     fn intern(&self, source: &'a Source, home: Home<'a>, name: Cow<'a, str>) -> Rc<Variable<'a>> {
         self.variables.get((source, home, name.clone()), || {
-            let (writes, occurrences) = (OnceCell::new(), OnceCell::new());
-            Rc::new(Variable { source, home, name: name.into_owned(), writes, occurrences })
+            let (mentions, writes, occurrences) = Default::default();
+            let name = name.into_owned();
+            Rc::new(Variable { source, home, name, mentions, writes, occurrences })
         })
     }
 
@@ -155,7 +162,9 @@ impl<'a> Scopes<'a> {
         variable.writes.get_or_init(|| {
             let mut names = match variable.home {
                 Home::Expression(inner) => names_in(inner, variable),
-                Home::Scope(scope) => names_at(variable.source, possible_writes(variable, scope)),
+                Home::Scope(scope) => {
+                    names_at(variable.source, possible_writes(variable, scope)).collect()
+                }
             };
             names.retain(|&name| name.access().writes() && *self.variable(name) == *variable);
             names
@@ -168,7 +177,7 @@ impl<'a> Scopes<'a> {
             let source = variable.source;
             let mut names = match variable.home {
                 Home::Expression(inner) => names_in(inner, variable),
-                Home::Scope(scope) => names_at(source, mentions_of(source, &variable.name, scope)),
+                Home::Scope(scope) => names_at(source, variable.mentions(scope)).collect(),
             };
             names.retain(|&name| self.may_refer_to(name, variable));
             names
@@ -182,6 +191,21 @@ impl<'a> Scopes<'a> {
         statements: Range<StatementId>,
     ) -> &'v [Node<'a>] {
         within(self.occurrences(variable), statements)
+    }
+
+    /// Unlike [`Self::occurrences_in`], this parses no other statement.
+    pub fn first_occurrence_in(
+        &self,
+        variable: &Variable<'a>,
+        statement: StatementId,
+    ) -> Option<Node<'a>> {
+        let Home::Scope(scope) = variable.home else {
+            return self.occurrences_in(variable, statement..statement + 1).first().copied();
+        };
+        let all = variable.mentions(scope);
+        let first = all.partition_point(|mention| mention.statement < statement);
+        let own = all[first..].iter().take_while(|mention| mention.statement == statement);
+        names_at(variable.source, own).find(|&name| self.may_refer_to(name, variable))
     }
 
     /// A class body reads the global wherever its own variable of that name is not bound yet.
@@ -277,21 +301,22 @@ fn mentions_of(source: &Source, name: &str, scope: Scope) -> Vec<Mention> {
 }
 
 /// Nested scopes can write a variable only through `global` or `nonlocal`.
-fn possible_writes(variable: &Variable, scope: Scope) -> Vec<Mention> {
-    let source = variable.source;
-    let mut mentions = mentions_of(source, &variable.name, scope);
+fn possible_writes<'v>(variable: &'v Variable, scope: Scope) -> impl Iterator<Item = &'v Mention> {
+    let (source, mentions) = (variable.source, variable.mentions(scope));
     let is_shared = mentions.iter().any(|mention| {
         matches!(source[mention.statement].kind, StatementKind::Global | StatementKind::Nonlocal)
     });
-    mentions.retain(|&mention| {
+    mentions.iter().filter(move |&&mention| {
         let may_be_ours = is_shared || source[mention.statement].scope() == scope;
         Some(mention.statement) == scope || (may_be_ours && source.may_bind(mention))
-    });
-    mentions
+    })
 }
 
-fn names_at(source: &Source, mentions: Vec<Mention>) -> Vec<Node<'_>> {
-    mentions.into_iter().filter_map(|mention| source.node_at(mention, Kind::Name)).collect()
+fn names_at<'m>(
+    source: &Source,
+    mentions: impl IntoIterator<Item = &'m Mention>,
+) -> impl Iterator<Item = Node<'_>> {
+    mentions.into_iter().filter_map(|&mention| source.node_at(mention, Kind::Name))
 }
 
 fn names_in<'a>(inner: Node<'a>, variable: &Variable) -> Vec<Node<'a>> {

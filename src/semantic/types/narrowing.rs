@@ -94,8 +94,11 @@ impl<'a> Narrower<'_, 'a> {
         if phase != Phase::Enter || edge.cause == Cause::Exception {
             return ANYTHING;
         }
-        let Some(mention) = self.types.scopes.occurrences_in(self.variable, id..id + 1).first()
-        else {
+        let is_a_test = matches!(edge.cause, Cause::Tested(_));
+        if !is_a_test && !self.wants_uses {
+            return ANYTHING;
+        }
+        let Some(mention) = self.types.scopes.first_occurrence_in(self.variable, id) else {
             return ANYTHING;
         };
         // Every later read of the variable walks back over this edge.
