@@ -7,7 +7,7 @@ use std::sync::Arc;
 use elsa::sync::FrozenMap;
 
 use super::disk::{Allowance, Disk};
-use super::project::project_root;
+use super::project::RootFinder;
 use crate::semantic::{Project, Snapshot};
 use crate::syntax::Source;
 
@@ -16,6 +16,7 @@ pub struct DiskSnapshot {
     named_folders: Vec<PathBuf>,
     threads: usize,
     allowance: Arc<Allowance>,
+    roots: RootFinder,
     /// For each folder that has been asked about: its real path, and the root of its project.
     folders: FrozenMap<OsString, Box<(PathBuf, PathBuf)>>,
     projects: FrozenMap<OsString, Box<Project>>,
@@ -28,6 +29,7 @@ impl DiskSnapshot {
             named_folders: named_folders.iter().map(|folder| real(folder)).collect(),
             threads,
             allowance: Arc::default(),
+            roots: RootFinder::default(),
             folders: FrozenMap::new(),
             projects: FrozenMap::new(),
         }
@@ -54,7 +56,7 @@ impl Snapshot for DiskSnapshot {
         let name = file.file_name().unwrap_or_default();
         let (real_folder, root) = self.folders.get(folder.as_os_str()).unwrap_or_else(|| {
             let real_folder = real(folder);
-            let root = project_root(&real_folder.join(name), &self.cwd, &self.named_folders);
+            let root = self.roots.root_of(&real_folder.join(name), &self.cwd, &self.named_folders);
             self.folders.insert(folder.into(), Box::new((real_folder, root)))
         });
         let project = self.projects.get(root.as_os_str()).unwrap_or_else(|| {
