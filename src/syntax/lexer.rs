@@ -25,9 +25,15 @@ pub struct Token<'a> {
     pub text: &'a str,
     /// How many tokens away the other bracket of a pair is. Only [`code_tokens`] sets it.
     to_partner: u32,
+    is_keyword: bool,
 }
 
-impl Token<'_> {
+impl<'a> Token<'a> {
+    fn new(kind: TokenKind, start: usize, text: &'a str) -> Self {
+        let is_keyword = kind == TokenKind::Word && is_keyword(text);
+        Self { kind, start, text, to_partner: 0, is_keyword }
+    }
+
     pub fn span(&self) -> Span {
         Span::new(self.start, self.end())
     }
@@ -42,13 +48,13 @@ impl Token<'_> {
     }
 
     pub fn is_name(&self) -> bool {
-        self.kind == TokenKind::Word && !is_keyword(self.text)
+        self.kind == TokenKind::Word && !self.is_keyword
     }
 
     /// Whether an operand can end here, so that a bracket after it is a call or a subscript.
     pub fn ends_operand(&self) -> bool {
         match self.kind {
-            TokenKind::Word => !is_keyword(self.text) || super::keywords::is_constant(self.text),
+            TokenKind::Word => !self.is_keyword || super::keywords::is_constant(self.text),
             TokenKind::Number | TokenKind::String | TokenKind::Close => true,
             TokenKind::Operator => self.text == "...",
             TokenKind::Open | TokenKind::Comment => false,
@@ -126,7 +132,7 @@ pub fn tokens(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxError> {
             }
             _ => (TokenKind::Operator, at + operator_length(&bytes[at..])),
         };
-        found.push(Token { kind, start: at, text: &text[at..end], to_partner: 0 });
+        found.push(Token::new(kind, at, &text[at..end]));
         at = end;
     }
     Ok(found)
@@ -143,12 +149,7 @@ pub(super) fn comments(text: &str, span: Span) -> Result<Vec<Token<'_>>, SyntaxE
             continue;
         }
         at = line_end(bytes, start);
-        found.push(Token {
-            kind: TokenKind::Comment,
-            start,
-            text: &text[start..at],
-            to_partner: 0,
-        });
+        found.push(Token::new(TokenKind::Comment, start, &text[start..at]));
     }
     Ok(found)
 }
