@@ -1,6 +1,9 @@
 //! The names in the `builtins` module.
 
-/// Sorted.
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 #[rustfmt::skip]
 const BUILTINS: &[&str] = &[
     "ArithmeticError", "AssertionError", "AttributeError", "BaseException", "BaseExceptionGroup",
@@ -30,5 +33,6 @@ const BUILTINS: &[&str] = &[
 ];
 
 pub fn is_builtin(name: &str) -> Option<&'static str> {
-    BUILTINS.binary_search(&name).ok().map(|index| BUILTINS[index])
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| BUILTINS.iter().copied().collect());
+    NAMES.get(name).copied()
 }

@@ -32,6 +32,10 @@ impl<'a> Resolver<'a> {
         source: &'a Source,
         dotted: &'a str,
     ) -> Option<Symbol<'a>> {
+        self.modules.get((source, dotted), || self.find_module(source, dotted))
+    }
+
+    fn find_module(&self, source: &'a Source, dotted: &'a str) -> Option<Symbol<'a>> {
         let name = QualifiedName::parse(dotted);
         let (start, rest) = match leading_dots(dotted) {
             0 => {

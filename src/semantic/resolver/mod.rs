@@ -55,6 +55,8 @@ pub struct Resolver<'a> {
     /// The file behind each other source that has been opened.
     files: RefCell<FxHashMap<&'a Source, &'a ProjectFile>>,
     meanings: Memo<Node<'a>, Rc<Meanings<'a>>>,
+    /// By the file that imports them, and their spelling there.
+    modules: Memo<(&'a Source, &'a str), Option<Symbol<'a>>>,
     top_modules: Memo<(&'a ProjectFile, &'a str), Option<Symbol<'a>>>,
     submodules: Memo<(&'a ProjectFile, &'a str), Option<&'a ProjectFile>>,
     star_imports: Memo<&'a Source, Rc<[Node<'a>]>>,
@@ -71,6 +73,7 @@ impl<'a> Resolver<'a> {
             own: OnceCell::new(),
             files: RefCell::default(),
             meanings: Memo::default(),
+            modules: Memo::default(),
             top_modules: Memo::default(),
             submodules: Memo::default(),
             star_imports: Memo::default(),
