@@ -3,6 +3,7 @@
 //! The more a text is searched, the more is built to make that cheap: first nothing, then a filter
 //! that names the pages worth reading, and at last an index of all its words.
 
+use std::cell::OnceCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
@@ -127,7 +128,7 @@ impl Code {
     }
 
     fn whole_words(&self, word: &Word, span: Span) -> impl Iterator<Item = usize> {
-        self.find_all(&word.finder, span)
+        self.find_all(word.finder.get_or_init(|| Finder::new(word.text)), span)
             .filter(|&offset| self.is_whole_word(offset, word.text.len()))
     }
 
@@ -191,14 +192,15 @@ fn index_of(bytes: &[u8]) -> FxHashMap<Box<[u8]>, Vec<usize>> {
 /// A word that is ready to be searched for in many texts.
 pub struct Word<'w> {
     text: &'w str,
-    finder: Finder<'w>,
+    /// Often the filters rule out every page, and none is needed.
+    finder: OnceCell<Finder<'w>>,
     /// `None` if it is no single word, so that a filter cannot tell where it is.
     key: Option<WordKey>,
 }
 
 impl<'w> Word<'w> {
     pub fn new(text: &'w str) -> Self {
-        Self { text, finder: Finder::new(text), key: is_one_word(text).then(|| WordKey::of(text)) }
+        Self { text, finder: OnceCell::new(), key: is_one_word(text).then(|| WordKey::of(text)) }
     }
 
     /// The pages of `table` in which it may start, or `None` if it is no single word.
