@@ -36,6 +36,8 @@ pub struct Variable<'a> {
     pub name: String,
     /// Its name in the text of its scope. Not all of these are the variable.
     mentions: OnceCell<Vec<Mention>>,
+    /// Unless it is local, the name belongs to another scope and this variable stays unused.
+    declaration: OnceCell<Declaration>,
     writes: OnceCell<Vec<Node<'a>>>,
     occurrences: OnceCell<Vec<Node<'a>>>,
 }
@@ -81,7 +83,6 @@ impl Hash for Variable<'_> {
 #[derive(Default)]
 pub struct Scopes<'a> {
     referents: Memo<Node<'a>, Rc<Variable<'a>>>,
-    declarations: Memo<(&'a Source, StatementId, Cow<'a, str>), Declaration>,
     variables: Memo<(&'a Source, Home<'a>, Cow<'a, str>), Rc<Variable<'a>>>,
 }
 
@@ -127,8 +128,8 @@ impl<'a> Scopes<'a> {
         let mut scope = scope_of(place);
         while let Some(id) = scope {
             let declaration = if sees_class || source[id].kind == StatementKind::Def {
-                let key = (source, id, name.clone());
-                self.declarations.get(key, || declaration(source, id, name))
+                let own = self.intern(source, Home::Scope(scope), name.clone());
+                *own.declaration.get_or_init(|| declaration(&own, id))
             } else if source.parse(id).is_some_and(|class| has_type_parameter(class, name)) {
                 Declaration::Local
             } else {
@@ -146,9 +147,9 @@ impl<'a> Scopes<'a> {
 
     fn intern(&self, source: &'a Source, home: Home<'a>, name: Cow<'a, str>) -> Rc<Variable<'a>> {
         self.variables.get((source, home, name.clone()), || {
-            let (mentions, writes, occurrences) = Default::default();
+            let (mentions, declaration, writes, occurrences) = Default::default();
             let name = name.into_owned();
-            Rc::new(Variable { source, home, name, mentions, writes, occurrences })
+            Rc::new(Variable { source, home, name, mentions, declaration, writes, occurrences })
         })
     }
 
@@ -262,8 +263,9 @@ fn binds(inner: Node, name: &str) -> bool {
     parameters.flat_map(Node::subtree).any(is_own)
 }
 
-fn declaration(source: &Source, scope: StatementId, name: &str) -> Declaration {
-    for mention in mentions_of(source, name, Some(scope)) {
+fn declaration(variable: &Variable, scope: StatementId) -> Declaration {
+    let (source, name) = (variable.source, variable.name.as_str());
+    for &mention in variable.mentions(Some(scope)) {
         let is_in_body = source[mention.statement].scope() == Some(scope);
         if mention.statement != scope && !(is_in_body && source.may_bind(mention)) {
             continue;
