@@ -157,6 +157,11 @@ impl<'a> Formats<'a> {
         if !self.types.of(value).contains(Type::STR | Type::SUBCLASS) {
             return false;
         }
-        self.narrowed(Some(value), self.in_sight() | self.text_in_project()).intersects(wanted)
+        // Looking at the imports opens many files, and often the project has such a class anyway.
+        let mut around = self.text_in_project();
+        if !around.intersects(wanted) {
+            around |= self.in_sight();
+        }
+        self.narrowed(Some(value), around).intersects(wanted)
     }
 }
