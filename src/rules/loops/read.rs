@@ -8,7 +8,8 @@ pub(super) fn find(
     source: &Source,
     is_candidate: impl Fn(StatementId) -> bool,
 ) -> Vec<FillingLoop<'_>> {
-    let likely = source.all().filter(|&id| has_filling_outline(source, id) && is_candidate(id));
+    let loops = source.all().filter(|&id| source[id].kind == StatementKind::For);
+    let likely = loops.filter(|&id| has_filling_outline(source, id) && is_candidate(id));
     let headers = source.candidates(likely).filter(|root| root.is(Kind::For));
     headers.filter_map(|root| read(source, root.statement())).collect()
 }
@@ -17,7 +18,7 @@ pub(super) fn find(
 fn has_filling_outline(source: &Source, header: StatementId) -> bool {
     use StatementKind::*;
     let last = source[header].end() - 1;
-    if source[header].kind != For || source[last].kind != Simple {
+    if source[last].kind != Simple {
         return false;
     }
     if !(header + 1..last).all(|id| matches!(source[id].kind, For | If | Continue)) {
