@@ -42,8 +42,9 @@ fn show_settings(settings: &Settings, path: &Path) -> Result<String, Error> {
         return Ok(config::show(settings, &settings.for_any_file()));
     }
     // The path may only stand for standard input.
-    let bytes = if path.is_file() { files::read(path, 0).unwrap_or_default() } else { Vec::new() };
-    Ok(config::show(settings, &settings.for_file(path, &bytes, files::is_notebook(path))))
+    let contents = path.is_file().then(|| files::Contents::of(path).ok()).flatten();
+    let bytes = contents.as_deref().unwrap_or_default();
+    Ok(config::show(settings, &settings.for_file(path, bytes, files::is_notebook(path))))
 }
 
 /// A name on the command line must be a rule under at least one of the settings in use.

@@ -1,6 +1,5 @@
 //! One file, from its path to its part of the output. Nothing is written here.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::Mode;
@@ -83,6 +82,10 @@ pub fn relative<'p>(path: &'p Path, folder: &Path) -> &'p Path {
     }
 }
 
+fn read(target: &Target) -> Result<files::Contents, Fault> {
+    files::Contents::of(&target.path).map_err(|error| Fault::new(describe(&error)))
+}
+
 impl<'a> Plan<'a> {
     pub fn shown<'p>(&self, path: &'p Path) -> &'p Path {
         relative(path, self.cwd)
@@ -95,14 +98,6 @@ impl<'a> Plan<'a> {
             return None;
         }
         self.snapshot.source_at_hand(&target.path)
-    }
-
-    fn read(&self, target: &Target) -> Result<Cow<'a, [u8]>, Fault> {
-        if let Some(bytes) = self.stdin {
-            return Ok(bytes.into());
-        }
-        let bytes = files::read(&target.path, target.size);
-        bytes.map(Cow::from).map_err(|error| Fault::new(describe(&error)))
     }
 
     /// Reads a file, finds its sites and hands them to `then`. Whatever goes wrong fails this file only.
@@ -120,11 +115,15 @@ impl<'a> Plan<'a> {
         };
         let work = || {
             let known = self.source_at_hand(target);
-            let bytes = match known {
-                Some(source) => source.text().as_bytes().into(),
-                None => self.read(target)?,
+            let contents;
+            let bytes = match self.stdin.or(known.map(|source| source.text().as_bytes())) {
+                Some(bytes) => bytes,
+                None => {
+                    contents = read(target)?;
+                    &*contents
+                }
             };
-            let own = settings.for_file(&target.path, &bytes, is_notebook);
+            let own = settings.for_file(&target.path, bytes, is_notebook);
             let job = Job {
                 settings: &own.rules,
                 project_rules: settings.project_rules(),
@@ -136,7 +135,7 @@ impl<'a> Plan<'a> {
                 has_spare_thread: self.has_spare_threads,
             };
             // Python 2 may not even have an outline, so it is examined as an empty file.
-            let code: &[u8] = if own.is_python_2() { b"" } else { &bytes };
+            let code: &[u8] = if own.is_python_2() { b"" } else { bytes };
             let mut examined = engine::examine(code, known, &job, recall)?;
             let shown = self.shown(&target.path);
             let mut note = own.note(shown);
@@ -145,7 +144,7 @@ impl<'a> Plan<'a> {
                 note =
                     Some(format!("{}: has a Python 2 statement, so left alone", shown.display()));
             }
-            then(File { plan: self, target, bytes: &bytes, examined: &examined, own: &own, note })
+            then(File { plan: self, target, bytes, examined: &examined, own: &own, note })
         };
         engine::contain(work).map_err(Fault::from)?
     }

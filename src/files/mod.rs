@@ -1,6 +1,7 @@
 //! Finding, reading and writing files.
 
 mod baseline;
+mod contents;
 mod disk;
 mod forced;
 mod ignore_rules;
@@ -12,11 +13,11 @@ mod snapshot;
 mod walk;
 mod write;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 pub use baseline::{Baseline, Entry};
+pub use contents::Contents;
 pub use interrupt::{exit_on_interrupt, on_interrupt, was_interrupted};
 pub use project::project_root;
 pub use snapshot::DiskSnapshot;
@@ -25,15 +26,7 @@ pub use write::{replace, update};
 
 use crate::syntax::limits::FILE_BYTES;
 
-/// Reads all of a file or a stream, up to the size limit.
-fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
-    let expected = usize::try_from(expected).unwrap_or(usize::MAX);
-    check_size(expected)?;
-    let mut bytes = Vec::with_capacity(expected + 1);
-    read_into(reader, &mut bytes).map(|()| bytes)
-}
-
-/// Like [`read_all`], but on a failure `bytes` keeps what was read.
+/// Reads all of a stream, up to the size limit. On a failure `bytes` keeps what was read.
 pub fn read_into(reader: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
     reader.take(FILE_BYTES as u64 + 1).read_to_end(bytes)?;
     check_size(bytes.len())
@@ -45,10 +38,6 @@ fn check_size(size: usize) -> io::Result<()> {
         return Err(io::Error::other(format!("the file is larger than the limit of {limit} MB")));
     }
     Ok(())
-}
-
-pub fn read(path: &Path, expected: u64) -> io::Result<Vec<u8>> {
-    read_all(File::open(path)?, expected)
 }
 
 /// An absolute path with no `.` or `..` parts. Symlinks are resolved only where a `..` depends on it.
