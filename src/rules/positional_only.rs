@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use memchr::memchr;
+use memchr::memmem::Finder;
+
 use super::Context;
 use crate::fix::{Doubt, Doubts, Fact, Fix, Layout, Reason, Site, Verdict};
 use crate::semantic::{Answer, NameUse};
@@ -12,10 +15,12 @@ use crate::text::{Edit, Span};
 
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
+    let underscores = Finder::new("__");
     let has_private_word = |&id: &usize| {
-        let signature =
-            source.text()[source[id].span()].split_once('(').map_or("", |(_, rest)| rest);
-        signature.contains("__") && signature.split(|c| !is_word_char(c)).any(is_private)
+        let header = &source.text()[source[id].span()];
+        let signature = &header[memchr(b'(', header.as_bytes()).unwrap_or(0)..];
+        underscores.find(signature.as_bytes()).is_some()
+            && signature.split(|c| !is_word_char(c)).any(is_private)
     };
     let headers = source.candidates(
         source.all().filter(|&id| source[id].kind == StatementKind::Def).filter(has_private_word),
