@@ -107,3 +107,12 @@ fn a_run_of_stars_is_a_syntax_error() {
     assert!(run.err.contains(":3:16: cannot parse this statement"), "{}", run.err);
     assert_eq!(run.out, source);
 }
+
+#[test]
+fn a_loop_over_a_lone_star_is_left_alone() {
+    let source = "def f(rows):\n    out = []\n    for k in *rows:\n        out.append(k + 1)\n";
+    assert_eq!(
+        Project::new().pipe("--fix --unsafe-fixes --select ALL -", source).exits(0).out,
+        source
+    );
+}

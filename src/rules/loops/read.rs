@@ -63,7 +63,11 @@ fn read_clause(source: &Source, id: StatementId, header: StatementId) -> Option<
     let only_continues =
         source[id].end() == id + 2 && source[id + 1].kind == StatementKind::Continue;
     match source[id].kind {
-        StatementKind::For if ends_block => Some(Clause::For(source.parse(id)?.as_iteration()?)),
+        StatementKind::For if ends_block => {
+            let iteration = source.parse(id)?.as_iteration()?;
+            // `for x in *rows:` parses, and only Python's compiler refuses it.
+            (!iteration.iterable.is(Kind::Starred)).then_some(Clause::For(iteration))
+        }
         StatementKind::If if ends_block || only_continues => {
             let test = source.parse(id)?.expression()?;
             Some(Clause::If { test, is_negated: !ends_block })
