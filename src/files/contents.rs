@@ -71,3 +71,26 @@ impl Drop for Contents {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_that_is_used_again_shows_only_its_own_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.py");
+        for (byte, length) in [(b'a', 10), (b'b', 10 + SPARE_BYTES), (b'c', 200_000), (b'd', 0)] {
+            let bytes = vec![byte; length];
+            std::fs::write(&path, &bytes).unwrap();
+            assert_eq!(*Contents::of(&path).unwrap(), bytes);
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn an_endless_file_is_refused() {
+        let error = Contents::of(Path::new("/dev/zero")).err().unwrap();
+        assert!(error.to_string().contains("larger than the limit"));
+    }
+}

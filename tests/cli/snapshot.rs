@@ -208,3 +208,12 @@ fn an_error_in_a_class_that_a_site_depends_on_fails_its_file() {
     let project = Project::with(&[("a.py", "class A(1 +): pass\ndef f(x): return '%s' % (x,)\n")]);
     project.concise("").exits(2).says("a.py:1:11");
 }
+
+#[test]
+fn a_form_feed_does_not_hide_the_end_of_a_statement_that_patches() {
+    let files = [("limits.py", "MOST = 5\nprint('%s' % MOST)\n"), ("other.py", "import limits\n")];
+    let project = Project::with(&files);
+    assert!(!project.concise("limits.py").exits(1).out.contains("unsafe"));
+    project.write("other.py", "import limits\ndel limits.MOST\x0c\n(print)()\n");
+    project.concise("limits.py").exits(1).prints("unsafe");
+}

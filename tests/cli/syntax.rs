@@ -116,3 +116,8 @@ fn a_loop_over_a_lone_star_is_left_alone() {
         source
     );
 }
+
+#[test]
+fn a_function_called_async_is_read_as_before_37() {
+    assert_eq!(fixed("x = '%r' % (y,), async(1) + 1\n", ""), "x = f'{y!r}', async(1) + 1\n");
+}
