@@ -36,7 +36,7 @@ pub struct Variable<'a> {
     pub name: String,
     /// Its name in the text of its scope. Not all of these are the variable.
     mentions: OnceCell<Vec<Mention>>,
-    /// Unless it is local, the name belongs to another scope and this variable stays unused.
+    /// Whether its function or class really has a variable of this name.
     declaration: OnceCell<Declaration>,
     writes: OnceCell<Vec<Node<'a>>>,
     occurrences: OnceCell<Vec<Node<'a>>>,
@@ -54,6 +54,12 @@ impl Variable<'_> {
     /// Whether it belongs to the scope that `statement` is in.
     pub fn is_local_to(&self, statement: StatementId) -> bool {
         self.home == Home::Scope(self.source[statement].scope())
+    }
+
+    /// Judged by the statement's text, without parsing.
+    pub(super) fn may_appear_in(&self, statement: StatementId) -> bool {
+        let Home::Scope(scope) = self.home else { return true };
+        self.mentions(scope).binary_search_by_key(&statement, |mention| mention.statement).is_ok()
     }
 
     fn mentions(&self, scope: Scope) -> &[Mention] {
@@ -192,21 +198,6 @@ impl<'a> Scopes<'a> {
         statements: Range<StatementId>,
     ) -> &'v [Node<'a>] {
         within(self.occurrences(variable), statements)
-    }
-
-    /// Unlike [`Self::occurrences_in`], this parses no other statement.
-    pub fn first_occurrence_in(
-        &self,
-        variable: &Variable<'a>,
-        statement: StatementId,
-    ) -> Option<Node<'a>> {
-        let Home::Scope(scope) = variable.home else {
-            return self.occurrences_in(variable, statement..statement + 1).first().copied();
-        };
-        let all = variable.mentions(scope);
-        let first = all.partition_point(|mention| mention.statement < statement);
-        let own = all[first..].iter().take_while(|mention| mention.statement == statement);
-        names_at(variable.source, own).find(|&name| self.may_refer_to(name, variable))
     }
 
     /// A class body reads the global wherever its own variable of that name is not bound yet.

@@ -24,8 +24,7 @@ impl Position {
 /// Counting the line feeds in so many bytes is much faster than noting where each one is.
 const STRETCH: usize = 512;
 
-/// An index of the lines of one text. No question reads more than a few stretches of it, however long
-/// the lines are.
+/// An index of the lines of one text. Finding a line reads at most four stretches, however long it is.
 pub struct Lines {
     /// How many line feeds come before each stretch, and at last how many there are in all.
     feeds_before: Vec<usize>,

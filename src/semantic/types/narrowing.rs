@@ -94,16 +94,18 @@ impl<'a> Narrower<'_, 'a> {
         if phase != Phase::Enter || edge.cause == Cause::Exception {
             return ANYTHING;
         }
+        // Without uses, only the outcome of a test shows anything.
         let is_a_test = matches!(edge.cause, Cause::Tested(_));
         if !is_a_test && !self.wants_uses {
             return ANYTHING;
         }
-        let Some(mention) = self.types.scopes.first_occurrence_in(self.variable, id) else {
+        if !self.variable.may_appear_in(id) {
             return ANYTHING;
-        };
+        }
+        let Some(root) = self.variable.source.parse(id) else { return ANYTHING };
         // Every later read of the variable walks back over this edge.
         let key = (self.variable.key(), *edge, self.wants_uses);
-        self.types.shown_by_edges.get(key, || self.shown_by_statement(mention.root(), edge.cause))
+        self.types.shown_by_edges.get(key, || self.shown_by_statement(root, edge.cause))
     }
 
     fn shown_by_statement(&self, root: Node<'a>, cause: Cause) -> Allowed {
