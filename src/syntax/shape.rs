@@ -157,6 +157,8 @@ impl<'a> Writer<'a> {
             "," if matches!(before, "(" | "[" | "{") => {
                 return cannot_parse(token.start, token.text);
             }
+            // The grammar takes a vertical tab for a space, and Python does not.
+            text if text.starts_with(char::is_control) => return cannot_parse(token.start, text),
             "*" if self.unpacks(index) && !self.level.in_target => STAR,
             "**" if self.unpacks(index) && !self.is_dict_entry(index) => DOUBLE_STAR,
             ":=" => ":",

@@ -121,3 +121,14 @@ fn a_loop_over_a_lone_star_is_left_alone() {
 fn a_function_called_async_is_read_as_before_37() {
     assert_eq!(fixed("x = '%r' % (y,), async(1) + 1\n", ""), "x = f'{y!r}', async(1) + 1\n");
 }
+
+#[test]
+fn a_control_character_in_code_is_a_syntax_error() {
+    for target in ["\x0b", "k \x0b", "\x1c", "\x7f"] {
+        let source = format!(
+            "def f(rows):\n    out = []\n    for {target} in rows:\n        out.append(1)\n"
+        );
+        let run = Project::new().pipe("--fix --unsafe-fixes -", &source);
+        assert_eq!(run.exits(2).says("-:3:").says("cannot parse this").out, source);
+    }
+}
