@@ -18,7 +18,8 @@ pub fn check(context: &Context) -> Vec<Site> {
     let underscores = Finder::new("__");
     let has_private_word = |&id: &usize| {
         let header = &source.text()[source[id].span()];
-        let signature = &header[memchr(b'(', header.as_bytes()).unwrap_or(0)..];
+        let Some(bracket) = memchr(b'(', header.as_bytes()) else { return false };
+        let signature = &header[bracket..];
         underscores.find(signature.as_bytes()).is_some()
             && signature.split(|c| !is_word_char(c)).any(is_private)
     };
