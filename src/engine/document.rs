@@ -72,6 +72,10 @@ impl From<Failure> for Fault {
                 "the rule `{}` never settles: its result keeps matching",
                 rules.join("` or `")
             ),
+            Failure::Invalid(cause) => format!(
+                "the fixed text would not compile ({cause}), so the file was left alone. Unless a \
+                 rule of the project's own wrote that, please report this bug, with the file"
+            ),
             Failure::Bug(cause) => format!(
                 "internal error ({cause}); the file was left alone. Please report this bug, with the file"
             ),

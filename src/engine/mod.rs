@@ -11,6 +11,7 @@ mod preview;
 mod releases;
 mod rewrite;
 mod suppression;
+mod verify;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -82,6 +83,8 @@ pub enum Failure {
     Syntax(SyntaxError),
     /// The names of the rules that kept finding work.
     Unsettled(Vec<String>),
+    /// Why the fixed text would not compile.
+    Invalid(String),
     /// Our fault.
     Bug(String),
 }

@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::history::History;
 use super::suppression::suppression_fix;
+use super::verify::verify;
 use super::{Failure, Finding, Grade, Job, find, fingerprint};
 use crate::evidence::Seen;
 use crate::fix::{Fix, Import, Importer, lay_out, unused_import_edits};
 use crate::rules::RuleId;
 use crate::syntax::{Source, SyntaxError, is_word_char};
-use crate::text::{Edit, OffsetMap, Span, apply};
+use crate::text::{Edit, Span, apply};
 
 /// Each round peels one level off nested sites; CPython allows 200 levels of brackets.
 const MOST_ROUNDS: usize = 256;
@@ -168,7 +169,7 @@ impl<'a> Rewriter<'a> {
         }
         let old = self.source();
         let new = Source::new(apply(old.text(), old.whole(), edits), old.parsing());
-        verify(old, &new, edits, &OffsetMap::new(edits))?;
+        verify(old, &new, edits, self.job.settings.target)?;
         self.seen = self.seen.carried(old.text(), before_layout, new.text());
         self.history.record(edits);
         let found =
@@ -305,79 +306,4 @@ pub(super) fn unused_imports(source: &Source, job: &Job, mut released: Vec<Strin
     released.sort();
     released.dedup();
     unused_import_edits(&job.analysis(source), &released)
-}
-
-/// The last line of defence: changed statements must parse, and no comment may be lost.
-fn verify(old: &Source, new: &Source, edits: &[Edit], map: &OffsetMap) -> Result<(), Failure> {
-    for span in map.new_spans().filter(|span| span.len() > 0) {
-        parse_statements_in(new, span);
-    }
-    if let Some(SyntaxError { offset, message, .. }) = new.error() {
-        let line = new.position(*offset).line;
-        return Err(Failure::Bug(format!(
-            "the fixed text does not parse at line {line}: {message}"
-        )));
-    }
-    match lost_comment(old, new, edits, map) {
-        Some(comment) => Err(Failure::Bug(format!("a fix would lose the comment `{comment}`"))),
-        None => Ok(()),
-    }
-}
-
-/// The source keeps the first error that this meets.
-fn parse_statements_in(source: &Source, span: Span) {
-    let first = match source.statement_before(span.start) {
-        Some(id) if source[id].span().end < span.start => id + 1,
-        before => before.unwrap_or(0),
-    };
-    let end = source.statement_before(span.end - 1).map_or(0, |last| last + 1);
-    for id in first..end {
-        source.parse(id);
-    }
-}
-
-fn lost_comment<'a>(
-    old: &'a Source,
-    new: &'a Source,
-    edits: &[Edit],
-    map: &OffsetMap,
-) -> Option<&'a str> {
-    let mut losses = FxHashMap::<&str, isize>::default();
-    for (edit, new_span) in edits.iter().zip(map.new_spans()) {
-        for comment in old.comments(edit.span) {
-            *losses.entry(comment.text).or_default() += 1;
-        }
-        for comment in new.comments(new_span) {
-            *losses.entry(comment.text).or_default() -= 1;
-        }
-    }
-    // Two comments that end up on one line read as a single longer one.
-    let survives = |comment: &str| edits.iter().any(|edit| edit.text.contains(comment));
-    let lost = losses.into_iter().find(|&(comment, count)| count > 0 && !survives(comment));
-    lost.map(|(comment, _)| comment)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::syntax::Parsing;
-
-    fn verdict(old: &str, edit: Edit) -> Result<(), Failure> {
-        let (old, edits) = (Source::new(old.to_owned(), Parsing::OnDemand), [edit]);
-        let new = Source::new(apply(old.text(), old.whole(), &edits), Parsing::OnDemand);
-        verify(&old, &new, &edits, &OffsetMap::new(&edits))
-    }
-
-    #[test]
-    fn a_result_that_does_not_parse_or_loses_a_comment_is_refused() {
-        assert!(verdict("x = 1\n", Edit::replace(Span::new(4, 5), "2")).is_ok());
-        assert!(matches!(
-            verdict("x = 1\n", Edit::replace(Span::new(4, 5), "2 +")),
-            Err(Failure::Bug(_))
-        ));
-        assert!(matches!(
-            verdict("x = 1  # one\n", Edit::replace(Span::new(4, 12), "2")),
-            Err(Failure::Bug(_))
-        ));
-    }
 }

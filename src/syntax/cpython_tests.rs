@@ -38,14 +38,20 @@ for line in sys.stdin:
         print('invalid')
 ";
 
-fn fill(template: &str, depth: usize, random: &mut fastrand::Rng) -> String {
+/// Fills each `§` of `template` with one of `expressions`.
+pub(super) fn fill(
+    template: &str,
+    expressions: &[&str],
+    depth: usize,
+    random: &mut fastrand::Rng,
+) -> String {
     let mut pieces = template.split('§');
     let mut text = pieces.next().unwrap().to_owned();
     for piece in pieces {
         if depth == 0 || random.u8(..4) == 0 {
             text += "a";
         } else {
-            text += &fill(random.choice(EXPRESSIONS).unwrap(), depth - 1, random);
+            text += &fill(random.choice(expressions).unwrap(), expressions, depth - 1, random);
         }
         text += piece;
     }
@@ -74,12 +80,13 @@ fn is_recent(node: Node) -> bool {
         && (parent.is(Kind::Subscript) || parent.is_comprehension())
 }
 
-fn cpython_spans(statements: &[String]) -> String {
+/// What `script` prints, given a statement on each line of its input.
+pub(super) fn ask_cpython(script: &str, statements: &[String]) -> String {
     let mut input = tempfile::tempfile().unwrap();
     input.write_all(statements.join("\n").as_bytes()).unwrap();
     input.rewind().unwrap();
     let program = if cfg!(windows) { "python" } else { "python3" };
-    let output = Command::new(program).args(["-Wignore", "-c", SPANS]).stdin(input).output();
+    let output = Command::new(program).args(["-Wignore", "-c", script]).stdin(input).output();
     String::from_utf8(output.expect("this test needs CPython on PATH").stdout).unwrap()
 }
 
@@ -91,9 +98,9 @@ fn trees_and_errors_agree_with_cpython() {
         ["a ^ b & c", "a & b ^ c", "await a ** b", "(not lambda: c)"].map(String::from).to_vec();
     while statements.len() < count {
         let template = random.choice(STATEMENTS).unwrap();
-        statements.push(fill(template, random.usize(1..=3), &mut random));
+        statements.push(fill(template, EXPRESSIONS, random.usize(1..=3), &mut random));
     }
-    let theirs = cpython_spans(&statements);
+    let theirs = ask_cpython(SPANS, &statements);
     assert_eq!(theirs.lines().count(), count);
 
     let mut differences = Vec::new();

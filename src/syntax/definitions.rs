@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Source, StatementId, StatementKind};
+use crate::text::CELL_MARKER;
 
 impl Source {
     /// A header and everything in its block.
@@ -13,6 +14,19 @@ impl Source {
 
     pub fn is_class(&self, scope: Option<StatementId>) -> bool {
         scope.is_some_and(|id| self[id].kind == StatementKind::Class)
+    }
+
+    /// Whether a statement is the mark before a notebook's cell.
+    pub fn starts_cell(&self, id: StatementId) -> bool {
+        &self.text()[self[id].span()] == CELL_MARKER
+    }
+
+    /// Whether a statement must stay above all others: the docstring, or a `__future__` import.
+    pub fn is_preamble(&self, id: StatementId) -> bool {
+        if id > 0 && self[id].kind != StatementKind::From {
+            return false;
+        }
+        self.parse(id).is_some_and(|root| root.is_string_statement() || root.is_future_import())
     }
 
     /// The name in a `def` or `class` header.

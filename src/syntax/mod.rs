@@ -1,6 +1,7 @@
 //! Python's syntax: the outline of a file, and trees for the statements that are asked for.
 
 mod code;
+mod compile;
 #[cfg(test)]
 mod cpython_tests;
 mod definitions;
@@ -29,6 +30,7 @@ mod views;
 mod word_filter;
 
 pub use code::{Code, Word};
+pub use compile::{CompileError, compile_errors};
 pub use grammar::use_allocator;
 pub use keywords::is_keyword;
 pub use lexer::{Token, TokenKind, is_word_char, tokens};

@@ -4,7 +4,6 @@
 
 use super::pattern::SIGIL;
 use super::{Kind, Node, ParameterKind, StatementKind, SyntaxError, cannot_parse};
-use crate::text::Span;
 
 pub(super) fn check(root: Node) -> Result<(), SyntaxError> {
     let Some(misplaced) = root.subtree().find_map(misplaced_part) else {
@@ -79,18 +78,9 @@ fn takes_expression_list(parent: Node) -> bool {
         Statement => {
             matches!(statement_kind(parent), StatementKind::Simple | StatementKind::Return)
         }
-        Yield => !is_yield_from(parent),
+        Yield => !parent.is_yield_from(),
         _ => false,
     }
-}
-
-fn is_yield_from(node: Node) -> bool {
-    let Some(operand) = node.operand() else {
-        return false;
-    };
-    let keywords = Span::new(node.span().start, operand.span().start);
-    let tokens = super::tokens(node.source().text(), keywords).unwrap_or_default();
-    tokens.iter().any(|token| token.text == "from")
 }
 
 fn takes_yield(parent: Node) -> bool {

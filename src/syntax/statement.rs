@@ -133,7 +133,7 @@ impl Parser<'_> {
             Def => self.signature(tokens),
             Class => self.class(tokens),
             TypeAlias => self.type_alias(tokens),
-            Import => self.aliases(tokens),
+            Import => self.bare_aliases(tokens, Self::module_alias),
             From => self.import_from(tokens),
             Simple => match root {
                 Kind::Assign => self.assignment(tokens),
@@ -363,34 +363,57 @@ impl Parser<'_> {
         }
     }
 
-    fn dotted_label(&mut self, tokens: Tokens) -> Parsed {
-        match tokens.iter().find(|token| !token.is_name() && !matches!(token.text, "." | "...")) {
-            Some(token) => unexpected(token),
+    /// `a` or `a.b.c`, after the `dots` of a relative import.
+    fn dotted_label(&mut self, tokens: Tokens, dots: usize) -> Parsed {
+        let words = &tokens[dots..];
+        let is_in_place = |&(index, token): &(usize, &Token)| {
+            let is_last = index + 1 == words.len();
+            if index % 2 == 0 { token.is_name() } else { token.text == "." && !is_last }
+        };
+        match words.iter().enumerate().find(|word| !is_in_place(word)) {
+            Some((_, token)) => unexpected(token),
             None => self.builder.leaf(Kind::Label, self.span_of(tokens)?, Access::Read),
         }
     }
 
-    fn aliases(&mut self, tokens: Tokens) -> Parsed {
-        if tokens.is_empty() {
-            return self.incomplete();
+    /// Only parentheses allow a comma after the last item.
+    fn bare_aliases(&mut self, tokens: Tokens, alias: fn(&mut Self, Tokens) -> Parsed) -> Parsed {
+        match tokens.last() {
+            None => self.incomplete(),
+            Some(last) if last.text == "," => unexpected(last),
+            Some(_) => self.each_item(tokens, Kind::Alias, alias),
         }
-        self.each_item(tokens, Kind::Alias, Self::alias)
     }
 
-    fn alias(&mut self, tokens: Tokens) -> Parsed {
-        if tokens[0].text == "*" {
-            return Ok(());
-        }
+    fn module_alias(&mut self, tokens: Tokens) -> Parsed {
         let (path, new_name) = cut(tokens, "as");
-        self.dotted_label(path)?;
+        self.dotted_label(path, 0)?;
         // `import a.b` binds `a`.
         self.name(new_name.unwrap_or(&path[..1]), Access::Write)
     }
 
+    fn member_alias(&mut self, tokens: Tokens) -> Parsed {
+        match cut(tokens, "as").0 {
+            [_, second, ..] => unexpected(second),
+            _ => self.module_alias(tokens),
+        }
+    }
+
     fn import_from(&mut self, tokens: Tokens) -> Parsed {
         let (module, names) = cut(tokens, "import");
-        self.dotted_label(module)?;
+        let dots = module.iter().take_while(|token| matches!(token.text, "." | "...")).count();
+        self.dotted_label(module, dots)?;
         let names = names.unwrap_or_default();
-        self.aliases(bracketed(names, "(").map_or(names, |(inside, _)| inside))
+        if matches!(names, [only] if only.text == "*") {
+            return self.group(Kind::Alias, names, |_| Ok(()));
+        }
+        match bracketed(names, "(") {
+            None => self.bare_aliases(names, Self::member_alias),
+            Some(([], _)) => self.incomplete(),
+            Some((inside, rest)) => {
+                self.each_item(inside, Kind::Alias, Self::member_alias)?;
+                expect_nothing(rest)
+            }
+        }
     }
 }

@@ -149,6 +149,16 @@ impl<'a> Node<'a> {
         Some(clause.as_iteration()?.iterable)
     }
 
+    /// Tells `yield from x` from `yield x`.
+    pub fn is_yield_from(self) -> bool {
+        let Some(operand) = self.only_if(Kind::Yield).and_then(Node::operand) else {
+            return false;
+        };
+        let keywords = Span::new(self.span().start, operand.span().start);
+        let tokens = code_tokens(self.source().text(), keywords).unwrap_or_default();
+        tokens.iter().any(|token| token.text == "from")
+    }
+
     /// Whether this is inside a field of an f-string.
     pub fn is_in_field(self) -> bool {
         self.ancestors().any(|node| node.is(Kind::String))
@@ -212,6 +222,15 @@ impl<'a> Node<'a> {
     /// The module of a `from` import.
     pub fn imported_module(self) -> Option<&'a str> {
         Some(self.only_if(Kind::Import)?.first_child()?.only_if(Kind::Label)?.text())
+    }
+
+    pub fn is_future_import(self) -> bool {
+        self.imported_module() == Some("__future__")
+    }
+
+    /// Any other import starts with `import` or `from`.
+    pub fn is_lazy_import(self) -> bool {
+        self.is(Kind::Import) && self.text().starts_with("lazy")
     }
 
     pub fn aliases(self) -> impl Iterator<Item = Self> {

@@ -6,7 +6,7 @@ use super::{Collection, FillingLoop, is_type_comment};
 use crate::fix::{Reason, exposes_docstring, remove_line};
 use crate::rules::Context;
 use crate::syntax::{Flags, Kind, Node, Source, StatementId, is_word_char};
-use crate::text::{CELL_MARKER, Edit, Span};
+use crate::text::{Edit, Span};
 
 /// How far above its loop the empty collection may be made.
 const MOST_STATEMENTS_BETWEEN: usize = 100;
@@ -55,8 +55,8 @@ impl<'a> FillingLoop<'a> {
         if target.text() != self.accumulator.text() || !self.is_empty(context, value.bare()) {
             return None;
         }
-        let starts_cell = |id: StatementId| &source.text()[source[id].span()] == CELL_MARKER;
-        if source[id].parent() != source[self.header].parent() || (id..self.header).any(starts_cell)
+        if source[id].parent() != source[self.header].parent()
+            || (id..self.header).any(|between| source.starts_cell(between))
         {
             return None;
         }

@@ -1,8 +1,10 @@
 //! Whether spliced text is Python.
 
-use rustc_hash::FxHashSet;
+use crate::syntax::compile::errors_in_any_context;
+use crate::syntax::{Parsing, Source, Version};
 
-use crate::syntax::{Node, Parsing, Source};
+/// The rule holds its result against the project's own target.
+const ANY_VERSION: Version = Version(u8::MAX);
 
 pub(super) fn is_valid_expression(text: &str) -> bool {
     is_valid_statement(&format!("({text})"))
@@ -10,12 +12,7 @@ pub(super) fn is_valid_expression(text: &str) -> bool {
 
 pub(super) fn is_valid_statement(text: &str) -> bool {
     let source = Source::new(text.to_owned(), Parsing::Everything);
-    let mut nodes = source.all().filter_map(|id| source.parse(id)).flat_map(Node::subtree);
-    source.error().is_none() && !nodes.any(repeats_keyword)
-}
-
-/// `f(a=1, a=2)` parses, but does not compile.
-fn repeats_keyword(node: Node) -> bool {
-    let mut labels = FxHashSet::default();
-    node.children().filter_map(Node::as_keyword).any(|(label, _)| !labels.insert(label))
+    let statements = source.all().filter_map(|id| source.parse(id));
+    let mut errors = statements.flat_map(|root| errors_in_any_context(root, ANY_VERSION));
+    source.error().is_none() && errors.next().is_none()
 }
