@@ -68,6 +68,7 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
     let settings = RuleSettings {
         target: Version(11),
         line_length: 60,
+        import_style: Default::default(),
         unsafe_fixes: true,
         assumed: Default::default(),
         finishes_chains: true,

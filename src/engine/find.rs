@@ -7,7 +7,7 @@ use super::{Failure, Finding, Grade, Job, grade};
 use crate::evidence::Seen;
 use crate::fix::{Layout, Site, Verdict};
 use crate::rules::{self, Context, Family, RULES, RuleId};
-use crate::syntax::{Source, StatementKind, limits};
+use crate::syntax::{Node, Source, StatementKind, limits};
 use crate::text::Span;
 
 /// In bytes. A smaller text is done before a second thread would pay.
@@ -101,5 +101,8 @@ fn places_of_comments(source: &Source, site: &Site) -> impl Iterator<Item = Span
     let changes = site.verdict.fix().into_iter().flat_map(|fix| &fix.changes);
     let removed = changes
         .filter(|change| change.layout == Layout::Verbatim || change.edit.span.covers(site.span));
-    removed.map(|change| change.edit.span).chain([own])
+    let imports = site.verdict.fix().into_iter().flat_map(|fix| fix.imports.statements());
+    let emptied =
+        imports.filter_map(|id| source.parse(id)).filter(|root| root.aliases().count() == 1);
+    removed.map(|change| change.edit.span).chain(emptied.map(Node::span)).chain([own])
 }

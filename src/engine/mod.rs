@@ -25,7 +25,7 @@ pub use grade::Grade;
 pub use preview::Previews;
 pub use rewrite::{Choice, Rewritten, rewrite};
 
-use crate::fix::{Fix, Site};
+use crate::fix::{Fix, ImportEditor, Site};
 use crate::rules::{self, ProjectRule, RULES, RuleId, RuleSettings};
 use crate::semantic::{Analysis, Dialect, Location};
 use crate::syntax::{Parsing, Source, SyntaxError};
@@ -53,6 +53,11 @@ impl Job<'_> {
             format_packages: &self.settings.format_packages,
         };
         Analysis::new(source, self.location, dialect)
+    }
+
+    fn import_editor<'s>(&'s self, source: &'s Source) -> ImportEditor<'s> {
+        let RuleSettings { import_style, line_length, .. } = self.settings;
+        ImportEditor::new(source, self.location, import_style, *line_length)
     }
 
     pub fn rule_name(&self, rule: RuleId) -> &str {

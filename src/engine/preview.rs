@@ -4,9 +4,9 @@ use std::cell::Cell;
 
 use super::history::History;
 use super::releases::Releases;
-use super::rewrite::{layout_edits, unused_imports};
+use super::rewrite::{import_removals, layout_edits};
 use super::{Examined, Finding, Job};
-use crate::fix::{Fix, Importer};
+use crate::fix::{Fix, ImportEditor};
 use crate::syntax::Source;
 use crate::text::{Edit, Span, apply};
 
@@ -19,7 +19,7 @@ const MOST_IMPORT_CHECKS: usize = 64;
 pub struct Previews<'a> {
     pub source: &'a Source,
     job: &'a Job<'a>,
-    importer: Importer<'a>,
+    import_editor: ImportEditor<'a>,
     releases: Releases<'a>,
     import_checks: Cell<usize>,
     /// All that `--fix` would do, if some of its fixes meet.
@@ -36,7 +36,7 @@ impl<'a> Previews<'a> {
             source,
             job,
             releases: Releases::new(source, findings),
-            importer: Importer::new(source, job.settings.line_length),
+            import_editor: job.import_editor(source),
             import_checks: Cell::new(0),
             together: Vec::new(),
         }
@@ -85,8 +85,10 @@ impl<'a> Previews<'a> {
         code.dedup_by_key(|edit| edit.span);
         // Edits that touch are merged, so one may have swallowed the imports or a long run of sites.
         let is_too_wide = |edit: &&Edit| {
-            let adds_import_twice = !fix.imports.is_empty() && edit.text.contains("import ");
-            adds_import_twice || edit.span.len() > LARGEST_LAID_OUT
+            let has_import = |text: &str| text.contains("import ");
+            let is_on_imports =
+                has_import(&edit.text) || has_import(&self.source.text()[edit.span]);
+            (fix.imports.edits_imports() && is_on_imports) || edit.span.len() > LARGEST_LAID_OUT
         };
         if code.is_empty() || code.iter().any(is_too_wide) {
             return self.alone(finding);
@@ -115,7 +117,7 @@ impl<'a> Previews<'a> {
 
     fn with_imports(&self, site: Span, fix: &Fix, mut code: Vec<Edit>) -> Vec<Edit> {
         code.sort_by_key(|edit| edit.span);
-        let edits = self.importer.complete(&[fix], code);
+        let edits = self.import_editor.complete(&[&fix.imports], code);
         if self.may_free_an_import(site, fix) {
             self.without_unused_imports(fix, edits)
         } else {
@@ -126,14 +128,18 @@ impl<'a> Previews<'a> {
     fn may_free_an_import(&self, site: Span, fix: &Fix) -> bool {
         !self.job.keeps_imports
             && self.import_checks.get() < MOST_IMPORT_CHECKS
-            && !fix.released.iter().all(|name| self.releases.is_used_elsewhere(name, site))
+            && !fix
+                .imports
+                .released()
+                .iter()
+                .all(|name| self.releases.is_used_elsewhere(name, site))
     }
 
     fn without_unused_imports(&self, fix: &Fix, edits: Vec<Edit>) -> Vec<Edit> {
         self.import_checks.set(self.import_checks.get() + 1);
         let text = apply(self.source.text(), self.source.whole(), &edits);
         let after = Source::new(text, self.source.parsing());
-        let removals = unused_imports(&after, self.job, fix.released.clone());
+        let removals = import_removals(&after, self.job, fix.imports.released().to_vec());
         if removals.is_empty() {
             return edits;
         }

@@ -28,7 +28,9 @@ impl<'a> Releases<'a> {
         let mut releases =
             Self { source, importers: FxHashMap::default(), users: FxHashMap::default() };
         for finding in findings {
-            for name in finding.site.verdict.fix().into_iter().flat_map(|fix| &fix.released) {
+            for name in
+                finding.site.verdict.fix().into_iter().flat_map(|fix| fix.imports.released())
+            {
                 releases.add(name, finding.site.span);
             }
         }

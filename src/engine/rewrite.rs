@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use super::history::History;
 use super::suppression::suppression_fix;
 use super::verify::verify;
 use super::{Failure, Finding, Grade, Job, find, fingerprint};
 use crate::evidence::Seen;
-use crate::fix::{Fix, Import, Importer, lay_out, unused_import_edits};
+use crate::fix::{Claims, Fix, lay_out, unused_imports};
 use crate::rules::RuleId;
 use crate::syntax::{Source, SyntaxError, is_word_char};
 use crate::text::{Edit, Span, apply};
@@ -120,7 +118,7 @@ impl<'a> Rewriter<'a> {
 
     /// One round of fixes. Returns whether it changed anything.
     fn fix(&mut self, is_chosen: impl Fn(&Open) -> bool) -> Result<bool, Failure> {
-        let chosen = disjoint(self.open.iter().filter(|open| is_chosen(open)));
+        let chosen = compatible(self.source(), self.open.iter().filter(|open| is_chosen(open)));
         if chosen.is_empty() {
             return Ok(false);
         }
@@ -130,9 +128,9 @@ impl<'a> Rewriter<'a> {
             return Err(Failure::Unsettled(rules.into_iter().collect()));
         }
         let fixes: Vec<_> = chosen.iter().map(|(_, fix)| *fix).collect();
-        let edits = edits_of(self.source(), &fixes, self.job.settings.line_length);
+        let edits = edits_of(self.source(), &fixes, self.job);
         self.fixed.extend(chosen.iter().filter_map(|(open, _)| open.origin));
-        self.released.extend(fixes.iter().flat_map(|fix| fix.released.iter().cloned()));
+        self.released.extend(fixes.iter().flat_map(|fix| fix.imports.released().iter().cloned()));
         let changes = fixes.iter().flat_map(|fix| &fix.changes);
         let mut before_layout: Vec<_> = changes.map(|change| change.edit.clone()).collect();
         before_layout.sort_by_key(|edit| edit.span);
@@ -146,7 +144,7 @@ impl<'a> Rewriter<'a> {
 
     fn drop_unused_imports(&mut self) -> Result<bool, Failure> {
         let released = std::mem::take(&mut self.released);
-        let removals = unused_imports(self.source(), self.job, released);
+        let removals = import_removals(self.source(), self.job, released);
         self.apply(&removals, &removals)
     }
 
@@ -235,42 +233,36 @@ impl<'a> Rewriter<'a> {
     }
 }
 
-/// The findings whose edits do not overlap those of an earlier one.
-fn disjoint<'a>(findings: impl Iterator<Item = &'a Open>) -> Vec<(&'a Open, &'a Fix)> {
-    let mut taken = BTreeSet::<Span>::new();
+/// The findings whose fixes can be made together. A fix waits if it edits the same code as an earlier
+/// one, or if they disagree on what a name means.
+fn compatible<'a>(
+    source: &Source,
+    findings: impl Iterator<Item = &'a Open>,
+) -> Vec<(&'a Open, &'a Fix)> {
+    // Any number of fixes may replace items of one import, unless its code is edited as well.
+    let (mut edited, mut imports) = (BTreeSet::<Span>::new(), BTreeSet::<Span>::new());
+    let mut claims = Claims::default();
     let mut chosen = Vec::new();
     for open in findings {
         let Some(fix) = open.finding.site.verdict.fix() else {
             continue;
         };
         let spans = fix.changes.iter().map(|change| change.edit.span);
-        let is_free = |span: Span| {
-            let earlier = taken.range(..Span::empty(span.end)).next_back();
-            earlier.is_none_or(|earlier| earlier.end <= span.start)
-        };
-        if spans.clone().all(is_free) {
-            taken.extend(spans);
+        let statements = fix.imports.statements().map(|id| source[id].span());
+        let is_free = spans.clone().all(|span| is_clear(&edited, span) && is_clear(&imports, span))
+            && statements.clone().all(|statement| is_clear(&edited, statement));
+        if is_free && claims.admit(&fix.imports) {
+            edited.extend(spans);
+            imports.extend(statements);
             chosen.push((open, fix));
         }
     }
-    without_name_clashes(without_import_clashes(chosen))
+    without_name_clashes(chosen)
 }
 
-/// Of two fixes that import different things under one name, the later waits a round.
-fn without_import_clashes<'a>(mut chosen: Vec<(&'a Open, &'a Fix)>) -> Vec<(&'a Open, &'a Fix)> {
-    let mut bound = FxHashMap::<&str, &Import>::default();
-    chosen.retain(|&(_, fix)| {
-        let imports = || fix.imports.iter().chain(&fix.imports_in_place);
-        let agrees = |import: &Import| {
-            bound.get(import.bound_name()).is_none_or(|other| import.agrees_with(other))
-        };
-        let is_clear = imports().all(agrees);
-        if is_clear {
-            bound.extend(imports().map(|import| (import.bound_name(), import)));
-        }
-        is_clear
-    });
-    chosen
+fn is_clear(taken: &BTreeSet<Span>, span: Span) -> bool {
+    let earlier = taken.range(..Span::empty(span.end)).next_back();
+    earlier.is_none_or(|earlier| earlier.end <= span.start)
 }
 
 /// A fix that makes a variable called `list` waits for any other that writes `list(...)`, and is
@@ -286,10 +278,11 @@ fn without_name_clashes<'a>(mut chosen: Vec<(&'a Open, &'a Fix)>) -> Vec<(&'a Op
     chosen
 }
 
-/// The sorted edits that make disjoint fixes: laid out, and with their imports.
-fn edits_of(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit> {
-    let code = layout_edits(source, fixes, line_length);
-    Importer::new(source, line_length).complete(fixes, code)
+/// The sorted edits that make compatible fixes: laid out, and with their imports.
+fn edits_of(source: &Source, fixes: &[&Fix], job: &Job) -> Vec<Edit> {
+    let code = layout_edits(source, fixes, job.settings.line_length);
+    let changes: Vec<_> = fixes.iter().map(|fix| &fix.imports).collect();
+    job.import_editor(source).complete(&changes, code)
 }
 
 pub(super) fn layout_edits(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit> {
@@ -299,11 +292,12 @@ pub(super) fn layout_edits(source: &Source, fixes: &[&Fix], line_length: usize) 
 }
 
 /// The edits that drop the imports of those `released` names that nothing uses any more.
-pub(super) fn unused_imports(source: &Source, job: &Job, mut released: Vec<String>) -> Vec<Edit> {
+pub(super) fn import_removals(source: &Source, job: &Job, mut released: Vec<String>) -> Vec<Edit> {
     if job.keeps_imports || released.is_empty() {
         return Vec::new();
     }
     released.sort();
     released.dedup();
-    unused_import_edits(&job.analysis(source), &released)
+    let removals = unused_imports(&job.analysis(source), &released);
+    job.import_editor(source).complete(&[&removals], Vec::new())
 }

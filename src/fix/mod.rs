@@ -1,23 +1,19 @@
 //! What a rule hands back, and the parts of a fix that all rules share: imports and layout.
 
-mod add_import;
 mod doubt;
-mod drop_import;
 mod fact;
-mod import;
-mod import_block;
+mod importer;
 mod layout;
 mod removal;
-mod replace_import;
 
 pub use doubt::{Doubt, Doubts};
-pub use drop_import::unused_import_edits;
 pub use fact::Fact;
-pub use import::Import;
-pub use import_block::{Importer, is_in_first_block};
+pub use importer::{
+    Claims, Import, ImportChanges, ImportEditor, ImportStyle, Importer, NewName, Obstacle,
+    Precedent, Spelling, module_length, module_spelling, unused_imports,
+};
 pub use layout::{lay_out, on_one_line};
 pub use removal::{exposes_docstring, remove_line};
-pub use replace_import::{import_before, replace_import, replace_module};
 
 use crate::text::{Edit, Span};
 
@@ -42,14 +38,7 @@ pub struct Change {
 #[derive(Clone, Debug, Default)]
 pub struct Fix {
     pub changes: Vec<Change>,
-    /// To add at the top of the file.
-    pub imports: Vec<Import>,
-    /// Those that `changes` write themselves.
-    pub imports_in_place: Vec<Import>,
-    /// The project's own packages among `imports` and the file's imports, if the rule knows them.
-    pub own_packages: Vec<String>,
-    /// Names whose imports may be unused afterwards. `a.b` stands for `import a.b` alone.
-    pub released: Vec<String>,
+    pub imports: ImportChanges,
     /// The names of the variables that it brings into being.
     pub introduced: Vec<String>,
     /// Expressions whose types at run time could change the spelling. `--observe` watches them too.
@@ -62,10 +51,6 @@ impl Fix {
             changes: edits.into_iter().map(|edit| Change { edit, layout }).collect(),
             ..Self::default()
         }
-    }
-
-    pub fn add(&mut self, edit: Edit, layout: Layout) {
-        self.changes.push(Change { edit, layout });
     }
 }
 

@@ -3,7 +3,11 @@ use crate::text::{Edit, Span};
 
 /// Removes the lines of a statement that has them to itself, without doubling a run of blank lines.
 pub fn remove_line(source: &Source, statement: StatementId) -> Edit {
-    let lines = source.whole_lines(source[statement].span());
+    remove_lines(source, source.whole_lines(source[statement].span()), statement)
+}
+
+/// Likewise for the whole `lines` of several statements, from `statement` on.
+pub(super) fn remove_lines(source: &Source, lines: Span, statement: StatementId) -> Edit {
     let is_blank = |line: Span| line.len() > 0 && source.text()[line].trim().is_empty();
     let (mut around, mut above, mut below) = (lines, 0, 0);
     while around.start > 0 && is_blank(source.whole_line(around.start - 1)) {

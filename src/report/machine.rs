@@ -9,6 +9,7 @@ use super::{Diagnostic, printable};
 use crate::engine::fingerprint;
 use crate::files::path_text;
 use crate::fix::Layout;
+use crate::syntax::StatementId;
 use crate::text::{Edit, Position};
 
 pub(super) fn json(diagnostic: &Diagnostic) -> Value {
@@ -51,8 +52,11 @@ pub(super) fn doubts(diagnostic: &Diagnostic) -> Value {
 /// The new code for the site itself, before wrapping and without imports or edits elsewhere.
 fn replacement(diagnostic: &Diagnostic) -> Option<String> {
     let site = diagnostic.finding.site.span;
-    let changes = &diagnostic.finding.offered_fix()?.changes;
-    // An import that moves to another line has no new code in its old place.
+    let fix = diagnostic.finding.offered_fix()?;
+    if let Some(statement) = fix.imports.statements().next() {
+        return import_in_place(diagnostic, statement);
+    }
+    let changes = &fix.changes;
     let mut whole_lines = changes.iter().filter(|change| change.layout == Layout::Verbatim);
     if whole_lines.any(|change| change.edit.span.covers(site)) {
         return None;
@@ -64,6 +68,16 @@ fn replacement(diagnostic: &Diagnostic) -> Option<String> {
         .collect();
     let region = edits.iter().fold(site, |region, edit| region.join(edit.span));
     Some(crate::text::apply(diagnostic.source().text(), region, edits))
+}
+
+/// An import that moves to another line, or is merged with others, has no new code in its old place.
+fn import_in_place(diagnostic: &Diagnostic, statement: StatementId) -> Option<String> {
+    let source = diagnostic.source();
+    let edits = diagnostic.previews.alone(diagnostic.finding);
+    let edit = edits.iter().find(|edit| edit.span.covers(source[statement].span()))?;
+    let comment = source.trailing_comment(statement).map_or("", |comment| comment.text);
+    let code = edit.text.trim().trim_end_matches(comment).trim_end();
+    (!code.is_empty() && !code.contains('\n')).then(|| code.to_owned())
 }
 
 /// A notebook's lines mean nothing to a tool that shows its JSON, so the cell goes in the text.

@@ -12,12 +12,12 @@ mod use_pathlib;
 
 pub use project::{ActionSpec, ProjectRule, ProjectRuleSpec, ReplaceSpec};
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use elsa::sync::FrozenMap;
 
 use crate::evidence::Seen;
-use crate::fix::{Fact, Site};
+use crate::fix::{Fact, ImportStyle, Site};
 use crate::semantic::Analysis;
 use crate::syntax::{Source, Triggers, Version};
 use crate::text::Span;
@@ -122,6 +122,7 @@ pub type RuleId = usize;
 pub struct RuleSettings {
     pub target: Version,
     pub line_length: usize,
+    pub import_style: Arc<ImportStyle>,
     pub unsafe_fixes: bool,
     /// The facts that the user takes on trust.
     pub assumed: BTreeSet<Fact>,

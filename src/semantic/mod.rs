@@ -9,6 +9,7 @@ mod effects;
 mod flow;
 mod formats;
 mod graph;
+mod importing;
 mod library;
 mod liveness;
 mod memo;
@@ -28,7 +29,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use compiled::DEFAULT_SKIP_DECORATORS;
-pub use library::is_standard;
+pub use library::{is_builtin, is_standard};
 pub use origins::{Binding, Origin};
 pub use paths::{
     Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
@@ -64,6 +65,14 @@ pub struct Location<'a> {
     pub path: &'a Path,
 }
 
+impl Location<'_> {
+    /// Whether `import name` here gives a module of the project's own.
+    pub fn is_own_package(&self, name: &str) -> bool {
+        let (project, path) = self.snapshot.locate(self.path);
+        matches!(project.top_module(project.file(&path), name), project::Found::InProject(_))
+    }
+}
+
 /// The settings that the analysis reads.
 #[derive(Clone, Copy)]
 pub struct Dialect<'a> {
@@ -97,6 +106,8 @@ pub struct Analysis<'a> {
     pub paths: paths::Paths<'a>,
     /// The dotted names under which things were imported.
     pub origins: origins::Origins<'a>,
+    /// What limits the place of a new import.
+    pub importing: importing::Importing<'a>,
     /// Functions that are compiled from their source.
     pub compiled: compiled::Compiled<'a>,
 }
@@ -119,6 +130,7 @@ impl<'a> Analysis<'a> {
             formats: formats::Formats::new(types.clone(), dialect),
             paths: paths::Paths::new(effects.clone(), dialect.target),
             origins: origins::Origins::new(resolver.clone()),
+            importing: importing::Importing::new(names.clone()),
             compiled: compiled::Compiled::new(resolver, dialect.skip_decorators),
             scopes,
             reflection,

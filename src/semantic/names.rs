@@ -9,7 +9,7 @@ use super::references::References;
 use super::resolver::Resolver;
 use super::scopes::Scopes;
 use super::symbol::{Meanings, QualifiedName, Symbol};
-use crate::syntax::{Access, Kind, Node, StatementId, StatementKind};
+use crate::syntax::{Kind, Node, StatementId, StatementKind};
 
 /// The library name that an expression most likely is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct Names<'a> {
     pub(super) scopes: Rc<Scopes<'a>>,
     pub(super) resolver: Rc<Resolver<'a>>,
     pub(super) references: Rc<References<'a>>,
-    imported_with: Memo<String, Rc<[Node<'a>]>>,
+    imports_by_word: Memo<String, Rc<[Node<'a>]>>,
 }
 
 impl<'a> Names<'a> {
@@ -33,7 +33,7 @@ impl<'a> Names<'a> {
             scopes: resolver.scopes.clone(),
             resolver,
             references,
-            imported_with: Memo::default(),
+            imports_by_word: Memo::default(),
         }
     }
 
@@ -151,45 +151,16 @@ impl<'a> Names<'a> {
         self.resolver.statements_naming(word)
     }
 
-    /// A way to write the library name `wanted` at `place`, with the imports that are there at run time.
-    pub fn visible_spelling(&self, wanted: &QualifiedName, place: Node<'a>) -> Option<String> {
-        let bound_names = self.names_imported_with(wanted.parts().first()?);
-        bound_names
-            .iter()
-            .filter_map(|&bound| self.spelling_through(bound, wanted, place))
-            .min_by_key(String::len)
-    }
-
-    /// The names that are bound by the imports that mention `word`.
-    fn names_imported_with(&self, word: &str) -> Rc<[Node<'a>]> {
-        self.imported_with.get(word.to_owned(), || {
+    /// The items of all the imports that hold `word`, in order.
+    pub fn imports_mentioning(&self, word: &str) -> Rc<[Node<'a>]> {
+        self.imports_by_word.get(word.to_owned(), || {
             let source = self.resolver.source;
             let mentions = source.mentions(word, source.all());
             let mut statements: Vec<_> = mentions.iter().map(|mention| mention.statement).collect();
             statements.retain(|&id| source[id].kind.is_import());
             statements.dedup();
             let imports = statements.into_iter().filter_map(|id| source.parse(id));
-            imports.flat_map(Node::aliases).filter_map(Node::bound_name).collect()
+            imports.flat_map(Node::aliases).collect()
         })
-    }
-
-    fn spelling_through(
-        &self,
-        bound: Node<'a>,
-        wanted: &QualifiedName,
-        place: Node<'a>,
-    ) -> Option<String> {
-        let variable = self.scopes.variable(bound);
-        if variable != self.scopes.lookup(bound.text(), place)
-            || !self.scopes.has_run_before(bound, place)
-        {
-            return None;
-        }
-        if self.scopes.writes(&variable).iter().any(|write| write.access() == Access::Delete) {
-            return None;
-        }
-        let imported = self.resolve_spelling(bound.text(), place)?.name;
-        let rest = wanted.parts().strip_prefix(imported.parts())?;
-        Some([&[bound.text()], rest].concat().join("."))
     }
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::library::is_builtin;
 use super::memo::Memo;
-use super::project::{Found, ProjectFile};
+use super::project::ProjectFile;
 use super::resolver::Resolver;
 use super::scopes::Variable;
 use super::symbol::Symbol;
@@ -130,6 +130,19 @@ impl<'a> Origins<'a> {
         Some(name.parts().to_vec())
     }
 
+    /// The absolute name of the module that an import here would call `dotted`.
+    pub fn absolute_module(&self, dotted: &str) -> Option<String> {
+        let relative = dotted.trim_start_matches('.');
+        let dots = dotted.len() - relative.len();
+        if dots == 0 {
+            return Some(dotted.to_owned());
+        }
+        let mut words = self.own_package();
+        words.truncate(words.len().checked_sub(dots - 1)?);
+        let inner = relative.split_terminator('.');
+        Some(words.into_iter().chain(inner).collect::<Vec<_>>().join("."))
+    }
+
     /// The dotted name of the module under analysis.
     pub fn own_name(&self) -> Vec<&'a str> {
         self.resolver.own_name().parts().to_vec()
@@ -161,12 +174,6 @@ impl<'a> Origins<'a> {
     /// How many words of `path` name a module of the project. It is 0 for a library.
     pub fn project_module_length(&self, path: &[&'a str]) -> usize {
         self.modules_along(path).len()
-    }
-
-    /// Whether a top-level module is the project's own.
-    pub fn is_own_package(&self, name: &str) -> bool {
-        let file = self.resolver.file_of(self.resolver.source);
-        matches!(self.resolver.project().top_module(file, name), Found::InProject(_))
     }
 
     /// Whether `path` is a module of the project, or goes on with a global that such a module binds.

@@ -1,8 +1,6 @@
 //! Spells the steps of a path, and gathers the imports that they need.
 
-use std::collections::BTreeSet;
-
-use crate::fix::{Fix, Import, Layout, Reason};
+use crate::fix::{Fix, Importer, Layout, NewName, Precedent, Reason};
 use crate::rules::Context;
 use crate::semantic::{PathOp, Segment};
 use crate::syntax::{Kind, Node, Precedence, Version, is_word_char};
@@ -56,22 +54,24 @@ impl Code {
 /// Builds one fix.
 pub struct Writer<'w, 'a> {
     context: &'w Context<'a>,
-    imports: BTreeSet<Import>,
-    released: BTreeSet<&'a str>,
+    importer: Importer<'w, 'a>,
 }
 
 impl<'w, 'a> Writer<'w, 'a> {
     pub fn new(context: &'w Context<'a>) -> Self {
-        Self { context, imports: BTreeSet::new(), released: BTreeSet::new() }
+        Self { context, importer: Importer::new(context.analysis) }
     }
 
-    /// How to write a library name such as `pathlib.Path` at `place`.
-    pub fn spell(&mut self, name: &'static str, place: Node<'a>) -> Result<String, Reason> {
-        let Some((spelling, import)) = Import::spell(self.context.analysis, name, place) else {
-            return Err(Reason::about("no name for `{}` is free here", name));
+    /// How to write a library name such as `pathlib.Path` in the place of `site`.
+    pub fn spell(&mut self, name: &'static str, site: Node<'a>) -> Result<String, Reason> {
+        let precedent = match self.os_names(site).first() {
+            Some(old) => Precedent::of(self.context.analysis, &[old.text()], *old),
+            None => Precedent::default(),
         };
-        self.imports.extend(import);
-        Ok(spelling)
+        let spelt = self.importer.spell(&NewName::in_library(name), site, &precedent);
+        spelt.map_err(|obstacle| {
+            obstacle.reason(Reason::about("no name for `{}` is free here", name))
+        })
     }
 
     /// The code that applies a step to `code` at `place`.
@@ -91,7 +91,10 @@ impl<'w, 'a> Writer<'w, 'a> {
             PathOp::ToStr if self.is_str_shadowed(place) => {
                 return Err("`str` is not the builtin here".into());
             }
-            PathOp::ToStr => "str".to_owned(),
+            PathOp::ToStr => {
+                self.importer.rely_on("str", place);
+                "str".to_owned()
+            }
             PathOp::ToPath | PathOp::ToPathWith(_) => self.spell("pathlib.Path", place)?,
             PathOp::Join(_) => self.spell("os.path.join", place)?,
             PathOp::Dirname => self.spell("os.path.dirname", place)?,
@@ -135,26 +138,23 @@ impl<'w, 'a> Writer<'w, 'a> {
         if source.text()[..replaced.span().start].ends_with(is_word_char) {
             text.insert(0, ' ');
         }
-        self.release_os_names(site);
+        for name in self.os_names(site) {
+            self.importer.release(name.text());
+        }
         Ok(Edit::replace(replaced.span(), text))
     }
 
     pub fn finish(self, edits: impl IntoIterator<Item = Edit>) -> Fix {
-        Fix {
-            imports: self.imports.into_iter().collect(),
-            released: self.released.into_iter().map(str::to_owned).collect(),
-            ..Fix::new(edits, Layout::Code)
-        }
+        Fix { imports: self.importer.finish(), ..Fix::new(edits, Layout::Code) }
     }
 
-    /// Notes the names from `os` in an expression, whose imports may be left unused.
-    fn release_os_names(&mut self, site: Node<'a>) {
-        for name in site.subtree().filter(|node| node.is(Kind::Name)) {
-            let found = self.context.analysis.names.resolve(name);
-            if found.is_some_and(|found| found.name.parts().starts_with(&["os"])) {
-                self.released.insert(name.text());
-            }
-        }
+    /// The names from `os` in an expression.
+    fn os_names(&self, site: Node<'a>) -> Vec<Node<'a>> {
+        let is_from_os = |name: &Node<'a>| {
+            let found = self.context.analysis.names.resolve(*name);
+            found.is_some_and(|found| found.name.parts().starts_with(&["os"]))
+        };
+        site.subtree().filter(|node| node.is(Kind::Name)).filter(is_from_os).collect()
     }
 
     fn is_str_shadowed(&self, place: Node<'a>) -> bool {

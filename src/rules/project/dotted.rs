@@ -1,6 +1,6 @@
 //! A dotted name as it is written: in code, in a `case` pattern or in a quoted annotation.
 
-use crate::fix::{Doubt, Doubts, Fact, Fix};
+use crate::fix::{Doubt, Doubts, Fact, Importer, Precedent};
 use crate::semantic::{Analysis, Answer, Binding, Scope};
 use crate::syntax::{Kind, Mention, Node, StatementKind, TokenKind, is_word_char, tokens};
 use crate::text::{MAGIC_MARKER, Span};
@@ -43,15 +43,19 @@ impl<'a> Dotted<'a> {
         self.place.ancestors().any(is_stand_in).then_some("it is in a magic")
     }
 
-    /// Notes in `fix` that this use no longer needs its import.
-    pub fn release(&self, analysis: &Analysis<'a>, fix: &mut Fix) {
+    pub fn precedent(&self, analysis: &Analysis<'a>) -> Precedent<'a> {
+        Precedent::of(analysis, &self.words, self.place)
+    }
+
+    /// Notes that this use no longer needs its import.
+    pub fn release(&self, analysis: &Analysis<'a>, importer: &mut Importer) {
         for origin in &analysis.origins.of_name(self.words[0], self.place).all {
             let Binding::Import(alias) = origin.binding else { continue };
             // `import old.tools` may go while `import old.signals` stays.
             let is_plain = alias.root().imported_module().is_none() && !alias.is_renamed();
             let name = if is_plain { alias.text() } else { self.words[0] };
             if self.words.starts_with(&name.split('.').collect::<Vec<_>>()) {
-                fix.released.push(name.to_owned());
+                importer.release(name);
             }
         }
     }

@@ -4,14 +4,11 @@
 mod dotted;
 mod rename;
 mod replace;
-mod spelling;
 
 pub use replace::ReplaceSpec;
 
 use super::{Context, RuleId};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site, Verdict};
-use crate::semantic::Analysis;
-use crate::syntax::Node;
 use crate::text::Span;
 use rename::Rename;
 use replace::Replace;
@@ -75,20 +72,12 @@ impl ProjectRule {
             Action::Replace(replace) => replace.find(context),
             Action::Rename(rename) => rename.find(context, &|span| (context.applies)(id, span)),
         };
-        let mut own_packages = None;
         let mut sites = Vec::with_capacity(found.len());
         for Found { span, mut outcome } in found {
-            if let Ok((fix, doubts)) = &mut outcome {
-                if !self.spec.safe {
-                    doubts.add(Fact::RuleIsSafe);
-                }
-                if !fix.imports.is_empty() {
-                    let imported =
-                        own_packages.get_or_insert_with(|| imported_own_packages(context.analysis));
-                    let added = fix.imports.iter().map(|import| import.top_package());
-                    let added = added.filter(|top| context.analysis.origins.is_own_package(top));
-                    fix.own_packages = added.map(str::to_owned).chain(imported.clone()).collect();
-                }
+            if let Ok((_, doubts)) = &mut outcome
+                && !self.spec.safe
+            {
+                doubts.add(Fact::RuleIsSafe);
             }
             let verdict = match (outcome, &self.action) {
                 // A rename is not finished while such a use is left.
@@ -99,19 +88,4 @@ impl ProjectRule {
         }
         sites
     }
-}
-
-/// The project's own top-level packages that the file imports, which isort gives a section.
-fn imported_own_packages(analysis: &Analysis) -> Vec<String> {
-    let source = analysis.source;
-    let imports = source.block(None).filter(|&id| source[id].kind.is_import());
-    let top_of = |statement: Node| {
-        let first_item = || statement.aliases().next()?.imported_label().map(Node::text);
-        Some(statement.imported_module().or_else(first_item)?.split('.').next()?.to_owned())
-    };
-    let mut tops: Vec<_> = imports.filter_map(|id| top_of(source.parse(id)?)).collect();
-    tops.sort_unstable();
-    tops.dedup();
-    tops.retain(|top| analysis.origins.is_own_package(top));
-    tops
 }

@@ -4,8 +4,9 @@ use regex::Regex;
 
 use super::Found;
 use super::dotted::Dotted;
-use super::spelling::{NewName, Precedent};
-use crate::fix::{Doubts, Fact, Fix, Import, Layout, Reason};
+use crate::fix::{
+    Doubts, Fact, Fix, Import, Importer, Layout, NewName, Precedent, Reason, Spelling,
+};
 use crate::rules::{Context, SOURCE_SHOWN};
 use crate::semantic::{Analysis, Answer};
 use crate::syntax::{
@@ -101,7 +102,11 @@ impl Replace {
                 None if words.len() > 1 => words,
                 None => return None,
             };
-            Some(Respelt { written, name: NewName::new(analysis, path, None), import })
+            // The file's own way to write the name comes first, and then the rule's.
+            let code = written.words.join(".");
+            let as_written = import.map(|import| Spelling { import: import.clone(), code });
+            let name = NewName::new(analysis, path, None).preferring(as_written);
+            Some(Respelt { written, name, import })
         };
         let names = if self.resolves { self.template.global_names() } else { &[] };
         names.iter().filter_map(respelt).collect()
@@ -116,34 +121,26 @@ impl Replace {
         let (analysis, node) = (context.analysis, found.node);
         let old_names: Vec<_> =
             found.resolved.iter().filter_map(|&name| Dotted::of_node(name)).collect();
-        let precedent =
-            old_names.first().map_or(Precedent::NONE, |old| Precedent::of(analysis, old));
-        let (mut spellings, mut needed) = (Vec::new(), Vec::new());
-        for name in respelt {
-            let (spelling, import) = name.spell(analysis, node, precedent)?;
-            spellings.push(name.written.spelt(spelling));
-            needed.extend(import);
+        let may_import = !self.imports.is_empty() || !respelt.is_empty();
+        let precedent = if may_import {
+            precedent_of(analysis, found, &old_names)
+        } else {
+            Precedent::default()
+        };
+        let mut importer = Importer::new(analysis);
+        let mut spellings = Vec::new();
+        for Respelt { written, name, .. } in respelt {
+            let is_taken = Reason::about(NAME_IS_TAKEN, &written.words[0]);
+            let spelt = importer.spell(name, node, &precedent);
+            spellings.push(written.spelt(spelt.map_err(|obstacle| obstacle.reason(is_taken))?));
         }
-
         let edit = self.template.fill(found, &spellings)?;
         check_place(context, node, &edit)?;
-        let mut fix = precedent.importing(context, needed);
-        fix.add(edit, Layout::Code);
-        let is_dealt_with =
-            |import: &Import| respelt.iter().any(|name| name.import == Some(import));
-        for import in &self.imports {
-            if is_dealt_with(import) || import.is_visible(analysis, node) {
-                continue;
-            }
-            if !import.can_be_added(analysis, node) {
-                return Err(Reason::about(NAME_IS_TAKEN, import.bound_name()));
-            }
-            fix.imports.push(import.clone());
-        }
+        self.import_the_rest(&mut importer, node, &precedent, respelt)?;
 
         let mut doubts = Doubts::default();
         for old in &old_names {
-            old.release(analysis, &mut fix);
+            old.release(analysis, &mut importer);
             if !spellings.iter().any(|edit| edit.text.split('.').next() == Some(old.words[0])) {
                 old.doubt_if_patched(analysis, &mut doubts);
             }
@@ -153,7 +150,32 @@ impl Replace {
                 doubts.note(Fact::AnyOrder, keyword.argument_value());
             }
         }
-        Ok((fix, doubts))
+        Ok((Fix { imports: importer.finish(), ..Fix::new([edit], Layout::Code) }, doubts))
+    }
+
+    /// For the names of the replacement that are written as the rule has them.
+    fn import_the_rest<'a>(
+        &self,
+        importer: &mut Importer<'_, 'a>,
+        place: Node<'a>,
+        precedent: &Precedent<'a>,
+        respelt: &[Respelt<'a>],
+    ) -> Result<(), Reason> {
+        for import in &self.imports {
+            if !respelt.iter().any(|name| name.import == Some(import)) {
+                let is_taken = Reason::about(NAME_IS_TAKEN, import.bound_name());
+                let required = importer.require(import, place, precedent);
+                required.map_err(|obstacle| obstacle.reason(is_taken))?;
+            }
+        }
+        for written in self.template.global_names() {
+            let word = &written.words[0];
+            let is_respelt = respelt.iter().any(|name| std::ptr::eq(name.written, written));
+            if !is_respelt && !self.imports.iter().any(|import| import.bound_name() == word) {
+                importer.rely_on(word, place);
+            }
+        }
+        Ok(())
     }
 
     /// `safe = true` vouches for the order in the pattern, and this keyword stood elsewhere:
@@ -186,18 +208,16 @@ impl Replace {
 
 const NAME_IS_TAKEN: &str = "`{}` means something else here";
 
-impl<'a> Respelt<'a> {
-    /// The file's own way to write the name comes first, and then the rule's.
-    fn spell(
-        &self,
-        analysis: &Analysis<'a>,
-        place: Node<'a>,
-        precedent: Precedent<'a>,
-    ) -> Result<(String, Option<Import>), Reason> {
-        let as_written = self.import.map(|import| (import.clone(), self.written.words.join(".")));
-        let spelt = self.name.spell(analysis, place, precedent, as_written);
-        spelt.ok_or_else(|| Reason::about(NAME_IS_TAKEN, &self.written.words[0]))
-    }
+/// The first import that a name of the pattern itself goes through, as opposed to captured code.
+fn precedent_of<'a>(
+    analysis: &Analysis<'a>,
+    found: &Match<'a>,
+    resolved: &[Dotted<'a>],
+) -> Precedent<'a> {
+    let of_resolved = resolved.iter().map(|old| old.precedent(analysis));
+    let of_spelt =
+        found.own_names().into_iter().map(|name| Precedent::of(analysis, &[name.text()], name));
+    of_resolved.chain(of_spelt).find(Precedent::has_import).unwrap_or_default()
 }
 
 impl<'a> Resolve<'a> for Analysis<'a> {

@@ -33,7 +33,7 @@ impl<'a> Renderer<'_, 'a> {
         let (mut code, steps) = self.start(piece, plan)?;
         for step in steps {
             let op = self.with_new_text(step)?;
-            code = self.writer.apply(code, &op, piece.node)?;
+            code = self.writer.apply(code, &op, piece.replaced())?;
         }
         match piece.fate {
             Fate::Method(argument, method) => code = code.dot(&self.method(argument, method)?),
@@ -72,7 +72,7 @@ impl<'a> Renderer<'_, 'a> {
                 return Ok((code, &plan.steps[kept..]));
             }
         };
-        let class = self.writer.spell("pathlib.Path", piece.node)?;
+        let class = self.writer.spell("pathlib.Path", piece.replaced())?;
         Ok((Code::atom(class).dot(method), &plan.steps))
     }
 

@@ -6,7 +6,7 @@ mod modules;
 mod results;
 mod uses;
 
-pub(super) use builtins::is_builtin;
+pub use builtins::is_builtin;
 pub(super) use methods::{Class, attribute, is_text_method, is_tuple_attribute, method};
 pub(super) use modules::is_preloaded;
 pub use modules::is_standard;

@@ -151,6 +151,14 @@ impl Project {
         &self.index().files[file.0].file
     }
 
+    /// Whether a file or a folder of the project has this name, and so may be such a module.
+    pub(in crate::semantic) fn has_module_called(&self, name: &str) -> bool {
+        self.index().files.iter().any(|Indexed { file, .. }| {
+            let inside = file.path.strip_prefix(&self.root).unwrap_or(&file.path);
+            file.short_name() == name || inside.iter().any(|folder| folder == name)
+        })
+    }
+
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let draft = Mutex::default();

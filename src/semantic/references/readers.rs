@@ -45,6 +45,11 @@ impl<'a> References<'a> {
         yes_if(importers.iter().any(clashes))
     }
 
+    /// Whether a file that cannot be read may get `name` from this one by a star import.
+    pub fn has_unreadable_star_importer(&self, name: &str) -> bool {
+        self.star_importers(name).is_none()
+    }
+
     fn is_seen_elsewhere(&self, name: &str, uses_star: &dyn Fn(&'a Source) -> bool) -> Answer {
         let own = self.own_file();
         let directly = self.is_named_from_outside(own, name);

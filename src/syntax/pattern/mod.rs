@@ -36,6 +36,24 @@ impl<'a> Match<'a> {
     pub fn capture(&self, name: &str) -> Option<&Capture<'a>> {
         self.captures.iter().find(|capture| capture.name == name)
     }
+
+    /// The names that the pattern spells out, as opposed to those in captured code.
+    pub fn own_names(&self) -> Vec<Node<'a>> {
+        let runs = self.captures.iter().flat_map(|capture| &capture.runs);
+        let is_captured = |node: Node| runs.clone().any(|run| run.covers(node.span()));
+        let (mut names, mut pending) = (Vec::new(), vec![self.node]);
+        while let Some(node) = pending.pop() {
+            if is_captured(node) {
+                continue;
+            }
+            if node.is(Kind::Name) && node.access().reads() {
+                names.push(node);
+            }
+            pending.extend(node.children());
+        }
+        names.sort_by_key(|name| name.span());
+        names
+    }
 }
 
 /// What a metavariable matched.

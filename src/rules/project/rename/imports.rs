@@ -1,11 +1,10 @@
 //! Imports of the old name, each with the uses of what it binds.
 
 use super::{Found, NAME_IS_TAKEN, Renamer};
-use crate::fix::{Doubts, Fix, Import, Layout, Reason, replace_import, replace_module};
+use crate::fix::{Doubts, Fix, Import, Importer, Layout, Obstacle, Reason, module_spelling};
 use crate::rules::project::dotted::Dotted;
-use crate::rules::project::spelling::{Precedent, Style, is_unused, module_spelling};
 use crate::semantic::{Analysis, Answer, Binding, Home, Origin, Scope};
-use crate::syntax::{Access, Node, StatementKind, is_word_char};
+use crate::syntax::{Access, Kind, Node, StatementKind, is_word_char};
 use crate::text::Edit;
 
 impl<'a> Renamer<'_, 'a> {
@@ -25,9 +24,7 @@ impl<'a> Renamer<'_, 'a> {
             if let Some(inner) =
                 module.as_deref().and_then(|module| module.strip_prefix(&self.from[..]))
             {
-                found.extend(
-                    self.move_statement(statement, inner).map(|fix| site(statement, Ok(fix))),
-                );
+                found.extend(self.move_statement(statement, inner).map(|fix| site(statement, fix)));
                 continue;
             }
             for alias in statement.aliases() {
@@ -51,17 +48,19 @@ impl<'a> Renamer<'_, 'a> {
     }
 
     /// `from old.inner import a, b`, where `old` is renamed.
-    fn move_statement(&self, statement: Node<'a>, inner: &[&'a str]) -> Option<Fix> {
+    fn move_statement(
+        &self,
+        statement: Node<'a>,
+        inner: &[&'a str],
+    ) -> Option<Result<Fix, Reason>> {
         let module = [&self.to.path[..], inner].concat();
         // The new module may be no more than `from old import *`.
         if module == self.analysis.origins.own_name() {
             return None;
         }
-        replace_module(
-            statement,
-            &module_spelling(self.analysis, &module, Some(statement)),
-            self.context.settings.line_length,
-        )
+        let module = module_spelling(self.analysis, &module, Some(statement));
+        let moved = |alias| (alias, Import::of_alias(alias).moved_to(&module));
+        Some(self.replace(statement.aliases().map(moved)))
     }
 
     /// Whether this is `import old` or `import old.inner`, where `old` is renamed.
@@ -79,7 +78,7 @@ impl<'a> Renamer<'_, 'a> {
         let name = alias.bound_name()?;
         let import = Import::module(&module.join("."));
         if alias.is_renamed() {
-            return Some(Ok(self.replace(alias, &[import.bound_as(name.text())])));
+            return Some(self.replace([(alias, import.bound_as(name.text()))]));
         }
         // `import mock` becomes `from unittest import mock`, and `import old` becomes `import new`.
         let binds_it_whole = inner.is_empty() && self.from.len() == 1;
@@ -103,31 +102,45 @@ impl<'a> Renamer<'_, 'a> {
         }
         let mut uses = self.uses_through(name, self.last_word());
         uses.retain(|dotted| dotted.words == self.from);
-        let new_top = self.to.path[0];
+        let (new_top, scopes) = (self.to.path[0], &self.analysis.scopes);
         let is_free = |place: Node<'a>| {
             let origins = self.analysis.origins.of_name(new_top, place);
             let is_the_package = |origin: &Origin| {
                 matches!(origin.binding, Binding::Import(_)) && origin.path == [new_top]
             };
-            is_unused(self.analysis, new_top, place)
+            scopes.occurrences(&scopes.lookup(new_top, place)).is_empty()
                 || (!origins.is_mixed && origins.all.iter().all(is_the_package))
         };
         if !is_free(name) || !uses.iter().all(|dotted| is_free(dotted.place)) {
             return Err(NAME_IS_TAKEN.into());
         }
+        let mut importer = Importer::new(self.analysis);
         let mut imports = vec![import];
         // `old.other` may have leant on this import.
         let has_other_uses = self.uses_through(name, name.text()).len() > uses.len();
-        let has_other_imports =
-            self.analysis.scopes.writes(&self.analysis.scopes.variable(name)).len() > 1;
-        if has_other_uses && !has_other_imports && new_top != name.text() {
-            imports.push(Import::module(&self.from[..self.from.len().max(2) - 1].join(".")));
+        if has_other_uses && new_top != name.text() {
+            let variable = scopes.variable(name);
+            let mut others = scopes.writes(&variable).iter().filter_map(|write| write.parent());
+            match others.find(|&other| self.stays_beside(other, alias)) {
+                Some(other) => importer.keep(other),
+                None => {
+                    imports.push(Import::module(&self.from[..self.from.len().max(2) - 1].join(".")))
+                }
+            }
         }
-        let mut fix = self.replace(alias, &imports);
-        for dotted in uses {
-            fix.add(Edit::replace(dotted.span(), self.to.path.join(".")), Layout::Code);
+        importer.replace(alias, &imports).map_err(reason_for)?;
+        for dotted in &uses {
+            importer.use_import(&imports[0], alias.statement(), dotted.place);
         }
-        Ok(fix)
+        Ok(renaming(importer, &uses, &self.to.path.join(".")))
+    }
+
+    /// Whether `other` is an import that this rule leaves, in the block of `alias` or at the top level.
+    fn stays_beside(&self, other: Node<'a>, alias: Node<'a>) -> bool {
+        let block_of = |node: Node| self.context.source[node.statement()].parent();
+        other.is(Kind::Alias)
+            && !self.imports_old_module(other)
+            && (block_of(other).is_none() || block_of(other) == block_of(alias))
     }
 
     /// For an import that binds a name to the old thing itself. `None` if it is left as it is.
@@ -141,57 +154,36 @@ impl<'a> Renamer<'_, 'a> {
             return (!serves_the_definition)
                 .then(|| Err("this module defines the new name".into()));
         }
-        let length = self.to.importable_length();
-        let import = self.to.direct_import(self.analysis, length, Some(alias));
-        // `from old import parse as parse` marks a re-export, and is no choice of a name.
-        let has_chosen_name = alias.is_renamed() && name.text() != self.last_word();
-        let may_change_name = !has_chosen_name && !self.must_keep_name(alias, name, &uses);
-        if may_change_name && let Some(fix) = self.rename_variable(alias, name, &import, &uses) {
-            return Some(Ok(fix));
-        }
-        if length == self.to.path.len() {
-            let is_explicit = alias.is_renamed() && !has_chosen_name;
-            let import = if import.bound_name() == name.text() && !is_explicit {
-                import
-            } else {
-                import.bound_as(name.text())
-            };
-            return Some(Ok(self.replace(alias, &[import])));
-        }
-        // No import binds a name to `Class.method`.
-        let fix = (!self.must_keep_name(alias, name, &uses))
-            .then(|| self.rename_variable(alias, name, &import, &uses));
-        Some(fix.flatten().ok_or_else(|| {
-            Reason::about("`{}` must stay bound, and the new name cannot be imported", name.text())
-        }))
+        Some(self.replace_binding(alias, name, &uses))
     }
 
-    /// Replaces the import, and writes the new name at each use. `None` if that name is taken.
-    fn rename_variable(
+    fn replace_binding(
         &self,
         alias: Node<'a>,
         name: Node<'a>,
-        import: &Import,
         uses: &[Dotted<'a>],
-    ) -> Option<Fix> {
-        let places = || uses.iter().map(|dotted| dotted.place).chain([name]);
-        let precedent = Precedent { style: Style::FromModule, alias: Some(alias) };
-        let visible = |place| self.to.visible_spelling(self.analysis, place, precedent);
-        let shortest = self.to.after(import.bound_name(), self.to.importable_length());
-        let is_imported = places().all(|place| visible(place).as_ref() == Some(&shortest));
-        let is_free = import.bound_name() == name.text()
-            || (places().all(|place| is_unused(self.analysis, import.bound_name(), place))
-                && (!self.analysis.scopes.variable(name).is_global()
-                    || import.can_be_added(self.analysis, name)));
-        if !is_imported && !is_free {
-            return None;
+    ) -> Result<Fix, Reason> {
+        // `from old import parse as parse` marks a re-export, and is no choice of a name.
+        let has_chosen_name = alias.is_renamed() && name.text() != self.last_word();
+        let keeps_chosen_name =
+            has_chosen_name && self.to.can_be_imported() && !self.to.is_builtin();
+        if !keeps_chosen_name && !self.must_keep_name(alias, name, uses) {
+            let mut importer = Importer::new(self.analysis);
+            let places: Vec<_> = uses.iter().map(|dotted| dotted.place).collect();
+            if let Some(code) = importer.rebind(alias, &places, &self.to).map_err(reason_for)? {
+                let changed = if code == name.text() { &[] } else { uses };
+                return Ok(renaming(importer, changed, &code));
+            }
         }
-        let imports = if is_imported { &[] } else { std::slice::from_ref(import) };
-        let mut fix = self.replace(alias, imports);
-        for dotted in uses.iter().filter(|_| shortest != name.text()) {
-            fix.add(Edit::replace(dotted.span(), shortest.clone()), Layout::Code);
+        if !self.to.can_be_imported() {
+            let reason = "`{}` must stay bound, and the new name cannot be imported";
+            return Err(Reason::about(reason, name.text()));
         }
-        Some(fix)
+        let import = self.to.shortest(self.analysis, Some(alias)).import;
+        let is_explicit = alias.is_renamed() && !has_chosen_name;
+        let needs_alias = import.bound_name() != name.text() || is_explicit;
+        let import = if needs_alias { import.bound_as(name.text()) } else { import };
+        self.replace([(alias, import)])
     }
 
     /// Whether something that this fix cannot change knows the variable by its name.
@@ -254,9 +246,24 @@ impl<'a> Renamer<'_, 'a> {
         }
     }
 
-    fn replace(&self, alias: Node<'a>, imports: &[Import]) -> Fix {
-        replace_import(alias, imports, self.context.settings.line_length)
+    /// A fix that replaces items of an import, and changes no use.
+    fn replace(&self, items: impl IntoIterator<Item = (Node<'a>, Import)>) -> Result<Fix, Reason> {
+        let mut importer = Importer::new(self.analysis);
+        for (alias, import) in items {
+            importer.replace(alias, &[import]).map_err(reason_for)?;
+        }
+        Ok(Fix { imports: importer.finish(), ..Fix::default() })
     }
+}
+
+/// The fix that makes the changes of `importer`, and writes `code` at each of the `uses`.
+fn renaming(importer: Importer, uses: &[Dotted], code: &str) -> Fix {
+    let edits = uses.iter().map(|dotted| Edit::replace(dotted.span(), code));
+    Fix { imports: importer.finish(), ..Fix::new(edits, Layout::Code) }
+}
+
+fn reason_for(obstacle: Obstacle) -> Reason {
+    obstacle.reason(NAME_IS_TAKEN)
 }
 
 fn label_words<'a>(alias: Node<'a>) -> Vec<&'a str> {

@@ -9,7 +9,7 @@ mod uses;
 
 use super::Found;
 use super::dotted::Dotted;
-use super::spelling::{NewName, module_length};
+use crate::fix::{NewName, module_length};
 use crate::rules::Context;
 use crate::semantic::Analysis;
 use crate::syntax::{Node, StatementKind, is_keyword, is_word_char};

@@ -1,9 +1,8 @@
 //! Uses that reach the old name through something else: `tools.parse`, or a star import.
 
 use super::{Found, NAME_IS_TAKEN, Renamer};
-use crate::fix::{Doubts, Fix, Layout, Reason};
+use crate::fix::{Doubts, Fix, Importer, Layout, Reason};
 use crate::rules::project::dotted::Dotted;
-use crate::rules::project::spelling::Precedent;
 use crate::semantic::Binding;
 use crate::text::{Edit, Span};
 
@@ -46,13 +45,13 @@ impl<'a> Renamer<'_, 'a> {
         if let Some(edit) = self.edit_of_last_words(dotted) {
             return Ok((Fix::new([edit], Layout::Code), doubts));
         }
-        let (spelling, mut fix) = self.spell_new_name(dotted)?;
-        fix.add(Edit::replace(dotted.span(), spelling), Layout::Code);
-        dotted.release(self.analysis, &mut fix);
+        let mut importer = Importer::new(self.analysis);
+        let edit = Edit::replace(dotted.span(), self.spell_new_name(dotted, &mut importer)?);
+        dotted.release(self.analysis, &mut importer);
         if dotted.words.len() > 1 {
             dotted.doubt_if_patched(self.analysis, &mut doubts);
         }
-        Ok((fix, doubts))
+        Ok((Fix { imports: importer.finish(), ..Fix::new([edit], Layout::Code) }, doubts))
     }
 
     /// If the first words lead to the new name as well, only the rest changes: `datetime.utcnow`
@@ -76,16 +75,18 @@ impl<'a> Renamer<'_, 'a> {
         (!kept.contains('(')).then(|| Edit::replace(dotted.span(), self.to.after(kept, length)))
     }
 
-    fn spell_new_name(&self, dotted: &Dotted<'a>) -> Result<(String, Fix), Reason> {
+    fn spell_new_name(
+        &self,
+        dotted: &Dotted<'a>,
+        importer: &mut Importer<'_, 'a>,
+    ) -> Result<String, Reason> {
         let place = dotted.place;
         if self.context.source.text()[dotted.span()].contains('#') {
             return Err("a comment would have nowhere to go".into());
         }
         let Some(words) = &self.own_name_for_new else {
-            let precedent = Precedent::of(self.analysis, dotted);
-            let (spelling, import) =
-                self.to.spell(self.analysis, place, precedent, None).ok_or(NAME_IS_TAKEN)?;
-            return Ok((spelling, precedent.importing(self.context, Vec::from_iter(import))));
+            let spelt = importer.spell(&self.to, place, &dotted.precedent(self.analysis));
+            return spelt.map_err(|obstacle| obstacle.reason(NAME_IS_TAKEN));
         };
         // A module does not import from itself.
         let scopes = &self.analysis.scopes;
@@ -98,7 +99,8 @@ impl<'a> Renamer<'_, 'a> {
             .iter()
             .any(|&write| runs_later || scopes.has_run_before(write, place));
         if variable.is_global() && is_bound {
-            Ok((words.join("."), Fix::default()))
+            importer.rely_on(words[0], place);
+            Ok(words.join("."))
         } else {
             Err(Reason::about("`{}` is not defined yet, or is hidden here", words[0]))
         }

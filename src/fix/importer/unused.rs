@@ -1,17 +1,31 @@
-//! Removes the imports that fixes have made unused, unless they may be re-exports.
+//! Finds the imports that fixes have made unused, unless they may be re-exports.
 
-use super::{exposes_docstring, remove_line};
+use super::ImportChanges;
+use super::changes::Replacement;
+use super::comments::has_own_comment;
+use crate::fix::removal::exposes_docstring;
 use crate::semantic::{Analysis, Answer, Home};
 use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind};
-use crate::text::{Edit, Span};
 
-/// The edits that drop each import of the `released` names that nothing reads any more.
-pub fn unused_import_edits(analysis: &Analysis, released: &[String]) -> Vec<Edit> {
+/// The removal of each import of the `released` names that nothing reads any more.
+pub fn unused_imports(analysis: &Analysis, released: &[String]) -> ImportChanges {
     let mut unused: Vec<_> =
         released.iter().flat_map(|name| unused_aliases(analysis, name, released)).collect();
     unused.sort_by_key(|alias| alias.span());
     unused.dedup();
-    removal_edits(analysis.source, &unused)
+
+    let by_statement = unused.chunk_by(|a, b| a.root() == b.root());
+    let emptied: Vec<StatementId> = by_statement
+        .filter(|dropped| dropped.len() == dropped[0].root().aliases().count())
+        .map(|dropped| dropped[0].statement())
+        .collect();
+    unused.retain(|alias| !must_stay(analysis.source, alias.statement(), &emptied));
+    let removal = |alias: Node| Replacement {
+        statement: alias.statement(),
+        item: alias.span(),
+        with: Vec::new(),
+    };
+    ImportChanges { replaced: unused.into_iter().map(removal).collect(), ..Default::default() }
 }
 
 /// The aliases that may go, of those that bind `dotted` or are `import dotted`.
@@ -110,53 +124,17 @@ fn is_named_in_text(source: &Source, name: &str) -> bool {
     in_string || type_comments.any(|comment| comment.contains(name))
 }
 
-/// The edits that take the sorted `unused` aliases out of their statements.
-fn removal_edits(source: &Source, unused: &[Node]) -> Vec<Edit> {
-    let by_statement = || unused.chunk_by(|a, b| a.root() == b.root());
-    let emptied: Vec<StatementId> = by_statement()
-        .filter(|dropped| dropped.len() == dropped[0].root().aliases().count())
-        .map(|dropped| dropped[0].statement())
-        .collect();
-    let mut edits: Vec<Edit> = Vec::new();
-    for dropped in by_statement() {
-        let id = dropped[0].statement();
-        if !emptied.contains(&id) {
-            edits.extend(remove_aliases(dropped[0].root(), dropped));
-        } else if !must_stay(source, id, &emptied) {
-            // Two neighbours may both claim the blank line between them.
-            let taken_up_to = edits.last().map_or(0, |previous| previous.span.end);
-            let mut removal = remove_line(source, id);
-            removal.span.start = removal.span.start.max(taken_up_to);
-            edits.push(removal);
-        }
-    }
-    edits
-}
-
-/// Whether removing all the `emptied` statements would leave the block of `id` without a statement,
-/// or make a string its docstring.
+/// Whether `id` is among the sorted `emptied` statements, and cannot go with them: it has a comment
+/// above it, its block would be empty, or a string would become the docstring.
 fn must_stay(source: &Source, id: StatementId, emptied: &[StatementId]) -> bool {
-    if source.block(source[id].parent()).all(|sibling| emptied.contains(&sibling)) {
+    let is_emptied = |other: StatementId| emptied.binary_search(&other).is_ok();
+    if !is_emptied(id) {
+        return false;
+    }
+    if has_own_comment(source, id) || source.block(source[id].parent()).all(is_emptied) {
         return true;
     }
     let from_top = source.inside(source[id].scope()).start..source.all().end;
     let mut leading_imports = from_top.take_while(|&other| source[other].kind.is_import());
-    exposes_docstring(source, id) && leading_imports.all(|other| emptied.contains(&other))
-}
-
-/// Removes some of a statement's aliases, each with the comma after it, or else the one before.
-fn remove_aliases(statement: Node, dropped: &[Node]) -> Vec<Edit> {
-    let aliases: Vec<_> = statement.aliases().collect();
-    let last_kept = aliases.iter().rposition(|alias| !dropped.contains(alias)).unwrap_or(0);
-    let removal = |index: usize| {
-        if index < last_kept {
-            Span::new(aliases[index].span().start, aliases[index + 1].span().start)
-        } else {
-            Span::new(aliases[index - 1].span().end, aliases[index].span().end)
-        }
-    };
-    (0..aliases.len())
-        .filter(|&index| dropped.contains(&aliases[index]))
-        .map(|index| Edit::delete(removal(index)))
-        .collect()
+    exposes_docstring(source, id) && leading_imports.all(is_emptied)
 }

@@ -1,0 +1,258 @@
+//! Makes all the changes to one block: takes items out, sorts and merges new ones in, and mends the
+//! blank lines.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::Import;
+use super::block::Block;
+use super::changes::{Addition, Replacement};
+use super::comments::excuses_place;
+use super::row::{Row, State};
+use super::statement::{Item, Statement};
+use crate::semantic::is_standard;
+
+/// Where a row goes, by the index of another.
+#[derive(Clone, Copy)]
+enum Slot {
+    After(usize),
+    /// That row starts a paragraph, and this one takes over.
+    Before(usize),
+    /// As the first of its section, at this index.
+    NewSection(usize),
+}
+
+impl<'a> Block<'a> {
+    /// `replacements` are in the order of the source.
+    pub fn change(&mut self, replacements: &[&Replacement], additions: &[&Addition]) {
+        let mut loose = Vec::new();
+        for of_statement in replacements.chunk_by(|a, b| a.statement == b.statement) {
+            let origin = Some(of_statement[0].statement);
+            let Some(index) = self.rows.iter().position(|row| row.origin == origin) else {
+                continue;
+            };
+            let had_comments = !self.rows[index].comments.is_empty();
+            let new_rows = self.rows[index].replace(of_statement, &self.order, &self.page);
+            if !self.may_reorder() {
+                self.put_in_place(index, new_rows);
+                continue;
+            }
+            if had_comments && self.rows[index].state == State::Gone {
+                self.drop_blank_for_comment(index);
+            }
+            self.sort_again(index);
+            loose.extend(new_rows);
+        }
+        for row in loose {
+            self.sort_in(row, 0);
+        }
+        for addition in additions {
+            self.add(addition);
+        }
+        self.sweep();
+    }
+
+    fn may_reorder(&self) -> bool {
+        self.is_sorted && !self.is_order_significant
+    }
+
+    fn add(&mut self, Addition { anchor, import }: &Addition) {
+        let mut statement = Statement::of(Item::new(import.clone()));
+        let beside = self.rows.iter().position(|row| row.origin == Some(*anchor));
+        let remark = beside.and_then(|index| self.rows[index].statement.remark.as_ref());
+        statement.remark = remark.filter(|remark| excuses_place(remark)).cloned();
+        // An import above the anchor may be what makes the package importable.
+        let is_free = self.is_sorted || import.is_future() || is_standard(&import.module);
+        let earliest = beside.filter(|_| !is_free).map_or(0, |index| index + 1);
+        self.sort_in(Row::new(statement, &self.order), earliest);
+    }
+
+    /// Puts the new rows where the one at `index` has stood.
+    fn put_in_place(&mut self, mut index: usize, new_rows: Vec<Row<'a>>) {
+        // A statement further up has imported its module already.
+        let first_host = if self.is_order_significant { index } else { 0 };
+        for row in new_rows {
+            let Some(mut row) = self.absorb(row, first_host..index + 1) else { continue };
+            row.lead = std::mem::take(&mut self.rows[index].lead);
+            self.rows.insert(index, row);
+            index += 1;
+        }
+    }
+
+    /// Puts a row where isort would, but not before the index `earliest`.
+    fn sort_in(&mut self, row: Row<'a>, earliest: usize) {
+        let Some(row) = self.absorb(row, 0..self.rows.len()) else { return };
+        let slot = match self.slot_for(&row) {
+            Slot::After(index) if index + 1 < earliest => Slot::After(earliest - 1),
+            Slot::Before(index) | Slot::NewSection(index) if index < earliest => {
+                Slot::After(earliest - 1)
+            }
+            slot => slot,
+        };
+        self.insert(row, slot);
+    }
+
+    /// Returns the row, unless those at `hosts` have its names already or take them in.
+    fn absorb(&mut self, mut row: Row<'a>, hosts: Range<usize>) -> Option<Row<'a>> {
+        let rows = &self.rows[hosts.clone()];
+        let is_needed = |item: &Item| item.has_comment() || !has_import(rows, &item.import);
+        let needed: Vec<_> =
+            row.statement.items.iter().filter(|item| is_needed(item)).cloned().collect();
+        if needed.is_empty() {
+            let only_excuses = row.statement.remark.as_deref().is_some_and(excuses_place);
+            let has_comment = row.statement.has_comment() || !row.comments.is_empty();
+            let is_repeated =
+                || rows.iter().any(|other| other.statement.remark == row.statement.remark);
+            return (has_comment && !(only_excuses && is_repeated())).then_some(row);
+        }
+        if needed.len() < row.statement.items.len() {
+            row.change(&self.order, |statement| statement.items = needed);
+        }
+        // A host that has the same `# noqa` needs no second one.
+        let mut bare = row.clone();
+        Rc::make_mut(&mut bare.statement).remark = None;
+        for index in hosts {
+            let host = &mut self.rows[index];
+            let is_covered = host.statement.remark == row.statement.remark
+                && row.statement.remark.as_deref().is_some_and(excuses_place);
+            let guest = if is_covered { &bare } else { &row };
+            if host.accepts(guest, &self.order) {
+                host.merge(guest, &self.order);
+                self.sort_again(index);
+                return None;
+            }
+        }
+        Some(row)
+    }
+
+    /// A statement's first name decides its place among the others of its module.
+    fn sort_again(&mut self, index: usize) {
+        let row = &self.rows[index];
+        let is_out_of_order = |(position, other): (usize, &Row)| {
+            other.is_import()
+                && other.statement.first().module == row.statement.first().module
+                && (if position < index { other.rank > row.rank } else { other.rank < row.rank })
+        };
+        if self.may_reorder()
+            && row.is_import()
+            && self.rows.iter().enumerate().any(is_out_of_order)
+        {
+            let origin = self.rows[index].origin.take();
+            let row = Row { origin, ..self.rows[index].take() };
+            self.insert(row.clone(), self.slot_for(&row));
+        }
+    }
+
+    fn slot_for(&self, row: &Row) -> Slot {
+        let section = row.rank.section;
+        let Some(paragraph) = self.paragraph_for(row) else {
+            let previous = self.rows.iter().rposition(|other| other.rank.section < section);
+            return Slot::NewSection(previous.map_or(0, |index| index + 1));
+        };
+        let mut peers = paragraph.filter(|&index| self.rows[index].rank.section == section);
+        match peers.clone().rfind(|&index| self.rows[index].rank <= row.rank) {
+            Some(previous) => Slot::After(previous),
+            None => Slot::Before(peers.next().unwrap_or_default()),
+        }
+    }
+
+    /// The rows that a new one is sorted among: those around another of its package, or else the
+    /// first of its section.
+    fn paragraph_for(&self, row: &Row) -> Option<Range<usize>> {
+        let (rows, package) = (&self.rows, row.statement.first().top_package());
+        let mut peers =
+            (0..rows.len()).filter(|&index| rows[index].rank.section == row.rank.section);
+        if is_standard(package) {
+            return peers.next().map(|first| first..rows.len());
+        }
+        let mut relatives =
+            peers.clone().filter(|&index| rows[index].statement.first().top_package() == package);
+        let nearest = relatives.clone().rfind(|&index| rows[index].rank <= row.rank);
+        let member = nearest.or_else(|| relatives.next()).or_else(|| peers.next())?;
+        let starts_paragraph =
+            |&index: &usize| self.starts_paragraph(&rows[index - 1], &rows[index]);
+        let start = (1..=member).rfind(starts_paragraph).unwrap_or(0);
+        Some(start..(member + 1..rows.len()).find(starts_paragraph).unwrap_or(rows.len()))
+    }
+
+    fn insert(&mut self, mut row: Row<'a>, slot: Slot) {
+        let index = match slot {
+            Slot::After(previous) => previous + 1,
+            Slot::Before(index) | Slot::NewSection(index) => index,
+        };
+        let above = index.checked_sub(1).map(|previous| &self.rows[previous]);
+        let blanks_below = self.rows.get(index).map(|below| {
+            let wanted = self.blanks_between(&row, below);
+            let was_as_wanted =
+                above.is_some_and(|above| below.lead.blanks() == self.blanks_between(above, below));
+            match slot {
+                Slot::Before(_) => wanted.max(usize::from(!below.comments.is_empty())),
+                _ if was_as_wanted && below.lead.title.is_empty() => wanted,
+                Slot::After(_) => below.lead.blanks(),
+                Slot::NewSection(_) => wanted.max(below.lead.blanks()),
+            }
+        });
+        if let Slot::Before(next) = slot {
+            row.lead = std::mem::take(&mut self.rows[next].lead);
+        } else if let Some(above) = above {
+            row.lead.set_blanks(self.blanks_between(above, &row), &self.page);
+        }
+        if let Some(blanks) = blanks_below {
+            self.rows[index].lead.set_blanks(blanks, &self.page);
+        }
+        self.rows.insert(index, row);
+    }
+
+    /// isort also puts a blank line above a comment.
+    fn blanks_between(&self, above: &Row, below: &Row) -> usize {
+        let for_comment = usize::from(!below.comments.is_empty());
+        self.order.blanks_between(&above.rank, &below.rank).max(for_comment)
+    }
+
+    /// For a row whose comments have moved away.
+    fn drop_blank_for_comment(&mut self, index: usize) {
+        if index > 0 && self.rows[index].lead.title.is_empty() {
+            let blanks = self.blanks_between(&self.rows[index - 1], &self.rows[index]);
+            let lead = &mut self.rows[index].lead;
+            lead.set_blanks(blanks.min(lead.blanks()), &self.page);
+        }
+    }
+
+    /// Takes out the rows that are gone. Each leaves its title and blank lines to the next.
+    fn sweep(&mut self) {
+        let mut kept: Vec<Row> = Vec::with_capacity(self.rows.len());
+        for mut row in std::mem::take(&mut self.rows) {
+            if let Some(gone) = kept.pop_if(|last| last.state == State::Gone) {
+                self.inherit_lead(kept.last(), gone, &mut row);
+            }
+            kept.push(row);
+        }
+        kept.pop_if(|last| last.state == State::Gone && last.lead.title.is_empty());
+        self.rows = kept;
+    }
+
+    fn inherit_lead(&self, above: Option<&Row>, gone: Row<'a>, row: &mut Row<'a>) {
+        let has_title = !gone.lead.title.is_empty();
+        let blanks = match above {
+            Some(above) if !has_title => {
+                let was_as_wanted = gone.lead.blanks() == self.blanks_between(above, &gone)
+                    && row.lead.blanks() == self.blanks_between(&gone, row);
+                let widest = gone.lead.blanks().max(row.lead.blanks());
+                if was_as_wanted { self.blanks_between(above, row) } else { widest }
+            }
+            _ => gone.lead.blanks(),
+        };
+        if has_title {
+            let own = std::mem::take(&mut row.lead);
+            row.lead.title = gone.lead.title + own.blank_lines + own.title;
+        }
+        row.lead.set_blanks(blanks, &self.page);
+    }
+}
+
+/// A lazy import does not stand in for an eager one.
+fn has_import(rows: &[Row], import: &Import) -> bool {
+    let of_module = rows.iter().filter(|row| row.statement.first().module == import.module);
+    let mut items = of_module.filter(|row| row.is_import()).flat_map(|row| &row.statement.items);
+    items.any(|item| item.import.is(import) && (import.is_lazy || !item.import.is_lazy))
+}

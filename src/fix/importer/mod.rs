@@ -1,0 +1,293 @@
+//! The one place that adds, replaces and removes imports.
+//!
+//! A rule tells an [`Importer`] which names its fix writes, and which imports it replaces. That gives
+//! the fix its [`ImportChanges`], which are plain data. The engine picks fixes whose [`Claims`]
+//! agree, and an [`ImportEditor`] makes the changes of all of them together.
+//!
+//! | Step | Modules |
+//! |---|---|
+//! | How to write a name | `name`, `precedent`, `binding` |
+//! | Beside which statement its import goes | `anchor` |
+//! | Which imports nothing needs any more | `unused` |
+//! | The old imports, as data | `block`, `row`, `statement`, `comments` |
+//! | The new text | `editor`, `arrange`, `order` |
+
+mod anchor;
+mod arrange;
+mod binding;
+mod block;
+mod changes;
+mod comments;
+mod editor;
+mod import;
+mod name;
+mod order;
+mod precedent;
+mod row;
+mod statement;
+mod style;
+mod unused;
+
+pub use changes::{Claims, ImportChanges};
+pub use editor::ImportEditor;
+pub use import::Import;
+pub use name::{NewName, Spelling, module_length, module_spelling};
+pub use precedent::Precedent;
+pub use style::ImportStyle;
+pub use unused::unused_imports;
+
+use super::Reason;
+use crate::semantic::{Analysis, Scope};
+use crate::syntax::{Flags, Node, StatementId};
+use binding::{Availability, Bindings};
+use changes::{Addition, Claim, Meaning, Replacement};
+
+/// Why no import will do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    NameIsTaken,
+    UnreadableFile,
+    PathIsSetLater,
+    Comment,
+}
+
+impl Obstacle {
+    /// Each rule has its own words for a name that is taken.
+    pub fn reason(self, name_is_taken: impl Into<Reason>) -> Reason {
+        match self {
+            Self::NameIsTaken => name_is_taken.into(),
+            Self::UnreadableFile => {
+                "a file that cannot be read may depend on the name of the new import".into()
+            }
+            Self::PathIsSetLater => "the new import needs a later change to `sys.path`".into(),
+            Self::Comment => "a comment would have nowhere to go".into(),
+        }
+    }
+}
+
+/// Gathers the import changes of one fix.
+pub struct Importer<'i, 'a> {
+    analysis: &'i Analysis<'a>,
+    changes: ImportChanges,
+}
+
+impl<'i, 'a> Importer<'i, 'a> {
+    pub fn new(analysis: &'i Analysis<'a>) -> Self {
+        Self { analysis, changes: ImportChanges::default() }
+    }
+
+    pub fn finish(self) -> ImportChanges {
+        self.changes
+    }
+
+    /// The code for `name` at `place`, through an import that is there or else a new one.
+    pub fn spell(
+        &mut self,
+        name: &NewName<'a>,
+        place: Node<'a>,
+        precedent: &Precedent<'a>,
+    ) -> Result<String, Obstacle> {
+        let bindings = Bindings { analysis: self.analysis, place, precedent };
+        if let Some(existing) = bindings.existing_spelling(name) {
+            self.rely_on(existing.code.split('.').next().unwrap_or_default(), place);
+            return Ok(existing.code);
+        }
+        let (mut repeated, mut obstacle) = (None, Obstacle::NameIsTaken);
+        for choice in name.choices(self.analysis, precedent) {
+            let anchors = anchor::for_addition(&bindings, &choice.import)?;
+            match self.availability(&bindings, &choice.import, &anchors) {
+                Availability::Free => {
+                    self.add(&choice.import, &anchors, &bindings);
+                    return Ok(choice.code);
+                }
+                Availability::Repeated => _ = repeated.get_or_insert((choice, anchors)),
+                Availability::ReadUnbound => {}
+                Availability::Blocked(cause) => obstacle = obstacle.max(cause),
+            }
+        }
+        let (choice, anchors) = match repeated {
+            Some(repeated) => repeated,
+            None => {
+                let choice = name.last_resort(self.analysis, precedent).ok_or(obstacle)?;
+                let anchors = anchor::for_addition(&bindings, &choice.import)?;
+                if self.availability(&bindings, &choice.import, &anchors) != Availability::Free {
+                    return Err(obstacle);
+                }
+                (choice, anchors)
+            }
+        };
+        self.add(&choice.import, &anchors, &bindings);
+        Ok(choice.code)
+    }
+
+    /// Sees to it that this very import is in force at `place`.
+    pub fn require(
+        &mut self,
+        import: &Import,
+        place: Node<'a>,
+        precedent: &Precedent<'a>,
+    ) -> Result<(), Obstacle> {
+        let bindings = Bindings { analysis: self.analysis, place, precedent };
+        if bindings.has(import) {
+            self.rely_on(import.bound_name(), place);
+            return Ok(());
+        }
+        let anchors = anchor::for_addition(&bindings, import)?;
+        if let Availability::Blocked(obstacle) = self.availability(&bindings, import, &anchors) {
+            return Err(obstacle);
+        }
+        self.add(import, &anchors, &bindings);
+        Ok(())
+    }
+
+    /// Puts the `new` imports, which may be none, in the place of one item of an import.
+    pub fn replace(&mut self, alias: Node<'a>, new: &[Import]) -> Result<(), Obstacle> {
+        let (source, statement) = (self.analysis.source, alias.statement());
+        if source[statement].flags.contains(Flags::SHARES_LINE) && alias.root().text().contains('#')
+        {
+            return Err(Obstacle::Comment);
+        }
+        let scope = source[statement].scope();
+        let mut in_place = Vec::new();
+        for import in new {
+            let import = import.clone().lazy_if(alias.root().is_lazy_import());
+            self.claim(scope, import.bound_name(), Meaning::Import(import.clone()));
+            match anchor::for_replacement(self.analysis, alias, &import)? {
+                anchor if anchor == statement => in_place.push(import),
+                anchor => self.changes.added.push(Addition { anchor, import }),
+            }
+        }
+        let old = Import::of_alias(alias);
+        self.claim(scope, old.bound_name(), Meaning::Removed(old.clone()));
+        self.changes.replaced.push(Replacement { statement, item: alias.span(), with: in_place });
+        Ok(())
+    }
+
+    /// Replaces the import of a variable, so that each of its `uses` can be written as `name`.
+    /// Returns the code for them, or `None` if that means something else.
+    pub fn rebind(
+        &mut self,
+        alias: Node<'a>,
+        uses: &[Node<'a>],
+        name: &NewName<'a>,
+    ) -> Result<Option<String>, Obstacle> {
+        let Some(bound) = alias.bound_name() else { return Ok(None) };
+        let Spelling { import, code } = name.shortest(self.analysis, Some(alias));
+        let (analysis, precedent) = (self.analysis, &Precedent::replacing(alias));
+        let places = || uses.iter().copied().chain([bound]);
+        let mut everywhere = places().map(|place| Bindings { analysis, place, precedent });
+
+        if everywhere.clone().all(|bindings| bindings.has(&import)) {
+            self.replace(alias, &[])?;
+            for place in places() {
+                // A builtin may take over from the very import that goes.
+                if import.is_of_builtin() {
+                    self.claim_builtin(import.bound_name(), place);
+                } else {
+                    self.rely_on(import.bound_name(), place);
+                }
+            }
+            return Ok(Some(code));
+        }
+        let anchors = [alias.statement()];
+        let is_free = |bindings: Bindings<'_, 'a>| {
+            self.availability(&bindings, &import, &anchors) == Availability::Free
+        };
+        if import.bound_name() != bound.text() && !everywhere.all(is_free) {
+            return Ok(None);
+        }
+        self.replace(alias, std::slice::from_ref(&import))?;
+        for place in places() {
+            self.use_import(&import, alias.statement(), place);
+        }
+        Ok(Some(code))
+    }
+
+    /// Notes that the fix writes `name` at `place`, and that it must go on meaning what it does.
+    pub fn rely_on(&mut self, name: &str, place: Node<'a>) {
+        let scopes = &self.analysis.scopes;
+        let variable = scopes.lookup(name, place);
+        let writes = scopes.writes(&variable);
+        if writes.is_empty() {
+            self.claim_builtin(name, place);
+        }
+        for &write in writes {
+            if let Some(import) = Import::of_write(write) {
+                self.use_import(&import, write.statement(), place);
+            }
+        }
+    }
+
+    /// Notes that the fix writes code at `place` that goes through an import at `statement`.
+    pub fn use_import(&mut self, import: &Import, statement: StatementId, place: Node<'a>) {
+        self.changes.claims.extend(claims_for_use(self.analysis, import, statement, place));
+    }
+
+    /// Notes that the fix counts on one item of an import to stay.
+    pub fn keep(&mut self, alias: Node<'a>) {
+        self.use_import(&Import::of_alias(alias), alias.statement(), alias);
+    }
+
+    /// Notes that the import of a name may be unused afterwards. `a.b` stands for `import a.b` alone.
+    pub fn release(&mut self, name: &str) {
+        if !self.changes.released.iter().any(|known| known == name) {
+            self.changes.released.push(name.to_owned());
+        }
+    }
+
+    /// What the file allows, and what this fix has done so far.
+    fn availability(
+        &self,
+        bindings: &Bindings<'_, 'a>,
+        import: &Import,
+        anchors: &[StatementId],
+    ) -> Availability {
+        let claims = claims_for_use(self.analysis, import, anchors[0], bindings.place);
+        let is_removal = |claim: &&Claim| matches!(claim.meaning, Meaning::Removed(_));
+        let mut own = self.changes.claims.iter().filter(|claim| !is_removal(claim));
+        if own.any(|earlier| claims.iter().any(|claim| claim.contradicts(earlier))) {
+            return Availability::Blocked(Obstacle::NameIsTaken);
+        }
+        bindings.availability(import, self.analysis.source[anchors[0]].scope())
+    }
+
+    fn add(&mut self, import: &Import, anchors: &[StatementId], bindings: &Bindings<'_, 'a>) {
+        let import = import.clone().lazy_if(bindings.precedent.is_lazy() && !import.is_future());
+        self.use_import(&import, anchors[0], bindings.place);
+        for &anchor in anchors {
+            self.changes.added.push(Addition { anchor, import: import.clone() });
+        }
+    }
+
+    fn claim_builtin(&mut self, name: &str, place: Node<'a>) {
+        let source = self.analysis.source;
+        for scope in source.scopes_from(source[place.statement()].scope()) {
+            self.claim(Some(scope), name, Meaning::Unbound);
+        }
+        self.claim(None, name, Meaning::Unbound);
+    }
+
+    fn claim(&mut self, scope: Scope, name: &str, meaning: Meaning) {
+        self.changes.claims.insert(Claim { scope, name: name.to_owned(), meaning });
+    }
+}
+
+/// What must hold for `place` to see an import that stands at `statement`.
+fn claims_for_use(
+    analysis: &Analysis,
+    import: &Import,
+    statement: StatementId,
+    place: Node,
+) -> Vec<Claim> {
+    let source = analysis.source;
+    let claim = |scope, meaning| Claim { scope, name: import.bound_name().to_owned(), meaning };
+    let home = source[statement].scope();
+    let mut claims = vec![claim(home, Meaning::Import(import.clone()))];
+    let around = source.scopes_from(source[place.statement()].scope()).map(Some);
+    let between = around.take_while(|&scope| scope != home);
+    claims.extend(between.map(|scope| claim(scope, Meaning::Unbound)));
+    if let Some(cell) = home.filter(|&header| analysis.importing.is_marimo_cell(header)) {
+        claims.push(claim(None, Meaning::BoundByCell(cell)));
+    }
+    claims
+}
