@@ -1,4 +1,4 @@
-//! Looks up one value in setup.cfg, tox.ini or .flake8, as Python's configparser reads them.
+//! Looks up one value in a file such as setup.cfg, as Python's configparser reads them.
 
 /// The value, with its continuation lines and without comments. In keys, `-` and `_` are alike.
 pub(super) fn value(text: &str, section: &str, key: &str) -> Option<String> {
@@ -21,6 +21,11 @@ pub(super) fn value(text: &str, section: &str, key: &str) -> Option<String> {
         }
     }
     None
+}
+
+pub(super) fn has_section(text: &str, section: &str) -> bool {
+    let header = format!("[{section}]");
+    text.lines().any(|line| without_comment(line).trim() == header)
 }
 
 fn without_comment(line: &str) -> &str {

@@ -13,10 +13,11 @@ pub(super) enum SettingsFile {
     SetupPy,
     Tox,
     Flake8,
+    Isort,
 }
 
 /// In the order of [`SettingsFile`].
-const NAMES: [&str; 8] = [
+const NAMES: [&str; 9] = [
     "pathfix.toml",
     "pyproject.toml",
     "ruff.toml",
@@ -25,6 +26,7 @@ const NAMES: [&str; 8] = [
     "setup.py",
     "tox.ini",
     ".flake8",
+    ".isort.cfg",
 ];
 
 impl SettingsFile {

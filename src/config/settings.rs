@@ -94,7 +94,7 @@ impl Layers {
         RuleSettings {
             target: target.version,
             line_length: line_length.or(borrowed_length).unwrap_or(DEFAULT_LINE_LENGTH),
-            import_style: Arc::default(),
+            import_style: tools.sorting().map(|sorting| sorting.style.clone()).unwrap_or_default(),
             unsafe_fixes,
             assumed: self.assumed().into_iter().collect(),
             finishes_chains: unsafe_fixes || is_review,

@@ -72,6 +72,13 @@ impl Page<'_> {
             self.comment(&format!("from {origin}"));
         }
         self.line("line-length", file.rules.line_length);
+        if let Some(sorting) = self.settings.tools.sorting() {
+            _ = write!(
+                self.text,
+                "\n# New imports follow {}.\n\n",
+                sorting.origin.replace('\n', " ")
+            );
+        }
         if file.rules.forbids_f_string_in_raise {
             self.text +=
                 "\n# Ruff selects EM102 here, so no f-string is written into a `raise`.\n\n";

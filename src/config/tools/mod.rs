@@ -1,6 +1,7 @@
-//! What the project's other tools say: its packaging, ruff, black and flake8.
+//! What the project's other tools say: its packaging, ruff, black, flake8 and isort.
 
 mod black;
+mod isort;
 mod ruff;
 mod ruff_patterns;
 mod unowned;
@@ -15,6 +16,7 @@ use super::ini;
 use super::presence::{Presence, SettingsFile};
 use super::target::{Declaration, Packaging, PythonTarget};
 use black::Black;
+use isort::Sorting;
 use ruff::Ruff;
 
 /// The default of both ruff and black.
@@ -52,6 +54,7 @@ pub(super) struct Tools {
     ruff: Option<Arc<Ruff>>,
     black: Option<Arc<Black>>,
     flake8_length: Option<LineLength>,
+    isort: Option<Sorting>,
     /// The outermost folder with a settings file of any tool.
     folder: Option<PathBuf>,
 }
@@ -84,18 +87,30 @@ impl Tools {
         match read(SettingsFile::SetupCfg) {
             Ok(Some(file)) => {
                 self.packaging.read_setup_cfg(&file);
-                self.flake8_length = LineLength::of_flake8(&file);
+                self.read_shared_ini(&file);
             }
             Ok(None) => {}
             Err(_) => self.note_unreadable(&shown(SettingsFile::SetupCfg)),
         }
-        // Flake8 takes the first of setup.cfg, tox.ini and .flake8 that concerns it.
-        for name in [SettingsFile::Tox, SettingsFile::Flake8] {
-            if self.flake8_length.is_none()
-                && let Ok(Some(file)) = read(name)
-            {
-                self.flake8_length = LineLength::of_flake8(&file);
-            }
+        if let Ok(Some(file)) = read(SettingsFile::Tox) {
+            self.read_shared_ini(&file);
+        }
+        if let Ok(Some(file)) = read(SettingsFile::Flake8) {
+            self.flake8_length = self.flake8_length.take().or_else(|| LineLength::of_flake8(&file));
+        }
+        // isort looks for this file first.
+        if let Ok(Some(file)) = read(SettingsFile::Isort) {
+            self.isort = Sorting::of_isort_ini(&file, ["settings", "isort"]).or(self.isort.take());
+        }
+    }
+
+    /// For setup.cfg and tox.ini. Each tool takes the first file that concerns it.
+    fn read_shared_ini(&mut self, file: &Document) {
+        if self.flake8_length.is_none() {
+            self.flake8_length = LineLength::of_flake8(file);
+        }
+        if self.isort.is_none() {
+            self.isort = Sorting::of_isort_ini(file, ["isort", "tool:isort"]);
         }
     }
 
@@ -106,6 +121,9 @@ impl Tools {
         }
         if let Some(table) = lookup_table(document, &["tool", "black"]) {
             self.black = Some(Arc::new(Black::new(file, table)));
+        }
+        if let Some(table) = lookup_table(document, &["tool", "isort"]) {
+            self.isort = Some(Sorting::of_isort_table(file, table));
         }
     }
 
@@ -143,6 +161,7 @@ impl Tools {
             ruff: self.ruff.or_else(|| outer.ruff.clone()),
             black: self.black.or_else(|| outer.black.clone()),
             flake8_length: self.flake8_length.or_else(|| outer.flake8_length.clone()),
+            isort: self.isort.or_else(|| outer.isort.clone()),
             folder: outer.folder.clone().or(self.folder),
         }
     }
@@ -177,6 +196,15 @@ impl Tools {
                 of_ruff.or(of_flake8.filter(|length| length.columns < DEFAULT_LINE_LENGTH))
             }
             (None, None) => of_flake8,
+        }
+    }
+
+    /// Ruff's settings for imports, unless isort's own are nearer.
+    pub fn sorting(&self) -> Option<&Sorting> {
+        let Some(ruff) = &self.ruff else { return self.isort.as_ref() };
+        match &self.isort {
+            Some(isort) if !ruff.folder.starts_with(&isort.folder) => Some(isort),
+            isort => ruff.sorting.as_ref().or(isort.as_ref()),
         }
     }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use toml::de::DeTable;
 
 use super::LineLength;
+use super::isort::Sorting;
 use super::ruff_patterns::{FileSelector, Patterns, without_dots};
 use crate::config::document::{Document, Value, lookup, lookup_table, strings};
 use crate::config::selection::digits_matched;
@@ -18,6 +19,7 @@ pub struct Ruff {
     pub folder: PathBuf,
     pub line_length: Option<LineLength>,
     pub target: Option<Declaration>,
+    pub sorting: Option<Sorting>,
     per_file_targets: Vec<(FileSelector, Declaration)>,
     selects_em102: bool,
     /// Beside `select = []`, an `ignore` also counts in the file that extends it.
@@ -54,6 +56,10 @@ impl Ruff {
         }
         if let Some(value) = table.get("line-length") {
             self.line_length = LineLength::of(value, "ruff", file);
+        }
+        if let Some(isort) = lint_value(table, "isort").and_then(|value| value.get_ref().as_table())
+        {
+            self.sorting = Some(Sorting::of_ruff(file, isort, self.sorting.as_ref()));
         }
         self.apply_targets(file, table);
         self.apply_selection(table);

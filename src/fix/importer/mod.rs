@@ -33,7 +33,7 @@ pub use editor::ImportEditor;
 pub use import::Import;
 pub use name::{NewName, Spelling, module_length, module_spelling};
 pub use precedent::Precedent;
-pub use style::ImportStyle;
+pub use style::{ImportStyle, section};
 pub use unused::unused_imports;
 
 use super::Reason;
