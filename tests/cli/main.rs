@@ -9,6 +9,8 @@ mod doubts;
 mod encodings;
 mod evidence;
 mod formats;
+mod import_properties;
+mod imports;
 mod limits;
 mod notebooks;
 mod observe;

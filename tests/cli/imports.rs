@@ -1,0 +1,351 @@
+//! Where a new import goes, and what becomes of the comments around it.
+
+use crate::support::{Project, finish, python};
+
+/// A default fix that needs `Path`, and its result.
+const CLIMB: &str = "os.path.dirname(os.path.dirname(os.path.realpath(__file__)))";
+const CLIMBED: &str = "str(Path(__file__).resolve().parents[1])";
+
+fn rename(from: &str, to: &str) -> String {
+    let name = from.replace(['.', '_'], "-").to_lowercase();
+    format!(
+        "[[rules]]\nname = '{name}'\nsafe = true\nrename = {{ from = '{from}', to = '{to}' }}\n"
+    )
+}
+
+fn pattern(import: &str) -> String {
+    let rule = "name = 'own'\nsafe = true\npattern = 'legacy($A)'\nreplace = 'modern($A)'";
+    format!("[[rules]]\n{rule}\nimports = ['{import}']\n")
+}
+
+/// Each case is a file, a line `=>`, and what `--fix` makes of it. Without that line it stays.
+/// `@@` stands for [`CLIMB`] before the line, and for [`CLIMBED`] after it.
+#[track_caller]
+fn check_in(project: &Project, cases: &[&str]) {
+    for case in cases {
+        let (before, after) = match case.split_once("\n=>\n") {
+            Some((before, after)) => (before.replace("@@", CLIMB), after.replace("@@", CLIMBED)),
+            None => (case.replace("@@", CLIMB), case.replace("@@", CLIMB)),
+        };
+        for line_end in ["\n", "\r\n"] {
+            project.write("app.py", format!("{before}\n").replace('\n', line_end));
+            for _ in 0..2 {
+                project.run("--fix app.py").exits(0);
+                assert_eq!(project.read("app.py"), format!("{after}\n").replace('\n', line_end));
+            }
+        }
+    }
+}
+
+#[track_caller]
+fn check(settings: &str, cases: &[&str]) {
+    check_in(&Project::with(&[("pathfix.toml", settings)]), cases);
+}
+
+#[test]
+fn a_new_import_goes_where_the_old_one_stood() {
+    check(
+        "",
+        &[
+            "def f():\n    import os\n\n    return @@\n=>\ndef f():\n    from pathlib import Path\n\n    return @@",
+            "import sys\n\nif sys.argv:\n    import os\n    x = @@\n=>\n\
+             import sys\n\nif sys.argv:\n    from pathlib import Path\n    x = @@",
+            "if a:\n    import os\nelse:\n    import os\nx = @@\n=>\n\
+             if a:\n    from pathlib import Path\nelse:\n    from pathlib import Path\nx = @@",
+            "import a\n\na.patch()\nimport os  # noqa: E402\n\nx = @@, os\n=>\n\
+             import a\n\na.patch()\nimport os  # noqa: E402\nfrom pathlib import Path  # noqa: E402\n\nx = @@, os",
+            // In a class body it would make an attribute.
+            "class A:\n    import os\n\n    x = @@\n=>\nfrom pathlib import Path\n\n\nclass A:\n    import os\n\n    x = @@",
+        ],
+    );
+}
+
+#[test]
+fn a_function_that_may_run_without_its_file_gets_an_import_of_its_own() {
+    let top = "from pathlib import Path\n\nfrom kfp import dsl\n\nPath()\n";
+    let body = "    import os\n    return @@";
+    let own = "    from pathlib import Path\n    return @@";
+    check(
+        "",
+        &[
+            &format!("{top}def f():\n{body}\n=>\n{top}def f():\n{own}"),
+            &format!(
+                "{top}@dsl.component\ndef f():\n{body}, dsl\n=>\n{top}@dsl.component\ndef f():\n{own}, dsl"
+            ),
+            &format!("{top}def f():\n{body}, dsl\n=>\n{top}def f():\n    return @@, dsl"),
+        ],
+    );
+    check(
+        &pattern("from new import modern"),
+        &["def f():\n    import json\n    return legacy(json)\n=>\n\
+           def f():\n    import json\n\n    from new import modern\n    return modern(json)"],
+    );
+}
+
+#[test]
+fn a_new_local_import_hides_no_global_from_the_same_function() {
+    let project = Project::new();
+    let source = format!(
+        "from os.path import dirname, realpath\n\ndef f():\n    \
+         a = dirname(dirname(realpath(__file__)))\n    import os\n    return a == {CLIMB}\n\nprint(f())\n"
+    );
+    project.write("app.py", source);
+    project.run("--fix").exits(0);
+    assert!(!project.read("app.py").contains("dirname"));
+    finish(project.program(python(9).unwrap()).arg("app.py"), b"").exits(0).prints("True");
+}
+
+#[test]
+fn no_two_cells_of_a_marimo_notebook_bind_one_name() {
+    let notebook = |first: &str, second: &str| {
+        format!(
+            "import marimo\n\napp = marimo.App()\n\n@app.cell\ndef _():\n{first}\n\n@app.cell\ndef _():\n{second}"
+        )
+    };
+    let before = notebook(
+        "    import os\n    a = @@",
+        "    from os.path import dirname, realpath\n    b = dirname(dirname(realpath(__file__)))",
+    );
+    let after = notebook(
+        "    from pathlib import Path\n    a = @@",
+        "    import pathlib\n    b = str(pathlib.Path(__file__).resolve().parents[1])",
+    );
+    check("", &[&format!("{before}\n=>\n{after}")]);
+}
+
+#[test]
+fn a_new_import_stays_in_its_cell() {
+    let notebook = |cells: [&str; 3]| {
+        let cells = cells.map(|source| serde_json::json!({"cell_type": "code", "source": source}));
+        serde_json::json!({"cells": cells}).to_string()
+    };
+    let project = Project::with(&[("pathfix.toml", &rename("old.parse", "new.read"))]);
+    project.write("a.ipynb", notebook(["import json", "import old", "old.parse(json)"]));
+    project.run("--fix").exits(0);
+    assert_eq!(project.read("a.ipynb"), notebook(["import json", "import new", "new.read(json)"]));
+}
+
+#[test]
+fn an_import_goes_below_the_set_up_that_it_needs() {
+    let top = "import sys\n\nif 'x' not in sys.path:\n    sys.path.insert(0, 'x')\n\n";
+    check(
+        &pattern("from helpers import modern"),
+        &[
+            &format!(
+                "{top}from helpers import legacy\n\nlegacy(1)\n=>\n{top}from helpers import legacy, modern\n\nmodern(1)"
+            ),
+            &format!(
+                "{top}import helpers\n\nlegacy(1)\n=>\n{top}import helpers\nfrom helpers import modern\n\nmodern(1)"
+            ),
+            &format!(
+                "{top}# Go.\nlegacy(1)\n=>\n{top}from helpers import modern\n\n# Go.\nmodern(1)"
+            ),
+            "import sys\n\ndef f():\n    legacy(1)\n\nsys.path.append('x')\nimport helpers",
+        ],
+    );
+    let project = Project::with(&[("pathfix.toml", &rename("old.parse", "new.read"))]);
+    let before = "import sys\nfrom old import parse\nsys.path.append('x')\nparse()\n=>\n";
+    check_in(
+        &project,
+        &[&format!("{before}import sys\nfrom new import read\nsys.path.append('x')\nread()")],
+    );
+    project.write("x/new.py", "read = 1\n");
+    check_in(
+        &project,
+        &[&format!("{before}import sys\nsys.path.append('x')\nfrom new import read\n\nread()")],
+    );
+}
+
+#[test]
+fn a_lazy_import_stays_lazy() {
+    check(
+        &format!("target-version = 'py315'\n{}", rename("old.tools.parse", "new.read")),
+        &[
+            "lazy from old.tools import parse\n\nparse()\n=>\nlazy from new import read\n\nread()",
+            "lazy import old.tools\n\nold.tools.parse()\n=>\nlazy import new\n\nnew.read()",
+            "from new import a\nlazy from old.tools import parse\n\nparse()\n=>\nfrom new import a\nlazy from new import read\n\nread()",
+            "import sys\nlazy import os\n\nx = @@\n=>\nimport sys\nlazy from pathlib import Path\n\nx = @@",
+        ],
+    );
+}
+
+#[test]
+fn a_comment_stays_with_its_statement() {
+    check(
+        &pattern("import abc"),
+        &[
+            "'''Doc.'''\n\n# Why.\nimport sys\n\nlegacy(1)\n=>\n'''Doc.'''\n\nimport abc\n\n# Why.\nimport sys\n\nmodern(1)",
+            "# ruff: ignore[F401]\nimport sys\n\nlegacy(1)\n=>\nimport abc\n\n# ruff: ignore[F401]\nimport sys\n\nmodern(1)",
+            "#!/bin/python\n# Start.\nlegacy(1)\n=>\n#!/bin/python\nimport abc\n\n# Start.\nmodern(1)",
+            "'''Doc.'''\n\n# Start.\ndef f():\n    legacy(1)\n=>\n'''Doc.'''\n\nimport abc\n\n\n# Start.\ndef f():\n    modern(1)",
+        ],
+    );
+    check(
+        &(rename("old.parse", "new.read") + &rename("old.real", "float")),
+        &[
+            "import attr\n\n# Why.\nfrom old import parse  # How.\nfrom other import a\n\nparse()\n=>\n\
+             import attr\n\n# Why.\nfrom new import read  # How.\nfrom other import a\n\nread()",
+            "from new import a\nfrom old import (\n    b,\n    parse,  # How.\n)\n\nparse()\n=>\n\
+             from new import (\n    a,\n    read,  # How.\n)\nfrom old import (\n    b,\n)\n\nread()",
+            "from old import a, parse  # noqa: E402\n\nparse()\n=>\n\
+             from new import read  # noqa: E402\nfrom old import a  # noqa: E402\n\nread()",
+            "import a\n\n# Why.\nfrom old import real\nimport b\n\nreal()\n=>\nimport a\n\n# Why.\npass\nimport b\n\nfloat()",
+            "import a\n\n# Why.\nimport old\nimport z\n\nold.real()\n=>\nimport a\n\n# Why.\nimport old\nimport z\n\nfloat()",
+        ],
+    );
+}
+
+#[test]
+fn a_heading_stays_where_it_is() {
+    check(
+        &pattern("import abc"),
+        &[
+            "# A tool.\nimport sys\n\nlegacy(1)\n=>\n# A tool.\nimport abc\nimport sys\n\nmodern(1)",
+            "# Copyright us.\n# Be kind.\nlegacy(1)\n=>\n# Copyright us.\n# Be kind.\nimport abc\n\nmodern(1)",
+            "# A tool.\n\nlegacy(1)\n=>\n# A tool.\n\nimport abc\n\nmodern(1)",
+            "'''Doc.'''\nfrom __future__ import annotations\n\nlegacy(1)\n=>\n\
+             '''Doc.'''\nfrom __future__ import annotations\n\nimport abc\n\nmodern(1)",
+        ],
+    );
+    check(
+        "",
+        &[
+            "'''Doc.'''\n\n# Standard library\nimport os\n\n# Third party\nimport yaml\n\nx = @@\n=>\n\
+           '''Doc.'''\n\n# Standard library\nfrom pathlib import Path\n\n# Third party\nimport yaml\n\nx = @@",
+        ],
+    );
+}
+
+#[test]
+fn a_future_import_goes_first_wherever_it_is_needed() {
+    check(
+        &pattern("from __future__ import annotations"),
+        &["'''Doc.'''\n\nx = 1\ndef f():\n    from old import legacy\n    legacy(1)\n=>\n\
+           '''Doc.'''\n\nfrom __future__ import annotations\n\nx = 1\ndef f():\n    from old import legacy\n    modern(1)"],
+    );
+}
+
+#[test]
+fn a_builtin_needs_no_import() {
+    let renames = [
+        rename("old.real", "float"),
+        rename("typing.List", "builtins.list"),
+        rename("six.moves.range", "range"),
+        rename("old.keys", "dict.fromkeys"),
+    ];
+    check(
+        &renames.concat(),
+        &[
+            "from typing import List\n\nimport old\n\nx: List[int] = old.real(old.keys)\n=>\nx: list[int] = float(dict.fromkeys)",
+            "from old import real as r\n\nr(1)\n=>\nfloat(1)",
+            "from six.moves import range\n\nrange(1)\n=>\nrange(1)",
+            "def f():\n    from six.moves import range\n    range(1)\n=>\ndef f():\n    range(1)",
+            "import old\n\ndef f(float):\n    old.real(float)\n=>\nimport builtins\n\ndef f(float):\n    builtins.float(float)",
+        ],
+    );
+    check(&pattern("from builtins import list"), &["legacy(1)\n=>\nmodern(1)"]);
+}
+
+#[test]
+fn renames_that_meet_are_made_together() {
+    check(
+        &(rename("old.load", "new.load")
+            + &rename("old.dump", "new.dump")
+            + &rename("old.a", "int")),
+        &[
+            "def f():\n    from old import (\n        dump,\n        load,\n    )\n    dump(load)\n=>\n\
+             def f():\n    from new import (\n        dump,\n        load,\n    )\n    dump(load)",
+            "from old import a, dump, load, z\n\na(dump, load)\n=>\nfrom new import dump, load\nfrom old import z\n\nint(dump, load)",
+            "if x:\n    from old import a\na()\n=>\nif x:\n    pass\nint()",
+        ],
+    );
+    // The first counts on the import that the second takes away.
+    check(
+        &(rename("old.x", "mid.y") + &rename("mid.y", "new.z")),
+        &["import old\nfrom mid import y\n\nold.x(y)\n=>\nfrom new import z\n\nz(z)"],
+    );
+    // Each would leave `old.other` to the other's import.
+    check(
+        &(rename("old.a", "new.a") + &rename("old.b", "new.b")),
+        &[
+            "import old.a\nimport old.b\n\nold.other\n=>\nimport new.a\nimport new.b\nimport old\n\nold.other",
+        ],
+    );
+}
+
+#[test]
+fn imports_keep_their_order_where_it_decides_what_they_bind() {
+    check(
+        &rename("old.parse", "zoo.parse"),
+        &[
+            "from old import parse\nfrom other import *\n\nparse()\n=>\nfrom zoo import parse\nfrom other import *\n\nparse()",
+            "from old import parse\nfrom other import parse\n\nparse()\n=>\nfrom zoo import parse\nfrom other import parse\n\nparse()",
+            "from old import parse\n\n# isort: split\nfrom other import a\n\nparse()\n=>\n\
+             from zoo import parse\n\n# isort: split\nfrom other import a\n\nparse()",
+        ],
+    );
+}
+
+#[test]
+fn isorts_settings_are_followed_from_either_tool() {
+    for (key, value, before, after) in [
+        ("force-sort-within-sections", "true", "import sys", "from json import a\nimport sys"),
+        ("from-first", "true", "import abc", "from json import a\nimport abc"),
+        ("lines-between-types", "1", "import sys", "import sys\n\nfrom json import a"),
+        (
+            "force-single-line",
+            "true",
+            "from json import b",
+            "from json import a\nfrom json import b",
+        ),
+        ("no-sections", "true", "import yaml", "import yaml\nfrom json import a"),
+        ("combine-as-imports", "true", "from json import b as c", "from json import a, b as c"),
+        ("order-by-type", "false", "from json import B", "from json import a, B"),
+        ("known-first-party", "'json'", "import yaml", "import yaml\n\nfrom json import a"),
+    ] {
+        let case = format!("{before}\n\nlegacy(1)\n=>\n{after}\n\nmodern(1)");
+        let (toml, ini) = (value.replace("'json'", "['json']"), value.replace('\'', ""));
+        let isort_key = key.replace('-', "_");
+        for (file, text) in [
+            ("ruff.toml", format!("[lint.isort]\n{key} = {toml}\n")),
+            ("pyproject.toml", format!("[tool.ruff.lint.isort]\n{key} = {toml}\n")),
+            ("pyproject.toml", format!("[tool.isort]\n{isort_key} = {toml}\n")),
+            (".isort.cfg", format!("[settings]\n{isort_key} = {ini}\n")),
+            ("setup.cfg", format!("[isort]\n{isort_key} = {ini}\n")),
+            ("tox.ini", format!("[tool:isort]\n{isort_key}={ini}\n")),
+        ] {
+            let own = pattern("from json import a");
+            check_in(&Project::with(&[("pathfix.toml", &own), (file, &text)]), &[&case]);
+        }
+    }
+}
+
+#[test]
+fn profiles_sections_and_extended_files_count() {
+    let own = pattern("from django import a");
+    let in_own_section = "import yaml\n\nfrom . import b\n\nlegacy(1)\n=>\n\
+        import yaml\n\nfrom django import a\n\nfrom . import b\n\nmodern(1)";
+    let sections = "[isort]\nknown_django =\n    django\n    channels\n\
+        sections = STDLIB,THIRDPARTY,DJANGO,LOCALFOLDER\n";
+    check_in(&Project::with(&[("pathfix.toml", &own), ("setup.cfg", sections)]), &[in_own_section]);
+
+    let base = "[lint.isort]\nsection-order = ['third-party', 'web', 'local-folder']\nsections.web = ['django']\n";
+    let extending = "extend = 'base.toml'\n[lint.isort]\ncase-sensitive = true\n";
+    let project =
+        Project::with(&[("pathfix.toml", &own), ("base.toml", base), ("ruff.toml", extending)]);
+    check_in(&project, &[in_own_section]);
+    project.run("--show-settings").prints("New imports follow ruff's isort settings in ruff.toml");
+
+    let google = "[tool.isort]\nprofile = 'google'\n";
+    let case = "import yaml\n\nlegacy(1)\n=>\nfrom django import a\nimport yaml\n\nmodern(1)";
+    check_in(&Project::with(&[("pathfix.toml", &own), ("pyproject.toml", google)]), &[case]);
+}
+
+#[test]
+fn a_pattern_that_would_not_compile_where_it_stands_is_refused() {
+    let rule =
+        "[[rules]]\nname = 'own'\nsafe = true\npattern = 'assert $A'\nreplace = 'return $A'\n";
+    let project = Project::with(&[("pathfix.toml", rule), ("app.py", "assert x\n")]);
+    project.run("--fix").exits(2).says("would not compile (`return` outside a function)");
+    assert_eq!(project.read("app.py"), "assert x\n");
+}
