@@ -71,8 +71,14 @@ fn lost_comment<'a>(
             *losses.entry(comment.text).or_default() -= 1;
         }
     }
-    // Two comments that end up on one line read as a single longer one.
-    let survives = |comment: &str| edits.iter().any(|edit| edit.text.contains(comment));
+    // Two comments that end up on one line read as a single longer one, and two imports that merge
+    // share the `# noqa` that each had.
+    let survives = |comment: &str| {
+        let statements = map.new_spans().flat_map(|span| statements_touching(new, span));
+        let imports = statements.filter(|&id| new[id].kind.is_import());
+        let lines = imports.map(|id| new.whole_lines(new[id].span()));
+        map.new_spans().chain(lines).any(|span| new.text()[span].contains(comment))
+    };
     let lost = losses.into_iter().find(|&(comment, count)| count > 0 && !survives(comment));
     lost.map(|(comment, _)| comment)
 }

@@ -73,6 +73,7 @@ impl<'a> Origins<'a> {
             }
         }
         found.is_mixed |= found.all.windows(2).any(|pair| pair[0].path != pair[1].path);
+        found.is_mixed |= self.resolver.scopes.may_fall_through(variable);
         found
     }
 

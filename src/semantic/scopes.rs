@@ -210,6 +210,23 @@ impl<'a> Scopes<'a> {
         falls_through && variable.is_global() && own.name == variable.name
     }
 
+    /// Whether a class body may read its variable before binding it, and so get the global:
+    ///
+    /// ```python
+    /// class Config:
+    ///     loader = loader
+    /// ```
+    pub fn may_fall_through(&self, variable: &Variable<'a>) -> bool {
+        if !variable.is_in_class_body() {
+            return false;
+        }
+        let is_bound_at = |read: Node<'a>| {
+            self.writes(variable).iter().any(|&write| self.has_run_before(write, read))
+        };
+        let mut reads = self.occurrences(variable).iter().filter(|name| name.access().reads());
+        !reads.all(|&read| is_bound_at(read))
+    }
+
     /// Whether the statement that binds `write` is certain to have run when `place` runs.
     pub fn has_run_before(&self, write: Node<'a>, place: Node<'a>) -> bool {
         let source = write.source();

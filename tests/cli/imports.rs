@@ -274,6 +274,35 @@ fn renames_that_meet_are_made_together() {
 }
 
 #[test]
+fn a_name_stays_if_a_use_may_mean_something_else() {
+    check(
+        &(rename("old.load", "new.read") + &rename("old.open", "new.start")),
+        &[
+            "from old import load\n\nload()\nclass A:\n    load = load\n=>\n\
+             from new import read as load\n\nload()\nclass A:\n    load = load",
+            "if x:\n    from old import open\nopen()\n=>\nif x:\n    from new import start as open\nopen()",
+        ],
+    );
+}
+
+#[test]
+fn a_package_stays_within_reach() {
+    check(
+        &rename("pkg.tools.parse", "new.read"),
+        &[
+            "import pkg.tools\n\npkg.tools.parse()\ndef f():\n    import pkg.more\n    pkg.tools.a\n=>\n\
+           import new\nimport pkg.tools\n\nnew.read()\ndef f():\n    import pkg.more\n    pkg.tools.a",
+        ],
+    );
+    // `pkg` would be a local variable, and unbound on the line above.
+    let source = "import pkg\n\ndef f():\n    pkg.a\n    import old.tools\n    old.tools.a\n";
+    let project =
+        Project::with(&[("pathfix.toml", &rename("old.tools", "pkg.kit")), ("app.py", source)]);
+    project.concise("--fix").exits(1).prints("the new name means something else here");
+    assert_eq!(project.read("app.py"), source);
+}
+
+#[test]
 fn imports_keep_their_order_where_it_decides_what_they_bind() {
     check(
         &rename("old.parse", "zoo.parse"),

@@ -22,6 +22,16 @@ enum Slot {
     NewSection(usize),
 }
 
+impl Slot {
+    /// The index that the new row gets.
+    fn index(self) -> usize {
+        match self {
+            Self::After(previous) => previous + 1,
+            Self::Before(index) | Self::NewSection(index) => index,
+        }
+    }
+}
+
 impl<'a> Block<'a> {
     /// `replacements` are in the order of the source.
     pub fn change(&mut self, replacements: &[&Replacement], additions: &[&Addition]) {
@@ -44,7 +54,10 @@ impl<'a> Block<'a> {
             loose.extend(new_rows);
         }
         for row in loose {
-            self.sort_in(row, 0);
+            if let Some(row) = self.absorb(row, 0..self.rows.len()) {
+                let slot = self.slot_for(&row);
+                self.insert(row, slot);
+            }
         }
         for addition in additions {
             self.add(addition);
@@ -57,14 +70,21 @@ impl<'a> Block<'a> {
     }
 
     fn add(&mut self, Addition { anchor, import }: &Addition) {
-        let mut statement = Statement::of(Item::new(import.clone()));
-        let beside = self.rows.iter().position(|row| row.origin == Some(*anchor));
-        let remark = beside.and_then(|index| self.rows[index].statement.remark.as_ref());
-        statement.remark = remark.filter(|remark| excuses_place(remark)).cloned();
-        // An import above the anchor may be what makes the package importable.
-        let is_free = self.is_sorted || import.is_future() || is_standard(&import.module);
-        let earliest = beside.filter(|_| !is_free).map_or(0, |index| index + 1);
-        self.sort_in(Row::new(statement, &self.order), earliest);
+        let row = Row::new(Statement::of(Item::new(import.clone())), &self.order);
+        let Some(mut row) = self.absorb(row, 0..self.rows.len()) else { return };
+        let mut slot = self.slot_for(&row);
+        if let Some(beside) = self.rows.iter().position(|row| row.origin == Some(*anchor)) {
+            let remark = self.rows[beside].statement.remark.as_ref();
+            if !self.is_inline && remark.is_some_and(|remark| excuses_place(remark)) {
+                Rc::make_mut(&mut row.statement).remark = remark.cloned();
+            }
+            // An import above the anchor may be what makes the package importable.
+            let may_go_above = self.is_sorted || import.is_future() || is_standard(&import.module);
+            if !may_go_above && slot.index() <= beside {
+                slot = Slot::After(beside);
+            }
+        }
+        self.insert(row, slot);
     }
 
     /// Puts the new rows where the one at `index` has stood.
@@ -79,19 +99,6 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Puts a row where isort would, but not before the index `earliest`.
-    fn sort_in(&mut self, row: Row<'a>, earliest: usize) {
-        let Some(row) = self.absorb(row, 0..self.rows.len()) else { return };
-        let slot = match self.slot_for(&row) {
-            Slot::After(index) if index + 1 < earliest => Slot::After(earliest - 1),
-            Slot::Before(index) | Slot::NewSection(index) if index < earliest => {
-                Slot::After(earliest - 1)
-            }
-            slot => slot,
-        };
-        self.insert(row, slot);
-    }
-
     /// Returns the row, unless those at `hosts` have its names already or take them in.
     fn absorb(&mut self, mut row: Row<'a>, hosts: Range<usize>) -> Option<Row<'a>> {
         let rows = &self.rows[hosts.clone()];
@@ -99,30 +106,19 @@ impl<'a> Block<'a> {
         let needed: Vec<_> =
             row.statement.items.iter().filter(|item| is_needed(item)).cloned().collect();
         if needed.is_empty() {
-            let only_excuses = row.statement.remark.as_deref().is_some_and(excuses_place);
             let has_comment = row.statement.has_comment() || !row.comments.is_empty();
-            let is_repeated =
-                || rows.iter().any(|other| other.statement.remark == row.statement.remark);
-            return (has_comment && !(only_excuses && is_repeated())).then_some(row);
+            return has_comment.then_some(row);
         }
         if needed.len() < row.statement.items.len() {
             row.change(&self.order, |statement| statement.items = needed);
         }
-        // A host that has the same `# noqa` needs no second one.
-        let mut bare = row.clone();
-        Rc::make_mut(&mut bare.statement).remark = None;
-        for index in hosts {
-            let host = &mut self.rows[index];
-            let is_covered = host.statement.remark == row.statement.remark
-                && row.statement.remark.as_deref().is_some_and(excuses_place);
-            let guest = if is_covered { &bare } else { &row };
-            if host.accepts(guest, &self.order) {
-                host.merge(guest, &self.order);
-                self.sort_again(index);
-                return None;
-            }
-        }
-        Some(row)
+        let Some(host) = hosts.into_iter().find(|&at| self.rows[at].accepts(&row, &self.order))
+        else {
+            return Some(row);
+        };
+        self.rows[host].merge(&row, &self.order);
+        self.sort_again(host);
+        None
     }
 
     /// A statement's first name decides its place among the others of its module.
@@ -139,7 +135,8 @@ impl<'a> Block<'a> {
         {
             let origin = self.rows[index].origin.take();
             let row = Row { origin, ..self.rows[index].take() };
-            self.insert(row.clone(), self.slot_for(&row));
+            let slot = self.slot_for(&row);
+            self.insert(row, slot);
         }
     }
 
@@ -176,10 +173,7 @@ impl<'a> Block<'a> {
     }
 
     fn insert(&mut self, mut row: Row<'a>, slot: Slot) {
-        let index = match slot {
-            Slot::After(previous) => previous + 1,
-            Slot::Before(index) | Slot::NewSection(index) => index,
-        };
+        let index = slot.index();
         let above = index.checked_sub(1).map(|previous| &self.rows[previous]);
         let blanks_below = self.rows.get(index).map(|below| {
             let wanted = self.blanks_between(&row, below);

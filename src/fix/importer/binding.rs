@@ -65,21 +65,31 @@ impl<'a> Bindings<'_, 'a> {
         if import.is_of_builtin() && self.has_builtin(import.bound_name()) {
             return true;
         }
-        let Analysis { scopes, origins, .. } = self.analysis;
-        let variable = scopes.lookup(import.bound_name(), self.place);
-        let writes = scopes.writes(&variable);
         // `from .io import read` and `from pkg.io import read` are one import.
+        let origins = &self.analysis.origins;
         let wanted = origins.absolute_module(&import.module);
-        let is_it = |alias: Node<'a>| {
-            let found = Import::of_alias(alias);
-            let is_same_module = origins.absolute_module(&found.module) == wanted;
-            is_same_module && found.moved_to(&import.module).is(import)
-        };
+        self.is_bound_by(import.bound_name(), |found| {
+            origins.absolute_module(&found.module) == wanted
+                && found.moved_to(&import.module).is(import)
+        })
+    }
+
+    /// Whether the package that `import a.b` binds is bound already, if only by `import a.c`.
+    pub fn has_package(&self, import: &Import) -> bool {
+        self.is_bound_by(import.bound_name(), |found| found.agrees_with(import))
+    }
+
+    /// Whether all that binds `name` agrees, and includes an import in force that `is_wanted`.
+    fn is_bound_by(&self, name: &str, is_wanted: impl Fn(Import) -> bool) -> bool {
+        let scopes = &self.analysis.scopes;
+        let variable = scopes.lookup(name, self.place);
+        let writes = scopes.writes(&variable);
         let imports: Vec<_> = writes.iter().filter_map(|&write| Import::of_write(write)).collect();
         let is_unmixed = imports.len() == writes.len()
             && imports.iter().all(|other| other.agrees_with(&imports[0]));
         let mut aliases = writes.iter().filter_map(|write| write.parent());
-        is_unmixed && aliases.any(|alias| is_it(alias) && self.is_in_force(alias))
+        is_unmixed
+            && aliases.any(|alias| is_wanted(Import::of_alias(alias)) && self.is_in_force(alias))
     }
 
     /// Whether nothing hides a builtin, once the import that the fix replaces has gone.

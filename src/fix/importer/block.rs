@@ -25,6 +25,8 @@ pub(super) struct Block<'a> {
     pub is_sorted: bool,
     /// The order of its statements decides what they bind.
     pub is_order_significant: bool,
+    /// It is one import that shares its line with other statements.
+    pub is_inline: bool,
 }
 
 /// Whether a statement is an import that has its lines to itself.
@@ -58,7 +60,15 @@ pub(super) fn extent(
 impl<'a> Block<'a> {
     pub fn empty(order: Order<'a>, page: Page<'a>) -> Self {
         let (rows, lines) = Default::default();
-        Self { rows, order, page, lines, is_sorted: true, is_order_significant: false }
+        Self {
+            rows,
+            order,
+            page,
+            lines,
+            is_sorted: true,
+            is_order_significant: false,
+            is_inline: false,
+        }
     }
 
     /// An import that shares its line with other statements. Its comments are not its own.
@@ -66,7 +76,12 @@ impl<'a> Block<'a> {
         let statement = source.parse(id).map(|root| Statement::read(root, None, &page));
         let row =
             statement.map(|statement| Row { origin: Some(id), ..Row::new(statement, &order) });
-        Self { rows: Vec::from_iter(row), is_sorted: false, ..Self::empty(order, page) }
+        Self {
+            rows: Vec::from_iter(row),
+            is_sorted: false,
+            is_inline: true,
+            ..Self::empty(order, page)
+        }
     }
 
     /// `None` if a statement does not parse.

@@ -203,6 +203,15 @@ impl<'i, 'a> Importer<'i, 'a> {
         Ok(Some(code))
     }
 
+    /// Whether `place` would see the package that `import a.b` binds, if that stood where `alias` does.
+    pub fn may_bind_package(&self, import: &Import, alias: Node<'a>, place: Node<'a>) -> bool {
+        let precedent = &Precedent::replacing(alias);
+        let bindings = Bindings { analysis: self.analysis, place, precedent };
+        let availability = self.availability(&bindings, import, &[alias.statement()]);
+        matches!(availability, Availability::Free | Availability::Repeated)
+            || (!alias.holds(place) && bindings.has_package(import))
+    }
+
     /// Notes that the fix writes `name` at `place`, and that it must go on meaning what it does.
     pub fn rely_on(&mut self, name: &str, place: Node<'a>) {
         let scopes = &self.analysis.scopes;

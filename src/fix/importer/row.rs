@@ -176,7 +176,10 @@ impl<'a> Row<'a> {
         {
             return false;
         }
-        if !guest.comments.is_empty() || (other.has_comment() && !remark_is_on_name(other)) {
+        let has_no_other = other.ending.is_none() && other.closing.is_empty();
+        let is_welcome =
+            other.remark.is_none() || other.remark == own.remark || remark_is_on_name(other);
+        if !(guest.comments.is_empty() && has_no_other && is_welcome) {
             return false;
         }
         // Each `name as alias` has a statement of its own, unless isort is told to combine them.
@@ -192,9 +195,12 @@ impl<'a> Row<'a> {
     /// The old names keep their order, and each new one goes before the first that sorts after it.
     pub fn merge(&mut self, guest: &Self, order: &Order) {
         let mut guest = Statement::clone(&guest.statement);
-        move_remark_to_name(&mut guest);
         self.change(order, |statement| {
-            move_remark_to_name(statement);
+            // If both have the same `# noqa`, it serves for all their names.
+            if guest.remark != statement.remark {
+                move_remark_to_name(&mut guest);
+                move_remark_to_name(statement);
+            }
             for item in guest.items {
                 let rank = order.member_rank(&item.import);
                 let items = &mut statement.items;

@@ -1,8 +1,8 @@
 //! Finds the imports that fixes have made unused, unless they may be re-exports.
 
-use super::ImportChanges;
 use super::changes::Replacement;
 use super::comments::has_own_comment;
+use super::{Import, ImportChanges};
 use crate::fix::removal::exposes_docstring;
 use crate::semantic::{Analysis, Answer, Home};
 use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind};
@@ -44,7 +44,7 @@ fn unused_aliases<'a>(analysis: &Analysis<'a>, dotted: &str, released: &[String]
         })
         .filter(|&bound| is_unread(analysis, bound, released))
         .filter_map(Node::parent)
-        .filter(|&alias| may_drop(source, alias))
+        .filter(|&alias| may_drop(source, alias) && !loads_module_for_another(analysis, alias))
         .collect()
 }
 
@@ -93,6 +93,32 @@ fn has_import_of_its_own(read: Node, bound: Node, writes: &[Node], released: &[S
     let others = writes.iter().filter(|other| other.source()[other.statement()].parent().is_none());
     !leads_to_read(&own_label)
         && others.filter_map(|&other| label_of(other)).any(|label| leads_to_read(&label))
+}
+
+/// Whether the submodule that `alias` loads is reached through another variable:
+///
+/// ```python
+/// import xml.dom
+/// def parse():
+///     import xml.sax
+///     return xml.dom.Node
+/// ```
+fn loads_module_for_another<'a>(analysis: &Analysis<'a>, alias: Node<'a>) -> bool {
+    let (source, import) = (analysis.source, Import::of_alias(alias));
+    let Some((_, last_word)) = import.module.rsplit_once('.') else { return false };
+    // `os` loads it by itself.
+    if import.module == "os.path" {
+        return false;
+    }
+    let lacks_import = |module: Node<'a>| {
+        let variable = analysis.scopes.lookup(import.top_package(), module);
+        let mut imports =
+            analysis.scopes.writes(&variable).iter().filter_map(|&write| Import::of_write(write));
+        !imports.any(|other| other.module.starts_with(&import.module))
+    };
+    let mentions = source.mentions(last_word, source.all()).into_iter();
+    let mut attributes = mentions.filter_map(|mention| source.expression_at(mention));
+    attributes.any(|node| node.text() == import.module && lacks_import(node))
 }
 
 fn may_drop(source: &Source, alias: Node) -> bool {

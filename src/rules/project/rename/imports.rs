@@ -3,7 +3,7 @@
 use super::{Found, NAME_IS_TAKEN, Renamer};
 use crate::fix::{Doubts, Fix, Import, Importer, Layout, Obstacle, Reason, module_spelling};
 use crate::rules::project::dotted::Dotted;
-use crate::semantic::{Analysis, Answer, Binding, Home, Origin, Scope};
+use crate::semantic::{Analysis, Answer, Home, Scope, is_builtin};
 use crate::syntax::{Access, Kind, Node, StatementKind, is_word_char};
 use crate::text::Edit;
 
@@ -97,24 +97,18 @@ impl<'a> Renamer<'_, 'a> {
         name: Node<'a>,
         import: Import,
     ) -> Result<Fix, Reason> {
-        if self.analysis.origins.of_name(name.text(), name).is_mixed {
+        if self.analysis.origins.of_name(name.text(), name).is_mixed || self.is_read_in_class(name)
+        {
             return Err(Reason::about("`{}` is also bound to something else", name.text()));
         }
         let mut uses = self.uses_through(name, self.last_word());
         uses.retain(|dotted| dotted.words == self.from);
         let (new_top, scopes) = (self.to.path[0], &self.analysis.scopes);
-        let is_free = |place: Node<'a>| {
-            let origins = self.analysis.origins.of_name(new_top, place);
-            let is_the_package = |origin: &Origin| {
-                matches!(origin.binding, Binding::Import(_)) && origin.path == [new_top]
-            };
-            scopes.occurrences(&scopes.lookup(new_top, place)).is_empty()
-                || (!origins.is_mixed && origins.all.iter().all(is_the_package))
-        };
-        if !is_free(name) || !uses.iter().all(|dotted| is_free(dotted.place)) {
+        let mut importer = Importer::new(self.analysis);
+        let mut places = uses.iter().map(|dotted| dotted.place).chain([name]);
+        if !places.all(|place| importer.may_bind_package(&import, alias, place)) {
             return Err(NAME_IS_TAKEN.into());
         }
-        let mut importer = Importer::new(self.analysis);
         let mut imports = vec![import];
         // `old.other` may have leant on this import.
         let has_other_uses = self.uses_through(name, name.text()).len() > uses.len();
@@ -194,8 +188,31 @@ impl<'a> Renamer<'_, 'a> {
             |dotted: &Dotted| dotted.obstacle().is_some() || !(self.applies)(dotted.span());
         !self.analysis.scopes.occurrences(&variable).iter().all(is_only_read)
             || uses.iter().any(is_fixed)
+            || self.is_read_in_class(name)
+            || self.may_read_builtin(name, uses)
             || self.is_named_in_comment_or_doctest(name)
             || self.may_be_re_export(alias, name, uses)
+    }
+
+    /// Whether a class that binds the name too may read this variable first.
+    fn is_read_in_class(&self, name: Node<'a>) -> bool {
+        let scopes = &self.analysis.scopes;
+        let variable = scopes.variable(name);
+        let mut others = scopes.occurrences(&variable).iter().map(|&other| scopes.variable(other));
+        others.any(|other| other != variable && scopes.may_fall_through(&other))
+    }
+
+    /// Whether a use may get the builtin, where the import has not run:
+    ///
+    /// ```python
+    /// if PY2:
+    ///     from io import open
+    /// ```
+    fn may_read_builtin(&self, name: Node<'a>, uses: &[Dotted<'a>]) -> bool {
+        let has_run = |dotted: &Dotted<'a>| self.analysis.scopes.has_run_before(name, dotted.place);
+        is_builtin(name.text()).is_some()
+            && self.to.path != ["builtins", name.text()]
+            && !uses.iter().all(has_run)
     }
 
     fn may_be_re_export(&self, alias: Node<'a>, name: Node<'a>, uses: &[Dotted<'a>]) -> bool {
