@@ -112,9 +112,12 @@ fn loads_module_for_another<'a>(analysis: &Analysis<'a>, alias: Node<'a>) -> boo
     }
     let lacks_import = |module: Node<'a>| {
         let variable = analysis.scopes.lookup(import.top_package(), module);
-        let mut imports =
-            analysis.scopes.writes(&variable).iter().filter_map(|&write| Import::of_write(write));
-        !imports.any(|other| other.module.starts_with(&import.module))
+        let loads_it = |&write: &Node<'a>| {
+            analysis.scopes.has_run_before(write, module)
+                && Import::of_write(write)
+                    .is_some_and(|other| other.module.starts_with(&import.module))
+        };
+        !analysis.scopes.writes(&variable).iter().any(loads_it)
     };
     let mentions = source.mentions(last_word, source.all()).into_iter();
     let mut attributes = mentions.filter_map(|mention| source.expression_at(mention));
