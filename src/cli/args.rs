@@ -7,7 +7,7 @@ use clap::Parser;
 use clap::builder::RangedU64ValueParser;
 
 use crate::config::{Error, Format, Globs, Options, Request, Sources, parse_fact, parse_target};
-use crate::files::{absolute, describe};
+use crate::files::{absolute, describe, read_named, without_bom};
 use crate::fix::Fact;
 use crate::syntax::Version;
 
@@ -240,10 +240,9 @@ pub fn expand_argument_files(
             continue;
         };
         let path = PathBuf::from(os_string(name));
-        let content = std::fs::read(&path)
+        let content = read_named(&path)
             .map_err(|error| Error(format!("{}: {}", path.display(), describe(&error))))?;
-        let lines =
-            content.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&content).split(|&byte| byte == b'\n');
+        let lines = without_bom(&content).split(|&byte| byte == b'\n');
         let before = expanded.len();
         expanded.extend(
             lines

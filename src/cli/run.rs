@@ -43,7 +43,7 @@ pub fn run(
     let format = format_of_findings(mode, &general);
     let findings_go_to_stderr = mode == Mode::Fix && stdin.is_some();
     // The process ends after this run, and freeing the project's trees one by one would only delay that.
-    let snapshot = ManuallyDrop::new(files::DiskSnapshot::new(cwd, &discovery.folders, threads));
+    let snapshot = ManuallyDrop::new(files::DiskSnapshot::new(cwd, &discovery, threads));
     let plan = Plan {
         mode,
         cwd,
@@ -230,6 +230,7 @@ impl Run<'_> {
         for note in self.closing_notes(&outcomes) {
             self.note(&note);
         }
+        output::warn_of_unreadable_files(plan, self.console);
         let guess = guessed_targets(&outcomes);
         let tally = self.add_up(&mut outcomes);
         let mut trailer = output::report_faults(plan, self.discovery, &outcomes, self.console);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::salvage::salvage;
 use super::write::read_own;
-use super::{describe, path_text};
+use super::{describe, path_text, read_named, without_bom};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -68,10 +68,6 @@ impl std::fmt::Display for Unreadable {
     }
 }
 
-fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
-}
-
 fn parse(bytes: &[u8]) -> Result<Content, Unreadable> {
     let damaged = |error: serde_json::Error| Unreadable::Damaged(error.to_string());
     match serde_json::from_slice::<Header>(bytes).map_err(damaged)?.version {
@@ -94,7 +90,7 @@ impl Baseline {
     }
 
     pub fn load(path: &Path) -> Result<Self, String> {
-        let bytes = std::fs::read(path).map_err(|error| {
+        let bytes = read_named(path).map_err(|error| {
             format!("cannot read the baseline: {}; --write-baseline creates one", describe(&error))
         })?;
         let content = parse(without_bom(&bytes)).map_err(|problem| problem.to_string())?;

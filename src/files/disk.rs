@@ -1,65 +1,118 @@
-//! The files of one project, as the analysis reads them.
+//! The files of the project, as the analysis reads them.
 
 use std::borrow::Cow;
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::listing::walk;
-use super::project::is_too_wide;
+use rustc_hash::FxHashSet;
+
+use super::git::Repository;
+use super::ignore_rules::Purpose;
+use super::listing::{Listing, walk};
+use super::project::{Extent, is_too_wide};
 use super::walk::runs_python;
-use super::{Contents, has_python_extension, is_notebook};
+use super::{Contents, describe, has_python_extension, is_notebook, require_regular_file};
 use crate::engine::Document;
 use crate::semantic::{Entry, Files, Reading, Unreadable, Visit};
 
 /// Past this much text, a search lets go of the files that it reads, and they are read again.
 const MOST_BYTES_KEPT: usize = 512 << 20;
 
-/// How many bytes the searches of one run have asked to keep.
-#[derive(Default)]
-pub(super) struct Allowance(AtomicUsize);
-
-impl Allowance {
-    fn take(&self, bytes: usize) -> bool {
-        self.0.fetch_add(bytes, Ordering::Relaxed) < MOST_BYTES_KEPT
-    }
-}
-
 pub(super) struct Disk {
+    extent: Arc<Extent>,
     threads: usize,
-    /// The run examines the files in these.
-    named_folders: Vec<PathBuf>,
-    allowance: Arc<Allowance>,
+    /// How many bytes the search has asked to keep.
+    bytes_kept: AtomicUsize,
 }
+
+/// The files that a search has shown to its visitor.
+type Seen = FxHashSet<OsString>;
 
 impl Disk {
-    pub fn new(threads: usize, named_folders: &[PathBuf], allowance: Arc<Allowance>) -> Self {
-        Self { threads, named_folders: named_folders.to_vec(), allowance }
+    pub fn new(extent: Arc<Extent>, threads: usize) -> Self {
+        Self { extent, threads, bytes_kept: AtomicUsize::new(0) }
     }
 
-    fn scan_folder<'p>(&self, folder: &Path, files: impl Iterator<Item = &'p Path>, visit: &Visit) {
-        let is_named = self.named_folders.iter().any(|named| folder.starts_with(named));
-        for path in files {
-            match Contents::of(path) {
-                Ok(bytes) => {
-                    let reading = reading_of(path, &bytes);
-                    let is_worth_keeping = is_named && self.allowance.take(reading.code.len());
-                    visit(path, Ok(Reading { is_worth_keeping, ..reading }));
-                }
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                Err(_) => visit(path, Err(Unreadable)),
+    /// Walks the root of each checked file. That misses those that the command line names in an
+    /// ignored folder, so such a folder is walked as well, and such a file is read by itself.
+    fn scan_everything(&self, visit: &Visit) {
+        let mut unseen = self.extent.checked_files();
+        let roots = self.extent.roots_of(&unseen).into_iter().map(|root| (root, false));
+        let named = self.extent.named_folders.iter().map(|folder| (folder.as_path(), true));
+        let mut seen = Seen::default();
+        for (folder, is_named) in roots.chain(named) {
+            if unseen.iter().any(|file| file.starts_with(folder)) {
+                let found = self.scan_tree(folder, is_named, &seen, visit);
+                seen.extend(found.into_iter().map(PathBuf::into_os_string));
+                unseen.retain(|file| !seen.contains(file.as_os_str()));
             }
+        }
+        // The name of standard input may be anything.
+        for file in unseen.iter().filter(|file| file.is_file()) {
+            self.scan_file(file, false, visit);
+        }
+    }
+
+    /// Returns the files that it has read or failed to read.
+    fn scan_tree(&self, root: &Path, is_named: bool, seen: &Seen, visit: &Visit) -> Vec<PathBuf> {
+        // A script in the home folder does not make all that is below it a project.
+        let dotfiles = (is_too_wide(root) && !is_named).then(|| Repository::at(root));
+        let scan_folder = |folder: &Path, listing: io::Result<&mut Listing>| {
+            let listing = match listing {
+                Ok(listing) => listing,
+                Err(_) if seen.contains(folder.as_os_str()) => return Vec::new(),
+                Err(error) => {
+                    visit(folder, Err(unreadable(&error)));
+                    return vec![folder.to_owned()];
+                }
+            };
+            if let Some(repository) = dotfiles {
+                listing.folders.retain(|inner| repository.tracks(&inner.path) != Some(false));
+            }
+            let is_checked =
+                self.extent.named_folders.iter().any(|named| folder.starts_with(named));
+            let mut files: Vec<_> = listing.files.drain(..).map(|(path, _)| path).collect();
+            files.retain(|path| !seen.contains(path.as_os_str()));
+            files.iter().for_each(|path| self.scan_file(path, is_checked, visit));
+            files
+        };
+        walk(&[root.to_owned()], Purpose::Search, self.threads, is_python, scan_folder)
+    }
+
+    fn scan_file(&self, path: &Path, is_checked: bool, visit: &Visit) {
+        match Contents::of(path) {
+            Ok(bytes) => {
+                let reading = reading_of(path, &bytes);
+                let has_room = || {
+                    self.bytes_kept.fetch_add(reading.code.len(), Ordering::Relaxed)
+                        < MOST_BYTES_KEPT
+                };
+                let is_worth_keeping = is_checked && has_room();
+                visit(path, Ok(Reading { is_worth_keeping, ..reading }));
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => visit(path, Err(unreadable(&error))),
         }
     }
 }
 
+fn unreadable(error: &io::Error) -> Unreadable {
+    Unreadable { cause: (error.kind() != ErrorKind::NotFound).then(|| describe(error)) }
+}
+
 impl Files for Disk {
     fn read(&self, path: &Path) -> Result<Reading<'_>, Unreadable> {
-        let bytes = Contents::of(path).map_err(|_| Unreadable)?;
+        let contents = require_regular_file(path).and_then(|()| Contents::of(path));
+        let bytes = contents.map_err(|error| unreadable(&error))?;
         let reading = reading_of(path, &bytes);
         Ok(Reading { code: reading.code.into_owned().into(), ..reading })
+    }
+
+    fn root_of(&self, file: &Path) -> &Path {
+        self.extent.root_of(file)
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
@@ -72,31 +125,13 @@ impl Files for Disk {
     }
 
     /// Excluded files can call and patch too, so the settings play no part here.
-    fn scan(&self, root: &Path, visit: &Visit) {
-        // A lone script in the home folder does not make all that is below it a project.
-        if is_too_wide(root) && !root.join(".git").exists() {
-            let files = self.list(root).into_iter().filter(|(_, entry)| *entry == Entry::File);
-            let mut paths: Vec<_> = files.map(|(name, _)| root.join(name)).collect();
-            paths.retain(|path| path.is_file() && is_python(path));
-            return self.scan_folder(root, paths.iter().map(PathBuf::as_path), visit);
-        }
-        let search = || {
-            walk(&[root.to_owned()], self.threads, is_python, |folder, listing| {
-                match listing {
-                    Ok(listing) => {
-                        let files = listing.files.iter().map(|(path, _)| path.as_path());
-                        self.scan_folder(folder, files, visit);
-                    }
-                    Err(_) => visit(folder, Err(Unreadable)),
-                }
-                Vec::<()>::new()
-            });
-        };
+    fn scan(&self, visit: &Visit) {
         // A worker that waits for another pool takes on more files meanwhile, and they would wait
         // for this very search. A plain thread just waits.
         std::thread::scope(|scope| {
-            if std::thread::Builder::new().spawn_scoped(scope, search).is_err() {
-                visit(root, Err(Unreadable));
+            let search = || self.scan_everything(visit);
+            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, search) {
+                visit(Path::new("."), Err(unreadable(&error)));
             }
         });
     }

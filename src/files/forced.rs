@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::ignore_rules::IgnoreRules;
+use super::ignore_rules::{IgnoreRules, Purpose};
 use super::listing::is_foreign;
 use crate::config::Resolver;
 
@@ -62,15 +62,22 @@ impl<'a> ForcedExclusions<'a> {
     fn skips(&mut self, folder: &Path, path: &Path, is_folder: bool) -> bool {
         self.resolver.settings_in(folder).is_ok_and(|settings| settings.excludes(path))
             || (is_folder && is_foreign(path))
-            || self.rules_in(folder).ignores(path, is_folder)
+            || !self.is_admitted(folder, path, is_folder)
     }
 
-    fn rules_in(&mut self, folder: &Path) -> &IgnoreRules {
+    fn is_admitted(&mut self, folder: &Path, path: &Path, is_folder: bool) -> bool {
+        let at_start = || IgnoreRules::above(folder, Purpose::Check).enter_unlisted(folder);
         if !self.ignore_rules.contains_key(folder) {
-            let inherited = folder.parent().and_then(|outer| self.ignore_rules.get(outer));
-            let inherited = inherited.cloned().unwrap_or_else(|| IgnoreRules::above(folder));
-            self.ignore_rules.insert(folder.to_owned(), inherited.enter_unlisted(folder));
+            self.ignore_rules.insert(folder.to_owned(), at_start());
         }
-        &self.ignore_rules[folder]
+        let rules = &self.ignore_rules[folder];
+        if !is_folder {
+            return rules.admits_file(path);
+        }
+        let Some(inner) = rules.for_subfolder(path) else { return false };
+        if !self.ignore_rules.contains_key(path) {
+            self.ignore_rules.insert(path.to_owned(), inner.enter_unlisted(path));
+        }
+        true
     }
 }

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::ignore_rules::{IgnoreRules, MARKERS};
+use super::ignore_rules::{IgnoreRules, MARKERS, Purpose};
 use crate::config::Presence;
 
 /// Folders that hold other people's code, or none.
@@ -16,7 +16,7 @@ const FOREIGN_NAMES: [&str; 18] = [
     "node_modules", "site-packages", "__pycache__", "__pypackages__", ".mypy_cache", ".pytype",
     ".pyenv", "buck-out",
 ];
-/// These are foreign too, unless they are packages.
+/// These are foreign too, unless they are packages. A search still reads what git tracks there.
 const OUTPUT_NAMES: [&str; 3] = ["venv", "dist", "_build"];
 /// A folder that holds one of these is a virtual environment, whatever its name.
 const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
@@ -30,12 +30,12 @@ pub struct Listing {
     pub settings_files: Presence,
     pub files: Vec<(PathBuf, DirEntry)>,
     /// Those that the visitor leaves here are entered next.
-    pub folders: Vec<PathBuf>,
+    pub folders: Vec<Pending>,
 }
 
 /// A folder that is yet to be listed.
-struct Pending {
-    path: PathBuf,
+pub struct Pending {
+    pub path: PathBuf,
     rules: IgnoreRules,
     is_root: bool,
 }
@@ -43,6 +43,7 @@ struct Pending {
 /// Calls `visit` for each folder, and gathers what it returns, in no particular order.
 pub fn walk<T: Send>(
     roots: &[PathBuf],
+    purpose: Purpose,
     threads: usize,
     is_wanted: impl Fn(&Path) -> bool + Sync,
     visit: impl Fn(&Path, io::Result<&mut Listing>) -> Vec<T> + Sync,
@@ -50,8 +51,8 @@ pub fn walk<T: Send>(
     let results = Mutex::new(Vec::new());
     let keep = |found| results.lock().unwrap_or_else(PoisonError::into_inner).extend(found);
     let step = |folder: Pending| {
-        let (mut listing, rules) = match list(&folder, &is_wanted) {
-            Ok(Some(listed)) => listed,
+        let mut listing = match list(&folder, purpose, &is_wanted) {
+            Ok(Some(listing)) => listing,
             Ok(None) => return Vec::new(),
             Err(error) => {
                 keep(visit(&folder.path, Err(error)));
@@ -59,12 +60,11 @@ pub fn walk<T: Send>(
             }
         };
         keep(visit(&folder.path, Ok(&mut listing)));
-        let inner = listing.folders.into_iter();
-        inner.map(|path| Pending { path, rules: rules.clone(), is_root: false }).collect()
+        listing.folders
     };
     let start = |root: &PathBuf| Pending {
         path: root.clone(),
-        rules: IgnoreRules::above(root),
+        rules: IgnoreRules::above(root, purpose),
         is_root: true,
     };
     run_all(roots.iter().map(start).collect(), threads.min(MOST_THREADS), &step);
@@ -94,12 +94,13 @@ fn run_all(mut pending: Vec<Pending>, threads: usize, step: &Step) {
     }
 }
 
-/// The listing and the ignore rules inside the folder, or `None` for a virtual environment.
+/// `None` for a virtual environment.
 fn list(
     folder: &Pending,
+    purpose: Purpose,
     is_wanted: impl Fn(&Path) -> bool,
-) -> io::Result<Option<(Listing, IgnoreRules)>> {
-    let (mut listing, mut markers) = (Listing::default(), Vec::new());
+) -> io::Result<Option<Listing>> {
+    let (mut listing, mut markers, mut subfolders) = (Listing::default(), Vec::new(), Vec::new());
     for entry in folder.path.read_dir()? {
         let entry = entry?;
         let path = entry.path();
@@ -111,26 +112,34 @@ fn list(
         listing.settings_files.note(name);
         // What a symlink points to is either walked anyway, or not ours to edit.
         match entry.file_type() {
-            Ok(kind) if kind.is_dir() && !has_foreign_name(&path) => listing.folders.push(path),
+            Ok(kind) if kind.is_dir() && !is_among(name, &FOREIGN_NAMES) => subfolders.push(path),
             Ok(kind) if kind.is_file() && is_wanted(&path) => listing.files.push((path, entry)),
             _ => {}
         }
     }
     let rules = folder.rules.clone().enter(&folder.path, |name| markers.contains(&name));
-    listing.files.retain(|(path, _)| !rules.ignores(path, false));
-    listing.folders.retain(|path| !rules.ignores(path, true));
-    Ok(Some((listing, rules)))
+    listing.files.retain(|(path, _)| rules.admits_file(path));
+    for path in subfolders {
+        let rules = match purpose {
+            _ if !is_output(&path) => rules.for_subfolder(&path),
+            Purpose::Search => rules.for_tracked_files_in(&path),
+            Purpose::Check => None,
+        };
+        listing.folders.extend(rules.map(|rules| Pending { path, rules, is_root: false }));
+    }
+    Ok(Some(listing))
 }
 
-/// Whether a walk would refuse to enter a folder that has not been listed.
+/// Whether a check would refuse to enter a folder that has not been listed.
 pub fn is_foreign(folder: &Path) -> bool {
-    has_foreign_name(folder) || ENVIRONMENT_MARKERS.iter().any(|name| folder.join(name).exists())
+    is_among(folder.file_name().unwrap_or_default(), &FOREIGN_NAMES)
+        || is_output(folder)
+        || ENVIRONMENT_MARKERS.iter().any(|name| folder.join(name).exists())
 }
 
-fn has_foreign_name(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default();
-    is_among(name, &FOREIGN_NAMES)
-        || (is_among(name, &OUTPUT_NAMES) && !folder.join("__init__.py").exists())
+fn is_output(folder: &Path) -> bool {
+    is_among(folder.file_name().unwrap_or_default(), &OUTPUT_NAMES)
+        && !folder.join("__init__.py").exists()
 }
 
 fn is_among(name: &OsStr, names: &[&str]) -> bool {

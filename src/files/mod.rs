@@ -4,6 +4,7 @@ mod baseline;
 mod contents;
 mod disk;
 mod forced;
+mod git;
 mod ignore_rules;
 mod interrupt;
 mod listing;
@@ -13,8 +14,11 @@ mod snapshot;
 mod walk;
 mod write;
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
 
 pub use baseline::{Baseline, Entry};
 pub use contents::Contents;
@@ -30,6 +34,36 @@ use crate::syntax::limits::FILE_BYTES;
 pub fn read_into(reader: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
     reader.take(FILE_BYTES as u64 + 1).read_to_end(bytes)?;
     check_size(bytes.len())
+}
+
+/// Reads a file that a flag names. It may be a pipe, as the shell's `<(...)` is.
+pub fn read_named(path: &Path) -> io::Result<Vec<u8>> {
+    const WAIT_FOR_WRITER: Duration = Duration::from_secs(2);
+    if path.metadata()?.is_file() {
+        return std::fs::read(path);
+    }
+    // Opening a FIFO waits until something opens its other end, which may be never.
+    let (sender, opened) = mpsc::channel();
+    let path = path.to_owned();
+    std::thread::Builder::new().spawn(move || sender.send(File::open(path)))?;
+    let file = opened.recv_timeout(WAIT_FOR_WRITER);
+    let file = file.map_err(|_| io::Error::other("it is a FIFO, and nothing writes to it"))??;
+    let mut bytes = Vec::new();
+    read_into(file, &mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
+/// For a path that no listing has vouched for. Opening a FIFO would wait for ever.
+fn require_regular_file(path: &Path) -> io::Result<()> {
+    if path.metadata()?.is_file() {
+        Ok(())
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 fn check_size(size: usize) -> io::Result<()> {

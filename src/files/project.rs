@@ -1,22 +1,86 @@
-//! Where the project around a file begins.
+//! How far the project of a run reaches: it holds the files that the run checks, and all that is
+//! under the root of each.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use elsa::sync::FrozenMap;
+
+use super::git::Repository;
 
 const REPOSITORY_FOLDERS: [&str; 2] = [".git", ".hg"];
 const PROJECT_FILES: [&str; 4] = ["pyproject.toml", "pathfix.toml", "setup.py", "setup.cfg"];
 
-/// For a single file. See [`RootFinder::root_of`].
+/// The folder that stored paths and patches start from. That is the repository even if it is one of
+/// dotfiles, since the evidence files that people have name their files from there.
 pub fn project_root(file: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
-    RootFinder::default().root_of(file, cwd, named)
+    let finder = RootFinder::default();
+    match file.ancestors().skip(1).find(|folder| finder.is_repository(folder)) {
+        Some(repository) => repository.to_owned(),
+        None => finder.root_of(file.parent().unwrap_or(file), cwd, named),
+    }
+}
+
+/// All its answers are real paths.
+pub(super) struct Extent {
+    cwd: PathBuf,
+    pub named_folders: Vec<PathBuf>,
+    checked_files: Vec<PathBuf>,
+    finder: RootFinder,
+    real_folders: FrozenMap<OsString, Box<PathBuf>>,
+    roots: FrozenMap<OsString, Box<PathBuf>>,
+}
+
+impl Extent {
+    pub fn new(cwd: &Path, named_folders: &[PathBuf], checked_files: Vec<PathBuf>) -> Self {
+        Self {
+            cwd: real(cwd),
+            named_folders: named_folders.iter().map(|folder| real(folder)).collect(),
+            checked_files,
+            finder: RootFinder::default(),
+            real_folders: FrozenMap::new(),
+            roots: FrozenMap::new(),
+        }
+    }
+
+    /// The file itself may be a symlink.
+    pub fn real_path(&self, file: &Path) -> PathBuf {
+        let folder = file.parent().unwrap_or(file);
+        let add = || self.real_folders.insert(folder.into(), Box::new(real(folder)));
+        let real_folder = self.real_folders.get(folder.as_os_str()).unwrap_or_else(add);
+        real_folder.join(file.file_name().unwrap_or_default())
+    }
+
+    /// `file` is a real path.
+    pub fn root_of(&self, file: &Path) -> &Path {
+        let folder = file.parent().unwrap_or(file);
+        self.roots.get(folder.as_os_str()).unwrap_or_else(|| {
+            let root = self.finder.root_of(folder, &self.cwd, &self.named_folders);
+            self.roots.insert(folder.into(), Box::new(root))
+        })
+    }
+
+    pub fn checked_files(&self) -> Vec<PathBuf> {
+        self.checked_files.iter().map(|file| self.real_path(file)).collect()
+    }
+
+    /// Each once, and the outer ones first.
+    pub fn roots_of(&self, files: &[PathBuf]) -> BTreeSet<&Path> {
+        let mut roots: Vec<_> = files.iter().map(|file| self.root_of(file)).collect();
+        roots.dedup_by_key(|root| root.as_os_str());
+        roots.into_iter().collect()
+    }
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Remembers what it has seen, since the files of a run have most of their folders in common.
 #[derive(Default)]
-pub(super) struct RootFinder {
+struct RootFinder {
     marks: FrozenMap<OsString, Box<Marks>>,
 }
 
@@ -30,10 +94,12 @@ struct Marks {
 
 impl RootFinder {
     /// The repository, or else the outermost folder with project files. Without either, the widest of
-    /// the file's package, the working directory and the `named` folders that hold it.
-    pub fn root_of(&self, file: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
-        let folders = || file.ancestors().skip(1);
-        if let Some(repository) = folders().find(|folder| self.is_repository(folder)) {
+    /// the package, the working directory and the `named` folders that hold the folder `start`.
+    fn root_of(&self, start: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
+        let folders = || start.ancestors();
+        let is_own_repository =
+            |folder: &&Path| self.is_repository(folder) && !is_left_out_of_dotfiles(start, folder);
+        if let Some(repository) = folders().find(is_own_repository) {
             return repository.to_owned();
         }
         if let Some(outermost) = folders().filter(|folder| self.has_project_files(folder)).last() {
@@ -73,5 +139,15 @@ fn holds_any(folder: &Path, names: &[&str]) -> bool {
 
 /// The root of the file system, or the user's home.
 pub(super) fn is_too_wide(folder: &Path) -> bool {
-    folder.parent().is_none() || std::env::home_dir().is_some_and(|home| home == folder)
+    static HOME: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+        std::env::home_dir().into_iter().flat_map(|home| [real(&home), home]).collect()
+    });
+    folder.parent().is_none() || HOME.iter().any(|home| home == folder)
+}
+
+/// Whether `outer` is a repository that is too wide to be one project, and tracks nothing in `folder`.
+pub(super) fn is_left_out_of_dotfiles(folder: &Path, outer: &Path) -> bool {
+    is_too_wide(outer)
+        && holds_any(outer, &REPOSITORY_FOLDERS)
+        && Repository::at(outer).tracks(folder) == Some(false)
 }

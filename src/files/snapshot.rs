@@ -1,73 +1,49 @@
-//! The projects of one run, read from the disk as the analysis asks for them.
+//! The project of one run, read from the disk as the analysis asks for it.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use elsa::sync::FrozenMap;
-
-use super::disk::{Allowance, Disk};
-use super::project::RootFinder;
+use super::Discovery;
+use super::disk::Disk;
+use super::project::Extent;
 use crate::semantic::{Project, Snapshot};
 use crate::syntax::Source;
 
 pub struct DiskSnapshot {
-    cwd: PathBuf,
-    named_folders: Vec<PathBuf>,
+    extent: Arc<Extent>,
     threads: usize,
-    allowance: Arc<Allowance>,
-    roots: RootFinder,
-    /// For each folder that has been asked about: its real path, and the root of its project.
-    folders: FrozenMap<OsString, Box<(PathBuf, PathBuf)>>,
-    projects: FrozenMap<OsString, Box<Project>>,
+    project: Project,
 }
 
 impl DiskSnapshot {
-    pub fn new(cwd: &Path, named_folders: &[PathBuf], threads: usize) -> Self {
-        Self {
-            cwd: real(cwd),
-            named_folders: named_folders.iter().map(|folder| real(folder)).collect(),
-            threads,
-            allowance: Arc::default(),
-            roots: RootFinder::default(),
-            folders: FrozenMap::new(),
-            projects: FrozenMap::new(),
-        }
+    pub fn new(cwd: &Path, discovery: &Discovery, threads: usize) -> Self {
+        let checked = discovery.targets.iter().map(|target| target.path.clone()).collect();
+        Self::of(Arc::new(Extent::new(cwd, &discovery.folders, checked)), threads)
     }
 
-    /// A snapshot of the same projects that has read nothing yet.
+    fn of(extent: Arc<Extent>, threads: usize) -> Self {
+        let project = Project::new(Box::new(Disk::new(extent.clone(), threads)));
+        Self { extent, threads, project }
+    }
+
+    /// A snapshot of the same project that has read nothing yet.
     pub fn afresh(&self) -> Self {
-        Self::new(&self.cwd, &self.named_folders, self.threads)
+        Self::of(self.extent.clone(), self.threads)
     }
 
     /// The source of a file that the analysis has read already, if its text is the file's bytes.
     pub fn source_at_hand(&self, file: &Path) -> Option<&Source> {
-        if self.projects.is_empty() {
-            return None;
-        }
-        let project = file.ancestors().find_map(|root| self.projects.get(root.as_os_str()))?;
-        project.source_at_hand(file)
+        self.project.source_at_hand(file)
+    }
+
+    /// The files and folders that some proof needed and could not read, each with the cause.
+    pub fn unreadable(&self) -> Vec<(PathBuf, String)> {
+        self.project.missed_files()
     }
 }
 
 impl Snapshot for DiskSnapshot {
     fn locate(&self, file: &Path) -> (&Project, PathBuf) {
-        let folder = file.parent().unwrap_or(file);
-        let name = file.file_name().unwrap_or_default();
-        let (real_folder, root) = self.folders.get(folder.as_os_str()).unwrap_or_else(|| {
-            let real_folder = real(folder);
-            let root = self.roots.root_of(&real_folder.join(name), &self.cwd, &self.named_folders);
-            self.folders.insert(folder.into(), Box::new((real_folder, root)))
-        });
-        let project = self.projects.get(root.as_os_str()).unwrap_or_else(|| {
-            let disk = Disk::new(self.threads, &self.named_folders, self.allowance.clone());
-            let project = Project::new(root.clone(), Box::new(disk));
-            self.projects.insert(root.into(), Box::new(project))
-        });
-        (project, real_folder.join(name))
+        (&self.project, self.extent.real_path(file))
     }
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

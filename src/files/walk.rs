@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::forced::ForcedExclusions;
+use super::ignore_rules::Purpose;
 use super::listing::{Listing, walk};
 use super::{absolute, describe, has_python_extension};
 use crate::config::{self, Resolver, Settings};
@@ -80,9 +81,13 @@ pub fn discover(
             }
         }
     }
-    let all_found = walk(&discovery.folders, threads, has_python_extension, |folder, listing| {
-        visit(folder, listing, resolver)
-    });
+    let all_found = walk(
+        &discovery.folders,
+        Purpose::Check,
+        threads,
+        has_python_extension,
+        |folder, listing| visit(folder, listing, resolver),
+    );
     let mut errors = Vec::new();
     for found in all_found {
         match found {
@@ -150,7 +155,7 @@ fn visit(folder: &Path, listing: io::Result<&mut Listing>, resolver: &Resolver) 
             return vec![Found::BadSettings(error)];
         }
     };
-    listing.folders.retain(|inner| !settings.excludes(inner));
+    listing.folders.retain(|inner| !settings.excludes(&inner.path));
     let files = listing.files.drain(..).filter(|(path, _)| !settings.excludes(path));
     let found = files.map(|(path, entry)| match entry.metadata() {
         Ok(metadata) => Found::File(Target::new(path, &metadata, settings.clone())),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::FilePlan;
 use crate::evidence::{Place, Seen, Watch};
-use crate::files::{describe, path_text};
+use crate::files::{describe, path_text, read_named, without_bom};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -58,13 +58,14 @@ impl Evidence {
     }
 
     pub fn load(path: &Path, root: &Path) -> Result<Self, String> {
-        let bytes = std::fs::read(path).map_err(|error| {
+        let bytes = read_named(path).map_err(|error| {
             format!("cannot read the evidence: {}; --observe creates it", describe(&error))
         })?;
         Self::parse(&bytes, root)
     }
 
     pub fn parse(bytes: &[u8], root: &Path) -> Result<Self, String> {
+        let bytes = without_bom(bytes);
         let damaged = |cause: &dyn Display| {
             format!(
                 "the evidence is damaged, or this is some other file ({cause}); \

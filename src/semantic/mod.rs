@@ -30,7 +30,7 @@ use std::rc::Rc;
 
 pub use compiled::DEFAULT_SKIP_DECORATORS;
 pub use library::{is_builtin, is_standard};
-pub use origins::{Binding, Origin};
+pub use origins::Binding;
 pub use paths::{
     Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
     PathUse, Segment, Step, is_discarded, parameters_for,

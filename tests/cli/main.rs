@@ -16,6 +16,8 @@ mod notebooks;
 mod observe;
 mod other_tools;
 mod pages;
+#[cfg(unix)]
+mod project_extent;
 mod project_rules;
 mod properties;
 mod renames;

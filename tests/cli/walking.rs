@@ -76,6 +76,17 @@ fn fifos_and_symlink_loops_do_not_hang() {
         .exits(2)
         .says("pipe.py: not a regular file")
         .says("self.py: too many levels");
+    project.write("a.py", "from pipe import x\n\nprint('%s' % x)\n");
+    project.run("").exits(1).says("pipe.py (it is not a regular file)");
+    for arguments in ["--baseline pipe.py", "--evidence pipe.py", "@pipe.py"] {
+        project.run(arguments).exits(2).says("it is a FIFO, and nothing writes to it");
+    }
+}
+
+#[test]
+fn a_flag_may_name_a_pipe() {
+    let project = with_sites(&["a.py", "b.py"]);
+    assert_eq!(project.pipe("--output-format concise @/dev/stdin", "b.py\n").paths(), ["b.py"]);
 }
 
 #[test]

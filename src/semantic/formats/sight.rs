@@ -29,7 +29,10 @@ impl<'a> Formats<'a> {
             let searches = [Search::new(&Sieve::ALL, "Enum"), Search::new(&TEXT_CLASSES, "class")];
             let nominees = searches.map(|search| search.beside("str").nominees(project));
             let files = nominees.iter().flat_map(|all| all.iter()).map(|nominee| nominee.file);
-            let sources = files.filter_map(|file| self.resolver.open(project.listed(file)));
+            let readable = files
+                .map(|file| project.listed(file))
+                .filter(|file| project.source(file).is_some());
+            let sources = readable.filter_map(|file| self.resolver.open(file));
             sources.fold(OddTypes::empty(), |odd, source| odd | self.of_own_classes(source))
         })
     }

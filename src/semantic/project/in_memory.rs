@@ -10,7 +10,7 @@ struct InMemory(Vec<(PathBuf, String)>);
 impl Project {
     /// The paths of `files` are relative.
     pub fn in_memory(files: Vec<(PathBuf, String)>) -> Self {
-        Self::new(PathBuf::new(), Box::new(InMemory(files)))
+        Self::new(Box::new(InMemory(files)))
     }
 }
 
@@ -23,7 +23,7 @@ impl Snapshot for Project {
 impl Files for InMemory {
     fn read(&self, path: &Path) -> Result<Reading<'_>, Unreadable> {
         let found = self.0.iter().find(|(other, _)| other == path);
-        found.map(|(_, text)| reading(text)).ok_or(Unreadable)
+        found.map(|(_, text)| reading(text)).ok_or(Unreadable { cause: None })
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
@@ -35,7 +35,11 @@ impl Files for InMemory {
         self.0.iter().filter_map(entry).collect()
     }
 
-    fn scan(&self, _: &Path, visit: &Visit) {
+    fn root_of(&self, _: &Path) -> &Path {
+        Path::new("")
+    }
+
+    fn scan(&self, visit: &Visit) {
         for (path, text) in &self.0 {
             visit(path, Ok(reading(text)));
         }

@@ -130,21 +130,21 @@ impl Project {
         self.index().holders.get(word.to_owned(), || Arc::new(self.index().holders_of(word)))
     }
 
-    /// The text of a lead's file, and where `word` stands in it.
+    /// The text of a lead's file, and where `word` stands in it. `None` if it cannot be read.
     pub(in crate::semantic) fn follow(
         &self,
         lead: &Lead,
         word: &Word,
-    ) -> Result<(&str, Vec<usize>), Unreadable> {
+    ) -> Option<(&str, Vec<usize>)> {
         let indexed = &self.index().files[lead.file.0];
-        let code = self.code(&indexed.file).ok_or(Unreadable)?;
+        let code = self.code(&indexed.file).ok()?;
         if let (Some(wanted), Some(own)) = (&lead.pages, indexed.pages)
             && own.text_length == code.text().len()
         {
             let in_page = |page: &usize| code.offsets_in_page(word, page - own.first);
-            return Ok((code.text(), wanted.iter().flat_map(in_page).collect()));
+            return Some((code.text(), wanted.iter().flat_map(in_page).collect()));
         }
-        Ok((code.text(), code.offsets_of(word)))
+        Some((code.text(), code.offsets_of(word)))
     }
 
     pub(in crate::semantic) fn listed(&self, file: Listed) -> &ProjectFile {
@@ -154,7 +154,8 @@ impl Project {
     /// Whether a file or a folder of the project has this name, and so may be such a module.
     pub(in crate::semantic) fn has_module_called(&self, name: &str) -> bool {
         self.index().files.iter().any(|Indexed { file, .. }| {
-            let inside = file.path.strip_prefix(&self.root).unwrap_or(&file.path);
+            let inside =
+                file.path.strip_prefix(self.files.root_of(&file.path)).unwrap_or(&file.path);
             file.short_name() == name || inside.iter().any(|folder| folder == name)
         })
     }
@@ -162,7 +163,7 @@ impl Project {
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let draft = Mutex::default();
-            self.files.scan(&self.root, &|path, reading| self.add_to(&draft, path, reading));
+            self.files.scan(&|path, reading| self.add_to(&draft, path, reading));
             draft.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
         })
     }
@@ -170,8 +171,12 @@ impl Project {
     fn add_to(&self, draft: &Mutex<Draft>, path: &Path, reading: Result<Reading, Unreadable>) {
         let file = self.shared_file(path).clone();
         let lock = || draft.lock().unwrap_or_else(PoisonError::into_inner);
-        let Ok(Reading { code, is_verbatim, is_worth_keeping }) = reading else {
-            return lock().files.push(Indexed { file, pages: None, kept: None });
+        let Reading { code, is_verbatim, is_worth_keeping } = match reading {
+            Ok(reading) => reading,
+            Err(unreadable) => {
+                file.content.get_or_init(|| Err(unreadable));
+                return lock().files.push(Indexed { file, pages: None, kept: None });
+            }
         };
         let (filter, text_length) = (WordFilter::of(&code), code.len());
         let mut kept = None;
@@ -179,7 +184,7 @@ impl Project {
             file.content.get_or_init(|| {
                 let code = Arc::new(Code::new(code.into_owned()));
                 kept = Some(code.clone());
-                Some(Content { code, is_verbatim })
+                Ok(Content { code, is_verbatim })
             });
         }
         let mut draft = lock();

@@ -6,10 +6,11 @@ mod index;
 mod modules;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use elsa::sync::FrozenMap;
 
@@ -24,9 +25,12 @@ use crate::syntax::{Code, Parsing, Source};
 use index::Index;
 use modules::{Folder, short_name_of};
 
-/// A file that is there, and whose content we do not know.
-#[derive(Clone, Copy, Debug)]
-pub struct Unreadable;
+/// A file whose content we do not know.
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    /// `None` if there is no such file, as for the `__init__.py` of a namespace package.
+    pub cause: Option<String>,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Entry {
@@ -52,13 +56,16 @@ pub trait Files: Send + Sync {
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)>;
 
-    /// Shows `visit` the code of every Python file under `root`, in any order and from any thread.
-    fn scan(&self, root: &Path, visit: &Visit);
+    /// The top of the repository, or the like, that holds a file. A run may span several.
+    fn root_of(&self, file: &Path) -> &Path;
+
+    /// Shows `visit` the code of every Python file once, in any order and from any thread.
+    fn scan(&self, visit: &Visit);
 }
 
-/// All the projects of one run.
+/// The files as one run sees them.
 pub trait Snapshot: Sync {
-    /// The project around a file, and the path by which the project knows that file.
+    /// The project, and the path by which it knows a file.
     fn locate(&self, file: &Path) -> (&Project, PathBuf);
 }
 
@@ -69,8 +76,8 @@ pub struct ProjectFile {
     folder: OnceLock<Option<Arc<Folder>>>,
     /// The folders in which its absolute imports may be found.
     import_roots: OnceLock<Vec<Arc<Folder>>>,
-    content: OnceLock<Option<Content>>,
-    source: OnceLock<Option<Source>>,
+    content: OnceLock<Result<Content, Unreadable>>,
+    source: OnceLock<Result<Source, Unreadable>>,
 }
 
 struct Content {
@@ -119,12 +126,13 @@ impl ProjectFile {
 type Lendable<T> = Box<Arc<T>>;
 
 pub struct Project {
-    root: PathBuf,
     files: Box<dyn Files>,
     opened: FrozenMap<OsString, Lendable<ProjectFile>>,
     folders: FrozenMap<OsString, Lendable<Folder>>,
     snippets: FrozenMap<String, Box<Source>>,
     index: OnceLock<Index>,
+    /// The files that a question needed and could not read, each with the cause.
+    missed: Mutex<BTreeMap<PathBuf, String>>,
     pub(super) references: SharedFacts,
     pub(super) writes_own_globals: SharedMemo<FileId, bool>,
     pub(super) exports: SharedMemo<FileId, Arc<Exports>>,
@@ -132,14 +140,14 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn new(root: PathBuf, files: Box<dyn Files>) -> Self {
+    pub fn new(files: Box<dyn Files>) -> Self {
         Self {
-            root,
             files,
             opened: FrozenMap::new(),
             folders: FrozenMap::new(),
             snippets: FrozenMap::new(),
             index: OnceLock::new(),
+            missed: Mutex::default(),
             references: SharedFacts::default(),
             writes_own_globals: SharedMemo::default(),
             exports: SharedMemo::default(),
@@ -156,28 +164,49 @@ impl Project {
         self.opened.get(path.as_os_str()).unwrap_or_else(add)
     }
 
-    /// `None` if the file cannot be read.
-    fn code<'p>(&self, file: &'p ProjectFile) -> Option<&'p Arc<Code>> {
+    fn code<'p>(&self, file: &'p ProjectFile) -> Result<&'p Arc<Code>, &'p Unreadable> {
         let read = || {
-            let Reading { code, is_verbatim, .. } = self.files.read(&file.path).ok()?;
-            Some(Content { code: Arc::new(Code::new(code.into_owned())), is_verbatim })
+            let Reading { code, is_verbatim, .. } = self.files.read(&file.path)?;
+            Ok(Content { code: Arc::new(Code::new(code.into_owned())), is_verbatim })
         };
         file.content.get_or_init(read).as_ref().map(|content| &content.code)
     }
 
-    /// `None` if the file cannot be read or its outline is broken.
-    pub(super) fn source<'p>(&self, file: &'p ProjectFile) -> Option<&'p Source> {
+    /// Fails if the file cannot be read or its outline is broken.
+    fn outlined<'p>(&self, file: &'p ProjectFile) -> Result<&'p Source, &'p Unreadable> {
         let outline = || {
-            let source = Source::of_code(self.code(file)?.clone(), Parsing::OnDemand);
-            source.error().is_none().then_some(source)
+            let code = self.code(file).map_err(Unreadable::clone)?;
+            let source = Source::of_code(code.clone(), Parsing::OnDemand);
+            match source.error() {
+                Some(error) => Err(Unreadable { cause: Some(error.message.clone()) }),
+                None => Ok(source),
+            }
         };
         file.source.get_or_init(outline).as_ref()
+    }
+
+    /// `None` if the file cannot be read or its outline is broken.
+    pub(super) fn source<'p>(&self, file: &'p ProjectFile) -> Option<&'p Source> {
+        self.outlined(file).ok()
+    }
+
+    /// Records that an answer is unknown for want of this file, so that the user can be told.
+    pub(super) fn miss(&self, file: &ProjectFile) {
+        if let Err(Unreadable { cause: Some(cause) }) = self.outlined(file) {
+            let mut missed = self.missed.lock().unwrap_or_else(PoisonError::into_inner);
+            missed.entry(file.path.clone()).or_insert_with(|| cause.clone());
+        }
+    }
+
+    /// In path order.
+    pub fn missed_files(&self) -> Vec<(PathBuf, String)> {
+        self.missed.lock().unwrap_or_else(PoisonError::into_inner).clone().into_iter().collect()
     }
 
     /// The source of a file that has been read already, if its text is the file's bytes.
     pub fn source_at_hand(&self, path: &Path) -> Option<&Source> {
         let file = self.opened.get(path.as_os_str())?;
-        let content = file.content.get()?.as_ref()?;
+        let content = file.content.get()?.as_ref().ok()?;
         if content.is_verbatim { self.source(file) } else { None }
     }
 

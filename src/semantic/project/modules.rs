@@ -147,18 +147,18 @@ impl Project {
 
     /// Any folder above a file that is no package may be on `sys.path`, and so may `src`.
     fn find_import_roots(&self, file: &ProjectFile) -> Vec<Arc<Folder>> {
-        let mut roots = Vec::new();
+        let (mut roots, top) = (Vec::new(), self.files.root_of(&file.path));
         for folder in file.path.ancestors().skip(1).map(|path| self.folder(path)) {
             if folder.is_package() {
                 continue;
             }
             roots.push(folder.clone());
-            if self.root.starts_with(&folder.path) {
+            if top.starts_with(&folder.path) {
                 break;
             }
         }
-        if self.folder(&self.root).folders.contains("src") {
-            let sources = self.folder(&self.root.join("src"));
+        if self.folder(top).folders.contains("src") {
+            let sources = self.folder(&top.join("src"));
             if !roots.iter().any(|root| Arc::ptr_eq(root, sources)) {
                 roots.push(sources.clone());
             }

@@ -93,7 +93,7 @@ impl<'w> Search<'w> {
 
     fn nominee(self, project: &Project, lead: &Lead, word: &Word) -> Option<Nominee> {
         let file = lead.file;
-        let Ok((text, mut offsets)) = project.follow(lead, word) else {
+        let Some((text, mut offsets)) = project.follow(lead, word) else {
             return Some(Nominee { file, content: Nominated::Unreadable });
         };
         offsets.retain(|&at| (self.sieve.by_text)(&text[..at], &text[at + self.word.len()..]));
@@ -128,8 +128,9 @@ pub(super) struct Witness {
 impl<'a> References<'a> {
     /// The source of a nominee and its mentions, or `None` if it cannot be asked.
     pub(super) fn open<'n>(&self, nominee: &'n Nominee) -> Option<(&'a Source, &'n [Mention])> {
+        let source = self.resolver.open(self.resolver.project().listed(nominee.file))?;
         let Nominated::Mentions(mentions) = &nominee.content else { return None };
-        Some((self.resolver.open(self.resolver.project().listed(nominee.file))?, mentions))
+        Some((source, mentions))
     }
 
     pub(super) fn witnesses(

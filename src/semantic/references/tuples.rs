@@ -52,9 +52,14 @@ impl<'a> References<'a> {
                 Search::new(sieve_for(base), base).nominees(self.resolver.project()).iter()
             {
                 // A file with a broken outline defines nothing, since it cannot be run.
-                found.may_have_any |= matches!(nominee.content, Nominated::Unreadable);
-                if let Some((source, mentions)) = self.open(nominee) {
-                    names.extend(self.add_subclasses(source, mentions, base, found));
+                if matches!(nominee.content, Nominated::Broken) {
+                    continue;
+                }
+                match self.open(nominee) {
+                    Some((source, mentions)) => {
+                        names.extend(self.add_subclasses(source, mentions, base, found));
+                    }
+                    None => found.may_have_any = true,
                 }
                 if found.may_have_anything() {
                     break;

@@ -105,7 +105,10 @@ impl<'a> Resolver<'a> {
 
     /// A file as the snapshot has it, or `None` if it cannot be read.
     pub fn open(&self, file: &'a ProjectFile) -> Option<&'a Source> {
-        let source = self.project().source(file)?;
+        let Some(source) = self.project().source(file) else {
+            self.project().miss(file);
+            return None;
+        };
         self.files.borrow_mut().insert(source, file);
         Some(source)
     }

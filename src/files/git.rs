@@ -1,0 +1,108 @@
+//! What only git knows about a repository: the files that it tracks, and its own settings.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{LazyLock, OnceLock};
+
+use elsa::sync::FrozenMap;
+
+pub struct Repository {
+    root: PathBuf,
+    /// Sorted paths from the root, or `None` if git cannot be asked.
+    tracked: OnceLock<Option<Vec<Vec<u8>>>>,
+    excludes_file: OnceLock<Option<PathBuf>>,
+}
+
+impl Repository {
+    /// git is only run when a question needs it, and then once in a run.
+    pub fn at(root: &Path) -> &'static Self {
+        static KNOWN: LazyLock<FrozenMap<OsString, Box<Repository>>> =
+            LazyLock::new(FrozenMap::new);
+        KNOWN.get(root.as_os_str()).unwrap_or_else(|| {
+            let (tracked, excludes_file) = Default::default();
+            KNOWN.insert(
+                root.into(),
+                Box::new(Self { root: root.to_owned(), tracked, excludes_file }),
+            )
+        })
+    }
+
+    /// Whether git tracks a file, or any file in a folder. `None` if git cannot be asked.
+    pub fn tracks(&self, path: &Path) -> Option<bool> {
+        let tracked = self.tracked.get_or_init(|| self.list_tracked()).as_ref()?;
+        let Ok(inside) = path.strip_prefix(&self.root) else { return Some(false) };
+        let mut name = Vec::new();
+        for part in inside {
+            name.extend(part.as_encoded_bytes());
+            name.push(b'/');
+        }
+        let next = tracked.partition_point(|other| *other < name);
+        Some(tracked.get(next).is_some_and(|other| other.starts_with(&name)))
+    }
+
+    /// Each path gets a final slash, so that a file and a folder are looked up alike.
+    fn list_tracked(&self) -> Option<Vec<Vec<u8>>> {
+        if !self.own_folder().join("index").is_file() {
+            return Some(Vec::new());
+        }
+        let listing = self.ask(&["ls-files", "-z"])?;
+        let paths = listing.split(|&byte| byte == 0).filter(|path| !path.is_empty());
+        let mut tracked: Vec<_> = paths.map(|path| [path, b"/"].concat()).collect();
+        tracked.sort_unstable();
+        Some(tracked)
+    }
+
+    /// The `core.excludesFile` of the repository's own settings, if they may have one.
+    pub fn excludes_file(&self) -> Option<&Path> {
+        let find = || {
+            let settings = read_text(&self.shared_folder().join("config"))?.to_lowercase();
+            let words = ["excludesfile", "[include", "worktreeconfig"];
+            if !words.iter().any(|word| settings.contains(word)) {
+                return None;
+            }
+            let path = self.ask(&["config", "--path", "core.excludesFile"])?;
+            Some(self.root.join(String::from_utf8_lossy(&path).trim_end()))
+        };
+        self.excludes_file.get_or_init(find).as_deref()
+    }
+
+    /// In a worktree or a submodule, `.git` is a file that points to the real folder.
+    fn own_folder(&self) -> PathBuf {
+        let dot_git = self.root.join(".git");
+        match read_text(&dot_git) {
+            Some(pointer) => self.root.join(pointer.trim_start_matches("gitdir:").trim()),
+            None => dot_git,
+        }
+    }
+
+    /// The folder that all its worktrees have in common.
+    pub fn shared_folder(&self) -> PathBuf {
+        let own = self.own_folder();
+        match read_text(&own.join("commondir")) {
+            Some(shared) => own.join(shared.trim()),
+            None => own,
+        }
+    }
+
+    /// What git prints, unless it is missing or fails.
+    fn ask(&self, arguments: &[&str]) -> Option<Vec<u8>> {
+        let mut git = Command::new("git");
+        // The monitor is a program that the repository's settings name.
+        git.args(["-c", "core.fsmonitor="]).args(arguments).current_dir(&self.root);
+        // In a hook these point to the repository of the commit, which may be another.
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+            git.env_remove(variable);
+        }
+        let output = git.stdin(Stdio::null()).output().ok()?;
+        output.status.success().then_some(output.stdout)
+    }
+}
+
+/// `None` unless it is a regular file. Opening a FIFO would wait for ever.
+pub(super) fn read_text(path: &Path) -> Option<String> {
+    if !path.is_file() {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
+}
