@@ -6,7 +6,8 @@ use clap::ValueEnum;
 use toml::de::DeTable;
 
 use super::document::{Document, lookup};
-use super::globs::Globs;
+use super::globs::{self, Globs};
+use super::options::PerFileIgnores;
 use super::project_rules::CompiledRules;
 use super::values::Entry;
 use super::{Catalogue, Error, Format, Options, parse_fact, parse_target, unknown};
@@ -110,14 +111,16 @@ impl Reader<'_> {
         &self,
         entry: Entry,
         rule_words: impl Fn(Entry) -> Result<Vec<String>, Error>,
-    ) -> Result<Vec<(Globs, Vec<String>)>, Error> {
-        let mut rows = Vec::new();
+    ) -> Result<PerFileIgnores, Error> {
+        let (mut patterns, mut rules) = (Vec::new(), Vec::new());
         for (pattern, value) in entry.table()? {
-            let globs = Globs::new(vec![pattern.get_ref().to_string()], self.base)
+            globs::parse(pattern.get_ref(), self.base)
                 .map_err(|message| self.file.error(pattern.span(), message))?;
-            rows.push((globs, rule_words(Entry { key: pattern.get_ref(), value, ..entry })?));
+            patterns.push(pattern.get_ref().to_string());
+            rules.push(rule_words(Entry { key: pattern.get_ref(), value, ..entry })?);
         }
-        Ok(rows)
+        let keys = Globs::new(patterns, self.base).map_err(|message| entry.error(message))?;
+        Ok(PerFileIgnores { keys, rules })
     }
 }
 

@@ -2,38 +2,41 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobSet};
+use globset::Glob;
+
+use super::glob_list::GlobList;
 
 /// Each pattern matches a file or folder name, or a path from `base`.
 pub struct Globs {
     /// As written, with any leading `!`.
     pub patterns: Vec<String>,
     base: PathBuf,
-    set: GlobSet,
+    list: GlobList,
 }
 
 impl Globs {
     pub fn new(patterns: Vec<String>, base: &Path) -> Result<Self, String> {
-        let globs: Result<Vec<_>, _> = patterns.iter().map(|text| compile(text, base)).collect();
-        let set = GlobSet::new(globs?).map_err(|error| error.to_string())?;
-        Ok(Self { patterns, base: base.to_owned(), set })
+        let globs: Result<Vec<_>, _> = patterns.iter().map(|text| parse(text, base)).collect();
+        Ok(Self { patterns, base: base.to_owned(), list: GlobList::new(globs?) })
     }
 
-    /// The last pattern that matches `path`, which is absolute. A leading `!` is disregarded.
-    fn last_match(&self, path: &Path) -> Option<&str> {
+    /// The indices of the patterns that match `path`, which is absolute. A leading `!` is disregarded.
+    fn matches(&self, path: &Path) -> Vec<usize> {
         if self.patterns.is_empty() {
-            return None;
+            return Vec::new();
         }
         let relative = path.strip_prefix(&self.base).unwrap_or(path);
         let name = Path::new(path.file_name().unwrap_or_default());
         let spellings = [name, relative, &Path::new(".").join(relative)];
-        let index = spellings.iter().flat_map(|spelling| self.set.matches(spelling)).max()?;
-        Some(&self.patterns[index])
+        spellings.iter().flat_map(|spelling| self.list.matches(spelling)).collect()
     }
 
     /// As in .gitignore, a pattern with `!` takes back an earlier match.
     pub fn excludes(&self, path: &Path) -> bool {
-        self.last_match(path).is_some_and(|pattern| !pattern.starts_with('!'))
+        self.matches(path)
+            .into_iter()
+            .max()
+            .is_some_and(|last| !self.patterns[last].starts_with('!'))
     }
 
     /// Whether `path` is excluded, or a folder between it and the base.
@@ -41,13 +44,10 @@ impl Globs {
         self.steps_to(path).any(|step| self.excludes(step))
     }
 
-    /// For a key of `per-file-ignores`. A folder selects its files, and `!` selects all others.
-    pub fn selects_within(&self, file: &Path) -> bool {
-        self.steps_to(file).any(|step| self.last_match(step).is_some()) != self.is_negated()
-    }
-
-    fn is_negated(&self) -> bool {
-        self.patterns.iter().any(|pattern| pattern.starts_with('!'))
+    /// For the keys of `per-file-ignores`, the indices of those that select `file`. A folder selects
+    /// its files, and `!` selects all others.
+    pub fn selecting(&self, file: &Path) -> Vec<usize> {
+        selecting(&self.patterns, self.steps_to(file).flat_map(|step| self.matches(step)))
     }
 
     fn steps_to<'p>(&self, path: &'p Path) -> impl Iterator<Item = &'p Path> {
@@ -55,7 +55,14 @@ impl Globs {
     }
 }
 
-fn compile(pattern: &str, base: &Path) -> Result<Glob, String> {
+/// The indices of the `keys` of a per-file table that select a file, given those that match it.
+pub(super) fn selecting(keys: &[String], matching: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let matching: Vec<_> = matching.into_iter().collect();
+    let selects = |&index: &usize| matching.contains(&index) != keys[index].starts_with('!');
+    (0..keys.len()).filter(selects).collect()
+}
+
+pub(super) fn parse(pattern: &str, base: &Path) -> Result<Glob, String> {
     let pattern = pattern.strip_prefix('!').unwrap_or(pattern);
     let inside_base = Path::new(pattern).strip_prefix(base).ok().and_then(Path::to_str);
     Glob::new(inside_base.unwrap_or(pattern).trim_end_matches('/'))

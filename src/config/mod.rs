@@ -3,6 +3,7 @@
 mod advice;
 mod document;
 mod file;
+mod glob_list;
 mod globs;
 mod ini;
 mod options;

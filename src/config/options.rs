@@ -35,7 +35,7 @@ pub struct Options {
     pub select: Option<Vec<String>>,
     pub extend_select: Vec<String>,
     pub ignore: Vec<String>,
-    pub per_file_ignores: Option<Vec<(Globs, Vec<String>)>>,
+    pub per_file_ignores: Option<PerFileIgnores>,
     pub exclude: Option<Globs>,
     pub extend_exclude: Option<Globs>,
     pub force_exclude: Option<bool>,
@@ -58,10 +58,16 @@ pub struct Options {
     pub rules: Option<Vec<Arc<ProjectRule>>>,
 }
 
+pub struct PerFileIgnores {
+    pub keys: Globs,
+    /// For each key, the words for the rules that it leaves out.
+    pub rules: Vec<Vec<String>>,
+}
+
 impl Options {
     /// Each word that stands for rules.
     pub(super) fn rule_words(&self) -> impl Iterator<Item = &str> {
-        let per_file = self.per_file_ignores.iter().flatten().flat_map(|(_, words)| words);
+        let per_file = self.per_file_ignores.iter().flat_map(|table| table.rules.iter().flatten());
         let general = self.select.iter().flatten().chain(&self.extend_select).chain(&self.ignore);
         general.chain(per_file).map(String::as_str)
     }

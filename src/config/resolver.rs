@@ -9,7 +9,7 @@ use super::document::{Document, shown};
 use super::file::Reader;
 use super::presence::{Presence, SettingsFile};
 use super::project_rules::CompiledRules;
-use super::tools::Tools;
+use super::tools::{RuffReader, Tools};
 use super::{Error, Options, Settings};
 
 /// Which of our settings files to read.
@@ -52,6 +52,7 @@ pub struct Resolver {
     /// Each `--config KEY=VALUE`, then the flags.
     ordered: Vec<Arc<Options>>,
     compiled: CompiledRules,
+    ruff: RuffReader,
     /// What lies outside the outermost folder: the defaults, or the file that `--config` names.
     outside: Folder,
     folders: Mutex<FxHashMap<PathBuf, Folder>>,
@@ -73,8 +74,9 @@ impl Resolver {
         let tools = Arc::new(tools);
         let settings = Settings::new(own, &ordered, tools.clone(), is_review);
         let outside = Folder { tools, settings: Ok(Arc::new(settings)) };
+        let ruff = RuffReader::new(cwd);
         let (cwd, folders) = (cwd.to_owned(), Mutex::default());
-        Ok(Self { cwd, sources, is_review, ordered, compiled, outside, folders })
+        Ok(Self { cwd, sources, is_review, ordered, compiled, ruff, outside, folders })
     }
 
     /// `folder` is absolute.
@@ -131,7 +133,7 @@ impl Resolver {
                 own = found;
             }
         }
-        tools.read_folder(folder, present, &self.cwd);
+        tools.read_folder(folder, present, &self.cwd, &self.ruff);
         let tools = Arc::new(tools.inside(&outer.tools));
         let nearest = match own {
             Ok(None) => outer.settings.map(|settings| settings.own_file().cloned()),
@@ -171,7 +173,7 @@ impl Resolver {
                 return if concerns_us { Err(error) } else { Ok(None) };
             }
         };
-        tools.read_pyproject(&file, &document, &self.cwd);
+        tools.read_pyproject(&file, &document, &self.ruff);
         if !wants_own {
             return Ok(None);
         }
@@ -204,7 +206,7 @@ fn read_named_file(
     let reader = Reader { file: &file, base: cwd, compiled };
     let own = OwnFile::new(&reader, reader.read_file(&document)?.unwrap_or_default());
     let mut tools = Tools::default();
-    tools.read_pyproject(&file, &document, cwd);
+    tools.read_pyproject(&file, &document, &RuffReader::new(cwd));
     Ok((Some(own), tools.inside(&Tools::default())))
 }
 

@@ -153,11 +153,10 @@ impl Settings {
     /// Which rules are selected for a file, by rule id, whatever its target.
     pub(super) fn selected_for(&self, path: &Path) -> Cow<'_, [bool]> {
         let mut selected = Cow::Borrowed(self.selected.as_slice());
-        let ignores = self.layers.get(|layer| layer.per_file_ignores.as_ref());
-        for (globs, words) in ignores.into_iter().flatten() {
-            if !globs.selects_within(path) {
-                continue;
-            }
+        let Some(ignores) = self.layers.get(|layer| layer.per_file_ignores.as_ref()) else {
+            return selected;
+        };
+        for words in ignores.keys.selecting(path).into_iter().map(|key| &ignores.rules[key]) {
             let catalogue = Catalogue::new(self.project_rules());
             for (id, is_selected) in selected.to_mut().iter_mut().enumerate() {
                 *is_selected &= !words.iter().any(|word| catalogue.covers(word, id));

@@ -39,8 +39,10 @@ impl Page<'_> {
         });
 
         let ignores = self.settings.layers.get(|layer| layer.per_file_ignores.as_ref());
-        let rows = ignores.into_iter().flatten().map(|(globs, words)| {
-            format!("{} = {}", Value::from(globs.patterns.concat()), Value::from(words.clone()))
+        let rows =
+            ignores.into_iter().flat_map(|table| table.keys.patterns.iter().zip(&table.rules));
+        let rows = rows.map(|(key, words)| {
+            format!("{} = {}", Value::from(key.as_str()), Value::from(words.clone()))
         });
         let table = format!("{{{}}}", rows.collect::<Vec<_>>().join(", "));
         self.origin(|layer| layer.per_file_ignores.is_some());

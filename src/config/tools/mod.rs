@@ -18,6 +18,7 @@ use super::target::{Declaration, Packaging, PythonTarget};
 use black::Black;
 use isort::Sorting;
 use ruff::Ruff;
+pub(super) use ruff::RuffReader;
 
 /// The default of both ruff and black.
 pub(super) const DEFAULT_LINE_LENGTH: usize = 88;
@@ -61,7 +62,7 @@ pub(super) struct Tools {
 
 impl Tools {
     /// Reads the files of one folder, except the pyproject.toml, which the caller has parsed.
-    pub fn read_folder(&mut self, folder: &Path, present: Presence, cwd: &Path) {
+    pub fn read_folder(&mut self, folder: &Path, present: Presence, cwd: &Path, ruff: &RuffReader) {
         self.folder = Some(folder.to_owned());
         let read = |file: SettingsFile| {
             if present.has(file) {
@@ -74,7 +75,7 @@ impl Tools {
         // Each replaces the one before, and both replace `[tool.ruff]`.
         for name in [SettingsFile::Ruff, SettingsFile::HiddenRuff] {
             match read(name) {
-                Ok(Some(file)) => self.read_ruff_toml(&file, cwd),
+                Ok(Some(file)) => self.read_ruff_toml(&file, ruff),
                 Ok(None) => {}
                 Err(_) => self.ruff = Some(Arc::new(Ruff::unreadable(folder, &shown(name)))),
             }
@@ -114,10 +115,10 @@ impl Tools {
         }
     }
 
-    pub fn read_pyproject(&mut self, file: &Document, document: &DeTable, cwd: &Path) {
+    pub fn read_pyproject(&mut self, file: &Document, document: &DeTable, ruff: &RuffReader) {
         self.packaging.read_pyproject(file, document);
         if let Some(table) = lookup_table(document, &["tool", "ruff"]) {
-            self.ruff = Some(Arc::new(Ruff::new(file, table, cwd)));
+            self.ruff = Some(Arc::new(ruff.read(file, table)));
         }
         if let Some(table) = lookup_table(document, &["tool", "black"]) {
             self.black = Some(Arc::new(Black::new(file, table)));
@@ -135,9 +136,9 @@ impl Tools {
         self.packaging.note_unreadable(shown);
     }
 
-    fn read_ruff_toml(&mut self, file: &Document, cwd: &Path) {
+    fn read_ruff_toml(&mut self, file: &Document, reader: &RuffReader) {
         let ruff = match file.parse() {
-            Ok(table) => Ruff::new(file, &table, cwd),
+            Ok(table) => reader.read(file, &table),
             Err(_) => Ruff::unreadable(file.folder(), &file.place_of("the invalid TOML")),
         };
         self.ruff = Some(Arc::new(ruff));

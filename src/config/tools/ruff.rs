@@ -1,12 +1,14 @@
 //! Ruff's settings, resolved as ruff does: one file, on top of those that it extends.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use rustc_hash::FxHashMap;
 use toml::de::DeTable;
 
 use super::LineLength;
 use super::isort::Sorting;
-use super::ruff_patterns::{FileSelector, Patterns, without_dots};
+use super::ruff_patterns::{Patterns, without_dots};
 use crate::config::document::{Document, Value, lookup, lookup_table, strings};
 use crate::config::selection::digits_matched;
 use crate::config::target::{Declaration, Floor};
@@ -14,32 +16,81 @@ use crate::config::target::{Declaration, Floor};
 /// More files than this in a chain of `extend` means that it loops.
 const LONGEST_CHAIN: usize = 32;
 
-#[derive(Default)]
+/// Its lists of patterns are shared with the files that extend it.
+#[derive(Clone, Default)]
 pub struct Ruff {
     pub folder: PathBuf,
     pub line_length: Option<LineLength>,
     pub target: Option<Declaration>,
     pub sorting: Option<Sorting>,
-    per_file_targets: Vec<(FileSelector, Declaration)>,
+    /// The keys of the table, and the value of each.
+    per_file_targets: Option<Arc<(Patterns, Vec<Declaration>)>>,
     selects_em102: bool,
     /// Beside `select = []`, an `ignore` also counts in the file that extends it.
     carried_ignore: Option<usize>,
     /// The patterns that switch EM102 off, from the key of the same name.
-    per_file_ignores: Vec<FileSelector>,
-    extend_per_file_ignores: Vec<FileSelector>,
-    lint_exclude: Option<Patterns>,
-    exclude: Option<Patterns>,
-    extend_exclude: Vec<Patterns>,
+    per_file_ignores: Option<Arc<Patterns>>,
+    extend_per_file_ignores: Vec<Arc<Patterns>>,
+    lint_exclude: Option<Arc<Patterns>>,
+    exclude: Option<Arc<Patterns>>,
+    extend_exclude: Vec<Arc<Patterns>>,
 }
 
-impl Ruff {
+/// Reads ruff's settings. Hundreds of subprojects may extend one file, which is then read once.
+pub struct RuffReader {
+    cwd: PathBuf,
+    /// By the file, and by how many others led to it. `None` if it cannot be read.
+    extended: Mutex<FxHashMap<(PathBuf, usize), Option<Ruff>>>,
+}
+
+impl RuffReader {
+    pub fn new(cwd: &Path) -> Self {
+        Self { cwd: cwd.to_owned(), extended: Mutex::default() }
+    }
+
     /// `table` is the top of a ruff.toml, or `[tool.ruff]`.
-    pub fn new(file: &Document, table: &DeTable, cwd: &Path) -> Self {
-        let mut ruff = Self { folder: file.folder().to_owned(), ..Self::default() };
-        ruff.apply(file, table, cwd, 1);
+    pub(super) fn read(&self, file: &Document, table: &DeTable) -> Ruff {
+        self.read_link(file, table, 1)
+    }
+
+    /// `length` counts the files of the chain so far.
+    fn read_link(&self, file: &Document, table: &DeTable, length: usize) -> Ruff {
+        let mut ruff = match table.get("extend").and_then(|value| value.get_ref().as_str()) {
+            Some(name) => {
+                let path = without_dots(&file.folder().join(expand(name)));
+                let unreadable =
+                    || Ruff::unreadable(file.folder(), &file.place_of("ruff's extend"));
+                self.extended(path, length + 1).unwrap_or_else(unreadable)
+            }
+            None => Ruff::default(),
+        };
+        ruff.apply(file, table);
         ruff
     }
 
+    fn extended(&self, path: PathBuf, length: usize) -> Option<Ruff> {
+        let known = || self.extended.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (path, length);
+        if let Some(ruff) = known().get(&key) {
+            return ruff.clone();
+        }
+        let ruff = self.read_extended(&key.0, length);
+        known().entry(key).or_insert(ruff).clone()
+    }
+
+    fn read_extended(&self, path: &Path, length: usize) -> Option<Ruff> {
+        if length > LONGEST_CHAIN {
+            return None;
+        }
+        let file = Document::read(path, &self.cwd).ok()??;
+        let document = file.parse().ok()?;
+        let keys: &[&str] = if file.is_pyproject() { &["tool", "ruff"] } else { &[] };
+        let table = lookup_table(&document, keys);
+        Some(table.map(|table| self.read_link(&file, table, length)).unwrap_or_default())
+    }
+}
+
+impl Ruff {
     /// For a ruff.toml that cannot be read. It still hides the files further up.
     pub fn unreadable(folder: &Path, shown: &str) -> Self {
         let target = Declaration { floor: Floor::Unknown, origin: shown.to_owned() };
@@ -47,13 +98,8 @@ impl Ruff {
     }
 
     /// Lays one file's settings over those of the file that it extends.
-    fn apply(&mut self, file: &Document, table: &DeTable, cwd: &Path, length: usize) {
-        if let Some(name) = table.get("extend").and_then(|value| value.get_ref().as_str())
-            && self.apply_extended(&file.folder().join(expand(name)), cwd, length + 1).is_none()
-        {
-            let origin = file.place_of("ruff's extend");
-            self.target = Some(Declaration { floor: Floor::Unknown, origin });
-        }
+    fn apply(&mut self, file: &Document, table: &DeTable) {
+        file.folder().clone_into(&mut self.folder);
         if let Some(value) = table.get("line-length") {
             self.line_length = LineLength::of(value, "ruff", file);
         }
@@ -66,20 +112,6 @@ impl Ruff {
         self.apply_patterns(file, table);
     }
 
-    /// `None` if the file cannot be read.
-    fn apply_extended(&mut self, path: &Path, cwd: &Path, length: usize) -> Option<()> {
-        if length > LONGEST_CHAIN {
-            return None;
-        }
-        let file = Document::read(&without_dots(path), cwd).ok()??;
-        let document = file.parse().ok()?;
-        let keys: &[&str] = if file.is_pyproject() { &["tool", "ruff"] } else { &[] };
-        if let Some(table) = lookup_table(&document, keys) {
-            self.apply(&file, table, cwd, length);
-        }
-        Some(())
-    }
-
     fn apply_targets(&mut self, file: &Document, table: &DeTable) {
         let declare = |value: &Value, key: &str| Declaration {
             floor: value.get_ref().as_str().map_or(Floor::Unknown, Floor::of_tag),
@@ -89,12 +121,10 @@ impl Ruff {
             self.target = Some(declare(value, "ruff's target-version"));
         }
         let Some(targets) = lookup_table(table, &["per-file-target-version"]) else { return };
-        self.per_file_targets.clear();
-        for (pattern, value) in targets {
-            let selector = FileSelector::new(pattern.get_ref(), file.folder());
-            self.per_file_targets
-                .push((selector, declare(value, "ruff's per-file-target-version")));
-        }
+        let keys = targets.keys().map(|key| &**key.get_ref()).collect();
+        let values = targets.values().map(|value| declare(value, "ruff's per-file-target-version"));
+        self.per_file_targets =
+            Some(Arc::new((Patterns::of_table(keys, file.folder()), values.collect())));
     }
 
     /// The narrowest selector decides, and `ignore` wins a tie.
@@ -117,8 +147,9 @@ impl Ruff {
     }
 
     fn apply_patterns(&mut self, file: &Document, table: &DeTable) {
-        let patterns =
-            |keys: &[&str]| Some(Patterns::new(strings(lookup(table, keys)?), file.folder()));
+        let patterns = |keys: &[&str]| {
+            Some(Arc::new(Patterns::new(strings(lookup(table, keys)?), file.folder())))
+        };
         self.exclude = patterns(&["exclude"]).or(self.exclude.take());
         self.lint_exclude = patterns(&["lint", "exclude"]).or(self.lint_exclude.take());
         self.extend_exclude.extend(patterns(&["extend-exclude"]));
@@ -128,19 +159,16 @@ impl Ruff {
             let relevant = entries.filter(|(_, words)| {
                 strings(words).into_iter().any(|word| em102_specificity(word).is_some())
             });
-            let patterns = relevant.map(|(key, _)| FileSelector::new(key.get_ref(), file.folder()));
-            Some(patterns.collect::<Vec<_>>())
+            let keys = relevant.map(|(key, _)| &**key.get_ref()).collect();
+            Some(Arc::new(Patterns::of_table(keys, file.folder())))
         };
-        if let Some(patterns) = ignoring_em102("per-file-ignores") {
-            self.per_file_ignores = patterns;
-        }
-        let more = ignoring_em102("extend-per-file-ignores");
-        self.extend_per_file_ignores.extend(more.unwrap_or_default());
+        self.per_file_ignores = ignoring_em102("per-file-ignores").or(self.per_file_ignores.take());
+        self.extend_per_file_ignores.extend(ignoring_em102("extend-per-file-ignores"));
     }
 
     pub fn target_of(&self, file: &Path) -> Option<Declaration> {
-        let matching = self.per_file_targets.iter().filter(|(selector, _)| selector.selects(file));
-        Declaration::oldest(matching.map(|(_, declaration)| declaration.clone()))
+        let (keys, targets) = self.per_file_targets.as_deref()?;
+        Declaration::oldest(keys.selecting(file).into_iter().map(|key| targets[key].clone()))
     }
 
     /// Whether ruff would report an f-string as an exception's message in `file`.
@@ -149,7 +177,7 @@ impl Ruff {
             return false;
         }
         let mut ignores = self.per_file_ignores.iter().chain(&self.extend_per_file_ignores);
-        let is_ignored = ignores.any(|selector| selector.selects(file));
+        let is_ignored = ignores.any(|keys| !keys.selecting(file).is_empty());
         !is_ignored && self.exclusion_of(file).is_none()
     }
 

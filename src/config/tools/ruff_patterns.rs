@@ -3,27 +3,43 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
-use globset::{Glob, GlobSet};
+use globset::Glob;
+
+use crate::config::glob_list::GlobList;
+use crate::config::globs::selecting;
 
 pub struct Patterns {
+    /// In a per-file table, one may start with `!`.
     texts: Vec<String>,
     pub base: PathBuf,
-    /// For names and for whole paths. Most runs never need them, so they are compiled on first use.
-    compiled: OnceLock<Option<(GlobSet, GlobSet)>>,
+    is_table: bool,
+    /// For names and for whole paths. Most runs never need them, so they are parsed on first use.
+    parsed: OnceLock<Option<(GlobList, GlobList)>>,
 }
 
 impl Patterns {
     pub fn new(texts: Vec<&str>, base: &Path) -> Self {
         let texts = texts.into_iter().map(str::to_owned).collect();
-        Self { texts, base: base.to_owned(), compiled: OnceLock::new() }
+        Self { texts, base: base.to_owned(), is_table: false, parsed: OnceLock::new() }
     }
 
-    /// The pattern that matches `path` itself, which is absolute.
+    /// The keys of a per-file table, where a leading `!` selects all other files.
+    pub fn of_table(keys: Vec<&str>, base: &Path) -> Self {
+        Self { is_table: true, ..Self::new(keys, base) }
+    }
+
+    /// The indices of the patterns that match `path` itself, which is absolute.
+    fn matches(&self, path: &Path) -> Vec<usize> {
+        let Some((names, paths)) = self.parsed.get_or_init(|| self.parse()) else {
+            return Vec::new();
+        };
+        let name = Path::new(path.file_name().unwrap_or_default());
+        [names.matches(name), paths.matches(path)].concat()
+    }
+
+    /// The first pattern that matches `path` itself.
     pub fn matching(&self, path: &Path) -> Option<&str> {
-        let (names, paths) = self.compiled.get_or_init(|| self.compile()).as_ref()?;
-        let by_name = names.matches(path.file_name()?);
-        let index = by_name.into_iter().chain(paths.matches(path)).next()?;
-        Some(&self.texts[index])
+        Some(&self.texts[self.matches(path).into_iter().min()?])
     }
 
     /// The pattern that matches `file`, or one of its folders below `root`.
@@ -32,32 +48,21 @@ impl Patterns {
         steps.find_map(|step| self.matching(step))
     }
 
+    /// The indices of the keys that select `file`.
+    pub fn selecting(&self, file: &Path) -> Vec<usize> {
+        selecting(&self.texts, self.matches(file))
+    }
+
     /// `None` if a pattern is invalid, which is ruff's to report.
-    fn compile(&self) -> Option<(GlobSet, GlobSet)> {
+    fn parse(&self) -> Option<(GlobList, GlobList)> {
         let base = PathBuf::from(globset::escape(&super::slashed(&self.base)));
         let (mut names, mut paths) = (Vec::new(), Vec::new());
         for text in &self.texts {
+            let text = text.strip_prefix('!').filter(|_| self.is_table).unwrap_or(text);
             names.push(Glob::new(text).ok()?);
             paths.push(Glob::new(&super::slashed(&without_dots(&base.join(text)))).ok()?);
         }
-        Some((GlobSet::new(names).ok()?, GlobSet::new(paths).ok()?))
-    }
-}
-
-/// The key of a per-file table, where a leading `!` selects all other files.
-pub struct FileSelector {
-    pattern: Patterns,
-    is_negated: bool,
-}
-
-impl FileSelector {
-    pub fn new(key: &str, base: &Path) -> Self {
-        let pattern = Patterns::new(vec![key.strip_prefix('!').unwrap_or(key)], base);
-        Self { pattern, is_negated: key.starts_with('!') }
-    }
-
-    pub fn selects(&self, file: &Path) -> bool {
-        self.pattern.matching(file).is_some() != self.is_negated
+        Some((GlobList::new(names), GlobList::new(paths)))
     }
 }
 
