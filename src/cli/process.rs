@@ -139,6 +139,10 @@ impl<'a> Plan<'a> {
             let mut examined = engine::examine(code, known, &job, recall)?;
             let shown = self.shown(&target.path);
             let mut note = own.note(shown);
+            if let Some(language) = examined.document.other_language() {
+                note =
+                    Some(format!("{}: its language is {language}, so left alone", shown.display()));
+            }
             if !examined.findings.is_empty() && has_python_2_statement(&examined.document.source) {
                 examined.findings.clear();
                 note =

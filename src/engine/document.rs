@@ -35,6 +35,11 @@ impl Document {
         Ok(take_out_code(text, is_notebook)?.1)
     }
 
+    /// The language of a notebook that is not in Python.
+    pub fn other_language(&self) -> Option<&str> {
+        self.notebook.as_ref()?.other_language.as_deref()
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let position = self.source.position(offset);
         self.notebook.as_ref().map_or(position, |notebook| notebook.locate(position))

@@ -1,8 +1,8 @@
 //! Finds IPython's magics and shell escapes in a notebook cell, and words a stand-in for each.
 
 use super::lexer::{is_word_char, line_end};
-use super::{Parsing, Source, is_keyword};
-use crate::text::{MAGIC_MARKER, Span};
+use super::{Parsing, Source, is_keyword, strings};
+use crate::text::{Edit, MAGIC_MARKER, Span, apply};
 
 /// Magics that bind no variable. The empty name stands for `!` and `?`.
 #[rustfmt::skip]
@@ -11,7 +11,9 @@ const NEVER_BINDING: &[&str] = &[
     "ls", "markdown", "matplotlib", "mkdir", "mv", "pip", "pwd", "rm", "svg", "writefile",
 ];
 /// Magics that run another program, and bind only what an option names: `%%bash --out listing`.
-const RUNNING_PROGRAMS: &[&str] = &["bash", "perl", "ruby", "script", "sh", "sx", "system"];
+const RUNNING_PROGRAMS: &[&str] = &["bash", "perl", "python", "ruby", "script", "sx", "system"];
+/// In Databricks, one of these on the first line gives the language of the whole cell.
+const LANGUAGES: &[&str] = &["fs", "md", "r", "scala", "sh", "sql"];
 /// Magics that run their own text as Python.
 const RUNNING_THEIR_TEXT: &[&str] = &["prun", "time", "timeit"];
 /// Python code with one of these may bind names that it does not spell.
@@ -64,10 +66,32 @@ pub fn find_magics(cell: &str) -> Vec<(Span, String)> {
         }
         at = end + 1;
     }
+    if let Some(rest_of_line) = after_language(first_line) {
+        // In Jupyter, `%sql SELECT 1` may have Python on the lines below it.
+        if !is_python_apart_from(cell, &found) {
+            return whole_cell(Binds::Nothing);
+        }
+        if rest_of_line.trim().is_empty() {
+            return whole_cell(Binds::NamesInIt);
+        }
+    }
     if found.is_empty() && is_automagic(first_line, cell) {
         return whole_cell(magic_binds(&format!("%{}", cell.trim_start())));
     }
     found
+}
+
+/// What follows `%sql` or `%md-sandbox`.
+fn after_language(line: &str) -> Option<&str> {
+    let magic = line.strip_prefix('%')?;
+    let (name, rest) = magic.split_at(magic.find(|c| !is_word_char(c)).unwrap_or(magic.len()));
+    LANGUAGES.contains(&name).then(|| rest.strip_prefix("-sandbox").unwrap_or(rest))
+}
+
+fn is_python_apart_from(cell: &str, magics: &[(Span, String)]) -> bool {
+    let edits: Vec<_> = magics.iter().map(|(span, text)| Edit::replace(*span, text)).collect();
+    let code = apply(cell, Span::new(0, cell.len()), &edits);
+    Source::new(code, Parsing::Everything).error().is_none()
 }
 
 /// The end of the last line that backslashes join to the line that ends at `end`.
@@ -82,7 +106,7 @@ fn end_of_continuation(cell: &str, mut end: usize) -> usize {
 /// `pip install x` or `ls -la`, alone in a cell.
 fn is_automagic(first_line: &str, cell: &str) -> bool {
     first_line.split_once(' ').is_some_and(|(word, _)| AUTOMAGICS.contains(&word))
-        && Source::new(cell.to_owned(), Parsing::Everything).error().is_some()
+        && !is_python_apart_from(cell, &[])
 }
 
 /// What follows `>>>` or `In [1]:`.
@@ -95,12 +119,27 @@ fn without_prompt(line: &str) -> &str {
 }
 
 fn looks_like_magic(line: &str) -> bool {
-    let is_assigned = line.split_once('=').is_some_and(|(targets, value)| {
-        targets.chars().all(|c| is_word_char(c) || " ,.".contains(c))
-            && value.trim_start().starts_with(['%', '!'])
-    });
     let asks_for_help = line.trim_end().ends_with('?') && !line.contains(['#', '"', '\'']);
-    line.starts_with(['%', '!', '?']) || is_assigned || asks_for_help
+    line.starts_with(['%', '!', '?']) || asks_for_help || assigned_magic(line).is_some()
+}
+
+/// Where the magic starts in `times[n] = %timeit -o f(n)` or `files = !ls`. As in IPython, it follows
+/// the first `=` outside brackets.
+fn assigned_magic(line: &str) -> Option<usize> {
+    let (bytes, mut at, mut depth) = (line.as_bytes(), 0, 0);
+    loop {
+        match *bytes.get(at)? {
+            b'"' | b'\'' => at = strings::scan(bytes, at).ok()? - 1,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth -= 1,
+            b'#' => return None,
+            b'=' if depth == 0 => break,
+            _ => {}
+        }
+        at += 1;
+    }
+    let value = line[at + 1..].trim_start();
+    value.starts_with(['%', '!']).then_some(line.len() - value.len())
 }
 
 /// Whether `code` leaves no string, bracket or backslash open.
@@ -114,14 +153,15 @@ fn is_complete(code: &str) -> bool {
 }
 
 fn magic_binds(magic: &str) -> Binds {
-    // `files = !ls`
-    let (targets, call) = magic.split_at(magic.find(['%', '!']).unwrap_or(magic.len()));
+    let start = if magic.starts_with(['%', '!']) { None } else { assigned_magic(magic) };
+    let start = start.or_else(|| magic.find(['%', '!']));
+    let (targets, call) = magic.split_at(start.unwrap_or(magic.len()));
     let call = call.trim_start_matches('%');
     let (command, text) = call.split_at(call.find(|c| !is_word_char(c)).unwrap_or(call.len()));
     if NEVER_BINDING.contains(&command) {
         return if targets.contains('=') { Binds::NamesInIt } else { Binds::Nothing };
     }
-    if RUNNING_PROGRAMS.contains(&command) {
+    if RUNNING_PROGRAMS.contains(&command) || LANGUAGES.contains(&command) {
         return Binds::NamesInIt;
     }
     if !RUNNING_THEIR_TEXT.contains(&command) {

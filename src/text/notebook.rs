@@ -37,10 +37,12 @@ impl<'a> RawNotebook<'a> {
         }
     }
 
-    fn is_python(&self) -> bool {
-        let pointers = ["/kernelspec/language", "/language_info/name", "/language"];
+    /// The language of its cells, unless that is Python or is not said.
+    fn other_language(&self) -> Option<&str> {
+        let databricks = "/application~1vnd.databricks.v1+notebook/language";
+        let pointers = [databricks, "/kernelspec/language", "/language_info/name", "/language"];
         let language = pointers.iter().find_map(|pointer| self.metadata.pointer(pointer)?.as_str());
-        language.is_none_or(|name| name.to_lowercase().contains("python"))
+        language.filter(|name| !name.is_empty() && !name.to_lowercase().contains("python"))
     }
 }
 
@@ -97,6 +99,8 @@ struct Cell {
 pub struct Notebook {
     json: String,
     cells: Vec<Cell>,
+    /// Set if it has no Python cells, since it is in this language.
+    pub other_language: Option<String>,
 }
 
 /// Finds the lines of a cell that are not Python; `syntax` knows where statements start.
@@ -115,7 +119,7 @@ impl Notebook {
         };
         let (mut cells, mut module, mut marker_line) = (Vec::new(), String::new(), 1);
         for (number, cell) in (1..).zip(raw.all_cells()?) {
-            let Some(value) = cell.python_source(raw.is_python()) else {
+            let Some(value) = cell.python_source(raw.other_language().is_none()) else {
                 continue;
             };
             let Some(source) = cell.text_of(value) else {
@@ -141,7 +145,8 @@ impl Notebook {
             });
             marker_line += 2 + code.matches('\n').count();
         }
-        Ok((Self { json, cells }, module))
+        let other_language = raw.other_language().filter(|_| cells.is_empty()).map(str::to_owned);
+        Ok((Self { json, cells, other_language }, module))
     }
 
     /// Turns a place in the module into a place in a cell.

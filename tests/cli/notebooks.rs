@@ -143,3 +143,43 @@ fn format_3_is_read_and_stays_format_3() {
     project.run("--fix a.ipynb").exits(0);
     assert_eq!(project.read("a.ipynb"), old("f'{y!r}'"));
 }
+
+#[test]
+fn a_cell_in_one_of_databricks_languages_is_left_alone() {
+    let (site, fixed) = ("x = '%r' % (y,)", "x = f'{y!r}'");
+    for cell in [
+        "%sql\nSELECT a,\n       b\nFROM t",
+        "%sql SELECT a\nFROM t WHERE b LIKE '%a%'",
+        "%md\nWe don't need it",
+        "%md-sandbox <p>(a\n  b</p>",
+        "%sh\nls -la | wc",
+        "%r\nx = '%r' % (y,)",
+    ] {
+        check(&[cell, site], &[cell, fixed]);
+    }
+    // In Jupyter, the magic ends with its line.
+    check(&[&format!("%sql SELECT 1\n{site}")], &[&format!("%sql SELECT 1\n{fixed}")]);
+    check(&[&format!("%python\n{site}")], &[&format!("%python\n{fixed}")]);
+}
+
+#[test]
+fn a_magic_may_be_assigned_to_any_target() {
+    for target in ["times[n]", "times['a=%b']", "runs[n % 2].time", "(a, b)", "a: int", "f(k=1).a"]
+    {
+        let cell = format!("for n in sizes:\n    {target} = %timeit -o sum(range(n))");
+        check(&[&cell, "x = '%r' % (y,)"], &[&cell, "x = f'{y!r}'"]);
+    }
+}
+
+#[test]
+fn a_notebook_in_another_language_gets_a_note() {
+    for metadata in [
+        json!({"kernelspec": {"language": "R"}}),
+        json!({"application/vnd.databricks.v1+notebook": {"language": "R"}, "language_info": {"name": "python"}}),
+    ] {
+        let cells = [json!({"cell_type": "code", "source": "x <- c(1"})];
+        let notebook = json!({"cells": cells, "metadata": metadata}).to_string();
+        let project = Project::with(&[("a.ipynb", &notebook)]);
+        project.run("").exits(0).says("a.ipynb: its language is R, so left alone");
+    }
+}
