@@ -1,5 +1,6 @@
 //! `--observe` and `--evidence`: gets the evidence before a run decides, and keeps it afterwards.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -12,7 +13,7 @@ use crate::config::Error;
 use crate::engine::{Refusal, Rewritten};
 use crate::evidence::Watch;
 use crate::files::{self, Target, absolute, describe, path_text};
-use crate::observe::{self, Evidence, Failure, FilePlan, FixedText};
+use crate::observe::{self, Evidence, Failure, FilePlan, FileResult, FixedText};
 use crate::report::count;
 
 /// What this step needs of a run.
@@ -126,8 +127,27 @@ impl Witness<'_> {
         if let Some(how) = observe::failure_of(observation.status) {
             self.console.warn(&format!("the command {how}; what did run is still used"));
         }
-        let results = indices.into_iter().zip(plans).zip(observation.watches);
-        Ok(results.map(|((index, plan), watches)| (index, plan, watches)).collect())
+        self.warn_of_losses(&indices, &observation.files);
+        let results = indices.into_iter().zip(plans).zip(observation.files);
+        Ok(results.map(|((index, plan), result)| (index, plan, result.watches)).collect())
+    }
+
+    /// One warning for each cause. `indices` are those of the files' targets.
+    fn warn_of_losses(&self, indices: &[usize], files: &[FileResult]) {
+        let mut by_cause = BTreeMap::<&str, Vec<&Path>>::new();
+        for (&index, file) in indices.iter().zip(files) {
+            for cause in &file.losses {
+                by_cause.entry(cause).or_default().push(&self.targets[index].path);
+            }
+        }
+        for (cause, paths) in by_cause {
+            let mut place = path_text(self.plan.shown(paths[0]));
+            if paths.len() > 1 {
+                place += &format!(" and {}", count(paths.len() - 1, "other file"));
+            }
+            self.console
+                .warn(&format!("{cause}, so the sites concerned in {place} are not confirmed"));
+        }
     }
 
     /// Adds the texts that the usual commands would make. They may well be run without

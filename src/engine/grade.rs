@@ -103,7 +103,13 @@ fn refutation(doubt: &Doubt, seen: &Seen) -> Option<String> {
     None
 }
 
-/// Adds to the text of each refuted doubt what the run saw.
+/// Why a run that came by has not confirmed a doubt.
+fn gap_in_evidence(doubt: &Doubt, seen: &Seen) -> Option<String> {
+    let has_missed = doubt.values.iter().any(|&value| seen.has_missed(value));
+    has_missed.then(|| "a run could not record every value here".to_owned())
+}
+
+/// Adds to the text of each doubt what a run saw against it, or that it could not see.
 pub(super) fn tell_refutations(verdict: &mut Verdict, seen: &Seen) {
     let Verdict::Unsafe(_, doubts) = verdict else {
         return;
@@ -111,9 +117,10 @@ pub(super) fn tell_refutations(verdict: &mut Verdict, seen: &Seen) {
     if seen.is_empty() {
         return;
     }
-    let told = |doubt: Doubt| match refutation(&doubt, seen) {
-        Some(sighting) => Doubt { text: format!("{}: {sighting}", doubt.text), ..doubt },
-        None => doubt,
-    };
+    let told =
+        |doubt: Doubt| match refutation(&doubt, seen).or_else(|| gap_in_evidence(&doubt, seen)) {
+            Some(sighting) => Doubt { text: format!("{}: {sighting}", doubt.text), ..doubt },
+            None => doubt,
+        };
     *doubts = std::mem::take(doubts).into_iter().map(told).collect();
 }

@@ -9,6 +9,8 @@ use crate::text::Span;
 
 /// Of the sightings that answer every probe alike, this many are kept for each expression.
 const MOST_ALIKE: usize = 3;
+/// The type of a value that passed unseen.
+const MISSED: &str = "?";
 
 /// One kind of value: its type, and what the probes said. It never holds the value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,6 +23,14 @@ pub struct Sighting {
     pub failed: BTreeSet<String>,
     /// `path:line` of the call that first brought such a value to the function.
     pub caller: Option<String>,
+}
+
+impl Sighting {
+    /// Stands for a value that passed unseen. It answers no probe, so nothing is confirmed.
+    pub fn missed() -> Self {
+        let (held, failed, caller) = Default::default();
+        Self { type_name: MISSED.to_owned(), held, failed, caller }
+    }
 }
 
 /// What passed through one expression.
@@ -103,8 +113,15 @@ impl Seen {
         self.watches.get(&self.words.place(expression))
     }
 
+    /// Whether the expression ran, and each of its values was seen.
     pub fn has_run(&self, expression: Span) -> bool {
         self.watch(expression).is_some_and(|watch| !watch.is_blurred)
+            && !self.has_missed(expression)
+    }
+
+    pub fn has_missed(&self, expression: Span) -> bool {
+        let mut sightings = self.watch(expression).into_iter().flat_map(|watch| &watch.saw);
+        sightings.any(|sighting| sighting.type_name == MISSED)
     }
 
     pub fn answer(&self, expression: Span, probe: Probe) -> Answer<'_> {

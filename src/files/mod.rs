@@ -26,7 +26,7 @@ pub use interrupt::{exit_on_interrupt, on_interrupt, was_interrupted};
 pub use project::project_root;
 pub use snapshot::DiskSnapshot;
 pub use walk::{Discovery, Target, discover, is_force_excluded};
-pub use write::{replace, update};
+pub use write::{check_can_update, replace, update};
 
 use crate::syntax::limits::FILE_BYTES;
 

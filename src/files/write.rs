@@ -21,11 +21,7 @@ const OVERTAKEN: io::ErrorKind = io::ErrorKind::AlreadyExists;
 /// `on_wait` is called if another process keeps it locked.
 pub fn replace(path: &Path, old: &[u8], new: &[u8], on_wait: &dyn Fn()) -> io::Result<()> {
     let path = path.canonicalize()?;
-    // Root may write anything, so ask the mode rather than the system.
-    if path.metadata()?.permissions().readonly() {
-        return Err(io::Error::other("the file is read-only"));
-    }
-    let file = OpenOptions::new().read(true).write(true).open(&path)?;
+    let file = open_to_replace(&path)?;
     lock(&file, on_wait)?;
     let _writing = interrupt::hold_off();
     let metadata = file.metadata()?;
@@ -47,6 +43,14 @@ pub fn replace(path: &Path, old: &[u8], new: &[u8], on_wait: &dyn Fn()) -> io::R
             platform::overwrite(&file, new).inspect_err(|_| _ = platform::overwrite(&file, old))
         }
     }
+}
+
+fn open_to_replace(path: &Path) -> io::Result<File> {
+    // Root may write anything, so ask the mode rather than the system.
+    if path.metadata()?.permissions().readonly() {
+        return Err(io::Error::other("the file is read-only"));
+    }
+    OpenOptions::new().read(true).write(true).open(path)
 }
 
 fn holds(file: &File, content: &[u8]) -> io::Result<bool> {
@@ -96,6 +100,20 @@ pub fn update(
         }
     }
     attempt()
+}
+
+/// Fails as [`update`] would, and changes nothing.
+pub fn check_can_update(path: &Path) -> io::Result<()> {
+    let Some(old) = read_own(path)? else {
+        return stage_beside(path, b"\n", None).map(drop);
+    };
+    let path = path.canonicalize()?;
+    open_to_replace(&path)?;
+    match stage_beside(&path, &old, None) {
+        // It is then written in place.
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
+        staged => staged.map(drop),
+    }
 }
 
 /// The content of a file that we may be about to replace; `None` if there is no such file.

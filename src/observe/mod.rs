@@ -12,10 +12,9 @@ use std::io;
 use std::path::Path;
 use std::process::ExitStatus;
 
-pub use plan::FilePlan;
+pub use plan::{FilePlan, FileResult};
 pub use store::{Evidence, FixedText};
 
-use crate::evidence::Watch;
 use crate::files::describe;
 use command::Ending;
 use log::Log;
@@ -27,8 +26,8 @@ const SHIM: [(&str, &str); 2] = [
 
 pub struct Observation {
     pub status: ExitStatus,
-    /// For each planned file, the watches that ran.
-    pub watches: Vec<Vec<Watch>>,
+    /// One for each planned file.
+    pub files: Vec<FileResult>,
 }
 
 pub enum Failure {
@@ -56,28 +55,28 @@ pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<Observa
     if let Some(signal) = signals.caught() {
         return Err(Failure::Interrupted(signal));
     }
-    if !log.has_loaded_a_file {
+    if !log.has_loaded_a_file() {
         return Err(Failure::Error(why_nothing_loaded(command, status, &log)));
     }
-    Ok(Observation { status, watches: plan::watches_from(files, &log) })
+    Ok(Observation { status, files: plan::results_from(files, &log) })
 }
 
 fn prepare(folder: &Path, files: &[FilePlan]) -> io::Result<()> {
     for (name, source) in SHIM {
         std::fs::write(folder.join(name), source)?;
     }
-    std::fs::create_dir(folder.join("log"))?;
+    Log::prepare(folder, plan::count_numbers(files))?;
     plan::write(&folder.join("plan"), files)
 }
 
 fn why_nothing_loaded(command: &str, status: ExitStatus, log: &Log) -> String {
     // These are the shell's statuses for a program that it cannot run or cannot find.
-    if !log.has_started && matches!(status.code(), Some(126 | 127)) {
+    if !log.has_started() && matches!(status.code(), Some(126 | 127)) {
         return format!(
             "cannot start `{command}`: is the program installed, executable and on PATH?"
         );
     }
-    let cause = if log.has_started {
+    let cause = if log.has_started() {
         "Python ran, but loaded none of the files that have something to observe. A tool such as \
          tox may have dropped PYTHONPATH on the way to the tests, or they may import another \
          version of the code"

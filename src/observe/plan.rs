@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use super::log::Log;
 use super::store::Digest;
-use crate::evidence::{Place, Probe, Watch, Words};
+use crate::evidence::{Place, Probe, Sighting, Watch, Words};
 use crate::fix::{Site, Verdict};
 use crate::syntax::{TokenKind, tokens};
 use crate::text::Span;
@@ -24,6 +24,14 @@ pub struct FilePlan {
     pub(super) digest: Digest,
     bytes: Vec<u8>,
     requests: BTreeMap<Place, Request>,
+}
+
+/// What a run saw in one file.
+#[derive(Default)]
+pub struct FileResult {
+    pub watches: Vec<Watch>,
+    /// Why some values may have passed unseen.
+    pub losses: BTreeSet<String>,
 }
 
 struct Request {
@@ -119,11 +127,15 @@ impl LineStarts {
     }
 }
 
-/// Watches are numbered through all the files, in order.
+/// The files are numbered first, and then the watches of all of them, in order.
+pub(super) fn count_numbers(files: &[FilePlan]) -> usize {
+    files.len() + files.iter().map(|file| file.requests.len()).sum::<usize>()
+}
+
 pub(super) fn write(folder: &Path, files: &[FilePlan]) -> io::Result<()> {
     std::fs::create_dir(folder)?;
     let mut index = Vec::new();
-    let mut numbers = 0..;
+    let mut numbers = files.len()..;
     for (file_number, file) in files.iter().enumerate() {
         index.extend(format!("{file_number}\t{}\t", file.bytes.len()).bytes());
         index.extend(slashed(from_package(&file.path)));
@@ -144,22 +156,29 @@ pub(super) fn write(folder: &Path, files: &[FilePlan]) -> io::Result<()> {
     std::fs::write(folder.join("files"), index)
 }
 
-/// For each file, the watches that the log has something for.
-pub(super) fn watches_from(files: &[FilePlan], log: &Log) -> Vec<Vec<Watch>> {
-    let mut numbers = 0..;
-    let of_file = |file: &FilePlan| {
-        let mut watches = Vec::new();
+/// For each file, the watches that the log has something for, and why it may lack something.
+pub(super) fn results_from(files: &[FilePlan], log: &Log) -> Vec<FileResult> {
+    let mut numbers = files.len()..;
+    let of_file = |(file_number, file): (usize, &FilePlan)| {
+        let mut result = FileResult::default();
         for ((&at, request), number) in file.requests.iter().zip(&mut numbers) {
-            let Some(sightings) = log.sightings.get(&number) else {
-                continue;
-            };
             let mut watch = Watch { at, site: request.site, is_blurred: false, saw: Vec::new() };
-            sightings.iter().for_each(|sighting| watch.add(sighting));
-            watches.push(watch);
+            log.sightings
+                .get(&number)
+                .into_iter()
+                .flatten()
+                .for_each(|sighting| watch.add(sighting));
+            if let Some(cause) = log.loss(number).or_else(|| log.loss(file_number)) {
+                watch.add(&Sighting::missed());
+                result.losses.insert(cause);
+            }
+            if !watch.saw.is_empty() {
+                result.watches.push(watch);
+            }
         }
-        watches
+        result
     };
-    files.iter().map(of_file).collect()
+    files.iter().enumerate().map(of_file).collect()
 }
 
 /// How the path of an installed copy ends: `src/shop/cart.py` gives `shop/cart.py`.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::FilePlan;
 use crate::evidence::{Place, Seen, Watch};
-use crate::files::{describe, path_text, read_named, without_bom};
+use crate::files::{check_can_update, describe, path_text, read_named, without_bom};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -91,13 +91,15 @@ impl Evidence {
         Ok(evidence)
     }
 
-    /// Whether `path` is an evidence file, or could become one.
+    /// Whether `path` is an evidence file or could become one, and can be written.
     pub fn check_can_add_to(path: &Path) -> Result<(), String> {
-        if path.metadata().is_ok_and(|metadata| metadata.len() > 0 || !metadata.is_file()) {
-            return Self::load(path, path).map(drop);
-        }
         if !path.parent().is_some_and(Path::is_dir) {
             return Err("cannot write the evidence: its folder does not exist".to_owned());
+        }
+        check_can_update(path)
+            .map_err(|error| format!("cannot write the evidence: {}", describe(&error)))?;
+        if path.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+            Self::load(path, path)?;
         }
         Ok(())
     }

@@ -101,3 +101,11 @@ fn positions_past_the_end_of_the_text_are_passed_over() {
     project.write("seen.json", project.read("seen.json").replace("\"at\":[", "\"at\":[9000"));
     project.run("--fix --evidence seen.json").exits(1).says("0 confirmed");
 }
+
+#[test]
+fn it_may_be_saved_with_a_byte_order_mark() {
+    let project = observed();
+    project.write("seen.json", format!("\u{feff}{}", project.read("seen.json")));
+    assert_eq!(current_grades(&project), ["confirmed", "refuted", "-", "proved"]);
+    project.observe("--evidence seen.json", "PY main.py").exits(1);
+}

@@ -14,6 +14,8 @@ mod imports;
 mod limits;
 mod notebooks;
 mod observe;
+#[cfg(unix)]
+mod observe_losses;
 mod other_tools;
 mod pages;
 #[cfg(unix)]

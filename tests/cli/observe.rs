@@ -403,26 +403,6 @@ if __name__ == "__main__":
     }
 }
 
-#[cfg(unix)]
-#[test]
-fn a_value_that_could_not_be_logged_keeps_the_site_unconfirmed() {
-    let script = r#"import os, resource
-def show(a): return "%s" % a
-show(1)
-if os.fork():
-    os.wait()
-else:
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
-    show((1,))
-    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
-"#;
-    let project = Project::with(&[("main.py", script)]);
-    let run = project.observe("--output-format json", "PY main.py");
-    assert!(!run.err.contains("failed"), "{}", run.err);
-    assert_eq!(grades(&run), ["-"]);
-}
-
 /// One of Django's tests relies on this: it expects a new thread's warning as soon as `start` returns.
 #[test]
 fn a_probe_does_not_let_another_thread_run() {

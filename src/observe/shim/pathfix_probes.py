@@ -6,7 +6,7 @@ and logs what kinds of value pass. No source file or bytecode cache of the progr
 It never calls the program's code: a value is asked nothing unless its type is exactly a builtin,
 and a class is read without its metaclass. It imports only what site.py has already loaded or what
 is written in C, so that it hides no module of the program. src/observe/plan.rs writes the plan,
-and src/observe/log.rs reads the log.
+and src/observe/log.rs reads the log and the board.
 """
 
 # ruff: noqa: ANN401
@@ -15,7 +15,6 @@ from __future__ import annotations
 
 import _ast
 import _weakref
-import atexit
 import errno
 import marshal
 import os
@@ -33,7 +32,8 @@ if TYPE_CHECKING:
 
 # Taken now, because tests patch them.
 os_open, os_read, os_write, os_close = os.open, os.read, os.write, os.close
-os_stat, os_replace, getpid, getframe = os.stat, os.replace, os.getpid, sys._getframe
+os_stat, os_replace, os_remove = os.stat, os.replace, os.remove
+getpid, getframe = os.getpid, sys._getframe
 splitdrive, isabs = os.path.splitdrive, os.path.isabs
 SEPARATOR, OTHER_SEPARATOR = os.sep, os.altsep or os.sep
 environment, HOME_VARIABLE = os.environ, "USERPROFILE" if os.name == "nt" else "HOME"
@@ -270,35 +270,88 @@ def create(stem: str, content: bytes) -> tuple[str, int]:
             content = content[os_write(descriptor, content) :]
     except OSError:
         os_close(descriptor)
+        os_remove(path)
         raise
     return path, descriptor
 
 
-PAGE_BYTES = 1 << 17
-# The files that the log is mapped from, the newest last, each with the process that it is for.
-pages: list[tuple[int, mmap]] = []
+def map_file(descriptor: int) -> mmap:
+    try:
+        return mmap(descriptor, 0)
+    finally:
+        os_close(descriptor)
 
 
-def log(folder: str, *fields: str) -> None:
+# The layout of the board, which src/observe/log.rs describes.
+HASH_SLOTS, HASH_MODULUS = 1 << 15, 0xD1B54A32D192ED03
+STARTED = 8 * HASH_SLOTS
+LOADED, FIRST_FILE = STARTED + 1, STARTED + 2
+# Why a value may have passed unseen, if that is no error of the system's.
+PICKLED, OWN_LOADER, PROBE_FAILED = 253, 254, 255
+
+SMALLEST_PAGE, LARGEST_PAGE = 1 << 12, 1 << 17
+
+
+def cause_of(error: Exception) -> int:
+    number = error.errno if isinstance(error, OSError) else None
+    return number if type(number) is int and 0 < number < PICKLED else PROBE_FAILED
+
+
+class Log:
     """Writes to mapped memory, of which `os._exit` and a kill lose nothing.
 
     A system call would also let another thread run, where the program itself would not have.
     """
-    text = "\t".join(field.replace("\t", " ").replace("\n", " ") for field in fields)
-    line = text.encode("utf-8", "replace") + b"\n"
-    if pages and pages[-1][0] == getpid():
-        try:
-            pages[-1][1].write(line)
-            return
-        except ValueError:
-            pass  # It is full.
-    _, descriptor = create(f"{folder}/log/page", line.ljust(PAGE_BYTES, b"\0"))
-    try:
-        page = mmap(descriptor, 0)
-    finally:
-        os_close(descriptor)
-    page.seek(len(line))
-    pages.append((getpid(), page))
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        # All processes share it. Writing to it takes no disk space, descriptor or permission.
+        self.board = map_file(os_open(f"{folder}/board", os.O_RDWR | BINARY))
+        # The files that the log is mapped from, the newest last, each with its process.
+        self.pages: list[tuple[int, mmap]] = []
+
+    def add(self, sighting: list[str], caller: str) -> None:
+        """Does nothing if any process has logged the same, so that most forks need no page."""
+        key = b"\t".join(map(encode, sighting))
+        number = int.from_bytes(key, "big") % HASH_MODULUS
+        start, mark = 8 * (number % HASH_SLOTS), (number + 1).to_bytes(8, "big")
+        if self.board[start : start + 8] != mark:
+            self.write(key + b"\t" + encode(caller) + b"\n")
+            self.board[start : start + 8] = mark
+
+    def note_loaded(self) -> None:
+        """Makes a page ahead of the first value. Most of what is new comes to the first process."""
+        size = SMALLEST_PAGE if self.board[LOADED] else LARGEST_PAGE
+        self.board[LOADED] = 1
+        if self.own_page() is None:
+            try:
+                self.add_page(size)
+            except OSError:
+                pass  # That only matters once there is something to log.
+
+    def own_page(self) -> mmap | None:
+        return self.pages[-1][1] if self.pages and self.pages[-1][0] == getpid() else None
+
+    def add_page(self, size: int) -> mmap:
+        _, descriptor = create(f"{self.folder}/log/page", bytes(size))
+        page = map_file(descriptor)
+        self.pages.append((getpid(), page))
+        return page
+
+    def write(self, line: bytes) -> None:
+        page, size = self.own_page(), SMALLEST_PAGE
+        while True:
+            if page is not None:
+                try:
+                    page.write(line)
+                    return
+                except ValueError:  # It is full.
+                    size = min(8 * len(page), LARGEST_PAGE)
+            page = self.add_page(max(size, len(line)))
+
+
+def encode(field: str) -> bytes:
+    return field.replace("\t", " ").replace("\n", " ").encode("utf-8", "replace")
 
 
 def spell(name: str, answer: Answer) -> str:
@@ -326,25 +379,12 @@ def caller() -> str:
     return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
-# The watches that let a value pass unexamined, each with its folder.
-missed: dict[str, str] = {}
-
-
-def log_missed() -> None:
-    """Logs a value that answers no probe, so that the site is not confirmed."""
-    try:
-        for number, folder in list(missed.items()):
-            log(folder, "saw", number, "?", "", "")
-            missed.pop(number, None)
-    except OSError:
-        pass
-
-
 class Watch:
     """Stands in compiled code as a constant, so it works whatever happens to names."""
 
-    def __init__(self, folder: str, number: str, probes: list[str]) -> None:
-        self.folder = folder
+    def __init__(self, log: Log, number: str, probes: list[str]) -> None:
+        self.log = log
+        self.place_on_board = FIRST_FILE + int(number)
         self.number = number
         self.probes = [(name, value_probe(name)) for name in probes if name not in TYPE_PROBES]
         self.logged: set[tuple[str, str]] = set()
@@ -354,9 +394,11 @@ class Watch:
         if type(value) is not self.settled:
             try:
                 self.examine(value)
-            except (RecursionError, OSError):
-                # The program is out of stack or descriptors, or has outlived our folder.
-                missed[self.number] = self.folder
+            except OSError as error:
+                self.log.board[self.place_on_board] = cause_of(error)
+            except (RecursionError, MemoryError):
+                # There is no room for a call.
+                self.log.board[self.place_on_board] = PROBE_FAILED
         return value
 
     def examine(self, value: object) -> None:
@@ -365,15 +407,14 @@ class Watch:
         for probe_name, probe in self.probes:
             answers += spell(probe_name, probe(value))
         if (name, answers) not in self.logged:
-            log(self.folder, "saw", self.number, name, answers, caller())
+            self.log.add([self.number, name, answers], caller())
             self.logged.add((name, answers))
-        if missed:
-            log_missed()
         if not self.probes and not flags_of(kind) & HEAP_TYPE:
             self.settled = kind
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A function that is pickled with its code, as by cloudpickle, travels unwatched."""
+        self.log.board[self.place_on_board] = PICKLED
         return eval, ("type('Watch', (), {'see': lambda value: value})", {})
 
 
@@ -387,12 +428,16 @@ OPAQUE = () if sys.hexversion >= 0x030C0000 else (_ast.JoinedStr,)
 class File:
     """A file of the plan."""
 
-    def __init__(self, folder: str, line: str) -> None:
-        self.folder = folder
+    def __init__(self, log: Log, line: str) -> None:
+        self.log = log
+        self.folder = log.folder
         self.number, size, self.module_path, self.path = line.split("\t")
         self.size = int(size)
         self.places: dict[Place, str] = {}
         self.watches: dict[str, Watch] = {}
+
+    def runs_unwatched(self, cause: int) -> None:
+        self.log.board[FIRST_FILE + int(self.number)] = cause
 
     def source(self) -> bytes:
         return read(f"{self.folder}/plan/{self.number}.source")
@@ -405,7 +450,7 @@ class File:
             number, place, probes = row.split("\t")
             line, column, end_line, end_column = map(int, place.split())
             places[line, column, end_line, end_column] = MARKER + number
-            watches[MARKER + number] = Watch(self.folder, number, probes.split())
+            watches[MARKER + number] = Watch(self.log, number, probes.split())
         self.places, self.watches = places, watches
 
     def compile(self, source: Any, path: str) -> CodeType:
@@ -435,15 +480,18 @@ class File:
         except (OSError, EOFError, ValueError):
             pass
         code = self.compile(self.source(), path)
-        draft, descriptor = create(cache, marshal.dumps(code))
-        os_close(descriptor)
-        os_replace(draft, cache)
+        try:
+            draft, descriptor = create(cache, marshal.dumps(code))
+            os_close(descriptor)
+            os_replace(draft, cache)
+        except OSError:
+            pass  # The next process compiles it again.
         return code
 
     def arm(self, code: CodeType) -> CodeType:
         """Puts the watches in the place of their markers."""
         self.read_watches()
-        log(self.folder, "loaded", self.number)
+        self.log.note_loaded()
 
         def armed(constant: Any) -> Any:
             if type(constant) is type(code):
@@ -500,10 +548,10 @@ def watching(node: _ast.expr, marker: str) -> _ast.expr:
 
 
 class Plan:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, log: Log) -> None:
         self.by_name: dict[str, list[File]] = {}
-        for line in os.fsdecode(read(f"{folder}/plan/files")).split("\n")[:-1]:
-            file = File(folder, line)
+        for line in os.fsdecode(read(f"{log.folder}/plan/files")).split("\n")[:-1]:
+            file = File(log, line)
             self.by_name.setdefault(file.path.rpartition("/")[2], []).append(file)
 
     def find(self, path: object) -> File | None:
@@ -522,7 +570,11 @@ class Plan:
                 other = os_stat(file.path)
                 if (other.st_dev, other.st_ino) == (status.st_dev, status.st_ino):
                     return file
-        except OSError:
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            for file in named:
+                file.runs_unwatched(cause_of(error))
             return None
         whole = "/" + path.replace(SEPARATOR, "/")
         copies = [file for file in copies if whole.endswith("/" + file.module_path)]
@@ -550,18 +602,20 @@ def watch_imports(plan: Plan) -> None:
     plain_compiler = loader_class.source_to_code
 
     def choose(loader: Any, get_code: Callable[[str], CodeType]) -> Callable[[str], CodeType]:
-        # A loader that compiles in its own way, as typeguard's does, is left to it.
-        is_plain = getattr(loader.source_to_code, "__func__", None) is plain_compiler
-        file = plan.find(getattr(loader, "path", None)) if is_plain else None
+        file = plan.find(getattr(loader, "path", None))
         if file is None:
+            return get_code
+        # A loader that compiles in its own way, as typeguard's does, is left to it.
+        if getattr(loader.source_to_code, "__func__", None) is not plain_compiler:
+            file.runs_unwatched(OWN_LOADER)
             return get_code
 
         def get_watched_code(name: str) -> CodeType:
             try:
                 return file.arm(file.compile_once(loader.path))
-            except Exception:
+            except Exception as error:
                 # If the fault is the file's, Python reports it in its own way.
-                pass
+                file.runs_unwatched(cause_of(error))
             return get_code(name)
 
         return get_watched_code
@@ -577,8 +631,8 @@ def watch_compile(plan: Plan, runner: ModuleType) -> None:
         if file is not None:
             try:
                 return file.arm(file.compile(source, path))
-            except Exception:
-                pass
+            except Exception as error:
+                file.runs_unwatched(cause_of(error))
         return compile(source, path, *more, **{**named, "dont_inherit": True})
 
     vars(runner)["compile"] = watched_compile
@@ -649,7 +703,8 @@ class Script:
         sys.path_hooks.remove(self.claim)
         try:
             self.code = self.file.arm(self.file.compile_once(path))
-        except Exception:
+        except Exception as error:
+            self.file.runs_unwatched(cause_of(error))
             # Removing this hook has made CPython pass over the next, which is zipimport's.
             raise ImportError from None
         self.path = path
@@ -705,10 +760,9 @@ def leave_coverage(folder: str) -> None:
 
 def start(folder: str) -> None:
     leave_coverage(folder)
-    with open(f"{folder}/started", "wb"):
-        pass
-    atexit.register(log_missed)
-    plan = Plan(folder)
+    log = Log(folder)
+    log.board[STARTED] = 1
+    plan = Plan(log)
     watch_imports(plan)
     watch_runners(plan)
     script = plan.find(sys.argv[0]) if sys.argv else None

@@ -18,9 +18,15 @@ if sys.hexversion >= 0x03080000 and sys.implementation.name == "cpython":
     import builtins
 
     namespace = {"__name__": "pathfix_probes", "__builtins__": dict(vars(builtins))}
-    with open(os.path.join(folder, "pathfix_probes.py"), "rb") as source:
-        exec(compile(source.read(), "<pathfix probes>", "exec"), namespace)
-    exec("start(folder)", namespace, {"folder": folder})
+    try:
+        with open(os.path.join(folder, "pathfix_probes.py"), "rb") as source:
+            exec(compile(source.read(), "<pathfix probes>", "exec"), namespace)
+        exec("start(folder)", namespace, {"folder": folder})
+    except Exception:
+        # This process goes unwatched. Taking a file away says so even on a full disk.
+        witness = os.path.join(folder, "all-started")
+        if os.path.exists(witness):
+            os.remove(witness)
 
 # If there is no other, site.py takes the ImportError to mean just that.
 __import__("sitecustomize")
