@@ -6,7 +6,7 @@ use super::history::History;
 use super::releases::Releases;
 use super::rewrite::{import_removals, layout_edits};
 use super::{Examined, Finding, Job};
-use crate::fix::{Fix, ImportEditor};
+use crate::fix::{Fix, ImportEditor, Released};
 use crate::syntax::Source;
 use crate::text::{Edit, Span, apply};
 
@@ -139,7 +139,9 @@ impl<'a> Previews<'a> {
         self.import_checks.set(self.import_checks.get() + 1);
         let text = apply(self.source.text(), self.source.whole(), &edits);
         let after = Source::new(text, self.source.parsing());
-        let removals = import_removals(&after, self.job, fix.imports.released().to_vec());
+        let mut released = Released::default();
+        released.add(&fix.imports);
+        let removals = import_removals(&after, self.job, &released);
         if removals.is_empty() {
             return edits;
         }

@@ -10,7 +10,7 @@ pub use doubt::{Doubt, Doubts};
 pub use fact::Fact;
 pub use importer::{
     Claims, Import, ImportChanges, ImportEditor, ImportStyle, Importer, NewName, Obstacle,
-    Precedent, Spelling, module_length, module_spelling, section, unused_imports,
+    Precedent, Released, Sorter, Spelling, module_length, module_spelling, section,
 };
 pub use layout::{lay_out, on_one_line};
 pub use removal::{exposes_docstring, remove_line};

@@ -196,6 +196,40 @@ fn a_comment_stays_with_its_statement() {
 }
 
 #[test]
+fn the_comment_on_an_unused_import_passes_only_to_its_successor() {
+    check(
+        "",
+        &[
+            "def f():\n    # Why.\n    import os\n    return @@\n=>\n\
+             def f():\n    # Why.\n    from pathlib import Path\n    return @@",
+            "def f():\n    # Why.\n    import os\n    import sys\n    return @@\n=>\n\
+             def f():\n    # Why.\n    import os\n    import sys\n    from pathlib import Path\n    return @@",
+            "# ruff: ignore[F401]\nimport os\n\nx = @@\n=>\n\
+             # ruff: ignore[F401]\nimport os\nfrom pathlib import Path\n\nx = @@",
+        ],
+    );
+}
+
+#[test]
+fn ruff_and_isort_are_each_followed_where_they_differ() {
+    let own = pattern("from attr import a");
+    let (ruff, isort) = (
+        "[tool.ruff.lint.isort]\nforce-sort-within-sections",
+        "[tool.isort]\nforce_sort_within_sections",
+    );
+    for (tool, before, after) in [
+        (ruff, "import PIL", "from attr import a\nimport PIL"),
+        (isort, "import PIL", "import PIL\nfrom attr import a"),
+        (ruff, "from attr import b  # why", "from attr import (\n    a,\n    b,  # why\n)"),
+        (isort, "from attr import b  # why", "from attr import a\nfrom attr import b  # why"),
+    ] {
+        let project =
+            Project::with(&[("pathfix.toml", &own), ("pyproject.toml", &format!("{tool} = true"))]);
+        check_in(&project, &[&format!("{before}\n\nlegacy(1)\n=>\n{after}\n\nmodern(1)")]);
+    }
+}
+
+#[test]
 fn a_heading_stays_where_it_is() {
     check(
         &pattern("import abc"),

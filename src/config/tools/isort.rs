@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::config::document::{Document, as_number, lookup, strings};
 use crate::config::ini;
-use crate::fix::{ImportStyle, section};
+use crate::fix::{ImportStyle, Sorter, section};
 
 /// The settings of one of the two tools.
 #[derive(Clone)]
@@ -80,7 +80,7 @@ impl Sorting {
             (style.no_sections, style.from_first, style.lines_between_types) = (true, true, 1);
             style.order_by_type = false;
         }
-        Self::new(style, file, "isort's settings")
+        Self::new(style, file, Sorter::Isort)
     }
 
     /// `table` is `[lint.isort]`. It is laid over that of the file which this one `extends`.
@@ -90,12 +90,16 @@ impl Sorting {
         read_shared_keys(&mut style, &keys);
         let sections = list(&keys, "section_order").unwrap_or_else(|| style.section_order.clone());
         read_sections(&mut style, &sections, &|name| toml_text(table, &["sections", name]));
-        Self::new(style, file, "ruff's isort settings")
+        Self::new(style, file, Sorter::Ruff)
     }
 
-    fn new(style: ImportStyle, file: &Document, what: &str) -> Self {
+    fn new(style: ImportStyle, file: &Document, sorter: Sorter) -> Self {
+        let what = match sorter {
+            Sorter::Ruff => "ruff's isort settings",
+            Sorter::Isort => "isort's settings",
+        };
         Self {
-            style: Arc::new(ImportStyle { is_declared: true, ..style }),
+            style: Arc::new(ImportStyle { sorter: Some(sorter), ..style }),
             folder: file.folder().to_owned(),
             origin: file.place_of(what),
         }

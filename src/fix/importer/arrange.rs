@@ -41,6 +41,9 @@ impl<'a> Block<'a> {
             let Some(index) = self.rows.iter().position(|row| row.origin == origin) else {
                 continue;
             };
+            if of_statement[0].leaves_comment {
+                self.rows[index].leave_comments();
+            }
             let had_comments = !self.rows[index].comments.is_empty();
             let new_rows = self.rows[index].replace(of_statement, &self.order, &self.page);
             if !self.may_reorder() {
@@ -53,6 +56,8 @@ impl<'a> Block<'a> {
             self.sort_again(index);
             loose.extend(new_rows);
         }
+        // One with a comment above it can take in others, but cannot join them.
+        loose.sort_by_key(|row| row.comments.is_empty());
         for row in loose {
             if let Some(row) = self.absorb(row, 0..self.rows.len()) {
                 let slot = self.slot_for(&row);
@@ -180,7 +185,7 @@ impl<'a> Block<'a> {
             let was_as_wanted =
                 above.is_some_and(|above| below.lead.blanks() == self.blanks_between(above, below));
             match slot {
-                Slot::Before(_) => wanted.max(usize::from(!below.comments.is_empty())),
+                Slot::Before(_) => wanted,
                 _ if was_as_wanted && below.lead.title.is_empty() => wanted,
                 Slot::After(_) => below.lead.blanks(),
                 Slot::NewSection(_) => wanted.max(below.lead.blanks()),
@@ -195,12 +200,6 @@ impl<'a> Block<'a> {
             self.rows[index].lead.set_blanks(blanks, &self.page);
         }
         self.rows.insert(index, row);
-    }
-
-    /// isort also puts a blank line above a comment.
-    fn blanks_between(&self, above: &Row, below: &Row) -> usize {
-        let for_comment = usize::from(!below.comments.is_empty());
-        self.order.blanks_between(&above.rank, &below.rank).max(for_comment)
     }
 
     /// For a row whose comments have moved away.

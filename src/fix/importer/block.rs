@@ -107,7 +107,7 @@ impl<'a> Block<'a> {
         }
         let above = Gap::above(source, statements.start);
         block.lines = above.title.join(source.whole_lines(source[statements.end - 1].span()));
-        if !order.style.is_declared {
+        if order.style.sorter.is_none() {
             block.adopt_own_style();
         }
         let is_left_to_isort = !turns_isort_off(&text[above.fixed.join(block.lines)]);
@@ -145,9 +145,13 @@ impl<'a> Block<'a> {
     /// Whether a blank line that isort's rules do not explain parts two rows. isort may be set to
     /// give some packages a paragraph of their own.
     pub fn starts_paragraph(&self, above: &Row, row: &Row) -> bool {
-        let is_explained =
-            !row.comments.is_empty() || self.order.blanks_between(&above.rank, &row.rank) > 0;
+        let is_explained = self.blanks_between(above, row) > 0;
         row.lead.blanks() > 0 && (above.rank.section != row.rank.section || !is_explained)
+    }
+
+    /// How many blank lines isort puts between two rows.
+    pub fn blanks_between(&self, above: &Row, below: &Row) -> usize {
+        self.order.blanks_between(&above.rank, &below.rank, !below.comments.is_empty())
     }
 
     fn has_sorted_paragraphs(&self) -> bool {

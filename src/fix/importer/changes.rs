@@ -29,6 +29,8 @@ pub(super) struct Replacement {
     pub statement: StatementId,
     pub item: Span,
     pub with: Vec<Import>,
+    /// The comment above its statement goes to the next one, which has taken over from it.
+    pub leaves_comment: bool,
 }
 
 impl ImportChanges {

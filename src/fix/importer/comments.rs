@@ -134,9 +134,8 @@ fn ends_block_above(source: &Source, id: StatementId, comment: Span, margin: usi
     follows_block && source.indentation(comment.start).len() > margin
 }
 
-/// Whether a statement that starts its line has a comment above it that is about it.
-pub(super) fn has_own_comment(source: &Source, id: StatementId) -> bool {
-    Gap::above(source, id).own.len() > 0
+pub(super) fn is_next_line_directive(comment: &str) -> bool {
+    NEXT_LINE_DIRECTIVE.is_match(comment)
 }
 
 /// Whether a comment on an import speaks for each of its names, as `# noqa: F401` does.

@@ -33,8 +33,8 @@ pub use editor::ImportEditor;
 pub use import::Import;
 pub use name::{NewName, Spelling, module_length, module_spelling};
 pub use precedent::Precedent;
-pub use style::{ImportStyle, section};
-pub use unused::unused_imports;
+pub use style::{ImportStyle, Sorter, section};
+pub use unused::Released;
 
 use super::Reason;
 use crate::semantic::{Analysis, Scope};
@@ -159,7 +159,12 @@ impl<'i, 'a> Importer<'i, 'a> {
         }
         let old = Import::of_alias(alias);
         self.claim(scope, old.bound_name(), Meaning::Removed(old.clone()));
-        self.changes.replaced.push(Replacement { statement, item: alias.span(), with: in_place });
+        self.changes.replaced.push(Replacement {
+            statement,
+            item: alias.span(),
+            with: in_place,
+            leaves_comment: false,
+        });
         Ok(())
     }
 

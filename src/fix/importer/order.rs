@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::style::section;
-use super::{Import, ImportStyle};
+use super::{Import, ImportStyle, Sorter};
 use crate::semantic::{Location, is_standard};
 
 /// Sorts the imports of one block.
@@ -54,13 +54,16 @@ impl<'a> Order<'a> {
     /// For a statement whose first import is `first`.
     pub fn rank(&self, first: &Import) -> Rank {
         let module = first.module.trim_start_matches('.');
+        // Where isort mixes the two types, it puts `PIL` before `attr`.
+        let heeds_case = self.style.case_sensitive
+            || (self.is_isort() && self.mixes_types && self.style.order_by_type);
         Rank {
             section: self.section_of(first),
             is_lazy: first.is_lazy,
             is_second_type: !self.mixes_types && first.is_from() != self.style.from_first,
             is_not_forced_to_top: !self.style.force_to_top.contains(&first.module),
             levels_up: Reverse(first.module.len() - module.len()),
-            module: (self.natural(module), module.to_owned()),
+            module: (natural(module, heeds_case), module.to_owned()),
             is_from: first.is_from(),
             member: self.member_rank(first),
         }
@@ -102,19 +105,29 @@ impl<'a> Order<'a> {
         } else {
             MemberKind::Other
         };
-        (kind, self.natural(name), name.to_owned(), import.alias.clone())
+        (kind, natural(name, self.style.case_sensitive), name.to_owned(), import.alias.clone())
     }
 
     /// How many blank lines go between two statements.
-    pub fn blanks_between(&self, above: &Rank, below: &Rank) -> usize {
+    pub fn blanks_between(&self, above: &Rank, below: &Rank, has_comment: bool) -> usize {
+        let for_comment = usize::from(has_comment);
         if above.section != below.section {
-            let name = below.section.checked_sub(1).and_then(|at| self.style.section_order.get(at));
-            return usize::from(
-                !name.is_some_and(|name| self.style.no_lines_before.contains(name)),
-            );
+            // An empty section in between still has its blank line.
+            let has_no_line = |position: usize| {
+                let name = self.style.section_order.get(position);
+                name.is_some_and(|name| self.style.no_lines_before.contains(name))
+            };
+            let is_joined =
+                above.section < below.section && (above.section..below.section).all(has_no_line);
+            return usize::from(!is_joined).max(for_comment);
         }
         let changes_type = !above.is_second_type && below.is_second_type;
-        if changes_type { self.style.lines_between_types } else { 0 }
+        let for_type = if changes_type { self.style.lines_between_types } else { 0 };
+        if self.is_isort() { for_type.max(for_comment) } else { for_type + for_comment }
+    }
+
+    pub fn is_isort(&self) -> bool {
+        self.style.sorter == Some(Sorter::Isort)
     }
 
     /// Whether `import` may be one of several names in a statement.
@@ -122,18 +135,18 @@ impl<'a> Order<'a> {
         let is_excluded = self.style.single_line_exclusions.contains(&import.module);
         import.is_from() && !import.is_star() && (!self.has_one_name_a_line || is_excluded)
     }
+}
 
-    /// A key that compares numbers by value, so that `int8` is before `int16`.
-    fn natural(&self, name: &str) -> Vec<u8> {
-        const WIDEST_NUMBER: usize = 20;
-        let name = if self.style.case_sensitive { name.to_owned() } else { name.to_lowercase() };
-        let mut key = Vec::with_capacity(name.len());
-        for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-            if run[0].is_ascii_digit() {
-                key.resize(key.len() + WIDEST_NUMBER.saturating_sub(run.len()), b'0');
-            }
-            key.extend(run);
+/// A key that compares numbers by value, so that `int8` is before `int16`.
+fn natural(name: &str, heeds_case: bool) -> Vec<u8> {
+    const WIDEST_NUMBER: usize = 20;
+    let name = if heeds_case { name.to_owned() } else { name.to_lowercase() };
+    let mut key = Vec::with_capacity(name.len());
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.resize(key.len() + WIDEST_NUMBER.saturating_sub(run.len()), b'0');
         }
-        key
+        key.extend(run);
     }
+    key
 }

@@ -73,6 +73,11 @@ impl<'a> Row<'a> {
         self.state = State::Changed;
     }
 
+    /// Its comments stay in this place, whatever becomes of the statement.
+    pub fn leave_comments(&mut self) {
+        self.lead.title += std::mem::take(&mut self.comments);
+    }
+
     /// Takes the statement and its comments away from this place.
     pub fn take(&mut self) -> Self {
         let comments = std::mem::take(&mut self.comments);
@@ -182,6 +187,10 @@ impl<'a> Row<'a> {
         if !(guest.comments.is_empty() && has_no_other && is_welcome) {
             return false;
         }
+        // Unlike ruff, isort leaves a name with a comment in a statement of its own.
+        if order.is_isort() && (is_name_with_comment(own) || is_name_with_comment(other)) {
+            return false;
+        }
         // Each `name as alias` has a statement of its own, unless isort is told to combine them.
         let has_alias =
             |statement: &Statement| statement.items.iter().any(|item| item.import.alias.is_some());
@@ -236,6 +245,10 @@ fn remark_is_on_name(statement: &Statement) -> bool {
     let is_lone = matches!(&statement.items[..], [only] if only.beside.is_none());
     let has_no_other = statement.ending.is_none() && statement.closing.is_empty();
     is_lone && has_no_other && statement.remark.as_ref().is_some_and(|text| !needs_first_line(text))
+}
+
+fn is_name_with_comment(statement: &Statement) -> bool {
+    matches!(&statement.items[..], [only] if only.beside.is_some() || statement.remark.is_some())
 }
 
 fn move_remark_to_name(statement: &mut Statement) {

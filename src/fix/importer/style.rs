@@ -9,11 +9,18 @@ pub mod section {
     pub const LOCAL: &str = "local-folder";
 }
 
-/// Each field has the name and the meaning of ruff's setting.
+/// The two differ in a few details that have no setting.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sorter {
+    Ruff,
+    Isort,
+}
+
+/// Each other field has the name and the meaning of ruff's setting.
 #[derive(Clone, Debug)]
 pub struct ImportStyle {
-    /// False if the project has no such settings. Each block of imports then shows its own style.
-    pub is_declared: bool,
+    /// Whose settings these are. Without any, each block of imports shows its own style.
+    pub sorter: Option<Sorter>,
     pub force_sort_within_sections: bool,
     pub from_first: bool,
     pub lines_between_types: usize,
@@ -36,7 +43,7 @@ impl Default for ImportStyle {
     fn default() -> Self {
         use section::*;
         Self {
-            is_declared: false,
+            sorter: None,
             force_sort_within_sections: false,
             from_first: false,
             lines_between_types: 0,

@@ -1,35 +1,98 @@
 //! Finds the imports that fixes have made unused, unless they may be re-exports.
 
-use super::changes::Replacement;
-use super::comments::has_own_comment;
+use std::collections::BTreeSet;
+
+use super::changes::{Meaning, Replacement};
+use super::comments::{Gap, is_next_line_directive};
 use super::{Import, ImportChanges};
 use crate::fix::removal::exposes_docstring;
 use crate::semantic::{Analysis, Answer, Home};
 use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind};
 
-/// The removal of each import of the `released` names that nothing reads any more.
-pub fn unused_imports(analysis: &Analysis, released: &[String]) -> ImportChanges {
-    let mut unused: Vec<_> =
-        released.iter().flat_map(|name| unused_aliases(analysis, name, released)).collect();
-    unused.sort_by_key(|alias| alias.span());
-    unused.dedup();
+/// What some fixes no longer need.
+#[derive(Default)]
+pub struct Released {
+    names: BTreeSet<String>,
+    /// The imports that their new code goes through instead.
+    successors: BTreeSet<Import>,
+}
 
-    let by_statement = unused.chunk_by(|a, b| a.root() == b.root());
-    let emptied: Vec<StatementId> = by_statement
-        .filter(|dropped| dropped.len() == dropped[0].root().aliases().count())
-        .map(|dropped| dropped[0].statement())
-        .collect();
-    unused.retain(|alias| !must_stay(analysis.source, alias.statement(), &emptied));
-    let removal = |alias: Node| Replacement {
-        statement: alias.statement(),
-        item: alias.span(),
-        with: Vec::new(),
-    };
-    ImportChanges { replaced: unused.into_iter().map(removal).collect(), ..Default::default() }
+impl Released {
+    pub fn add(&mut self, changes: &ImportChanges) {
+        self.names.extend(changes.released.iter().cloned());
+        for claim in &changes.claims {
+            if let Meaning::Import(import) = &claim.meaning {
+                self.successors.insert(import.clone());
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The removal of each import of these names that nothing reads any more.
+    pub fn unused_imports(&self, analysis: &Analysis) -> ImportChanges {
+        let (source, names) = (analysis.source, &self.names);
+        let mut unused: Vec<_> =
+            names.iter().flat_map(|name| unused_aliases(analysis, name, names)).collect();
+        unused.sort_by_key(|alias| alias.span());
+        unused.dedup();
+
+        let by_statement = unused.chunk_by(|a, b| a.root() == b.root());
+        let emptied: Vec<StatementId> = by_statement
+            .filter(|dropped| dropped.len() == dropped[0].root().aliases().count())
+            .map(|dropped| dropped[0].statement())
+            .collect();
+        let mut changes = ImportChanges::default();
+        for alias in unused {
+            let statement = alias.statement();
+            let is_emptied = emptied.binary_search(&statement).is_ok();
+            if is_emptied
+                && (self.has_comment_that_stays(source, statement)
+                    || must_stay(source, statement, &emptied))
+            {
+                continue;
+            }
+            let (item, with) = (alias.span(), Vec::new());
+            changes.replaced.push(Replacement {
+                statement,
+                item,
+                with,
+                leaves_comment: is_emptied,
+            });
+        }
+        changes
+    }
+
+    /// A comment above an import may pass only to the one that has taken over from it:
+    ///
+    /// ```python
+    /// # Find the tests.
+    /// import os
+    /// from pathlib import Path
+    /// ```
+    fn has_comment_that_stays(&self, source: &Source, id: StatementId) -> bool {
+        let comment = &source.text()[Gap::above(source, id).own];
+        if comment.is_empty() {
+            return false;
+        }
+        let next = source.next_sibling(id).filter(|&next| source[next].kind.is_import());
+        let Some(next) = next.and_then(|next| source.parse(next)) else { return true };
+        let is_adjacent =
+            source.whole_lines(source[id].span()).end == source.whole_line(next.span().start).start;
+        let is_successor =
+            next.aliases().all(|alias| self.successors.contains(&Import::of_alias(alias)));
+        is_next_line_directive(comment) || !is_adjacent || !is_successor
+    }
 }
 
 /// The aliases that may go, of those that bind `dotted` or are `import dotted`.
-fn unused_aliases<'a>(analysis: &Analysis<'a>, dotted: &str, released: &[String]) -> Vec<Node<'a>> {
+fn unused_aliases<'a>(
+    analysis: &Analysis<'a>,
+    dotted: &str,
+    released: &BTreeSet<String>,
+) -> Vec<Node<'a>> {
     let source = analysis.source;
     let name = dotted.split('.').next().unwrap_or(dotted);
     if analysis.reflection.is_exported(name) || is_named_in_text(source, name) {
@@ -48,7 +111,7 @@ fn unused_aliases<'a>(analysis: &Analysis<'a>, dotted: &str, released: &[String]
         .collect()
 }
 
-fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>, released: &[String]) -> bool {
+fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>, released: &BTreeSet<String>) -> bool {
     let variable = analysis.scopes.variable(bound);
     let Home::Scope(scope) = variable.home else {
         return false;
@@ -74,7 +137,12 @@ fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>, released: &[String]) 
 /// import old.signals
 /// old.signals.send()
 /// ```
-fn has_import_of_its_own(read: Node, bound: Node, writes: &[Node], released: &[String]) -> bool {
+fn has_import_of_its_own(
+    read: Node,
+    bound: Node,
+    writes: &[Node],
+    released: &BTreeSet<String>,
+) -> bool {
     let attributes = std::iter::successors(Some(read), |inner| {
         inner.parent().filter(|outer| outer.is(Kind::Attribute))
     });
@@ -153,14 +221,11 @@ fn is_named_in_text(source: &Source, name: &str) -> bool {
     in_string || type_comments.any(|comment| comment.contains(name))
 }
 
-/// Whether `id` is among the sorted `emptied` statements, and cannot go with them: it has a comment
-/// above it, its block would be empty, or a string would become the docstring.
+/// Whether removing all the sorted `emptied` statements would leave the block of `id` without a
+/// statement, or make a string its docstring.
 fn must_stay(source: &Source, id: StatementId, emptied: &[StatementId]) -> bool {
     let is_emptied = |other: StatementId| emptied.binary_search(&other).is_ok();
-    if !is_emptied(id) {
-        return false;
-    }
-    if has_own_comment(source, id) || source.block(source[id].parent()).all(is_emptied) {
+    if source.block(source[id].parent()).all(is_emptied) {
         return true;
     }
     let from_top = source.inside(source[id].scope()).start..source.all().end;
