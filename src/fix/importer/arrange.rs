@@ -56,10 +56,14 @@ impl<'a> Block<'a> {
             self.sort_again(index);
             loose.extend(new_rows);
         }
-        // One with a comment above it can take in others, but cannot join them.
-        loose.sort_by_key(|row| row.comments.is_empty());
         for row in loose {
-            if let Some(row) = self.absorb(row, 0..self.rows.len()) {
+            if let Some(mut row) = self.absorb(row, 0..self.rows.len()) {
+                // One with a comment above it cannot join another, but the other can join it.
+                let may_join =
+                    |other: &&mut Row| other.is_import() && row.accepts(other, &self.order);
+                if let Some(other) = self.rows.iter_mut().find(may_join) {
+                    row.merge(&other.take(), &self.order);
+                }
                 let slot = self.slot_for(&row);
                 self.insert(row, slot);
             }

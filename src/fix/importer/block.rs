@@ -157,7 +157,7 @@ impl<'a> Block<'a> {
     fn has_sorted_paragraphs(&self) -> bool {
         self.rows.windows(2).all(|pair| {
             let is_parted = pair[1].lead.blanks() > 0;
-            is_parted || pair[0].rank <= pair[1].rank
+            is_parted || pair[0].rank.may_precede(&pair[1].rank)
         })
     }
 

@@ -31,6 +31,13 @@ pub(super) struct Rank {
     member: MemberRank,
 }
 
+impl Rank {
+    /// Ruff and isort order the statements of one module differently, so any order will do for those.
+    pub fn may_precede(&self, other: &Self) -> bool {
+        self <= other || (&self.module, self.is_from) == (&other.module, other.is_from)
+    }
+}
+
 pub(super) type MemberRank = (MemberKind, Vec<u8>, String, Option<String>);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
