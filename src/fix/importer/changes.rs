@@ -13,7 +13,7 @@ use crate::text::Span;
 pub struct ImportChanges {
     pub(super) added: Vec<Addition>,
     pub(super) replaced: Vec<Replacement>,
-    pub(super) claims: BTreeSet<Claim>,
+    pub(super) claims: Vec<Claim>,
     pub(super) released: Vec<String>,
 }
 
@@ -41,7 +41,8 @@ impl ImportChanges {
 
     /// The statements that lose an item.
     pub fn statements(&self) -> impl Iterator<Item = StatementId> + Clone {
-        self.replaced.iter().map(|replacement| replacement.statement)
+        let by_statement = self.replaced.chunk_by(|a, b| a.statement == b.statement);
+        by_statement.map(|replacements| replacements[0].statement)
     }
 
     /// The names whose imports may be unused afterwards. `a.b` stands for `import a.b` alone.

@@ -36,6 +36,8 @@ pub use precedent::Precedent;
 pub use style::{ImportStyle, Sorter, section};
 pub use unused::Released;
 
+use std::collections::BTreeSet;
+
 use super::Reason;
 use crate::semantic::{Analysis, Scope};
 use crate::syntax::{Flags, Node, StatementId};
@@ -68,16 +70,25 @@ impl Obstacle {
 /// Gathers the import changes of one fix.
 pub struct Importer<'i, 'a> {
     analysis: &'i Analysis<'a>,
-    changes: ImportChanges,
+    added: BTreeSet<Addition>,
+    replaced: Vec<Replacement>,
+    claims: BTreeSet<Claim>,
+    released: BTreeSet<String>,
 }
 
 impl<'i, 'a> Importer<'i, 'a> {
     pub fn new(analysis: &'i Analysis<'a>) -> Self {
-        Self { analysis, changes: ImportChanges::default() }
+        let (added, replaced, claims, released) = Default::default();
+        Self { analysis, added, replaced, claims, released }
     }
 
     pub fn finish(self) -> ImportChanges {
-        self.changes
+        ImportChanges {
+            added: Vec::from_iter(self.added),
+            replaced: self.replaced,
+            claims: Vec::from_iter(self.claims),
+            released: Vec::from_iter(self.released),
+        }
     }
 
     /// The code for `name` at `place`, through an import that is there or else a new one.
@@ -154,12 +165,12 @@ impl<'i, 'a> Importer<'i, 'a> {
             self.claim(scope, import.bound_name(), Meaning::Import(import.clone()));
             match anchor::for_replacement(self.analysis, alias, &import)? {
                 anchor if anchor == statement => in_place.push(import),
-                anchor => self.changes.added.push(Addition { anchor, import }),
+                anchor => _ = self.added.insert(Addition { anchor, import }),
             }
         }
         let old = Import::of_alias(alias);
         self.claim(scope, old.bound_name(), Meaning::Removed(old.clone()));
-        self.changes.replaced.push(Replacement {
+        self.replaced.push(Replacement {
             statement,
             item: alias.span(),
             with: in_place,
@@ -234,7 +245,7 @@ impl<'i, 'a> Importer<'i, 'a> {
 
     /// Notes that the fix writes code at `place` that goes through an import at `statement`.
     pub fn use_import(&mut self, import: &Import, statement: StatementId, place: Node<'a>) {
-        self.changes.claims.extend(claims_for_use(self.analysis, import, statement, place));
+        self.claims.extend(claims_for_use(self.analysis, import, statement, place));
     }
 
     /// Notes that the fix counts on one item of an import to stay.
@@ -244,9 +255,7 @@ impl<'i, 'a> Importer<'i, 'a> {
 
     /// Notes that the import of a name may be unused afterwards. `a.b` stands for `import a.b` alone.
     pub fn release(&mut self, name: &str) {
-        if !self.changes.released.iter().any(|known| known == name) {
-            self.changes.released.push(name.to_owned());
-        }
+        self.released.insert(name.to_owned());
     }
 
     /// What the file allows, and what this fix has done so far.
@@ -258,7 +267,7 @@ impl<'i, 'a> Importer<'i, 'a> {
     ) -> Availability {
         let claims = claims_for_use(self.analysis, import, anchors[0], bindings.place);
         let is_removal = |claim: &&Claim| matches!(claim.meaning, Meaning::Removed(_));
-        let mut own = self.changes.claims.iter().filter(|claim| !is_removal(claim));
+        let mut own = self.claims.iter().filter(|claim| !is_removal(claim));
         if own.any(|earlier| claims.iter().any(|claim| claim.contradicts(earlier))) {
             return Availability::Blocked(Obstacle::NameIsTaken);
         }
@@ -269,7 +278,7 @@ impl<'i, 'a> Importer<'i, 'a> {
         let import = import.clone().lazy_if(bindings.precedent.is_lazy() && !import.is_future());
         self.use_import(&import, anchors[0], bindings.place);
         for &anchor in anchors {
-            self.changes.added.push(Addition { anchor, import: import.clone() });
+            self.added.insert(Addition { anchor, import: import.clone() });
         }
     }
 
@@ -282,7 +291,7 @@ impl<'i, 'a> Importer<'i, 'a> {
     }
 
     fn claim(&mut self, scope: Scope, name: &str, meaning: Meaning) {
-        self.changes.claims.insert(Claim { scope, name: name.to_owned(), meaning });
+        self.claims.insert(Claim { scope, name: name.to_owned(), meaning });
     }
 }
 
