@@ -1,4 +1,4 @@
-//! The examples in rules/, in the README and in docs/safety.md are true.
+//! The examples in rules/, in the README and in docs/ are true.
 
 use crate::support::{Project, finish, fixed, python, repository_file};
 
@@ -43,8 +43,10 @@ fn every_rule_has_a_page_whose_examples_hold() {
 }
 
 #[test]
-fn the_readme_example_holds() {
-    check_examples(&repository_file("README.md"), "");
+fn the_examples_of_the_manual_hold() {
+    for page in ["README.md", "docs/imports.md"] {
+        check_examples(&repository_file(page), "");
+    }
 }
 
 /// A project from an example in which a line such as `# main.py` starts each file.
