@@ -236,7 +236,10 @@ impl<'a> Origins<'a> {
         let stars = self.resolver.star_imports(source);
         let binds_it = |star: &&Node<'a>| {
             let module = self.resolver.star_source(**star);
-            module.is_some_and(|module| !self.writes_of_global(module, name).is_empty())
+            module.is_some_and(|module| {
+                self.resolver.exports(module).may_give(name)
+                    && !self.writes_of_global(module, name).is_empty()
+            })
         };
         let only_star = if stars.len() == 1 { stars.first() } else { None };
         let star = stars.iter().rfind(binds_it).or(only_star)?;

@@ -332,3 +332,12 @@ fn an_import_that_moves_has_edits_and_no_replacement() {
     assert!(finding["replacement"].is_null());
     assert_eq!(finding["edits"][0]["text"], "from new import read\nfrom old.tools import a\n");
 }
+
+#[test]
+fn a_star_import_hands_on_only_what_its_module_lists() {
+    let project = project(("pkg.fields.Field", "new.Entry"));
+    project.write("pkg/__init__.py", "from .fields import *\nfrom .sets import *\n");
+    project.write("pkg/fields.py", "class Field: pass\n");
+    project.write("pkg/sets.py", "from .fields import Field\n\n__all__ = ['Set']\nSet = [Field]\n");
+    check_in(&project, "app.py", &["import pkg\n\npkg.Field\n=>\nimport new\n\nnew.Entry"]);
+}
