@@ -4,11 +4,13 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use platform::Signals;
 
 const POLL: Duration = Duration::from_millis(10);
+/// How long what the command has left in the background may take to finish.
+const WAIT_FOR_BACKGROUND: Duration = Duration::from_secs(3);
 
 pub enum Ending {
     Finished(ExitStatus),
@@ -16,20 +18,29 @@ pub enum Ending {
 }
 
 /// Our standard output is for findings and patches, and our standard input for a review's answers,
-/// so the command gets neither.
-pub fn run(command: &str, shim_folder: &Path, signals: &Signals) -> io::Result<Ending> {
+/// so the command gets neither. `is_busy` says whether something that it started is still at work.
+pub fn run(
+    command: &str,
+    shim_folder: &Path,
+    signals: &Signals,
+    is_busy: impl Fn() -> bool,
+) -> io::Result<Ending> {
     let mut child = platform::shell(command)
         .env("PYTHONPATH", python_path(shim_folder)?)
         .stdin(Stdio::null())
         .stdout(io::stderr())
         .spawn()?;
+    let mut deadline = None;
     loop {
         if let Some(signal) = signals.caught() {
             platform::stop(&mut child, signal);
             return Ok(Ending::Interrupted(signal));
         }
         if let Some(status) = child.try_wait()? {
-            return Ok(Ending::Finished(status));
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + WAIT_FOR_BACKGROUND);
+            if Instant::now() > deadline || !(is_busy() || platform::has_survivors(&child)) {
+                return Ok(Ending::Finished(status));
+            }
         }
         std::thread::sleep(POLL);
     }
@@ -110,6 +121,12 @@ mod platform {
         shell
     }
 
+    /// Whether any process of the shell's group is left. Signal 0 only asks.
+    pub fn has_survivors(child: &Child) -> bool {
+        // SAFETY: it sends no signal.
+        unsafe { libc::killpg(child.id().cast_signed(), 0) == 0 }
+    }
+
     /// Passes the signal on, and kills whatever outlasts the grace period.
     pub fn stop(child: &mut Child, signal: i32) {
         let group = child.id().cast_signed();
@@ -118,8 +135,7 @@ mod platform {
         send(signal);
         let deadline = Instant::now() + GRACE;
         while Instant::now() < deadline {
-            // Signal 0 only asks whether any of the group is left.
-            if !matches!(child.try_wait(), Ok(None)) && !send(0) {
+            if !matches!(child.try_wait(), Ok(None)) && !has_survivors(child) {
                 return;
             }
             std::thread::sleep(super::POLL);
@@ -175,6 +191,11 @@ mod platform {
         let mut shell = Command::new("cmd");
         shell.args(["/S", "/C"]).raw_arg(format!("\"{command}\""));
         shell
+    }
+
+    /// Windows has no process groups to ask.
+    pub fn has_survivors(_: &Child) -> bool {
+        false
     }
 
     pub fn stop(child: &mut Child, _signal: i32) {

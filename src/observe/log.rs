@@ -14,6 +14,7 @@
 //! - for each number of the plan, a byte with the reason why a value may have passed unseen.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::Path;
 
@@ -27,8 +28,9 @@ const HASH_MODULUS: u128 = 0xD1B5_4A32_D192_ED03;
 const STARTED: usize = HASH_BYTES;
 const LOADED: usize = STARTED + 1;
 const FIRST_FILE: usize = STARTED + 2;
-/// A process whose probes cannot start takes this file away.
-const ALL_STARTED: &str = "all-started";
+/// A process that goes unwatched empties this file, or writes `other` if it is the wrong Python.
+const WITNESS: &str = "all-watched";
+const ALL_WATCHED: &[u8] = b"yes";
 
 pub struct Log {
     board: Vec<u8>,
@@ -42,11 +44,24 @@ impl Log {
     /// For a plan with so many files and watches.
     pub fn prepare(folder: &Path, numbers: usize) -> io::Result<()> {
         std::fs::create_dir(folder.join("log"))?;
-        std::fs::write(folder.join(ALL_STARTED), "")?;
+        std::fs::write(folder.join(WITNESS), ALL_WATCHED)?;
+        // The command may start a process as another user. All that this lets them do is withhold.
+        #[cfg(unix)]
+        std::fs::set_permissions(
+            folder.join(WITNESS),
+            std::os::unix::fs::PermissionsExt::from_mode(0o622),
+        )?;
         std::fs::write(folder.join("board"), vec![0; FIRST_FILE + numbers])
     }
 
+    /// Whether a process with probes is still running. Each holds a lock on the board.
+    pub fn is_in_use(folder: &Path) -> bool {
+        let board = File::open(folder.join("board"));
+        board.is_ok_and(|board| matches!(board.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+
     pub fn read(folder: &Path, root: &Path) -> io::Result<Self> {
+        let is_in_use = Self::is_in_use(folder);
         // A line is logged before its hash, so this order suits a process that is still running.
         let board = std::fs::read(folder.join("board"))?;
         if board.len() < FIRST_FILE {
@@ -68,8 +83,16 @@ impl Log {
         if !promised.iter().all(|&hash| hashes.contains(&u64::from_be_bytes(hash))) {
             log.general_loss = Some("a part of the probes' log was deleted");
         }
-        if !folder.join(ALL_STARTED).exists() {
-            log.general_loss = Some("the probes could not start in one of the processes");
+        if is_in_use {
+            log.general_loss =
+                Some("a Python process was still running after the command had ended");
+        }
+        match &std::fs::read(folder.join(WITNESS))?[..] {
+            ALL_WATCHED => {}
+            b"other" => {
+                log.general_loss = Some("a Python that is not CPython 3.8 or later ran the code")
+            }
+            _ => log.general_loss = Some("the probes could not start in one of the processes"),
         }
         Ok(log)
     }

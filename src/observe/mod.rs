@@ -46,7 +46,7 @@ pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<Observa
     let folder = tempfile::Builder::new().prefix("pathfix-").tempdir();
     let folder = folder.map_err(failed_to("make a temporary folder"))?;
     prepare(folder.path(), files).map_err(failed_to("write the probes"))?;
-    let ending = command::run(command, folder.path(), &signals);
+    let ending = command::run(command, folder.path(), &signals, || Log::is_in_use(folder.path()));
     let status = match ending.map_err(failed_to("start the command"))? {
         Ending::Finished(status) => status,
         Ending::Interrupted(signal) => return Err(Failure::Interrupted(signal)),

@@ -71,6 +71,32 @@ fn nothing_is_confirmed_if_a_process_has_no_probes_or_a_log_is_gone() {
 }
 
 #[test]
+fn a_process_in_the_background_is_waited_for_a_little() {
+    let late = |seconds: u32| {
+        format!(
+            "import time\nif not os.fork():\n    os.setsid()\n    os.closerange(0, 99)\n    \
+             time.sleep({seconds})\n    library.show((1,))\n    os._exit(0)"
+        )
+    };
+    assert_eq!(
+        grades(&project(&late(1)).observe("--output-format json", "PY main.py")),
+        ["refuted", "confirmed"]
+    );
+    check(&late(8), "still running after the command had ended", ["-", "-"]);
+}
+
+#[test]
+fn another_python_counts_only_if_it_runs_the_code() {
+    // The shim's own test of the interpreter is all that tells them apart.
+    let other = |code: &str| {
+        let start = "import sys; sys.implementation.name = 'other'; import site; site.main()";
+        format!("import subprocess\nsubprocess.run([sys.executable, '-Sc', \"{start}; {code}\"])")
+    };
+    check(&other("import library"), "not CPython 3.8 or later", ["-", "-"]);
+    project(&other("import json")).observe("", "PY main.py").says("2 confirmed");
+}
+
+#[test]
 fn a_fork_that_sees_nothing_new_adds_nothing_to_the_log() {
     let rest = "for _ in range(50):\n    if not os.fork():\n        library.show('a')\n        os._exit(0)\n    \
         os.wait()\nprint('pages:', len(os.listdir(os.environ['PYTHONPATH'] + '/log')), 'in all')";

@@ -282,6 +282,17 @@ def map_file(descriptor: int) -> mmap:
         os_close(descriptor)
 
 
+def show_running(descriptor: int) -> None:
+    """Takes a lock that lasts until this process and its forks have ended, or unmapped the file."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+        except OSError:
+            pass  # Some file systems have no locks.
+
+
 # The layout of the board, which src/observe/log.rs describes.
 HASH_SLOTS, HASH_MODULUS = 1 << 15, 0xD1B54A32D192ED03
 STARTED = 8 * HASH_SLOTS
@@ -306,7 +317,9 @@ class Log:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         # All processes share it. Writing to it takes no disk space, descriptor or permission.
-        self.board = map_file(os_open(f"{folder}/board", os.O_RDWR | BINARY))
+        descriptor = os_open(f"{folder}/board", os.O_RDWR | BINARY)
+        show_running(descriptor)
+        self.board = map_file(descriptor)
         # The files that the log is mapped from, the newest last, each with its process.
         self.pages: list[tuple[int, mmap]] = []
 
