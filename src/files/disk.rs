@@ -40,11 +40,11 @@ impl Disk {
     /// ignored folder, so such a folder is walked as well, and such a file is read by itself.
     fn scan_everything(&self, visit: &Visit) {
         let mut unseen = self.extent.checked_files();
-        let roots = self.extent.roots_of(&unseen).into_iter().map(|root| (root, false));
-        let named = self.extent.named_folders.iter().map(|folder| (folder.as_path(), true));
         let mut seen = Seen::default();
-        for (folder, is_named) in roots.chain(named) {
-            if unseen.iter().any(|file| file.starts_with(folder)) {
+        let roots = self.extent.roots_of(&unseen);
+        let named = self.extent.named_folders.iter().map(|folder| (folder, true));
+        for (folder, is_named) in roots.iter().map(|root| (root, false)).chain(named) {
+            if !is_named || unseen.iter().any(|file| file.starts_with(folder)) {
                 let found = self.scan_tree(folder, is_named, &seen, visit);
                 seen.extend(found.into_iter().map(PathBuf::into_os_string));
                 unseen.retain(|file| !seen.contains(file.as_os_str()));

@@ -66,11 +66,23 @@ impl Extent {
         self.checked_files.iter().map(|file| self.real_path(file)).collect()
     }
 
-    /// Each once, and the outer ones first.
-    pub fn roots_of(&self, files: &[PathBuf]) -> BTreeSet<&Path> {
-        let mut roots: Vec<_> = files.iter().map(|file| self.root_of(file)).collect();
-        roots.dedup_by_key(|root| root.as_os_str());
-        roots.into_iter().collect()
+    /// The folders to search for the sake of `files`, each once and the outer ones first.
+    pub fn roots_of(&self, files: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let mut roots = BTreeSet::new();
+        for in_folder in files.chunk_by(|a, b| a.parent() == b.parent()) {
+            let (file, root) = (&in_folder[0], self.root_of(&in_folder[0]));
+            roots.insert(root.to_owned());
+            // A repository of dotfiles adds to what the project would be without it.
+            if is_too_wide(root) {
+                let folder = file.parent().unwrap_or(file);
+                roots.insert(self.finder.root_without_repository(
+                    folder,
+                    &self.cwd,
+                    &self.named_folders,
+                ));
+            }
+        }
+        roots
     }
 }
 
@@ -93,15 +105,20 @@ struct Marks {
 }
 
 impl RootFinder {
-    /// The repository, or else the outermost folder with project files. Without either, the widest of
-    /// the package, the working directory and the `named` folders that hold the folder `start`.
+    /// For the files in the folder `start`.
     fn root_of(&self, start: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
-        let folders = || start.ancestors();
         let is_own_repository =
             |folder: &&Path| self.is_repository(folder) && !is_left_out_of_dotfiles(start, folder);
-        if let Some(repository) = folders().find(is_own_repository) {
-            return repository.to_owned();
+        match start.ancestors().find(is_own_repository) {
+            Some(repository) => repository.to_owned(),
+            None => self.root_without_repository(start, cwd, named),
         }
+    }
+
+    /// The outermost folder with project files, or else the widest of the package, the working
+    /// directory and the `named` folders that hold `start`.
+    fn root_without_repository(&self, start: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
+        let folders = || start.ancestors();
         if let Some(outermost) = folders().filter(|folder| self.has_project_files(folder)).last() {
             return outermost.to_owned();
         }

@@ -119,6 +119,11 @@ fn a_repository_of_dotfiles_is_the_project_only_of_what_it_tracks() {
     assert_eq!(home.read("bin/shapes.py"), DEFINITION);
     git(&home, "rm -q --cached lib/use.py");
     run_at_home(&home, "bin", &["--fix"]).exits(0).says("1 fixed");
+
+    let home = repository(&[("bin/shapes.py", DEFINITION), ("bin/untracked/use.py", CALLER)]);
+    git(&home, "add bin/shapes.py");
+    run_at_home(&home, "bin", &["--fix", "shapes.py"]);
+    assert_eq!(home.read("bin/shapes.py"), DEFINITION);
 }
 
 #[test]
