@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::library::is_standard;
 use super::memo::Memo;
 use super::names::Names;
-use super::scopes::Home;
-use crate::syntax::{Kind, Node, StatementId, StatementKind};
+use super::scopes::{Home, Scope};
+use crate::syntax::{Access, Kind, Node, StatementId, StatementKind};
 
 pub struct Importing<'a> {
     names: Rc<Names<'a>>,
@@ -52,45 +53,116 @@ impl<'a> Importing<'a> {
         })
     }
 
-    /// marimo runs the body of each such function in one namespace, where no two may bind a name.
-    pub fn is_marimo_cell(&self, header: StatementId) -> bool {
-        let source = self.names.resolver.source;
-        let is_marimo_app = |node: Node<'a>| {
-            self.names.library(node).is_some_and(|name| name.parts() == ["marimo", "App"])
+    /// Whether a function is handed to other code, which may ship its source somewhere else.
+    pub fn is_handed_over(&self, header: StatementId) -> bool {
+        let (source, scopes) = (self.names.resolver.source, &self.names.scopes);
+        let is_passed = |name: Node<'a>| {
+            let variable = scopes.variable(name);
+            scopes.occurrences(&variable).iter().any(|read| read.passed_to().is_some())
         };
-        let makes_an_app = || {
-            let resolver = &self.names.resolver;
-            source.has_word("marimo")
-                && resolver.callees_naming(source, "App").into_iter().any(is_marimo_app)
-        };
-        source[header].kind == StatementKind::Def
-            && source[header].parent().is_none()
-            && *self.is_marimo_notebook.get_or_init(makes_an_app)
+        source.decorators(header).next().is_some()
+            || source.parse(header).and_then(Node::bound_name).is_some_and(is_passed)
     }
 
-    /// The statements that may change where imports are looked for, in order.
+    /// marimo runs the bodies of a file's functions in one namespace, where no two may bind a name.
+    pub fn is_marimo_notebook(&self) -> bool {
+        let resolver = &self.names.resolver;
+        let is_app = |node: Node<'a>| {
+            self.names.library(node).is_some_and(|name| name.parts() == ["marimo", "App"])
+        };
+        *self.is_marimo_notebook.get_or_init(|| {
+            resolver.source.has_word("marimo")
+                && resolver.callees_naming(resolver.source, "App").into_iter().any(is_app)
+        })
+    }
+
+    pub fn is_marimo_cell(&self, header: StatementId) -> bool {
+        let statement = &self.names.resolver.source[header];
+        statement.kind == StatementKind::Def
+            && statement.parent().is_none()
+            && self.is_marimo_notebook()
+    }
+
+    /// Whether a marimo notebook has a variable called `name` outside the cell `own`, if any.
+    pub fn is_in_other_cell(&self, name: &str, own: Scope) -> bool {
+        let source = self.names.resolver.source;
+        if !own.map_or_else(|| self.is_marimo_notebook(), |header| self.is_marimo_cell(header)) {
+            return false;
+        }
+        let own = own.map_or(0..0, |header| source.statements_of(header));
+        source.mentions(name, source.all()).into_iter().any(|mention| {
+            !own.contains(&mention.statement) && source.node_at(mention, Kind::Name).is_some()
+        })
+    }
+
+    /// The statements that may let more modules be imported, in order.
     pub fn path_set_ups(&self) -> &[StatementId] {
         self.path_set_ups.get_or_init(|| {
-            let resolver = &self.names.resolver;
-            let mut found = Vec::new();
-            for path in [["sys", "path"], ["site", "addsitedir"]] {
-                if !resolver.source.has_word(path[0]) {
-                    continue;
-                }
-                for node in resolver.expressions_naming(resolver.source, path[1]) {
-                    let resolved = self.names.resolve(node);
-                    if resolved.is_some_and(|resolved| resolved.name.parts() == path) {
-                        found.push(node.statement());
-                    }
-                }
+            let source = self.names.resolver.source;
+            let mut paths = self.expressions_for("sys", "path");
+            paths.retain(|&path| is_extended(path));
+            let calls = self.expressions_for("site", "addsitedir");
+            let mut found: Vec<_> =
+                paths.iter().chain(&calls).map(|node| node.statement()).collect();
+            // `%pip install helpers`
+            if source.starts_cell(0) {
+                found.extend(source.containing("install").filter(|&id| source.is_magic(id)));
             }
             found.sort_unstable();
             found
         })
     }
 
-    /// Whether some `sys.path` would find a module of this name among the project's files.
-    pub fn may_be_in_project(&self, top_level_name: &str) -> bool {
-        self.names.resolver.project().has_module_called(top_level_name)
+    fn expressions_for(&self, module: &str, member: &'static str) -> Vec<Node<'a>> {
+        let resolver = &self.names.resolver;
+        if !resolver.source.has_word(module) {
+            return Vec::new();
+        }
+        let mut nodes = resolver.expressions_naming(resolver.source, member);
+        nodes.retain(|&node| {
+            self.names.resolve(node).is_some_and(|it| it.name.parts() == [module, member])
+        });
+        nodes
     }
+
+    /// Whether a top-level module is a standard one, or is found wherever this file itself is.
+    pub fn is_always_importable(&self, name: &str) -> bool {
+        let resolver = &self.names.resolver;
+        is_standard(name) || resolver.project().is_beside(resolver.file_of(resolver.source), name)
+    }
+
+    /// For a top-level module.
+    pub fn whereabouts(&self, name: &str) -> Whereabouts {
+        let project = self.names.resolver.project();
+        if !self.names.is_library_module(name) {
+            Whereabouts::InProject
+        } else if project.has_module_called(name) {
+            Whereabouts::OffThePath
+        } else {
+            Whereabouts::Outside
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Whereabouts {
+    /// In a folder above the file, or in `src`.
+    InProject,
+    /// In another folder of the project, where only a change to `sys.path` leads.
+    OffThePath,
+    Outside,
+}
+
+/// Whether this use of a list may add to it. `sys.path = saved` only puts it back.
+fn is_extended(list: Node) -> bool {
+    let Some(user) = list.user() else { return false };
+    if let Some((_, method)) = user.as_attribute() {
+        return matches!(method, "append" | "insert" | "extend");
+    }
+    let is_stored_to =
+        list.access().writes() || (user.is(Kind::Subscript) && user.access().writes());
+    let value = list.root().assigned_value();
+    is_stored_to
+        && value
+            .is_some_and(|value| list.access() == Access::Update || !value.bare().is(Kind::Name))
 }

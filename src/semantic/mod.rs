@@ -29,6 +29,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use compiled::DEFAULT_SKIP_DECORATORS;
+pub use importing::Whereabouts;
 pub use library::{is_builtin, is_standard};
 pub use origins::Binding;
 pub use paths::{

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Source, StatementId, StatementKind};
-use crate::text::CELL_MARKER;
+use crate::text::{CELL_MARKER, MAGIC_MARKER};
 
 impl Source {
     /// A header and everything in its block.
@@ -19,6 +19,11 @@ impl Source {
     /// Whether a statement is the mark before a notebook's cell.
     pub fn starts_cell(&self, id: StatementId) -> bool {
         &self.text()[self[id].span()] == CELL_MARKER
+    }
+
+    /// Whether a statement stands in for a magic of a notebook.
+    pub fn is_magic(&self, id: StatementId) -> bool {
+        self.text()[self[id].span()].contains(MAGIC_MARKER)
     }
 
     /// Whether a statement must stay above all others: the docstring, or a `__future__` import.

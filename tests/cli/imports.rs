@@ -54,6 +54,8 @@ fn a_new_import_goes_where_the_old_one_stood() {
              if a:\n    from pathlib import Path\nelse:\n    from pathlib import Path\nx = @@",
             "import a\n\na.patch()\nimport os  # noqa: E402\n\nx = @@, os\n=>\n\
              import a\n\na.patch()\nimport os  # noqa: E402\nfrom pathlib import Path  # noqa: E402\n\nx = @@, os",
+            "def a():\n    global os\n    import os\ndef b():\n    return @@, os\n=>\n\
+             def a():\n    global os\n    import os\ndef b():\n    from pathlib import Path\n\n    return @@, os",
             // In a class body it would make an attribute.
             "class A:\n    import os\n\n    x = @@\n=>\nfrom pathlib import Path\n\n\nclass A:\n    import os\n\n    x = @@",
         ],
@@ -72,6 +74,7 @@ fn a_function_that_may_run_without_its_file_gets_an_import_of_its_own() {
             &format!(
                 "{top}@dsl.component\ndef f():\n{body}, dsl\n=>\n{top}@dsl.component\ndef f():\n{own}, dsl"
             ),
+            &format!("{top}def f():\n{body}, dsl\nship(f)\n=>\n{top}def f():\n{own}, dsl\nship(f)"),
             &format!("{top}def f():\n{body}, dsl\n=>\n{top}def f():\n    return @@, dsl"),
         ],
     );
@@ -111,6 +114,16 @@ fn no_two_cells_of_a_marimo_notebook_bind_one_name() {
         "    import pathlib\n    b = str(pathlib.Path(__file__).resolve().parents[1])",
     );
     check("", &[&format!("{before}\n=>\n{after}")]);
+
+    let set_up = |import: &str| format!("with app.setup:\n    import {import}\n@app.cell");
+    let before = notebook("    Path = 1", "    b = @@").replacen("@app.cell", &set_up("os"), 1);
+    let after =
+        notebook("    Path = 1", "    b = str(pathlib.Path(__file__).resolve().parents[1])");
+    check("", &[&format!("{before}\n=>\n{}", after.replacen("@app.cell", &set_up("pathlib"), 1))]);
+
+    let before = notebook("    from old import parse\n    return (parse,)", "    parse()");
+    let after = before.replace("old import parse", "new import read as parse");
+    check(&rename("old.parse", "new.read"), &[&format!("{before}\n=>\n{after}")]);
 }
 
 #[test]
@@ -123,6 +136,12 @@ fn a_new_import_stays_in_its_cell() {
     project.write("a.ipynb", notebook(["import json", "import old", "old.parse(json)"]));
     project.run("--fix").exits(0);
     assert_eq!(project.read("a.ipynb"), notebook(["import json", "import new", "new.read(json)"]));
+
+    let project = Project::with(&[("pathfix.toml", &pattern("import helpers"))]);
+    let [first, second] = ["import json\n!pip install helpers", "%%time\nx = 1"];
+    project.write("a.ipynb", notebook([first, second, "legacy(1)"]));
+    project.run("--fix").exits(0);
+    assert_eq!(project.read("a.ipynb"), notebook([first, second, "import helpers\n\nmodern(1)"]));
 }
 
 #[test]
@@ -153,6 +172,39 @@ fn an_import_goes_below_the_set_up_that_it_needs() {
     check_in(
         &project,
         &[&format!("{before}import sys\nsys.path.append('x')\nfrom new import read\n\nread()")],
+    );
+}
+
+#[test]
+fn only_a_set_up_that_the_module_needs_moves_its_import() {
+    let own = rename("old.parse", "new.read");
+    let project = Project::with(&[("pathfix.toml", &own), ("lib/new.py", "read = 1\n")]);
+    let in_place =
+        |text: &str| format!("{text}\n=>\n{}", text.replace("old", "new").replace("parse", "read"));
+    check_in(
+        &project,
+        &[
+            &in_place(
+                "import sys\nsys.path.insert(0, 'lib')\nfrom old import parse\nsys.path.pop(0)\nparse()",
+            ),
+            &in_place(
+                "import sys\nfrom old import parse\nsaved = list(sys.path)\nsys.path = saved\nparse()",
+            ),
+            "from old import parse\nimport _paths\nimport new\nparse()\n=>\nimport _paths\nimport new\nfrom new import read\nread()",
+            "import sys\nfrom old import parse\ndef f(): sys.path.append('lib')\nf()\nimport new\nparse()\n=>\n\
+             import sys\ndef f(): sys.path.append('lib')\nf()\nimport new\nfrom new import read\nread()",
+        ],
+    );
+    project.write(
+        "app.py",
+        "import sys\nfrom old import parse\ndef f():\n    sys.path.append('lib')\n    parse()\n",
+    );
+    project.concise("--fix").exits(1).prints("needs a later change to `sys.path`");
+
+    project.write("new.py", "read = 1\n");
+    check_in(
+        &project,
+        &[&in_place("import sys\n\nfrom old import parse\nsys.path.append('lib')\nparse()")],
     );
 }
 
@@ -189,23 +241,38 @@ fn a_comment_stays_with_its_statement() {
              from new import (\n    a,\n    read,  # How.\n)\nfrom old import (\n    b,\n)\n\nread()",
             "from old import a, parse  # noqa: E402\n\nparse()\n=>\n\
              from new import read  # noqa: E402\nfrom old import a  # noqa: E402\n\nread()",
-            "import a\n\n# Why.\nfrom old import real\nimport b\n\nreal()\n=>\nimport a\n\n# Why.\npass\nimport b\n\nfloat()",
-            "import a\n\n# Why.\nimport old\nimport z\n\nold.real()\n=>\nimport a\n\n# Why.\nimport old\nimport z\n\nfloat()",
         ],
     );
 }
 
 #[test]
-fn the_comment_on_an_unused_import_passes_only_to_its_successor() {
+fn the_comment_on_an_import_that_goes_passes_to_its_successor() {
     check(
-        "",
+        &(rename("old.parse", "new.read") + &rename("old.real", "float")),
         &[
             "def f():\n    # Why.\n    import os\n    return @@\n=>\n\
              def f():\n    # Why.\n    from pathlib import Path\n    return @@",
-            "def f():\n    # Why.\n    import os\n    import sys\n    return @@\n=>\n\
-             def f():\n    # Why.\n    import os\n    import sys\n    from pathlib import Path\n    return @@",
+            "import a\n\n# Why.\nimport old\nimport z\n\nold.parse()\n=>\nimport a\n\n# Why.\nimport new\nimport z\n\nnew.read()",
+            "from new import read\n\n# Why.\nfrom old import parse  # How.\n\nparse(read)\n=>\n\
+             # Why.\nfrom new import read  # How.\n\nread(read)",
+            // Without a successor it stands apart, unless another tool would read it.
+            "import a\n\n# Why.\nimport old\nimport z\n\nold.real()\n=>\nimport a\n\n# Why.\n\nimport z\n\nfloat()",
+            "from old import real  # Why.\nreal()\n=>\n# Why.\n\nfloat()",
+            "from old import real  # type: ignore\nreal()\n=>\npass  # type: ignore\nfloat()",
             "# ruff: ignore[F401]\nimport os\n\nx = @@\n=>\n\
              # ruff: ignore[F401]\nimport os\nfrom pathlib import Path\n\nx = @@",
+        ],
+    );
+}
+
+#[test]
+fn the_cells_of_a_script_are_cells_too() {
+    check(
+        &(rename("old.parse", "new.read") + &pattern("import abc")),
+        &[
+            "# %%\nimport json\n\n# %%\nimport old\n\n# %%\nold.parse()\n=>\n# %%\nimport json\n\n# %%\nimport new\n\n# %%\nnew.read()",
+            "# MAGIC %md\n\n# COMMAND ----------\n\n# DBTITLE 1,Load\nlegacy(1)\n=>\n\
+             # MAGIC %md\n\n# COMMAND ----------\n\n# DBTITLE 1,Load\nimport abc\n\nmodern(1)",
         ],
     );
 }
@@ -275,6 +342,16 @@ fn a_builtin_needs_no_import() {
             "from six.moves import range\n\nrange(1)\n=>\nrange(1)",
             "def f():\n    from six.moves import range\n    range(1)\n=>\ndef f():\n    range(1)",
             "import old\n\ndef f(float):\n    old.real(float)\n=>\nimport builtins\n\ndef f(float):\n    builtins.float(float)",
+        ],
+    );
+    let hidden = "from numpy import *\nfrom old import real\n\nreal(1)\n=>\n\
+        from numpy import *\nfrom builtins import float as real\n\nreal(1)";
+    let resolving = "[[rules]]\nname = 'own'\nsafe = true\nresolve = true\npattern = 'six.u($A)'\nreplace = 'str($A)'\n";
+    check(
+        &(renames.concat() + resolving),
+        &[
+            hidden,
+            "import six\n\nsix.u(1)\ndef f(str):\n    six.u(str)\n=>\nimport builtins\n\nstr(1)\ndef f(str):\n    builtins.str(str)",
         ],
     );
     check(&pattern("from builtins import list"), &["legacy(1)\n=>\nmodern(1)"]);

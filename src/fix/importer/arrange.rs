@@ -41,9 +41,6 @@ impl<'a> Block<'a> {
             let Some(index) = self.rows.iter().position(|row| row.origin == origin) else {
                 continue;
             };
-            if of_statement[0].leaves_comment {
-                self.rows[index].leave_comments();
-            }
             let had_comments = !self.rows[index].comments.is_empty();
             let new_rows = self.rows[index].replace(of_statement, &self.order, &self.page);
             if !self.may_reorder() {
@@ -71,7 +68,44 @@ impl<'a> Block<'a> {
         for addition in additions {
             self.add(addition);
         }
+        for replacement in replacements {
+            self.place_orphaned_comments(replacement);
+        }
         self.sweep();
+    }
+
+    /// The comments of a statement that has gone pass to the import that has taken over from it. If
+    /// that is not in this block, a blank line parts them from the next statement.
+    fn place_orphaned_comments(&mut self, replacement: &Replacement) {
+        let is_emptied =
+            |row: &Row| row.state == State::Pass && row.origin == Some(replacement.statement);
+        if !replacement.with.is_empty() {
+            return;
+        }
+        let Some(index) = self.rows.iter().position(is_emptied) else { return };
+        let is_heir = |row: &Row| {
+            replacement
+                .successors
+                .iter()
+                .any(|import| has_import(std::slice::from_ref(row), import))
+        };
+        if let Some(heir) = self.rows.iter().position(is_heir)
+            && let Ok([heir_row, emptied]) = self.rows.get_disjoint_mut([heir, index])
+            && heir_row.inherit_comments(emptied)
+        {
+            self.drop_blank_for_comment(index);
+            if heir > 0 {
+                let wanted = self.blanks_between(&self.rows[heir - 1], &self.rows[heir]);
+                self.ensure_blanks(heir, wanted);
+            }
+        } else if self.rows[index].leave_comments(&self.page) && index + 1 < self.rows.len() {
+            self.ensure_blanks(index + 1, 1);
+        }
+    }
+
+    fn ensure_blanks(&mut self, index: usize, least: usize) {
+        let lead = &mut self.rows[index].lead;
+        lead.set_blanks(least.max(lead.blanks()), &self.page);
     }
 
     fn may_reorder(&self) -> bool {

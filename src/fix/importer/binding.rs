@@ -2,7 +2,7 @@
 
 use super::{Import, NewName, Obstacle, Precedent, Spelling};
 use crate::semantic::{Analysis, Answer, Home, QualifiedName, Scope, Variable, is_builtin};
-use crate::syntax::{Access, Kind, Node, StatementId};
+use crate::syntax::{Access, Node, StatementId};
 
 /// Whether a new import may bind its name.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,10 +98,8 @@ impl<'a> Bindings<'_, 'a> {
         let variable = scopes.lookup(name, self.place);
         let writes = scopes.writes(&variable);
         if writes.is_empty() {
-            // A module of the project may hand out its own `list` through a star import.
-            let found = names.resolve_spelling(name, self.place);
-            return is_builtin(name).is_none()
-                || found.is_some_and(|found| found.name.as_builtin() == Some(name));
+            // `from os import *` brings another `open`.
+            return is_builtin(name).is_none() || names.has_builtin(name, self.place);
         }
         // `from six.moves import range`
         let is_replaced = |write: &Node<'a>| {
@@ -151,7 +149,7 @@ impl<'a> Bindings<'_, 'a> {
         let innermost = self.precedent.scope().unwrap_or(source[self.place.statement()].scope());
         // A decorator such as `@dsl.component` may supply the few other names that the body reads.
         let may_be_shipped = |header: StatementId| {
-            self.precedent.scope() == Some(Some(header)) && source.decorators(header).count() > 0
+            self.precedent.scope() == Some(Some(header)) && importing.is_handed_over(header)
         };
         source.scopes_from(innermost).find(|&header| {
             importing.is_marimo_cell(header)
@@ -186,24 +184,22 @@ impl<'a> Bindings<'_, 'a> {
     fn for_new_local(&self, outer: &Variable<'a>, function: StatementId) -> Availability {
         let Analysis { source, scopes, reflection, importing, .. } = self.analysis;
         let is_read = !scopes.occurrences_in(outer, source.inside(Some(function))).is_empty();
-        if is_read || reflection.is_read_by_name(Some(function)) != Answer::No {
+        if is_read
+            || reflection.is_read_by_name(Some(function)) != Answer::No
+            || importing.is_in_other_cell(&outer.name, Some(function))
+        {
             return TAKEN;
         }
-        let is_in_any_cell = || {
-            let mut mentions = source.mentions(&outer.name, source.all()).into_iter();
-            mentions.any(|mention| source.node_at(mention, Kind::Name).is_some())
-        };
-        if importing.is_marimo_cell(function) && is_in_any_cell() {
-            TAKEN
-        } else {
-            Availability::Free
-        }
+        Availability::Free
     }
 
     /// A new global may meet a star import in either direction, or join a list of the globals.
     fn for_new_global(&self, variable: &Variable<'a>, import: &Import) -> Availability {
-        let Analysis { scopes, names, reflection, references, .. } = self.analysis;
+        let Analysis { scopes, names, reflection, references, importing, .. } = self.analysis;
         let name = import.bound_name();
+        if importing.is_in_other_cell(name, None) {
+            return TAKEN;
+        }
         // Whatever a star import calls `pathlib` is that module, but its `Path` may be any class.
         if !import.binds_package()
             && (names.may_come_from_star(name, &import.module)

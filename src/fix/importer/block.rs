@@ -174,6 +174,11 @@ impl<'a> Block<'a> {
         self.rows.iter().any(|row| row.state != State::Gone)
     }
 
+    /// Whether its last import has gone, and left a comment.
+    pub fn ends_in_comment(&self) -> bool {
+        self.rows.last().is_some_and(|row| row.state == State::Gone)
+    }
+
     /// Its lines, each with its line end.
     pub fn render(&self) -> String {
         let mut text = String::with_capacity(self.lines.len());

@@ -29,8 +29,8 @@ pub(super) struct Replacement {
     pub statement: StatementId,
     pub item: Span,
     pub with: Vec<Import>,
-    /// The comment above its statement goes to the next one, which has taken over from it.
-    pub leaves_comment: bool,
+    /// Imports that are there already and have taken over from it. One of them gets its comments.
+    pub successors: Vec<Import>,
 }
 
 impl ImportChanges {

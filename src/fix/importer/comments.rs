@@ -22,10 +22,13 @@ static NEXT_LINE_DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
 static RANGE_DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"#\s*((isort|fmt|yapf):|ruff:\s*(isort|disable|enable)|pylint:\s*(dis|en)able\s*=)")
 });
+/// Starts a cell in a script that an editor or Databricks runs as a notebook.
+static CELL_START: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^#\s*(%%|In\[|COMMAND -|DBTITLE|MAGIC |Databricks notebook)"));
 /// Is about the whole file.
 static FILE_DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^#!|coding[:=]|-\*-|#\s*(///|%%|(ruff|flake8|mypy|pyright|pylint|isort|pathfix|type|vim|cython):|pyre-)",
+        r"^#!|coding[:=]|-\*-|#\s*(///|(ruff|flake8|mypy|pyright|pylint|isort|pathfix|type|vim|cython):|pyre-)",
     )
 });
 static LEGAL_NOTICE: LazyLock<Regex> =
@@ -46,7 +49,7 @@ static PLACE_DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
 /// The lines between a statement and the one before it, in three parts that follow each other.
 pub(super) struct Gap {
     /// Blank lines, with the comments that must stay where they are: the file's heading, a directive
-    /// that starts a range, and what ends the block before.
+    /// that starts a range, the start of a cell, and what ends the block before.
     pub fixed: Span,
     /// Comments that are about the statements from here on.
     pub title: Span,
@@ -119,6 +122,7 @@ fn count_fixed(source: &Source, id: StatementId, lines: &[Span]) -> usize {
             let is_fixed = is_heading
                 || (is_at_top && FILE_DIRECTIVE.is_match(&text[line]))
                 || (source[id].kind.is_import() && RANGE_DIRECTIVE.is_match(&text[line]))
+                || CELL_START.is_match(&text[line])
                 || ends_block_above(source, id, line, margin);
             if is_fixed {
                 fixed = number;
@@ -132,6 +136,14 @@ fn count_fixed(source: &Source, id: StatementId, lines: &[Span]) -> usize {
 fn ends_block_above(source: &Source, id: StatementId, comment: Span, margin: usize) -> bool {
     let follows_block = id > 0 && source[id - 1].parent() > source[id].parent();
     follows_block && source.indentation(comment.start).len() > margin
+}
+
+/// Whether some comments are for another tool.
+pub(super) fn is_directive(comments: &str) -> bool {
+    is_next_line_directive(comments)
+        || covers_each_name(comments)
+        || needs_first_line(comments)
+        || comments.contains("pragma")
 }
 
 pub(super) fn is_next_line_directive(comment: &str) -> bool {

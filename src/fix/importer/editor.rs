@@ -189,9 +189,13 @@ impl<'a> ImportEditor<'a> {
     /// The edits that turn the old lines of some `statements` into those of `block`.
     fn rewrite(&self, block: &Block, statements: Range<StatementId>) -> Vec<Edit> {
         let source = self.source;
+        let next_line = &source.text()[source.whole_line(block.lines.end)];
+        let is_followed = block.lines.end < source.text().len() && !next_line.trim().is_empty();
         let mut new = block.render();
         if !block.has_statement() && self.needs_a_statement(statements.clone()) {
             new.extend([block.page.margin, "pass", block.page.newline]);
+        } else if block.ends_in_comment() && is_followed {
+            new += block.page.newline;
         }
         if new.is_empty() {
             return vec![remove_lines(source, block.lines, statements.start)];

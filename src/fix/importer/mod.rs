@@ -7,7 +7,7 @@
 //! | Step | Modules |
 //! |---|---|
 //! | How to write a name | `name`, `precedent`, `binding` |
-//! | Beside which statement its import goes | `anchor` |
+//! | Beside which statement its import goes | `anchor`, `set_up` |
 //! | Which imports nothing needs any more | `unused` |
 //! | The old imports, as data | `block`, `row`, `statement`, `comments` |
 //! | The new text | `editor`, `arrange`, `order` |
@@ -24,6 +24,7 @@ mod name;
 mod order;
 mod precedent;
 mod row;
+mod set_up;
 mod statement;
 mod style;
 mod unused;
@@ -174,7 +175,7 @@ impl<'i, 'a> Importer<'i, 'a> {
             statement,
             item: alias.span(),
             with: in_place,
-            leaves_comment: false,
+            successors: Vec::new(),
         });
         Ok(())
     }
@@ -195,6 +196,9 @@ impl<'i, 'a> Importer<'i, 'a> {
 
         if everywhere.clone().all(|bindings| bindings.has(&import)) {
             self.replace(alias, &[])?;
+            if let Some(removal) = self.replaced.last_mut() {
+                removal.successors.push(import.clone());
+            }
             for place in places() {
                 // A builtin may take over from the very import that goes.
                 if import.is_of_builtin() {

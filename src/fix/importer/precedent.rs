@@ -21,7 +21,9 @@ pub struct Precedent<'a> {
     pub(super) style: Style,
     /// Items of imports in one scope. Wherever the old code worked, one of them has run.
     pub(super) aliases: Vec<Node<'a>>,
-    /// The fix takes them away.
+    /// A function made the old import for the whole file, by `global`. So it was put off on purpose.
+    pub(super) is_deferred: bool,
+    /// The fix takes the items away.
     pub(super) is_replaced: bool,
 }
 
@@ -39,15 +41,24 @@ impl<'a> Precedent<'a> {
             }
             _ => Style::FromModule,
         };
-        Self { style, aliases: imports_behind(analysis, words, place), is_replaced: false }
+        let is_in_function = |alias: Node| analysis.source[alias.statement()].scope().is_some();
+        let is_deferred = analysis.scopes.lookup(words[0], place).is_global()
+            && matches!(origin.binding, Binding::Import(alias) if is_in_function(alias));
+        let aliases = imports_behind(analysis, words, place);
+        Self { style, aliases, is_deferred, is_replaced: false }
     }
 
     /// For the uses of what `alias` binds, in a fix that replaces it.
     pub(super) fn replacing(alias: Node<'a>) -> Self {
-        Self { style: Style::FromModule, aliases: vec![alias], is_replaced: true }
+        Self { aliases: vec![alias], is_replaced: true, ..Self::default() }
     }
 
-    pub fn has_import(&self) -> bool {
+    /// Whether it says anything about where a new import goes.
+    pub fn is_known(&self) -> bool {
+        self.has_import() || self.is_deferred
+    }
+
+    pub(super) fn has_import(&self) -> bool {
         !self.aliases.is_empty()
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::changes::Replacement;
-use super::comments::{covers_each_name, needs_first_line};
+use super::comments::{covers_each_name, is_directive, needs_first_line};
 use super::order::{Order, Rank};
 use super::statement::{Item, Page, Statement, after_code};
 use crate::syntax::StatementId;
@@ -33,7 +33,7 @@ pub(super) enum State<'a> {
     /// With its lines as the source has them.
     Unchanged(&'a str),
     Changed,
-    /// No import is left, and `pass` holds the comments.
+    /// No import is left, and `pass` holds its comments unless they find another place.
     Pass,
     /// It only marks its place for the rows that are still to be sorted in.
     Gone,
@@ -71,11 +71,6 @@ impl<'a> Row<'a> {
         change(Rc::make_mut(&mut self.statement));
         self.rank = Rc::new(order.rank(self.statement.first()));
         self.state = State::Changed;
-    }
-
-    /// Its comments stay in this place, whatever becomes of the statement.
-    pub fn leave_comments(&mut self) {
-        self.lead.title += std::mem::take(&mut self.comments);
     }
 
     /// Takes the statement and its comments away from this place.
@@ -168,6 +163,32 @@ impl<'a> Row<'a> {
                 self.state = State::Pass;
             }
         }
+    }
+
+    /// Takes over the comments of a row that has no import left. Fails if both have one beside them.
+    pub fn inherit_comments(&mut self, emptied: &mut Self) -> bool {
+        if let Some(remark) = &emptied.statement.remark {
+            if self.statement.has_comment() {
+                return false;
+            }
+            Rc::make_mut(&mut self.statement).remark = Some(remark.clone());
+            self.state = State::Changed;
+        }
+        self.comments = emptied.take().comments + std::mem::take(&mut self.comments);
+        true
+    }
+
+    /// For a row that has no import left: its comments stay as lines of their own. Fails if one is
+    /// for another tool, which would apply it to other code.
+    pub fn leave_comments(&mut self, page: &Page) -> bool {
+        let lines =
+            self.comments.to_string() + &comment_lines(self.statement.remark.as_slice(), page);
+        if is_directive(&lines) {
+            return false;
+        }
+        self.take();
+        self.lead.title += Cow::from(lines);
+        true
     }
 
     /// Whether isort would make one statement of the two, and `guest` can bring its comments along.

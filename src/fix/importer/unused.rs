@@ -1,6 +1,6 @@
 //! Finds the imports that fixes have made unused, unless they may be re-exports.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::changes::{Meaning, Replacement};
 use super::comments::{Gap, is_next_line_directive};
@@ -13,17 +13,20 @@ use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind};
 #[derive(Default)]
 pub struct Released {
     names: BTreeSet<String>,
-    /// The imports that their new code goes through instead.
-    successors: BTreeSet<Import>,
+    /// For each variable, the imports that the new code goes through instead.
+    successors: BTreeMap<String, BTreeSet<Import>>,
 }
 
 impl Released {
     pub fn add(&mut self, changes: &ImportChanges) {
         self.names.extend(changes.released.iter().cloned());
-        for claim in &changes.claims {
-            if let Meaning::Import(import) = &claim.meaning {
-                self.successors.insert(import.clone());
-            }
+        let imports = changes.claims.iter().filter_map(|claim| match &claim.meaning {
+            Meaning::Import(import) => Some(import),
+            _ => None,
+        });
+        for name in &changes.released {
+            let variable = name.split('.').next().unwrap_or_default().to_owned();
+            self.successors.entry(variable).or_default().extend(imports.clone().cloned());
         }
     }
 
@@ -48,42 +51,22 @@ impl Released {
         for alias in unused {
             let statement = alias.statement();
             let is_emptied = emptied.binary_search(&statement).is_ok();
+            let comment = || &source.text()[Gap::above(source, statement).own];
+            // `# ruff: ignore[F401]` says that it is wanted although it is unused.
             if is_emptied
-                && (self.has_comment_that_stays(source, statement)
-                    || must_stay(source, statement, &emptied))
+                && (is_next_line_directive(comment()) || must_stay(source, statement, &emptied))
             {
                 continue;
             }
-            let (item, with) = (alias.span(), Vec::new());
+            let successors = self.successors.get(alias.bound_name().map_or("", Node::text));
             changes.replaced.push(Replacement {
                 statement,
-                item,
-                with,
-                leaves_comment: is_emptied,
+                item: alias.span(),
+                with: Vec::new(),
+                successors: successors.into_iter().flatten().cloned().collect(),
             });
         }
         changes
-    }
-
-    /// A comment above an import may pass only to the one that has taken over from it:
-    ///
-    /// ```python
-    /// # Find the tests.
-    /// import os
-    /// from pathlib import Path
-    /// ```
-    fn has_comment_that_stays(&self, source: &Source, id: StatementId) -> bool {
-        let comment = &source.text()[Gap::above(source, id).own];
-        if comment.is_empty() {
-            return false;
-        }
-        let next = source.next_sibling(id).filter(|&next| source[next].kind.is_import());
-        let Some(next) = next.and_then(|next| source.parse(next)) else { return true };
-        let is_adjacent =
-            source.whole_lines(source[id].span()).end == source.whole_line(next.span().start).start;
-        let is_successor =
-            next.aliases().all(|alias| self.successors.contains(&Import::of_alias(alias)));
-        is_next_line_directive(comment) || !is_adjacent || !is_successor
     }
 }
 
@@ -118,6 +101,9 @@ fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>, released: &BTreeSet<S
     };
     // An import in a class body makes an attribute.
     if analysis.source.is_class(scope) || analysis.reflection.is_read_by_name(scope) != Answer::No {
+        return false;
+    }
+    if scope.is_some() && analysis.importing.is_in_other_cell(&variable.name, scope) {
         return false;
     }
     let writes = analysis.scopes.writes(&variable);

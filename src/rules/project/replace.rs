@@ -8,7 +8,7 @@ use crate::fix::{
     Doubts, Fact, Fix, Import, Importer, Layout, NewName, Precedent, Reason, Spelling,
 };
 use crate::rules::{Context, SOURCE_SHOWN};
-use crate::semantic::{Analysis, Answer};
+use crate::semantic::{Analysis, Answer, is_builtin};
 use crate::syntax::{
     GlobalName, Kind, Match, Node, Pattern, Resolve, StatementId, Template, Version,
 };
@@ -91,7 +91,7 @@ impl Replace {
         })
     }
 
-    /// Those that have a dot, and those that `imports` binds. A relative import is taken as it is.
+    /// Those that have a dot, builtins, and those that `imports` binds. A relative import is taken as it is.
     fn respelt_names<'a>(&'a self, analysis: &Analysis<'a>) -> Vec<Respelt<'a>> {
         let respelt = |written: &'a GlobalName| {
             let words: Vec<_> = written.words.iter().map(String::as_str).collect();
@@ -99,7 +99,7 @@ impl Replace {
             let path = match import {
                 Some(import) if import.top_package().is_empty() => return None,
                 Some(import) => [&import.bound_path()[..], &words[1..]].concat(),
-                None if words.len() > 1 => words,
+                None if words.len() > 1 || is_builtin(words[0]).is_some() => words,
                 None => return None,
             };
             // The file's own way to write the name comes first, and then the rule's.
@@ -217,7 +217,7 @@ fn precedent_of<'a>(
     let of_resolved = resolved.iter().map(|old| old.precedent(analysis));
     let of_spelt =
         found.own_names().into_iter().map(|name| Precedent::of(analysis, &[name.text()], name));
-    of_resolved.chain(of_spelt).find(Precedent::has_import).unwrap_or_default()
+    of_resolved.chain(of_spelt).find(Precedent::is_known).unwrap_or_default()
 }
 
 impl<'a> Resolve<'a> for Analysis<'a> {

@@ -151,12 +151,15 @@ impl Project {
         &self.index().files[file.0].file
     }
 
-    /// Whether a file or a folder of the project has this name, and so may be such a module.
+    /// Whether some `sys.path` would make a file or a folder of the project this top-level module.
     pub(in crate::semantic) fn has_module_called(&self, name: &str) -> bool {
+        let may_be_it = |path: &Path| {
+            path.file_stem().is_some_and(|stem| stem == name)
+                && path.parent().is_some_and(|folder| !self.is_package_folder(folder))
+        };
         self.index().files.iter().any(|Indexed { file, .. }| {
-            let inside =
-                file.path.strip_prefix(self.files.root_of(&file.path)).unwrap_or(&file.path);
-            file.short_name() == name || inside.iter().any(|folder| folder == name)
+            let root = self.files.root_of(&file.path);
+            file.path.ancestors().take_while(|path| *path != root).any(may_be_it)
         })
     }
 

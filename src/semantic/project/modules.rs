@@ -166,6 +166,17 @@ impl Project {
         roots
     }
 
+    pub(super) fn is_package_folder(&self, path: &Path) -> bool {
+        self.folder(path).is_package()
+    }
+
+    /// Whether the folder that holds a script, or a module's outermost package, has `name` too.
+    pub(in crate::semantic) fn is_beside(&self, file: &ProjectFile, name: &str) -> bool {
+        let nearest = file.import_roots.get_or_init(|| self.find_import_roots(file)).first();
+        let module = nearest.and_then(|folder| self.module_in(folder, name));
+        module.is_some_and(|module| !self.is_namespace(module))
+    }
+
     /// The module that `import name` gives in `file`.
     pub(in crate::semantic) fn top_module(&self, file: &ProjectFile, name: &str) -> Found<'_> {
         if is_preloaded(name) {

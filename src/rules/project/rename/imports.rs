@@ -216,10 +216,13 @@ impl<'a> Renamer<'_, 'a> {
     }
 
     fn may_be_re_export(&self, alias: Node<'a>, name: Node<'a>, uses: &[Dotted<'a>]) -> bool {
-        let Analysis { scopes, reflection, references, origins, .. } = self.analysis;
+        let Analysis { scopes, reflection, references, origins, importing, .. } = self.analysis;
         let variable = scopes.variable(name);
         let scope = self.scope_of(name);
-        if variable.is_in_class_body() || reflection.is_read_by_name(scope) != Answer::No {
+        if variable.is_in_class_body()
+            || importing.is_in_other_cell(name.text(), scope)
+            || reflection.is_read_by_name(scope) != Answer::No
+        {
             return true;
         }
         let is_declared = reflection.is_exported(name.text())
