@@ -29,7 +29,7 @@ pub(super) struct Disk {
 }
 
 /// The files that a search has shown to its visitor.
-type Seen = FxHashSet<OsString>;
+type Scanned = FxHashSet<OsString>;
 
 impl Disk {
     pub fn new(extent: Arc<Extent>, threads: usize) -> Self {
@@ -40,7 +40,7 @@ impl Disk {
     /// ignored folder, so such a folder is walked as well, and such a file is read by itself.
     fn scan_everything(&self, visit: &Visit) {
         let mut unseen = self.extent.checked_files();
-        let mut seen = Seen::default();
+        let mut seen = Scanned::default();
         let roots = self.extent.roots_of(&unseen);
         let named = self.extent.named_folders.iter().map(|folder| (folder, true));
         for (folder, is_named) in roots.iter().map(|root| (root, false)).chain(named) {
@@ -57,7 +57,13 @@ impl Disk {
     }
 
     /// Returns the files that it has read or failed to read.
-    fn scan_tree(&self, root: &Path, is_named: bool, seen: &Seen, visit: &Visit) -> Vec<PathBuf> {
+    fn scan_tree(
+        &self,
+        root: &Path,
+        is_named: bool,
+        seen: &Scanned,
+        visit: &Visit,
+    ) -> Vec<PathBuf> {
         // A script in the home folder does not make all that is below it a project.
         let dotfiles = (is_too_wide(root) && !is_named).then(|| Repository::at(root));
         let scan_folder = |folder: &Path, listing: io::Result<&mut Listing>| {

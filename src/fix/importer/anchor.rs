@@ -1,7 +1,7 @@
 //! The statement that a new import goes beside: as a rule, the import that it replaces.
 
 use super::binding::Bindings;
-use super::set_up::{Request, may_follow_import};
+use super::set_up::{Placement, may_follow_import};
 use super::{Import, Obstacle};
 use crate::semantic::{Analysis, Scope};
 use crate::syntax::{Node, Source, StatementId};
@@ -27,7 +27,7 @@ pub(super) fn for_addition(
     }
     let has_precedent = precedent.has_import();
     let below_set_up = |anchor| {
-        Request { analysis, import, anchor, has_precedent, first_read: user, seen_from: user }
+        Placement { analysis, import, anchor, has_precedent, first_read: user, seen_from: user }
             .anchor_below_set_up()
     };
     anchors.into_iter().map(below_set_up).collect()
@@ -50,7 +50,7 @@ pub(super) fn for_replacement<'a>(
         // What a star import binds may be read anywhere.
         None => anchor,
     };
-    Request { analysis, import, anchor, has_precedent: true, first_read, seen_from: anchor }
+    Placement { analysis, import, anchor, has_precedent: true, first_read, seen_from: anchor }
         .anchor_below_set_up()
 }
 

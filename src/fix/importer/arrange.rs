@@ -9,7 +9,7 @@ use super::block::Block;
 use super::changes::{Addition, Replacement};
 use super::comments::excuses_place;
 use super::row::{Row, State};
-use super::statement::{Item, Statement};
+use super::statement::{ImportStatement, Item};
 use crate::semantic::is_standard;
 
 /// Where a row goes, by the index of another.
@@ -113,7 +113,7 @@ impl<'a> Block<'a> {
     }
 
     fn add(&mut self, Addition { anchor, import }: &Addition) {
-        let row = Row::new(Statement::of(Item::new(import.clone())), &self.order);
+        let row = Row::new(ImportStatement::of(Item::new(import.clone())), &self.order);
         let Some(mut row) = self.absorb(row, 0..self.rows.len()) else { return };
         let mut slot = self.slot_for(&row);
         if let Some(beside) = self.rows.iter().position(|row| row.origin == Some(*anchor)) {

@@ -10,7 +10,7 @@ use super::Import;
 use super::comments::Gap;
 use super::order::Order;
 use super::row::{Lead, Row, State};
-use super::statement::{Page, Statement};
+use super::statement::{ImportStatement, Page};
 use crate::syntax::{Flags, Source, StatementId, StatementKind};
 use crate::text::Span;
 
@@ -73,7 +73,7 @@ impl<'a> Block<'a> {
 
     /// An import that shares its line with other statements. Its comments are not its own.
     pub fn inline(source: &'a Source, id: StatementId, order: Order<'a>, page: Page<'a>) -> Self {
-        let statement = source.parse(id).map(|root| Statement::read(root, None, &page));
+        let statement = source.parse(id).map(|root| ImportStatement::read(root, None, &page));
         let row =
             statement.map(|statement| Row { origin: Some(id), ..Row::new(statement, &order) });
         Self {
@@ -102,7 +102,7 @@ impl<'a> Block<'a> {
                 comments: text[gap.own].into(),
                 state: State::Unchanged(&text[source.whole_lines(root.span())]),
                 origin: Some(id),
-                ..Row::new(Statement::read(root, trailing, &page), &order)
+                ..Row::new(ImportStatement::read(root, trailing, &page), &order)
             });
         }
         let above = Gap::above(source, statements.start);

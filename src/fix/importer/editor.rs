@@ -29,7 +29,7 @@ pub struct ImportEditor<'a> {
 
 /// The statements that some changes are made among.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Site {
+enum Destination {
     /// From the first to past the last.
     Block(StatementId, StatementId),
     /// An import that shares its line.
@@ -57,8 +57,8 @@ impl<'a> ImportEditor<'a> {
     /// The sorted `code` edits of some fixes, together with the edits for their `changes`.
     pub fn complete(&self, changes: &[&ImportChanges], mut code: Vec<Edit>) -> Vec<Edit> {
         let mut edits = Vec::new();
-        for (site, work) in self.sites(changes, &code) {
-            edits.extend(self.edits_at(site, &work));
+        for (destination, work) in self.destinations(changes, &code) {
+            edits.extend(self.edits_at(destination, &work));
         }
         if edits.is_empty() {
             return code;
@@ -74,26 +74,38 @@ impl<'a> ImportEditor<'a> {
         code
     }
 
-    fn sites<'c>(&self, changes: &[&'c ImportChanges], code: &[Edit]) -> BTreeMap<Site, Work<'c>> {
-        let mut sites = BTreeMap::<Site, Work>::new();
+    fn destinations<'c>(
+        &self,
+        changes: &[&'c ImportChanges],
+        code: &[Edit],
+    ) -> BTreeMap<Destination, Work<'c>> {
+        let mut destinations = BTreeMap::<Destination, Work>::new();
         let mut last = None;
-        let mut site_of = |id: StatementId| {
+        let mut destination_of = |id: StatementId| {
             let is_in_last =
-                matches!(last, Some(Site::Block(start, end)) if (start..end).contains(&id));
+                matches!(last, Some(Destination::Block(start, end)) if (start..end).contains(&id));
             if !is_in_last {
-                last = Some(self.site_of(id, code));
+                last = Some(self.destination_of(id, code));
             }
-            last.clone().unwrap_or(Site::Above(id))
+            last.clone().unwrap_or(Destination::Above(id))
         };
         let mut replacements: Vec<_> = changes.iter().flat_map(|one| &one.replaced).collect();
         replacements.sort_by_key(|replacement| replacement.item);
         for replacement in replacements {
-            sites.entry(site_of(replacement.statement)).or_default().replacements.push(replacement);
+            destinations
+                .entry(destination_of(replacement.statement))
+                .or_default()
+                .replacements
+                .push(replacement);
         }
         for addition in self.distinct_additions(changes) {
-            sites.entry(site_of(addition.anchor)).or_default().additions.push(addition);
+            destinations
+                .entry(destination_of(addition.anchor))
+                .or_default()
+                .additions
+                .push(addition);
         }
-        sites
+        destinations
     }
 
     /// In the order of their anchors, without those that an earlier one serves for.
@@ -117,47 +129,47 @@ impl<'a> ImportEditor<'a> {
         distinct
     }
 
-    fn site_of(&self, id: StatementId, code: &[Edit]) -> Site {
+    fn destination_of(&self, id: StatementId, code: &[Edit]) -> Destination {
         let source = self.source;
         // A pattern may rewrite an import. That statement then counts as other code.
         let is_rewritten = |id: StatementId| overlapping(code, source[id].span()).is_some();
         let is_member = |id: StatementId| is_whole_line_import(source, id) && !is_rewritten(id);
         let block_around = |id: StatementId| {
             let Range { start, end } = extent(source, id, is_rewritten);
-            Site::Block(start, end)
+            Destination::Block(start, end)
         };
         if is_member(id) {
             block_around(id)
         } else if source[id].kind.is_import() && !is_rewritten(id) {
-            Site::Inline(id)
+            Destination::Inline(id)
         } else if id > 0 && is_member(id - 1) && source[id - 1].parent() == source[id].parent() {
             block_around(id - 1)
         } else {
-            Site::Above(id)
+            Destination::Above(id)
         }
     }
 
-    fn edits_at(&self, site: Site, work: &Work) -> Vec<Edit> {
+    fn edits_at(&self, destination: Destination, work: &Work) -> Vec<Edit> {
         let source = self.source;
         let changed = |mut block: Block<'a>| {
             block.change(&work.replacements, &work.additions);
             block
         };
-        match site {
-            Site::Block(start, end) => match self.read(start..end) {
+        match destination {
+            Destination::Block(start, end) => match self.read(start..end) {
                 Some(block) => self.rewrite(&changed(block), start..end),
                 None => Vec::new(),
             },
-            Site::Inline(id) => {
+            Destination::Inline(id) => {
                 let page = Page { line_length: usize::MAX, ..self.page_at(id) };
                 let code = changed(Block::inline(source, id, self.order, page)).render_inline();
                 let code = if code.is_empty() { "pass".to_owned() } else { code };
                 vec![Edit::replace(source[id].span(), code)]
             }
-            Site::Above(id) if source.starts_line(source[id].span().start) => {
+            Destination::Above(id) if source.starts_line(source[id].span().start) => {
                 vec![self.insert_above(id, &changed(Block::empty(self.order, self.page_at(id))))]
             }
-            Site::Above(id) => {
+            Destination::Above(id) => {
                 let page = Page { line_length: usize::MAX, ..self.page_at(id) };
                 let code = changed(Block::empty(self.order, page)).render_inline();
                 vec![Edit::insert(source[id].span().start, code + "; ")]

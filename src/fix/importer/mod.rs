@@ -21,6 +21,7 @@ mod comments;
 mod editor;
 mod import;
 mod name;
+mod obstacle;
 mod order;
 mod precedent;
 mod row;
@@ -33,40 +34,17 @@ pub use changes::{Claims, ImportChanges};
 pub use editor::ImportEditor;
 pub use import::Import;
 pub use name::{NewName, Spelling, module_length, module_spelling};
+pub use obstacle::Obstacle;
 pub use precedent::Precedent;
 pub use style::{ImportStyle, Sorter, section};
 pub use unused::Released;
 
 use std::collections::BTreeSet;
 
-use super::Reason;
 use crate::semantic::{Analysis, Scope};
 use crate::syntax::{Flags, Node, StatementId};
 use binding::{Availability, Bindings};
 use changes::{Addition, Claim, Meaning, Replacement};
-
-/// Why no import will do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Obstacle {
-    NameIsTaken,
-    UnreadableFile,
-    PathIsSetLater,
-    Comment,
-}
-
-impl Obstacle {
-    /// Each rule has its own words for a name that is taken.
-    pub fn reason(self, name_is_taken: impl Into<Reason>) -> Reason {
-        match self {
-            Self::NameIsTaken => name_is_taken.into(),
-            Self::UnreadableFile => {
-                "a file that cannot be read may depend on the name of the new import".into()
-            }
-            Self::PathIsSetLater => "the new import needs a later change to `sys.path`".into(),
-            Self::Comment => "a comment would have nowhere to go".into(),
-        }
-    }
-}
 
 /// Gathers the import changes of one fix.
 pub struct Importer<'i, 'a> {

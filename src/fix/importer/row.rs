@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::changes::Replacement;
 use super::comments::{covers_each_name, is_directive, needs_first_line};
 use super::order::{Order, Rank};
-use super::statement::{Item, Page, Statement, after_code};
+use super::statement::{ImportStatement, Item, Page, after_code};
 use crate::syntax::StatementId;
 
 /// The lines above a row that belong to its place, and stay if it moves.
@@ -44,7 +44,7 @@ pub(super) struct Row<'a> {
     pub lead: Lead<'a>,
     /// The whole lines of its own comments.
     pub comments: Cow<'a, str>,
-    pub statement: Rc<Statement>,
+    pub statement: Rc<ImportStatement>,
     pub rank: Rc<Rank>,
     pub state: State<'a>,
     /// The statement of the source that stood here.
@@ -52,7 +52,7 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    pub fn new(statement: Statement, order: &Order) -> Self {
+    pub fn new(statement: ImportStatement, order: &Order) -> Self {
         Self {
             lead: Lead::default(),
             comments: Cow::default(),
@@ -67,7 +67,7 @@ impl<'a> Row<'a> {
         matches!(self.state, State::Unchanged(_) | State::Changed)
     }
 
-    pub fn change(&mut self, order: &Order, change: impl FnOnce(&mut Statement)) {
+    pub fn change(&mut self, order: &Order, change: impl FnOnce(&mut ImportStatement)) {
         change(Rc::make_mut(&mut self.statement));
         self.rank = Rc::new(order.rank(self.statement.first()));
         self.state = State::Changed;
@@ -139,7 +139,7 @@ impl<'a> Row<'a> {
 
     fn of_item(mut item: Item, order: &Order, page: &Page) -> Self {
         let comments = comment_lines(&std::mem::take(&mut item.above), page).into();
-        Self { comments, ..Self::new(Statement::of(item), order) }
+        Self { comments, ..Self::new(ImportStatement::of(item), order) }
     }
 
     /// For a statement that has no item left. Its comments go to its `heir`, or else stay on a `pass`.
@@ -213,9 +213,11 @@ impl<'a> Row<'a> {
             return false;
         }
         // Each `name as alias` has a statement of its own, unless isort is told to combine them.
-        let has_alias =
-            |statement: &Statement| statement.items.iter().any(|item| item.import.alias.is_some());
-        let combines = |statement: &Statement| has_alias(statement) && statement.items.len() > 1;
+        let has_alias = |statement: &ImportStatement| {
+            statement.items.iter().any(|item| item.import.alias.is_some())
+        };
+        let combines =
+            |statement: &ImportStatement| has_alias(statement) && statement.items.len() > 1;
         order.style.combine_as_imports
             || combines(own)
             || combines(other)
@@ -224,7 +226,7 @@ impl<'a> Row<'a> {
 
     /// The old names keep their order, and each new one goes before the first that sorts after it.
     pub fn merge(&mut self, guest: &Self, order: &Order) {
-        let mut guest = Statement::clone(&guest.statement);
+        let mut guest = ImportStatement::clone(&guest.statement);
         self.change(order, |statement| {
             // If both have the same `# noqa`, it serves for all their names.
             if guest.remark != statement.remark {
@@ -262,17 +264,17 @@ fn moved_together(fates: &[(&Item, Option<&Replacement>)], order: &Order) -> Opt
 }
 
 /// The comment after a lone name is about that name, as in `from a import b  # noqa: F401`.
-fn remark_is_on_name(statement: &Statement) -> bool {
+fn remark_is_on_name(statement: &ImportStatement) -> bool {
     let is_lone = matches!(&statement.items[..], [only] if only.beside.is_none());
     let has_no_other = statement.ending.is_none() && statement.closing.is_empty();
     is_lone && has_no_other && statement.remark.as_ref().is_some_and(|text| !needs_first_line(text))
 }
 
-fn is_name_with_comment(statement: &Statement) -> bool {
+fn is_name_with_comment(statement: &ImportStatement) -> bool {
     matches!(&statement.items[..], [only] if only.beside.is_some() || statement.remark.is_some())
 }
 
-fn move_remark_to_name(statement: &mut Statement) {
+fn move_remark_to_name(statement: &mut ImportStatement) {
     if remark_is_on_name(statement) {
         statement.items[0].beside = statement.remark.take();
     }

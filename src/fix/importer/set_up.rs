@@ -4,7 +4,8 @@ use super::{Import, Obstacle};
 use crate::semantic::{Analysis, Whereabouts};
 use crate::syntax::{Node, Source, StatementId};
 
-pub(super) struct Request<'r, 'a> {
+/// What decides where one new import goes.
+pub(super) struct Placement<'r, 'a> {
     pub analysis: &'r Analysis<'a>,
     pub import: &'r Import,
     /// Where it would go otherwise.
@@ -17,7 +18,7 @@ pub(super) struct Request<'r, 'a> {
     pub seen_from: StatementId,
 }
 
-impl Request<'_, '_> {
+impl Placement<'_, '_> {
     pub fn anchor_below_set_up(&self) -> Result<StatementId, Obstacle> {
         let (importing, package) = (&self.analysis.importing, self.import.top_package());
         if package.is_empty() || importing.is_always_importable(package) {

@@ -43,7 +43,7 @@ impl Item {
 }
 
 #[derive(Clone)]
-pub(super) struct Statement {
+pub(super) struct ImportStatement {
     /// There is at least one, and all have the same head.
     pub items: Vec<Item>,
     /// The comment after a statement of one line, or after the opening parenthesis.
@@ -78,7 +78,7 @@ enum Flow {
     AsWritten,
 }
 
-impl Statement {
+impl ImportStatement {
     pub fn of(item: Item) -> Self {
         let (remark, closing, ending, wrapping, old_width) = Default::default();
         Self { items: vec![item], remark, closing, ending, wrapping, old_width }
