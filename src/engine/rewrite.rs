@@ -166,6 +166,10 @@ impl<'a> Rewriter<'a> {
             return Ok(false);
         }
         let old = self.source();
+        // Placing an import reads its neighbours, which no rule may have read.
+        if let Some(error) = old.error() {
+            return Err(self.in_original(Failure::Syntax(error.clone())));
+        }
         let new = Source::new(apply(old.text(), old.whole(), edits), old.parsing());
         verify(old, &new, edits, self.job.settings.target)?;
         self.seen = self.seen.carried(old.text(), before_layout, new.text());

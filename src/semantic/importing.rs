@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::library::is_standard;
 use super::memo::Memo;
 use super::names::Names;
+use super::project::Whereabouts;
 use super::scopes::{Home, Scope};
 use crate::syntax::{Access, Kind, Node, StatementId, StatementKind};
 
@@ -133,24 +134,9 @@ impl<'a> Importing<'a> {
 
     /// For a top-level module.
     pub fn whereabouts(&self, name: &str) -> Whereabouts {
-        let project = self.names.resolver.project();
-        if !self.names.is_library_module(name) {
-            Whereabouts::InProject
-        } else if project.has_module_called(name) {
-            Whereabouts::OffThePath
-        } else {
-            Whereabouts::Outside
-        }
+        let resolver = &self.names.resolver;
+        resolver.project().whereabouts(resolver.file_of(resolver.source), name)
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Whereabouts {
-    /// In a folder above the file, or in `src`.
-    InProject,
-    /// In another folder of the project, where only a change to `sys.path` leads.
-    OffThePath,
-    Outside,
 }
 
 /// Whether this use of a list may add to it. `sys.path = saved` only puts it back.

@@ -29,14 +29,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use compiled::DEFAULT_SKIP_DECORATORS;
-pub use importing::Whereabouts;
 pub use library::{is_builtin, is_standard};
 pub use origins::Binding;
 pub use paths::{
     Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
     PathUse, Segment, Step, is_discarded, parameters_for,
 };
-pub use project::{Entry, Files, Project, Reading, Snapshot, Unreadable, Visit};
+pub use project::{Entry, Files, Project, Reading, Snapshot, Unreadable, Visit, Whereabouts};
 pub use references::NameUse;
 pub use scopes::{Home, Scope, Variable};
 pub use symbol::QualifiedName;
@@ -71,6 +70,12 @@ impl Location<'_> {
     pub fn is_own_package(&self, name: &str) -> bool {
         let (project, path) = self.snapshot.locate(self.path);
         matches!(project.top_module(project.file(&path), name), project::Found::InProject(_))
+    }
+
+    /// For a top-level module. This may search the project.
+    pub fn whereabouts(&self, name: &str) -> Whereabouts {
+        let (project, path) = self.snapshot.locate(self.path);
+        project.whereabouts(project.file(&path), name)
     }
 }
 

@@ -201,6 +201,16 @@ fn only_a_set_up_that_the_module_needs_moves_its_import() {
     );
     project.concise("--fix").exits(1).prints("needs a later change to `sys.path`");
 
+    project.write("paths.py", "");
+    check_in(
+        &project,
+        &[
+            "import paths\n\nimport old\n\nold.parse()\n=>\nimport paths\n\nimport new\n\nnew.read()",
+            "import abc\n\nimport paths\nfrom old import parse\n\nparse()\n=>\nimport abc\n\nimport paths\nfrom new import read\n\nread()",
+            "import yaml\n\nimport paths\n\nimport old\n\nold.parse()\n=>\nimport yaml\n\nimport paths\n\nimport new\n\nnew.read()",
+        ],
+    );
+
     project.write("new.py", "read = 1\n");
     check_in(
         &project,
@@ -228,6 +238,7 @@ fn a_comment_stays_with_its_statement() {
         &[
             "'''Doc.'''\n\n# Why.\nimport sys\n\nlegacy(1)\n=>\n'''Doc.'''\n\nimport abc\n\n# Why.\nimport sys\n\nmodern(1)",
             "# ruff: ignore[F401]\nimport sys\n\nlegacy(1)\n=>\nimport abc\n\n# ruff: ignore[F401]\nimport sys\n\nmodern(1)",
+            "# Magic numbers.\nlegacy(1)\n=>\nimport abc\n\n# Magic numbers.\nmodern(1)",
             "#!/bin/python\n# Start.\nlegacy(1)\n=>\n#!/bin/python\nimport abc\n\n# Start.\nmodern(1)",
             "'''Doc.'''\n\n# Start.\ndef f():\n    legacy(1)\n=>\n'''Doc.'''\n\nimport abc\n\n\n# Start.\ndef f():\n    modern(1)",
         ],
@@ -488,4 +499,24 @@ fn a_pattern_that_would_not_compile_where_it_stands_is_refused() {
     let project = Project::with(&[("pathfix.toml", rule), ("app.py", "assert x\n")]);
     project.run("--fix").exits(2).says("would not compile (`return` outside a function)");
     assert_eq!(project.read("app.py"), "assert x\n");
+}
+
+#[test]
+fn a_broken_import_beside_the_new_one_fails_its_file() {
+    for imports in ["import a b\nimport c\n", "import a b; import c\n"] {
+        let source = format!("{imports}legacy(1)\n");
+        let project =
+            Project::with(&[("pathfix.toml", &pattern("import abc")), ("app.py", &source)]);
+        project.run("--fix").exits(2).says("app.py:1:10: cannot parse");
+        assert_eq!(project.read("app.py"), source);
+    }
+}
+
+#[test]
+fn star_imports_of_a_renamed_package_do_not_wait_for_each_other() {
+    let imports = |package: &str| {
+        Vec::from_iter((0..300).map(|number| format!("from {package}.m{number} import *")))
+            .join("\n")
+    };
+    check(&rename("old", "new"), &[&format!("{}\n=>\n{}", imports("old"), imports("new"))]);
 }

@@ -10,7 +10,7 @@ use super::changes::{Addition, Replacement};
 use super::comments::excuses_place;
 use super::row::{Row, State};
 use super::statement::{ImportStatement, Item};
-use crate::semantic::is_standard;
+use crate::semantic::{Whereabouts, is_standard};
 
 /// Where a row goes, by the index of another.
 #[derive(Clone, Copy)]
@@ -183,7 +183,33 @@ impl<'a> Block<'a> {
         }
     }
 
+    /// Where isort would put a row, unless that is above what may make its module importable:
+    ///
+    /// ```python
+    /// import set_up_paths
+    /// import helpers
+    /// ```
     fn slot_for(&self, row: &Row) -> Slot {
+        let (slot, location) = (self.sorted_slot(row), self.order.location);
+        let package = row.statement.first().top_package();
+        let is_own_module = |other: &Row| {
+            let import = other.statement.first();
+            other.is_import()
+                && import.binds_package()
+                && location.is_own_package(import.top_package())
+        };
+        if package.is_empty() || is_standard(package) || location.is_own_package(package) {
+            return slot;
+        }
+        match (slot.index()..self.rows.len()).rfind(|&index| is_own_module(&self.rows[index])) {
+            Some(last) if location.whereabouts(package) == Whereabouts::OffThePath => {
+                Slot::After(last)
+            }
+            _ => slot,
+        }
+    }
+
+    fn sorted_slot(&self, row: &Row) -> Slot {
         let section = row.rank.section;
         let Some(paragraph) = self.paragraph_for(row) else {
             let previous = self.rows.iter().rposition(|other| other.rank.section < section);

@@ -24,7 +24,7 @@ static RANGE_DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// Starts a cell in a script that an editor or Databricks runs as a notebook.
 static CELL_START: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^#\s*(%%|In\[|COMMAND -|DBTITLE|MAGIC |Databricks notebook)"));
+    LazyLock::new(|| pattern(r"(?-i)^#\s*(%%|In\[|COMMAND -|DBTITLE|MAGIC |Databricks notebook)"));
 /// Is about the whole file.
 static FILE_DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -141,7 +141,9 @@ impl<'i, 'a> Importer<'i, 'a> {
         let mut in_place = Vec::new();
         for import in new {
             let import = import.clone().lazy_if(alias.root().is_lazy_import());
-            self.claim(scope, import.bound_name(), Meaning::Import(import.clone()));
+            if !import.is_star() {
+                self.claim(scope, import.bound_name(), Meaning::Import(import.clone()));
+            }
             match anchor::for_replacement(self.analysis, alias, &import)? {
                 anchor if anchor == statement => in_place.push(import),
                 anchor => _ = self.added.insert(Addition { anchor, import }),

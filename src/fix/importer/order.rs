@@ -9,7 +9,7 @@ use crate::semantic::{Location, is_standard};
 /// Sorts the imports of one block.
 #[derive(Clone, Copy)]
 pub(super) struct Order<'a> {
-    location: Location<'a>,
+    pub location: Location<'a>,
     pub style: &'a ImportStyle,
     /// `import x` does not come before all `from` imports. The settings say so, or the block shows it.
     pub mixes_types: bool,

@@ -23,6 +23,7 @@ pub(super) struct Index {
     /// These may hold any word.
     unreadable: Vec<Listed>,
     holders: SharedMemo<String, Arc<Holders>>,
+    module_names: SharedMemo<String, bool>,
 }
 
 struct Indexed {
@@ -114,7 +115,14 @@ impl Draft {
                 code.adopt_filter(Filter::InTable { table: table.clone(), first_page: first });
             }
         }
-        Index { files, table, owners, unreadable, holders: SharedMemo::default() }
+        Index {
+            files,
+            table,
+            owners,
+            unreadable,
+            holders: SharedMemo::default(),
+            module_names: SharedMemo::default(),
+        }
     }
 }
 
@@ -152,15 +160,17 @@ impl Project {
     }
 
     /// Whether some `sys.path` would make a file or a folder of the project this top-level module.
-    pub(in crate::semantic) fn has_module_called(&self, name: &str) -> bool {
+    pub(super) fn has_module_called(&self, name: &str) -> bool {
         let may_be_it = |path: &Path| {
             path.file_stem().is_some_and(|stem| stem == name)
                 && path.parent().is_some_and(|folder| !self.is_package_folder(folder))
         };
-        self.index().files.iter().any(|Indexed { file, .. }| {
+        let is_in_it = |Indexed { file, .. }: &Indexed| {
             let root = self.files.root_of(&file.path);
             file.path.ancestors().take_while(|path| *path != root).any(may_be_it)
-        })
+        };
+        let index = self.index();
+        index.module_names.get(name.to_owned(), || index.files.iter().any(is_in_it))
     }
 
     fn index(&self) -> &Index {

@@ -16,6 +16,7 @@ use elsa::sync::FrozenMap;
 
 pub(super) use index::{Lead, Listed};
 pub(super) use modules::Found;
+pub use modules::Whereabouts;
 
 use super::formats::{OddTypes, Sighted};
 use super::memo::SharedMemo;

@@ -19,6 +19,16 @@ pub(in crate::semantic) enum Found<'p> {
     Ambiguous,
 }
 
+/// Where a top-level module is, as far as `sys.path` is concerned.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Whereabouts {
+    /// In a folder above the importing file, or in `src`.
+    InProject,
+    /// In another folder of the project, where only a change to `sys.path` leads.
+    OffThePath,
+    Outside,
+}
+
 /// What can be imported from one folder.
 pub(super) struct Folder {
     path: PathBuf,
@@ -175,6 +185,16 @@ impl Project {
         let nearest = file.import_roots.get_or_init(|| self.find_import_roots(file)).first();
         let module = nearest.and_then(|folder| self.module_in(folder, name));
         module.is_some_and(|module| !self.is_namespace(module))
+    }
+
+    pub(in crate::semantic) fn whereabouts(&self, file: &ProjectFile, name: &str) -> Whereabouts {
+        match self.top_module(file, name) {
+            Found::InProject(_) | Found::Ambiguous => Whereabouts::InProject,
+            Found::Outside if !is_standard(name) && self.has_module_called(name) => {
+                Whereabouts::OffThePath
+            }
+            Found::Outside => Whereabouts::Outside,
+        }
     }
 
     /// The module that `import name` gives in `file`.
