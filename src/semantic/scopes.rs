@@ -121,7 +121,7 @@ impl<'a> Scopes<'a> {
     fn home_of(&self, name: &Cow<'a, str>, place: Node<'a>) -> Home<'a> {
         // A class's variables are seen only by the code directly in its body.
         let mut sees_class = true;
-        for inner in inner_scopes(place) {
+        for inner in place.inner_scopes() {
             if binds(inner, name) {
                 return Home::Expression(inner);
             }
@@ -245,7 +245,7 @@ pub(super) fn within<'v, 'a>(
 }
 
 pub(super) fn scope_of(node: Node) -> Scope {
-    let is_parameter = node.access() == Access::Parameter && inner_scopes(node).next().is_none();
+    let is_parameter = node.access() == Access::Parameter && node.inner_scopes().next().is_none();
     if is_parameter { Some(node.statement()) } else { node.source()[node.statement()].scope() }
 }
 
@@ -257,7 +257,7 @@ fn binds(inner: Node, name: &str) -> bool {
         node.is(Kind::Name)
             && node.access().writes()
             && source.mangle(node.text(), statement.scope()) == name
-            && inner_scopes(node).next() == Some(inner)
+            && node.inner_scopes().next() == Some(inner)
     };
     if inner.is_comprehension() {
         let clauses = inner.children().filter_map(Node::as_iteration);
@@ -288,7 +288,7 @@ fn declaration(variable: &Variable, scope: StatementId) -> Declaration {
             StatementKind::Nonlocal => return Declaration::Outer,
             _ => {}
         }
-        let binds_here = node.access() != Access::Read && inner_scopes(node).next().is_none();
+        let binds_here = node.access() != Access::Read && node.inner_scopes().next().is_none();
         if binds_here && scope_of(node) == Some(scope) {
             return Declaration::Local;
         }
@@ -336,22 +336,4 @@ fn names_in<'a>(inner: Node<'a>, variable: &Variable) -> Vec<Node<'a>> {
 
 fn has_type_parameter(header: Node, name: &str) -> bool {
     header.type_parameters().filter_map(Node::bound_name).any(|own| own.text() == name)
-}
-
-/// The lambdas and comprehensions whose scope `node` is in, innermost first.
-pub(super) fn inner_scopes(node: Node) -> impl Iterator<Item = Node> {
-    // A walrus binds outside the comprehensions around it.
-    let mut skips_comprehensions = node.access() == Access::MaybeWrite;
-    let mut is_parameter = node.access() == Access::Parameter;
-    node.ancestors().filter(move |outer| {
-        if let Some(body) = outer.lambda_body() {
-            let is_inside = std::mem::take(&mut is_parameter) || body.holds(node);
-            skips_comprehensions &= !is_inside;
-            return is_inside;
-        }
-        if !outer.is_comprehension() || skips_comprehensions {
-            return false;
-        }
-        !outer.first_iterable().is_some_and(|first| first.holds(node))
-    })
 }

@@ -1,7 +1,7 @@
 //! Typed ways to read a node. Each returns `None` for a node of another kind.
 
 use super::lexer::code_tokens;
-use super::{Kind, Literal, Node, Token, TokenKind};
+use super::{Access, Kind, Literal, Node, Token, TokenKind};
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,6 +147,24 @@ impl<'a> Node<'a> {
     pub fn first_iterable(self) -> Option<Self> {
         let clause = self.children().find(|child| child.is(Kind::ForClause))?;
         Some(clause.as_iteration()?.iterable)
+    }
+
+    /// The lambdas and comprehensions whose scope this is in, innermost first.
+    pub fn inner_scopes(self) -> impl Iterator<Item = Self> {
+        // A walrus binds outside the comprehensions around it.
+        let mut skips_comprehensions = self.access() == Access::MaybeWrite;
+        let mut is_parameter = self.access() == Access::Parameter;
+        self.ancestors().filter(move |outer| {
+            if let Some(body) = outer.lambda_body() {
+                let is_inside = std::mem::take(&mut is_parameter) || body.holds(self);
+                skips_comprehensions &= !is_inside;
+                return is_inside;
+            }
+            if !outer.is_comprehension() || skips_comprehensions {
+                return false;
+            }
+            !outer.first_iterable().is_some_and(|first| first.holds(self))
+        })
     }
 
     /// Tells `yield from x` from `yield x`.

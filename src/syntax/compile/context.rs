@@ -17,7 +17,7 @@ pub(super) fn error_in(node: Node) -> Option<CompileError> {
         Kind::Walrus => {
             let source = node.source();
             let is_in_class = source.is_class(source[node.statement()].scope());
-            let scopes: Vec<_> = inner_scopes(node).collect();
+            let scopes: Vec<_> = node.inner_scopes().collect();
             let binds_outside = scopes.iter().all(|scope| scope.is_comprehension());
             (is_in_class && !scopes.is_empty() && binds_outside)
                 .then_some("`:=` in a comprehension of a class")
@@ -56,7 +56,7 @@ fn is_in_async_generator(statement: Node) -> bool {
     let statements = mentions.iter().map(|mention| mention.statement);
     let own = statements.filter(|&id| source[id].scope() == function);
     let mut nodes = own.filter_map(|id| source.parse(id)).flat_map(Node::subtree);
-    nodes.any(|node| node.is(Kind::Yield) && inner_scopes(node).next().is_none())
+    nodes.any(|node| node.is(Kind::Yield) && node.inner_scopes().next().is_none())
 }
 
 fn misplaced_import(statement: Node) -> Option<CompileError> {
@@ -79,7 +79,7 @@ fn allows_lazy_import(source: &Source, id: StatementId) -> bool {
 }
 
 fn misplaced_yield(node: Node) -> Option<CompileError> {
-    match inner_scopes(node).next() {
+    match node.inner_scopes().next() {
         Some(scope) if scope.is(Kind::Lambda) => None,
         Some(_) => Some("`yield` in a comprehension"),
         None if function_around(node).is_none() => Some("`yield` outside a function"),
@@ -91,7 +91,7 @@ fn misplaced_yield(node: Node) -> Option<CompileError> {
 
 /// A generator expression may await anywhere. Other comprehensions await where they stand.
 fn may_await(node: Node) -> bool {
-    match inner_scopes(node).find(|scope| matches!(scope.kind(), Kind::Lambda | Kind::Generator)) {
+    match node.inner_scopes().find(|scope| matches!(scope.kind(), Kind::Lambda | Kind::Generator)) {
         Some(scope) => scope.is(Kind::Generator),
         None => function_around(node)
             .is_some_and(|header| node.source()[header].flags.contains(Flags::ASYNC)),
@@ -101,12 +101,4 @@ fn may_await(node: Node) -> bool {
 fn function_around(node: Node) -> Option<StatementId> {
     let source = node.source();
     source[node.statement()].scope().filter(|&header| source[header].kind == StatementKind::Def)
-}
-
-/// The lambdas and comprehensions whose code runs `node`, innermost first.
-pub(super) fn inner_scopes(node: Node) -> impl Iterator<Item = Node> {
-    node.ancestors().filter(move |outer| match outer.lambda_body() {
-        Some(body) => body.holds(node),
-        None => outer.first_iterable().is_some_and(|first| !first.holds(node)),
-    })
 }

@@ -95,7 +95,7 @@ fn misplaced_walrus(walrus: Node, target: Version) -> Option<CompileError> {
     }
     // `[(x := 1) for x in z]`
     let name = walrus.target()?.text();
-    let comprehensions = context::inner_scopes(walrus).take_while(|scope| scope.is_comprehension());
+    let comprehensions = walrus.inner_scopes().take_while(|scope| scope.is_comprehension());
     let loops = comprehensions.flat_map(Node::children).filter_map(Node::as_iteration);
     let mut variables = loops.flat_map(|each| each.target.subtree());
     variables
