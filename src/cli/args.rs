@@ -7,9 +7,10 @@ use clap::Parser;
 use clap::builder::RangedU64ValueParser;
 
 use crate::config::{Error, Format, Globs, Options, Request, Sources, parse_fact, parse_target};
-use crate::files::{absolute, describe, read_named, without_bom};
+use crate::files::{absolute, describe, read_named};
 use crate::fix::Fact;
 use crate::syntax::Version;
+use crate::text::without_bom;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -53,10 +53,6 @@ pub fn read_named(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
-}
-
 /// For a path that no listing has vouched for. Opening a FIFO would wait for ever.
 fn require_regular_file(path: &Path) -> io::Result<()> {
     if path.metadata()?.is_file() {

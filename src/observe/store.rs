@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FilePlan;
 use crate::evidence::{Place, Seen, Watch};
-use crate::files::{check_can_update, describe, path_text, read_named, without_bom};
+use crate::files::{check_can_update, describe, path_text, read_named};
+use crate::text::without_bom;
 
 const FORMAT_VERSION: u64 = 1;
 

@@ -7,6 +7,10 @@ use super::{Fault, Position};
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BOM).unwrap_or(bytes)
+}
+
 #[derive(Clone, Debug, PartialEq)]
 enum Codec {
     Utf8,
@@ -103,7 +107,7 @@ impl Encoding {
 /// Decodes a file. Encoding the result again gives `bytes`, or fails.
 pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), Fault> {
     let bom = bytes.starts_with(BOM);
-    let body = if bom { &bytes[BOM.len()..] } else { bytes };
+    let body = without_bom(bytes);
     if body.starts_with(b"\xff\xfe") || body.starts_with(b"\xfe\xff") {
         let message = "the file is UTF-16 or UTF-32, which Python cannot run; save it as UTF-8";
         return Err(Fault::at(Position::after(""), message));

@@ -8,7 +8,7 @@ mod notebook;
 mod span;
 
 pub use edit::{Edit, OffsetMap, apply};
-pub use encoding::{Encoding, decode};
+pub use encoding::{Encoding, decode, without_bom};
 pub use lines::{Lines, Position, width};
 pub use notebook::{CELL_MARKER, MAGIC_MARKER, Notebook};
 pub use span::Span;

@@ -6,11 +6,12 @@ use toml::de::DeTable;
 
 use super::{Declaration, Floor, requirement};
 use crate::syntax::{Source, TokenKind, Version, tokens};
+use crate::text::without_bom;
 
 const HEADER_START: &str = "# /// script";
 
 pub fn declared_in_file(bytes: &[u8], is_notebook: bool) -> Option<Declaration> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let bytes = without_bom(bytes);
     let declare = |floor: Option<Floor>, origin: &str| {
         Some(Declaration { floor: floor?, origin: origin.to_owned() })
     };
