@@ -106,7 +106,7 @@ impl<'a> Importing<'a> {
             let mut found: Vec<_> =
                 paths.iter().chain(&calls).map(|node| node.statement()).collect();
             // `%pip install helpers`
-            if source.starts_cell(0) {
+            if source.has_cells() {
                 found.extend(source.containing("install").filter(|&id| source.is_magic(id)));
             }
             found.sort_unstable();

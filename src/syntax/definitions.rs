@@ -21,6 +21,11 @@ impl Source {
         &self.text()[self[id].span()] == CELL_MARKER
     }
 
+    /// Whether this is the code of a notebook, which starts with the mark of its first cell.
+    pub fn has_cells(&self) -> bool {
+        !self.all().is_empty() && self.starts_cell(0)
+    }
+
     /// Whether a statement stands in for a magic of a notebook.
     pub fn is_magic(&self, id: StatementId) -> bool {
         self.text()[self[id].span()].contains(MAGIC_MARKER)
@@ -32,6 +37,16 @@ impl Source {
             return false;
         }
         self.parse(id).is_some_and(|root| root.is_string_statement() || root.is_future_import())
+    }
+
+    /// Whether nothing but the preamble is above a statement.
+    pub fn is_at_top(&self, id: StatementId) -> bool {
+        (0..id).all(|earlier| self.is_preamble(earlier))
+    }
+
+    /// Whether a statement stands directly in the body of a `try`.
+    pub fn is_under_try(&self, id: StatementId) -> bool {
+        self[id].parent().is_some_and(|header| self[header].kind == StatementKind::Try)
     }
 
     /// The name in a `def` or `class` header.

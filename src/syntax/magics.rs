@@ -84,8 +84,12 @@ pub fn find_magics(cell: &str) -> Vec<(Span, String)> {
 /// What follows `%sql` or `%md-sandbox`.
 fn after_language(line: &str) -> Option<&str> {
     let magic = line.strip_prefix('%')?;
-    let (name, rest) = magic.split_at(magic.find(|c| !is_word_char(c)).unwrap_or(magic.len()));
+    let (name, rest) = split_first_word(magic);
     LANGUAGES.contains(&name).then(|| rest.strip_prefix("-sandbox").unwrap_or(rest))
+}
+
+fn split_first_word(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c| !is_word_char(c)).unwrap_or(text.len()))
 }
 
 fn is_python_apart_from(cell: &str, magics: &[(Span, String)]) -> bool {
@@ -157,7 +161,7 @@ fn magic_binds(magic: &str) -> Binds {
     let start = start.or_else(|| magic.find(['%', '!']));
     let (targets, call) = magic.split_at(start.unwrap_or(magic.len()));
     let call = call.trim_start_matches('%');
-    let (command, text) = call.split_at(call.find(|c| !is_word_char(c)).unwrap_or(call.len()));
+    let (command, text) = split_first_word(call);
     if NEVER_BINDING.contains(&command) {
         return if targets.contains('=') { Binds::NamesInIt } else { Binds::Nothing };
     }

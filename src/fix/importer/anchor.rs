@@ -70,7 +70,7 @@ fn first_code(
     is_skipped: impl Fn(StatementId) -> bool,
 ) -> StatementId {
     let mut start = source.inside(scope).start;
-    if scope.is_none() && source.starts_cell(0) {
+    if scope.is_none() && source.has_cells() {
         start = (0..user).rfind(|&id| source.starts_cell(id)).unwrap_or(0) + 1;
     }
     let is_docstring = |id| id == start && source.parse(id).is_some_and(Node::is_string_statement);

@@ -4,7 +4,6 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Import;
 use super::block::Block;
 use super::changes::{Addition, Replacement};
 use super::comments::excuses_place;
@@ -83,12 +82,7 @@ impl<'a> Block<'a> {
             return;
         }
         let Some(index) = self.rows.iter().position(is_emptied) else { return };
-        let is_heir = |row: &Row| {
-            replacement
-                .successors
-                .iter()
-                .any(|import| has_import(std::slice::from_ref(row), import))
-        };
+        let is_heir = |row: &Row| replacement.successors.iter().any(|import| row.has(import));
         if let Some(heir) = self.rows.iter().position(is_heir)
             && let Ok([heir_row, emptied]) = self.rows.get_disjoint_mut([heir, index])
             && heir_row.inherit_comments(emptied)
@@ -145,7 +139,8 @@ impl<'a> Block<'a> {
     /// Returns the row, unless those at `hosts` have its names already or take them in.
     fn absorb(&mut self, mut row: Row<'a>, hosts: Range<usize>) -> Option<Row<'a>> {
         let rows = &self.rows[hosts.clone()];
-        let is_needed = |item: &Item| item.has_comment() || !has_import(rows, &item.import);
+        let is_there = |item: &Item| rows.iter().any(|host| host.has(&item.import));
+        let is_needed = |item: &Item| item.has_comment() || !is_there(item);
         let needed: Vec<_> =
             row.statement.items.iter().filter(|item| is_needed(item)).cloned().collect();
         if needed.is_empty() {
@@ -305,11 +300,4 @@ impl<'a> Block<'a> {
         }
         row.lead.set_blanks(blanks, &self.page);
     }
-}
-
-/// A lazy import does not stand in for an eager one.
-fn has_import(rows: &[Row], import: &Import) -> bool {
-    let of_module = rows.iter().filter(|row| row.statement.first().module == import.module);
-    let mut items = of_module.filter(|row| row.is_import()).flat_map(|row| &row.statement.items);
-    items.any(|item| item.import.is(import) && (import.is_lazy || !item.import.is_lazy))
 }

@@ -11,7 +11,7 @@ use super::comments::Gap;
 use super::order::Order;
 use super::row::{Lead, Row, State};
 use super::statement::{ImportStatement, Page};
-use crate::syntax::{Flags, Source, StatementId, StatementKind};
+use crate::syntax::{Flags, Source, StatementId};
 use crate::text::Span;
 
 #[derive(Clone)]
@@ -113,9 +113,7 @@ impl<'a> Block<'a> {
         let is_left_to_isort = !turns_isort_off(&text[above.fixed.join(block.lines)]);
         block.is_sorted = is_left_to_isort && block.has_sorted_paragraphs();
         // Where an import fails, those above it have been made.
-        let is_tried = source[statements.start]
-            .parent()
-            .is_some_and(|header| source[header].kind == StatementKind::Try);
+        let is_tried = source.is_under_try(statements.start);
         block.is_order_significant = is_tried || block.may_bind_a_name_twice();
         Some(block)
     }

@@ -106,7 +106,7 @@ fn lines_in(source: &Source, span: Span) -> Vec<Span> {
 fn count_fixed(source: &Source, id: StatementId, lines: &[Span]) -> usize {
     let text = source.text();
     let margin = source.indentation(source[id].span().start).len();
-    let is_at_top = (0..id).all(|earlier| source.is_preamble(earlier));
+    let is_at_top = source.is_at_top(id);
     let is_comment = |line: &Span| text[*line].contains('#');
     let (mut fixed, mut before) = (0, 0);
     for paragraph in lines.chunk_by(|a, b| is_comment(a) == is_comment(b)) {

@@ -28,7 +28,7 @@ pub struct ImportEditor<'a> {
 }
 
 /// The statements that some changes are made among.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Destination {
     /// From the first to past the last.
     Block(StatementId, StatementId),
@@ -81,13 +81,9 @@ impl<'a> ImportEditor<'a> {
     ) -> BTreeMap<Destination, Work<'c>> {
         let mut destinations = BTreeMap::<Destination, Work>::new();
         let mut last = None;
-        let mut destination_of = |id: StatementId| {
-            let is_in_last =
-                matches!(last, Some(Destination::Block(start, end)) if (start..end).contains(&id));
-            if !is_in_last {
-                last = Some(self.destination_of(id, code));
-            }
-            last.clone().unwrap_or(Destination::Above(id))
+        let mut destination_of = |id: StatementId| match last {
+            Some(block @ Destination::Block(start, end)) if (start..end).contains(&id) => block,
+            _ => *last.insert(self.destination_of(id, code)),
         };
         let mut replacements: Vec<_> = changes.iter().flat_map(|one| &one.replaced).collect();
         replacements.sort_by_key(|replacement| replacement.item);
@@ -118,7 +114,7 @@ impl<'a> ImportEditor<'a> {
             let key = (source[addition.anchor].scope(), &addition.import);
             let serves = |&earlier: &StatementId| {
                 source.inside(source[earlier].parent()).contains(&addition.anchor)
-                    && !(source.starts_cell(0)
+                    && !(source.has_cells()
                         && (earlier..addition.anchor).any(|id| source.starts_cell(id)))
             };
             if !latest.get(&key).is_some_and(serves) {
@@ -233,7 +229,7 @@ impl<'a> ImportEditor<'a> {
         let gap = Gap::above(source, id);
         let (mut offset, mut blanks_above, mut blanks_present) = (gap.title.start, 0, 0);
         // At the top of a file it follows the docstring or the heading, one blank line apart.
-        if (0..id).all(|earlier| source.is_preamble(earlier)) {
+        if source.is_at_top(id) {
             let heading = text[gap.fixed].trim_end();
             offset = match heading.len() {
                 0 => gap.fixed.start,

@@ -96,7 +96,7 @@ fn imports_behind<'a>(analysis: &Analysis<'a>, words: &[&str], place: Node<'a>) 
     let mut certain = aliases.clone();
     certain.retain(|&alias| scopes.has_run_before(alias, place));
     // Of equals the last is taken: in a notebook the nearest cell, and else the top of the file.
-    if !source.starts_cell(0) {
+    if !source.has_cells() {
         certain.reverse();
     }
     match certain.into_iter().max_by_key(shared_words) {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use super::Import;
 use super::changes::Replacement;
 use super::comments::{covers_each_name, is_directive, needs_first_line};
 use super::order::{Order, Rank};
@@ -65,6 +66,15 @@ impl<'a> Row<'a> {
 
     pub fn is_import(&self) -> bool {
         matches!(self.state, State::Unchanged(_) | State::Changed)
+    }
+
+    /// Whether it makes `import`. A lazy import does not stand in for an eager one.
+    pub fn has(&self, import: &Import) -> bool {
+        let serves =
+            |item: &Item| item.import.is(import) && (import.is_lazy || !item.import.is_lazy);
+        self.is_import()
+            && self.statement.first().module == import.module
+            && self.statement.items.iter().any(serves)
     }
 
     pub fn change(&mut self, order: &Order, change: impl FnOnce(&mut ImportStatement)) {
@@ -202,10 +212,9 @@ impl<'a> Row<'a> {
         {
             return false;
         }
-        let has_no_other = other.ending.is_none() && other.closing.is_empty();
         let is_welcome =
             other.remark.is_none() || other.remark == own.remark || remark_is_on_name(other);
-        if !(guest.comments.is_empty() && has_no_other && is_welcome) {
+        if !guest.comments.is_empty() || other.has_comment_at_end() || !is_welcome {
             return false;
         }
         // Unlike ruff, isort leaves a name with a comment in a statement of its own.
@@ -266,8 +275,9 @@ fn moved_together(fates: &[(&Item, Option<&Replacement>)], order: &Order) -> Opt
 /// The comment after a lone name is about that name, as in `from a import b  # noqa: F401`.
 fn remark_is_on_name(statement: &ImportStatement) -> bool {
     let is_lone = matches!(&statement.items[..], [only] if only.beside.is_none());
-    let has_no_other = statement.ending.is_none() && statement.closing.is_empty();
-    is_lone && has_no_other && statement.remark.as_ref().is_some_and(|text| !needs_first_line(text))
+    is_lone
+        && !statement.has_comment_at_end()
+        && statement.remark.as_ref().is_some_and(|text| !needs_first_line(text))
 }
 
 fn is_name_with_comment(statement: &ImportStatement) -> bool {

@@ -142,7 +142,12 @@ impl ImportStatement {
 
     /// Whether it has comments that are not those of one item.
     pub fn has_comment(&self) -> bool {
-        self.remark.is_some() || self.ending.is_some() || !self.closing.is_empty()
+        self.remark.is_some() || self.has_comment_at_end()
+    }
+
+    /// Whether it has a comment above or after the closing parenthesis.
+    pub fn has_comment_at_end(&self) -> bool {
+        self.ending.is_some() || !self.closing.is_empty()
     }
 
     /// Its text from the first word on.

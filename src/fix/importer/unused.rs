@@ -7,7 +7,7 @@ use super::comments::{Gap, is_next_line_directive};
 use super::{Import, ImportChanges};
 use crate::fix::removal::exposes_docstring;
 use crate::semantic::{Analysis, Answer, Home};
-use crate::syntax::{Flags, Kind, Node, Source, StatementId, StatementKind};
+use crate::syntax::{Flags, Kind, Node, Source, StatementId};
 
 /// What some fixes no longer need.
 #[derive(Default)]
@@ -185,8 +185,7 @@ fn may_drop(source: &Source, alias: Node) -> bool {
         .pair()
         .is_some_and(|(label, bound)| label.span() != bound.span() && label.text() == bound.text());
     // Under `try`, the import itself is a test.
-    let is_probe =
-        source[id].parent().is_some_and(|header| source[header].kind == StatementKind::Try);
+    let is_probe = source.is_under_try(id);
     let has_comment = alias.root().text().contains('#') || source.trailing_comment(id).is_some();
     !(is_re_export || is_probe || has_comment || source[id].flags.contains(Flags::SHARES_LINE))
 }

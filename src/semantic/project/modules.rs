@@ -155,6 +155,10 @@ impl Project {
         parts
     }
 
+    fn import_roots<'p>(&self, file: &'p ProjectFile) -> &'p [Arc<Folder>] {
+        file.import_roots.get_or_init(|| self.find_import_roots(file))
+    }
+
     /// Any folder above a file that is no package may be on `sys.path`, and so may `src`.
     fn find_import_roots(&self, file: &ProjectFile) -> Vec<Arc<Folder>> {
         let (mut roots, top) = (Vec::new(), self.files.root_of(&file.path));
@@ -182,7 +186,7 @@ impl Project {
 
     /// Whether the folder that holds a script, or a module's outermost package, has `name` too.
     pub(in crate::semantic) fn is_beside(&self, file: &ProjectFile, name: &str) -> bool {
-        let nearest = file.import_roots.get_or_init(|| self.find_import_roots(file)).first();
+        let nearest = self.import_roots(file).first();
         let module = nearest.and_then(|folder| self.module_in(folder, name));
         module.is_some_and(|module| !self.is_namespace(module))
     }
@@ -203,7 +207,7 @@ impl Project {
             return Found::Outside;
         }
         let is_standard = is_standard(name);
-        let roots = file.import_roots.get_or_init(|| self.find_import_roots(file)).iter();
+        let roots = self.import_roots(file).iter();
         // CPython's own library may be the project.
         let roots = roots.filter(|root| !(is_standard && root.scripts.contains("genericpath")));
         let found = roots.filter_map(|root| self.module_in(root, name));
