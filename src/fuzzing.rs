@@ -88,7 +88,6 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         is_notebook: false,
         parsing,
         location: Location { snapshot: &project, path: Path::new("main.py") },
-        has_spare_thread: false,
     };
     let outcome = engine::find(&document.source, &job, &seen).and_then(|findings| {
         engine::rewrite(&document.source, &findings, &seen, &job, |_, _| Choice::Fix)

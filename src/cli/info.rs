@@ -42,7 +42,7 @@ fn show_settings(settings: &Settings, path: &Path) -> Result<String, Error> {
         return Ok(config::show(settings, &settings.for_any_file()));
     }
     // The path may only stand for standard input.
-    let contents = path.is_file().then(|| files::Contents::of(path).ok()).flatten();
+    let contents = path.is_file().then(|| files::read(path).ok()).flatten();
     let bytes = contents.as_deref().unwrap_or_default();
     Ok(config::show(settings, &settings.for_file(path, bytes, files::is_notebook(path))))
 }

@@ -32,8 +32,6 @@ pub struct Plan<'a> {
     pub stdin: Option<&'a [u8]>,
     pub named_folders: &'a [PathBuf],
     pub snapshot: &'a DiskSnapshot,
-    /// There are at least two threads for each file.
-    pub has_spare_threads: bool,
 }
 
 /// What was decided about one file.
@@ -82,8 +80,8 @@ pub fn relative<'p>(path: &'p Path, folder: &Path) -> &'p Path {
     }
 }
 
-fn read(target: &Target) -> Result<files::Contents, Fault> {
-    files::Contents::of(&target.path).map_err(|error| Fault::new(describe(&error)))
+fn read(target: &Target) -> Result<Vec<u8>, Fault> {
+    files::read(&target.path).map_err(|error| Fault::new(describe(&error)))
 }
 
 impl<'a> Plan<'a> {
@@ -132,7 +130,6 @@ impl<'a> Plan<'a> {
                 is_notebook: is_notebook && !own.is_python_2(),
                 parsing: self.parsing,
                 location: Location { snapshot: self.snapshot, path: &target.path },
-                has_spare_thread: self.has_spare_threads,
             };
             // Python 2 may not even have an outline, so it is examined as an empty file.
             let code: &[u8] = if own.is_python_2() { b"" } else { bytes };

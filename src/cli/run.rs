@@ -56,7 +56,6 @@ pub fn run(
         stdin,
         named_folders: &discovery.folders,
         snapshot: &snapshot,
-        has_spare_threads: threads >= 2 * discovery.targets.len(),
     };
     let run = Run { plan, general: &general, all_settings, discovery: &discovery, console };
     for note in run.opening_notes() {

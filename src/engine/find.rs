@@ -6,50 +6,12 @@ use super::suppression::{self, Suppressions};
 use super::{Failure, Finding, Grade, Job, grade};
 use crate::evidence::Seen;
 use crate::fix::{Layout, Site, Verdict};
-use crate::rules::{self, Context, Family, RULES, RuleId};
-use crate::syntax::{Node, Source, StatementKind, limits};
+use crate::rules::{self, Context, RULES, RuleId};
+use crate::syntax::{Node, Source, StatementKind};
 use crate::text::Span;
-
-/// In bytes. A smaller text is done before a second thread would pay.
-const LARGE_TEXT: usize = 64 << 10;
 
 /// Every site in the text, skipped ones included, in the order of the rules.
 pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Failure> {
-    let is_worth_sharing = job.has_spare_thread && source.text().len() > LARGE_TEXT;
-    if is_worth_sharing && let Some(findings) = find_on_two_threads(source, job, seen) {
-        return Ok(findings);
-    }
-    find_on_this_thread(source, job, seen)
-}
-
-/// Gives the string rules an analysis and a thread of their own. `None` on any failure: one thread
-/// then does the work again, so that the error is the one that it always finds first.
-fn find_on_two_threads(source: &Source, job: &Job, seen: &Seen) -> Option<Vec<Finding>> {
-    let is_string_rule =
-        |rule: RuleId| RULES.get(rule).is_some_and(|rule| rule.family == Family::Strings);
-    let find_part = |wants_strings: bool| {
-        let mut selected = job.selected.to_vec();
-        for (rule, is_selected) in selected.iter_mut().enumerate() {
-            *is_selected &= is_string_rule(rule) == wants_strings;
-        }
-        let (own, job) = (source.twin(job.parsing), Job { selected: &selected, ..*job });
-        find_on_this_thread(&own, &job, seen).ok().filter(|_| own.error().is_none())
-    };
-    if source.error().is_some() {
-        return None;
-    }
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
-        let strings = builder.spawn_scoped(scope, || find_part(true)).ok()?;
-        let (others, strings) = (find_part(false), strings.join());
-        let mut findings = others?;
-        findings.extend(strings.ok()??);
-        findings.sort_by_key(|finding| finding.rule);
-        Some(findings)
-    })
-}
-
-fn find_on_this_thread(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Failure> {
     let analysis = job.analysis(source);
     let suppressions = OnceCell::new();
     let applies = |rule: RuleId, span: Span| {

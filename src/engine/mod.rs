@@ -26,7 +26,7 @@ pub use preview::Previews;
 pub use rewrite::{Choice, Rewritten, rewrite};
 
 use crate::fix::{Fix, ImportEditor, Site};
-use crate::rules::{self, ProjectRule, RULES, RuleId, RuleSettings};
+use crate::rules::{ProjectRule, RULES, RuleId, RuleSettings};
 use crate::semantic::{Analysis, Dialect, Location};
 use crate::syntax::{Parsing, Source, SyntaxError};
 
@@ -41,8 +41,6 @@ pub struct Job<'a> {
     pub is_notebook: bool,
     pub parsing: Parsing,
     pub location: Location<'a>,
-    /// The run has a thread for this text to use besides its own. That changes no result.
-    pub has_spare_thread: bool,
 }
 
 impl Job<'_> {
@@ -108,7 +106,7 @@ pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
 /// The offset and a warning for each rule that a suppression comment misspells.
 fn misspelt_suppressions(source: &Source, job: &Job) -> Vec<(usize, String)> {
     // Few files have such a comment, and this search is much faster than reading their comments.
-    if source.occurrences(rules::SUPPRESSION_WORD).is_empty() {
+    if !source.has_word("pathfix") {
         return Vec::new();
     }
     let names = (0..RULES.len() + job.project_rules.len()).map(|rule| job.rule_name(rule));

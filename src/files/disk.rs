@@ -14,7 +14,7 @@ use super::ignore_rules::Purpose;
 use super::listing::{Listing, walk};
 use super::project::{Extent, is_too_wide};
 use super::walk::runs_python;
-use super::{Contents, describe, has_python_extension, is_notebook, require_regular_file};
+use super::{describe, has_python_extension, is_notebook, require_regular_file};
 use crate::engine::Document;
 use crate::semantic::{Entry, Files, Reading, Unreadable, Visit};
 
@@ -89,7 +89,7 @@ impl Disk {
     }
 
     fn scan_file(&self, path: &Path, is_checked: bool, visit: &Visit) {
-        match Contents::of(path) {
+        match super::read(path) {
             Ok(bytes) => {
                 let reading = reading_of(path, &bytes);
                 let has_room = || {
@@ -111,7 +111,7 @@ fn unreadable(error: &io::Error) -> Unreadable {
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> Result<Reading<'_>, Unreadable> {
-        let contents = require_regular_file(path).and_then(|()| Contents::of(path));
+        let contents = require_regular_file(path).and_then(|()| super::read(path));
         let bytes = contents.map_err(|error| unreadable(&error))?;
         let reading = reading_of(path, &bytes);
         Ok(Reading { code: reading.code.into_owned().into(), ..reading })

@@ -1,7 +1,6 @@
 //! Finding, reading and writing files.
 
 mod baseline;
-mod contents;
 mod disk;
 mod forced;
 mod git;
@@ -21,7 +20,6 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 pub use baseline::{Baseline, Entry};
-pub use contents::Contents;
 pub use interrupt::{exit_on_interrupt, on_interrupt, was_interrupted};
 pub use project::project_root;
 pub use snapshot::DiskSnapshot;
@@ -34,6 +32,16 @@ use crate::syntax::limits::FILE_BYTES;
 pub fn read_into(reader: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
     reader.take(FILE_BYTES as u64 + 1).read_to_end(bytes)?;
     check_size(bytes.len())
+}
+
+/// Reads a source file, up to the size limit.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+    check_size(size)?;
+    let mut bytes = Vec::with_capacity(size);
+    read_into(file, &mut bytes)?;
+    Ok(bytes)
 }
 
 /// Reads a file that a flag names. It may be a pipe, as the shell's `<(...)` is.

@@ -12,18 +12,13 @@ mod use_pathlib;
 
 pub use project::{ActionSpec, ProjectRule, ProjectRuleSpec, ReplaceSpec};
 use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock};
-
-use elsa::sync::FrozenMap;
+use std::sync::Arc;
 
 use crate::evidence::Seen;
 use crate::fix::{Fact, ImportStyle, Site};
 use crate::semantic::Analysis;
-use crate::syntax::{Source, Triggers, Version};
+use crate::syntax::{Source, Version};
 use crate::text::Span;
-
-/// Each of our own suppression comments has this word.
-pub const SUPPRESSION_WORD: &str = "pathfix";
 
 const SOURCE_SHOWN: &str = "a `{...=}` field or a postponed annotation shows this code as text";
 
@@ -38,8 +33,6 @@ pub struct Rule {
     pub since: Version,
     /// The page in rules/.
     pub page: &'static str,
-    /// The words that it looks for in every file. One pass finds those of all the rules.
-    triggers: &'static [&'static str],
     pass: Pass,
 }
 
@@ -74,7 +67,7 @@ enum Pass {
 }
 
 macro_rules! rule {
-    ($name:literal, $family:ident, $is_default:expr, $codes:expr, $since:literal, $pass:expr $(, $trigger:literal)*) => {
+    ($name:literal, $family:ident, $is_default:expr, $codes:expr, $since:literal, $pass:expr) => {
         Rule {
             name: $name,
             family: Family::$family,
@@ -82,7 +75,6 @@ macro_rules! rule {
             ruff_codes: &$codes,
             since: Version($since),
             page: include_str!(concat!("../../rules/", $name, ".md")),
-            triggers: &[$($trigger),*],
             pass: $pass,
         }
     };
@@ -93,14 +85,14 @@ const OPT_IN: bool = false;
 
 #[rustfmt::skip]
 pub static RULES: &[Rule] = &[
-    rule!("pardir-to-dirname", Paths, DEFAULT, [], 0, Pass::Path(&paths::pardir_to_dirname::RULE), "pardir", "\"..", "'..", "/.."),
-    rule!("nested-dirname", Paths, DEFAULT, ["PTH120"], 6, Pass::Path(&paths::nested_dirname::RULE), "dirname"),
-    rule!("abspath-to-absolute", Paths, OPT_IN, ["PTH100"], 6, Pass::Path(&paths::abspath_to_absolute::RULE), "abspath", "realpath"),
-    rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE), "parent"),
-    rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE), "parent"),
-    rule!("use-pathlib", Paths, OPT_IN, use_pathlib::RUFF_CODES, 8, Pass::Webs, "pathlib"),
+    rule!("pardir-to-dirname", Paths, DEFAULT, [], 0, Pass::Path(&paths::pardir_to_dirname::RULE)),
+    rule!("nested-dirname", Paths, DEFAULT, ["PTH120"], 6, Pass::Path(&paths::nested_dirname::RULE)),
+    rule!("abspath-to-absolute", Paths, OPT_IN, ["PTH100"], 6, Pass::Path(&paths::abspath_to_absolute::RULE)),
+    rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE)),
+    rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE)),
+    rule!("use-pathlib", Paths, OPT_IN, use_pathlib::RUFF_CODES, 8, Pass::Webs),
     rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
-    rule!("format-call", Strings, OPT_IN, ["UP030", "UP032"], 6, Pass::Sites(format_call::check), "format"),
+    rule!("format-call", Strings, OPT_IN, ["UP030", "UP032"], 6, Pass::Sites(format_call::check)),
     rule!("string-concatenation", Strings, OPT_IN, [], 6, Pass::Sites(concatenation::check)),
     rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF402", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
     rule!("loop-to-extend", Loops, OPT_IN, ["PERF401", "PERF402"], 0, Pass::Sites(loops::to_extend::check)),
@@ -148,22 +140,8 @@ pub struct Context<'a> {
     pub applies: &'a dyn Fn(RuleId, Span) -> bool,
 }
 
-/// The trigger words of a choice of rules. Each choice is compiled once.
-fn triggers_of(selected: impl Fn(RuleId) -> bool) -> &'static Triggers {
-    static COMPILED: LazyLock<FrozenMap<Vec<RuleId>, Box<Triggers>>> =
-        LazyLock::new(FrozenMap::new);
-    let rules: Vec<_> = (0..RULES.len()).filter(|&id| selected(id)).collect();
-    if let Some(triggers) = COMPILED.get(&rules) {
-        return triggers;
-    }
-    let mut words = vec![SUPPRESSION_WORD];
-    words.extend(rules.iter().flat_map(|&id| RULES[id].triggers));
-    COMPILED.insert(rules, Box::new(Triggers::new(words)))
-}
-
 /// The sites of the `selected` built-in rules, in the order of the rules.
 pub fn find_sites(context: &Context, selected: impl Fn(RuleId) -> bool) -> Vec<(RuleId, Site)> {
-    context.source.look_for(triggers_of(&selected));
     let (mut sites, mut rewrites, mut webs) = (Vec::new(), Vec::new(), Vec::new());
     for (id, rule) in RULES.iter().enumerate().filter(|&(id, _)| selected(id)) {
         match rule.pass {

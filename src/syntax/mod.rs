@@ -25,11 +25,10 @@ mod statement;
 mod strings;
 mod template;
 mod tree;
-mod triggers;
 mod views;
 mod word_filter;
 
-pub use code::{Code, Word};
+pub use code::Code;
 pub use compile::{CompileError, compile_errors};
 pub use grammar::use_allocator;
 pub use keywords::is_keyword;
@@ -43,9 +42,8 @@ pub use source::{Mention, Parsing, Source};
 pub use strings::{Literal, Part};
 pub use template::{GlobalName, Template};
 pub use tree::{Access, Kind, Node};
-pub use triggers::Triggers;
 pub use views::ParameterKind;
-pub use word_filter::{Filter, FilterTable, WordFilter};
+pub use word_filter::{FilterTable, WordFilter};
 
 /// Limits on what is read. Each is well above what CPython accepts or people write.
 pub mod limits {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::slots::Slots;
 use super::tree::Tree;
 use super::{
-    Code, Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token, Triggers,
+    Code, Flags, Kind, Node, Statement, StatementId, StatementKind, SyntaxError, Token,
     hand_layout, lexer, outline, placement, statement,
 };
 use crate::text::{Lines, Position, Span};
@@ -193,21 +193,14 @@ impl Source {
         self.statement_before(offset).filter(|&id| offset < self[id].span().end)
     }
 
-    /// Finds all the `triggers` in one pass, so that asking for any of them later costs nothing.
-    pub fn look_for(&self, triggers: &Triggers) {
-        self.code.look_for(triggers);
-    }
-
-    /// The offsets of `needle` anywhere in the text, in order. They may overlap.
+    /// The offsets of `needle` anywhere in the text, in order.
     pub fn occurrences(&self, needle: &str) -> Vec<usize> {
-        self.code.occurrences(needle)
+        memchr::memmem::find_iter(self.text().as_bytes(), needle).collect()
     }
 
     /// Whether `word` stands anywhere in the text, comments included.
     pub fn has_word(&self, word: &str) -> bool {
-        let mut is_found = false;
-        self.code.for_each_offset(word, self.whole(), |_| is_found = true);
-        is_found
+        !self.code.offsets_of(word, self.whole()).is_empty()
     }
 
     /// The statements whose text contains `needle`, once for each occurrence.
@@ -233,16 +226,16 @@ impl Source {
         }
         let span = self[within.start].span().join(self[within.end - 1].span());
         let (text, mut statement) = (self.text(), within.start);
-        self.code.for_each_offset(word, span, |offset| {
+        for offset in self.code.offsets_of(word, span) {
             if !is_wanted(&text[..offset], &text[offset + word.len()..]) {
-                return;
+                continue;
             }
             // The offsets come in order, so the search goes on from the last statement.
             statement += count_starting_by(offset, &self.statements[statement + 1..within.end]);
             if offset < self[statement].span().end {
                 mentions.push(Mention { statement, offset });
             }
-        });
+        }
         mentions
     }
 

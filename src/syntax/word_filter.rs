@@ -3,13 +3,11 @@
 //! Each *page* of the text has a Bloom filter of the words that start in it, an eighth of its size.
 //! A word picks one of the page's slots, and sets a few bits there.
 
-use std::sync::Arc;
-
 use super::lexer::is_word_byte_without_branches;
 use super::outline::set_bits;
 
 const BLOCK: usize = 64;
-pub(super) const PAGE: usize = 4096;
+const PAGE: usize = 4096;
 const SLOTS: usize = 64;
 const BITS_OF_A_WORD: u32 = 7;
 
@@ -22,7 +20,7 @@ pub struct WordFilter {
 
 /// What a filter knows a word by.
 #[derive(Clone, Copy)]
-pub(super) struct WordKey {
+struct WordKey {
     slot: usize,
     bits: u64,
 }
@@ -42,7 +40,7 @@ static PATTERNS: [u64; 256] = {
 
 impl WordKey {
     /// `word` is not empty.
-    pub fn of(word: &str) -> Self {
+    fn of(word: &str) -> Self {
         Self::at(&padded(word.as_bytes()), 0, word.len().min(BLOCK))
     }
 
@@ -115,26 +113,6 @@ impl WordFilter {
         }
         Self { pages }
     }
-
-    fn slot(&self, page: usize, key: WordKey) -> u64 {
-        self.pages[page][key.slot]
-    }
-}
-
-/// Where the filter of one text is stored.
-pub enum Filter {
-    Own(WordFilter),
-    InTable { table: Arc<FilterTable>, first_page: usize },
-}
-
-impl Filter {
-    /// Whether the word may start in this page of the text.
-    pub(super) fn may_hold(&self, key: WordKey, page: usize) -> bool {
-        key.may_be_in(match self {
-            Self::Own(filter) => filter.slot(page, key),
-            Self::InTable { table, first_page } => table.slot(first_page + page, key),
-        })
-    }
 }
 
 /// How many pages one part of a [`FilterTable`] holds. A power of two would crowd the processor's cache.
@@ -170,12 +148,9 @@ impl FilterTable {
         first
     }
 
-    fn slot(&self, page: usize, key: WordKey) -> u64 {
-        self.batches[page / PAGES_IN_A_BATCH][key.slot][page % PAGES_IN_A_BATCH]
-    }
-
-    /// The numbers of the pages in which the word may start, in order.
-    pub(super) fn pages_with(&self, key: WordKey) -> Vec<usize> {
+    /// The numbers of the pages in which `word` may start, in order. It is one word, and not empty.
+    pub fn pages_with(&self, word: &str) -> Vec<usize> {
+        let key = WordKey::of(word);
         let mut numbers = Vec::new();
         for (index, batch) in self.batches.iter().enumerate() {
             for (group, slots) in batch[key.slot].as_chunks::<GROUP>().0.iter().enumerate() {
@@ -251,10 +226,7 @@ mod tests {
             assert_eq!(filter.pages, WordFilter::build(text.as_bytes(), portable_word_mask).pages);
             let (first_page, mut start) = (table.push(&filter), 0);
             for word in &words {
-                let (key, page) = (WordKey::of(word), start / PAGE);
-                assert!(key.may_be_in(filter.slot(page, key)), "{word}");
-                assert_eq!(table.slot(first_page + page, key), filter.slot(page, key));
-                assert!(table.pages_with(key).contains(&(first_page + page)), "{word}");
+                assert!(table.pages_with(word).contains(&(first_page + start / PAGE)), "{word}");
                 start += word.len() + separator.len();
             }
         }
@@ -264,9 +236,10 @@ mod tests {
     #[test]
     fn few_absent_words_seem_to_be_in_a_page() {
         let text: String = (0..150).map(|number| format!("n{number:x} ")).collect();
-        let filter = Filter::Own(WordFilter::of(&text));
-        let absent = (0..10_000).map(|number| WordKey::of(&format!("w{number}")));
-        let mistaken = absent.filter(|&key| filter.may_hold(key, 0)).count();
+        let mut table = FilterTable::default();
+        table.push(&WordFilter::of(&text));
+        let absent = (0..10_000).map(|number| format!("w{number}"));
+        let mistaken = absent.filter(|word| !table.pages_with(word).is_empty()).count();
         assert!(mistaken < 30, "{mistaken} of 10,000");
     }
 }

@@ -153,20 +153,6 @@ fn the_number_of_threads_changes_no_verdict_and_no_patch() {
     }
 }
 
-#[test]
-fn a_large_file_gives_the_same_on_two_threads_as_on_one() {
-    let function = "def f(__n, rows):\n    out = []\n    for row in rows:\n        out.append('%s' % (row,))\n";
-    let padding = "# padding\n".repeat(8_000);
-    let sound = format!("{padding}{function}x = '%d' % 1\n");
-    // The loop rule would notice the first of these errors, and the string rule the second.
-    let broken = format!("{padding}out = []\nfor a in b c:\n    out.append(a)\nx = '%d' % 1 2\n");
-    let run = |text: &str, threads: usize| {
-        Project::with(&[("large.py", text)]).run(&format!("--diff --threads {threads}"))
-    };
-    assert_eq!(run(&sound, 2), run(&sound, 1).exits(1).prints("[f'{row}' for row in rows]"));
-    assert_eq!(run(&broken, 2), run(&broken, 1).exits(2));
-}
-
 /// Of up to three files the largest goes first, and this one makes the run search for callers.
 fn project_that_is_searched() -> Project {
     let largest = format!("{}def area(__side):\n    return __side\n", "# padding\n".repeat(50));

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use elsa::sync::FrozenMap;
 
-pub(super) use index::{Lead, Listed};
+pub(super) use index::Listed;
 pub(super) use modules::Found;
 pub use modules::Whereabouts;
 

@@ -23,8 +23,8 @@ pub use callers::NameUse;
 pub(super) use search::{Search, Sieve};
 
 use super::Answer;
-use super::memo::{Memo, SharedMemo, Teamwork};
-use super::project::{FileId, Lead, ProjectFile};
+use super::memo::{Memo, SharedMemo};
+use super::project::{FileId, ProjectFile};
 use super::reflection::Reflection;
 use super::resolver::Resolver;
 use crate::syntax::{Mention, Source};
@@ -50,7 +50,7 @@ enum Owner<InProject, Outside> {
 
 #[derive(Default)]
 pub struct SharedFacts {
-    searches: SharedMemo<SearchKey, Arc<Teamwork<Lead, Nominee>>>,
+    searches: SharedMemo<SearchKey, Arc<[Nominee]>>,
     witnesses: SharedMemo<Question, Witnesses>,
     /// By a word that modules go by.
     trails: SharedMemo<String, Arc<escapes::Trails>>,

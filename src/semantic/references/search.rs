@@ -8,9 +8,8 @@ use std::sync::Arc;
 
 use super::{Question, References, either};
 use crate::semantic::Answer;
-use crate::semantic::memo::Teamwork;
-use crate::semantic::project::{FileId, Lead, Listed, Project};
-use crate::syntax::{Mention, Source, Word};
+use crate::semantic::project::{FileId, Listed, Project};
+use crate::syntax::{Mention, Source};
 
 pub struct Sieve {
     /// Tells it from the other sieves in shared tables.
@@ -72,30 +71,21 @@ impl<'w> Search<'w> {
 
     /// In path order.
     pub fn nominees(self, project: &Project) -> Arc<[Nominee]> {
-        let word = Word::new(self.word);
-        self.teamwork(project).results(|lead| self.nominee(project, lead, &word))
-    }
-
-    fn teamwork(self, project: &Project) -> Arc<Teamwork<Lead, Nominee>> {
         let key = (self.sieve.name, self.word.to_owned(), self.also.map(str::to_owned));
         project.references.searches.get(key, || {
-            let Some(also) = self.also else {
-                return Arc::new(Teamwork::new(project.leads(self.word)));
-            };
-            let everywhere = Self { also: None, ..self }.teamwork(project);
-            if everywhere.is_empty() {
-                return everywhere;
+            let mut files = project.holders_of(self.word).0.clone();
+            if let Some(holders) = self.also.map(|also| project.holders_of(also)) {
+                files.retain(|&file| holders.contains(file));
             }
-            let holders = project.holders_of(also);
-            Arc::new(everywhere.part(|lead| holders.contains(lead.file)))
+            files.into_iter().filter_map(|file| self.nominee(project, file)).collect()
         })
     }
 
-    fn nominee(self, project: &Project, lead: &Lead, word: &Word) -> Option<Nominee> {
-        let file = lead.file;
-        let Some((text, mut offsets)) = project.follow(lead, word) else {
+    fn nominee(self, project: &Project, file: Listed) -> Option<Nominee> {
+        let Some(code) = project.code_of(file) else {
             return Some(Nominee { file, content: Nominated::Unreadable });
         };
+        let (text, mut offsets) = (code.text(), code.offsets_of(self.word, code.whole()));
         offsets.retain(|&at| (self.sieve.by_text)(&text[..at], &text[at + self.word.len()..]));
         if offsets.is_empty() {
             return None;

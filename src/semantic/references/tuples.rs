@@ -27,7 +27,6 @@ impl<'a> References<'a> {
     /// Whether a subclass of `tuple` in the project may have a method, or a field, called `name`.
     pub(in crate::semantic) fn may_be_tuple_attribute(&self, name: &str, is_called: bool) -> bool {
         let shared = &self.resolver.project().references.tuple_classes;
-        // Threads that ask at once share the searches, where `get_or_init` would make them wait.
         if shared.get().is_none() {
             _ = shared.set(self.find_tuple_classes());
         }
