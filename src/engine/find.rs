@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::suppression::{self, Suppressions};
 use super::{Failure, Finding, Grade, Job, grade};
 use crate::evidence::Seen;
-use crate::fix::{Layout, Site, Verdict};
+use crate::fix::{Layout, Site, Skip, Verdict};
 use crate::rules::{self, Context, RULES, RuleId};
 use crate::syntax::{Node, Source, StatementKind};
 use crate::text::Span;
@@ -38,9 +38,7 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
             continue;
         }
         if analysis.compiled.contains(statement) {
-            site.verdict = Verdict::Skipped(
-                "the function is compiled from its source (see `skip-decorators`)".into(),
-            );
+            site.verdict = Verdict::Skipped(Skip::Compiled.into());
         }
         let grade = Grade::of(&site.verdict, job.settings, seen);
         grade::tell_refutations(&mut site.verdict, seen);

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::{Fact, Reason};
+use super::Fact;
+use super::reason::with_subject;
 use crate::evidence::Probe;
 use crate::syntax::Node;
 use crate::text::Span;
@@ -31,7 +32,7 @@ impl Doubt {
 
     /// For a subject that has no node, such as a name that is used in another file.
     pub fn about_text(fact: Fact, subject: &str) -> Self {
-        let text = Reason::about(fact.doubt(), subject).text;
+        let text = with_subject(fact.doubt(), subject);
         Self { fact, text, subject: None, values: Vec::new(), probes: fact.probes().to_vec() }
     }
 

@@ -4,6 +4,7 @@ mod doubt;
 mod fact;
 mod importer;
 mod layout;
+mod reason;
 mod removal;
 
 pub use doubt::{Doubt, Doubts};
@@ -13,6 +14,7 @@ pub use importer::{
     Precedent, Released, Sorter, Spelling, module_length, module_spelling, section,
 };
 pub use layout::{lay_out, on_one_line};
+pub use reason::{Reason, Skip};
 pub use removal::{exposes_docstring, remove_line};
 
 use crate::text::{Edit, Span};
@@ -106,33 +108,5 @@ impl Verdict {
             }
             Self::Manual(reason) | Self::Skipped(reason) => Some(reason.text.clone()),
         }
-    }
-}
-
-/// Why a site has no fix.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reason {
-    /// The same for all sites with this kind of reason; `{}` stands for the subject.
-    pub kind: &'static str,
-    pub text: String,
-}
-
-impl Reason {
-    const LONGEST_SUBJECT: usize = 40;
-
-    pub fn about(kind: &'static str, subject: &str) -> Self {
-        let words = subject.split_ascii_whitespace().flat_map(|word| word.chars().chain([' ']));
-        let mut shown: String = words.take(Self::LONGEST_SUBJECT + 2).collect();
-        shown.pop();
-        if shown.chars().count() > Self::LONGEST_SUBJECT {
-            shown = shown.chars().take(Self::LONGEST_SUBJECT - 3).chain("...".chars()).collect();
-        }
-        Self { kind, text: kind.replacen("{}", &shown, 1) }
-    }
-}
-
-impl From<&'static str> for Reason {
-    fn from(kind: &'static str) -> Self {
-        Self { kind, text: kind.to_owned() }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::json_text;
 use crate::engine::{Finding, Grade};
-use crate::fix::{Fact, Verdict};
+use crate::fix::{Fact, Skip, Verdict};
 
 #[derive(Default)]
 pub struct Tally {
@@ -38,7 +38,7 @@ struct Group {
     /// The whole set of doubted facts, sorted.
     facts: Vec<Fact>,
     /// For sites without a fix, the kind of reason.
-    refusal: Option<&'static str>,
+    refusal: Option<Skip>,
 }
 
 impl Group {
@@ -52,8 +52,12 @@ impl Group {
     }
 
     fn reason(&self) -> Option<String> {
-        let kinds: Vec<_> =
-            self.facts.iter().map(|fact| fact.doubt()).chain(self.refusal).collect();
+        let kinds: Vec<_> = self
+            .facts
+            .iter()
+            .map(|fact| fact.doubt())
+            .chain(self.refusal.map(Skip::text))
+            .collect();
         (!kinds.is_empty()).then(|| kinds.join("; ").replace("{}", "..."))
     }
 

@@ -20,8 +20,6 @@ use crate::semantic::Analysis;
 use crate::syntax::{Source, Version};
 use crate::text::Span;
 
-const SOURCE_SHOWN: &str = "a `{...=}` field or a postponed annotation shows this code as text";
-
 pub struct Rule {
     pub name: &'static str,
     pub family: Family,

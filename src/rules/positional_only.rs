@@ -6,7 +6,7 @@ use memchr::memchr;
 use memchr::memmem::Finder;
 
 use super::Context;
-use crate::fix::{Doubt, Doubts, Fact, Fix, Layout, Reason, Site, Verdict};
+use crate::fix::{Doubt, Doubts, Fact, Fix, Layout, Reason, Site, Skip, Verdict};
 use crate::semantic::{Answer, NameUse};
 use crate::syntax::{
     Kind, Node, ParameterKind, StatementKind, TokenKind, is_keyword, is_word_char, tokens,
@@ -123,13 +123,10 @@ impl<'a> Signature<'a> {
             match name_use {
                 _ if answer == Answer::No => {}
                 _ if answer == Answer::Unknown => {
-                    return Err("a file of the project that could not be read may call it".into());
+                    return Err(Skip::UnreadableCaller.into());
                 }
                 NameUse::Keyword(name) | NameUse::KeywordOf { name, .. } => {
-                    return Err(Reason::about(
-                        "a call in the project passes `{}` by keyword",
-                        name,
-                    ));
+                    return Err(Skip::PassedByKeyword.about(name));
                 }
                 NameUse::Quoted(name) => {
                     doubts.add(Doubt::about_text(Fact::NoUnpackedKeyword, name))

@@ -40,7 +40,7 @@ pub use pattern::{Capture, Match, Pattern, Resolve};
 pub use precedence::Precedence;
 pub use source::{Mention, Parsing, Source};
 pub use strings::{Literal, Part};
-pub use template::{GlobalName, Template};
+pub use template::{FillError, GlobalName, Template};
 pub use tree::{Access, Kind, Node};
 pub use views::ParameterKind;
 pub use word_filter::{FilterTable, WordFilter};

@@ -1,6 +1,6 @@
 //! Why no import will do.
 
-use crate::fix::Reason;
+use crate::fix::{Reason, Skip};
 
 /// From the least telling to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,11 +16,9 @@ impl Obstacle {
     pub fn reason(self, name_is_taken: impl Into<Reason>) -> Reason {
         match self {
             Self::NameIsTaken => name_is_taken.into(),
-            Self::UnreadableFile => {
-                "a file that cannot be read may depend on the name of the new import".into()
-            }
-            Self::PathIsSetLater => "the new import needs a later change to `sys.path`".into(),
-            Self::Comment => "a comment would have nowhere to go".into(),
+            Self::UnreadableFile => Skip::UnreadableImporter.into(),
+            Self::PathIsSetLater => Skip::PathIsSetLater.into(),
+            Self::Comment => Skip::LosesComment.into(),
         }
     }
 }

@@ -5,7 +5,7 @@ mod template;
 use super::Context;
 use super::f_string::values::{self, ConversionCall};
 use super::f_string::{self, Field};
-use crate::fix::{Doubts, Fact, Fix, Reason, Site, Verdict};
+use crate::fix::{Doubts, Fact, Fix, Reason, Site, Skip, Verdict};
 use crate::semantic::{Answer, Type};
 use crate::syntax::{Kind, Literal, Node, Source, StatementId};
 
@@ -120,11 +120,11 @@ fn field<'a>(
     if let Some((left, right)) = as_sum(operand.bare())
         && (is_text_literal(left) || is_text_literal(right))
     {
-        return Err("a concatenation in a field would read worse".into());
+        return Err(Skip::ConcatenationInField.into());
     }
     let found = context.analysis.types.of(operand);
     if found.answer(Type::STR) == Answer::No {
-        return Err(Reason::about("`{}` is not a string", operand.text()));
+        return Err(Skip::NotAString.about(operand.text()));
     }
     if !is_plain_text(context, operand, found) {
         doubts.note(Fact::IsString, operand);

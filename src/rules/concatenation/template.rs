@@ -1,12 +1,10 @@
 //! Merges the operands of a chain of `+` into as few literals as read well.
 
 use super::is_text_literal;
-use crate::fix::Reason;
+use crate::fix::{Reason, Skip};
 use crate::rules::f_string::{Item, Piece, Template};
 use crate::syntax::{Literal, Node, Part, Source};
 use crate::text::Span;
-
-const UNMERGEABLE: &str = "these literals cannot share one pair of quotes";
 
 /// One literal, or one operand that is not a literal.
 #[derive(Clone, Copy)]
@@ -19,10 +17,10 @@ pub(super) fn merge<'a>(sum: Node<'a>, operands: &[Node<'a>]) -> Result<Template
     let source = sum.source();
     let terms: Vec<Term> = operands.iter().copied().flat_map(terms_of).collect();
     let (Some(first), Some(last)) = (terms.first(), terms.last()) else {
-        return Err(UNMERGEABLE.into());
+        return Err(Skip::MixedQuotes.into());
     };
     let span = first.span.join(last.span);
-    let first_literal = terms.iter().find_map(|term| term.literal).ok_or(UNMERGEABLE)?;
+    let first_literal = terms.iter().find_map(|term| term.literal).ok_or(Skip::MixedQuotes)?;
     let usual_quote = &first_literal.quote[..1];
 
     let mut pieces = Vec::new();
@@ -81,7 +79,7 @@ fn piece<'a>(terms: &[Term<'a>], usual_quote: &'a str, gap: String) -> Result<Pi
         }
     }
     if items.windows(2).any(would_fuse) {
-        return Err(UNMERGEABLE.into());
+        return Err(Skip::MixedQuotes.into());
     }
     let prefix = prefix(&literals)?;
     let own_quote = literals.first().map_or(usual_quote, |first| first.quote);
@@ -107,7 +105,7 @@ fn prefix<'a>(literals: &[Literal<'a>]) -> Result<&'a str, Reason> {
         return Ok(if literals.iter().any(Literal::is_raw) { "r" } else { "" });
     };
     if with_backslashes.any(|other| other.is_raw() != first.is_raw()) {
-        return Err(UNMERGEABLE.into());
+        return Err(Skip::MixedQuotes.into());
     }
     Ok(first.prefix)
 }
@@ -127,7 +125,7 @@ fn check_triple_quote<'a>(quote: &'a str, items: &[Item]) -> Result<&'a str, Rea
     let ends_early = items.windows(3).any(|run| run.iter().all(is_quote))
         || items.last().is_some_and(is_quote)
         || items.iter().any(is_in_field);
-    if ends_early { Err(UNMERGEABLE.into()) } else { Ok(quote) }
+    if ends_early { Err(Skip::MixedQuotes.into()) } else { Ok(quote) }
 }
 
 /// The author's quote, or the other if only that needs no escapes. Failing both, it adds escapes.
@@ -144,7 +142,7 @@ fn single_quote<'a>(own: &'a str, prefix: &str, items: &mut [Item]) -> Result<&'
             Item::Text(Part::Char(c)) if !is_raw => {
                 *item = Item::Text(Part::Escape(escaped, Some(c)));
             }
-            _ => return Err(UNMERGEABLE.into()),
+            _ => return Err(Skip::MixedQuotes.into()),
         }
     }
     Ok(own)

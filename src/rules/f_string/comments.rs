@@ -1,10 +1,8 @@
 //! Finds a new home for each comment among a site's arguments.
 
 use super::{Field, Template};
-use crate::fix::Reason;
+use crate::fix::{Reason, Skip};
 use crate::syntax::{Node, Source};
-
-pub(super) const HOMELESS: &str = "a comment among the arguments would have nowhere to go";
 
 /// The comment, if any, to put after each field: the one on its argument's line.
 pub(super) fn by_field<'a>(
@@ -29,12 +27,12 @@ pub(super) fn by_field<'a>(
         };
         match home {
             Some(home @ None) if !source.starts_line(comment.start) => *home = Some(comment.text),
-            _ => return Err(HOMELESS.into()),
+            _ => return Err(Skip::CommentAmongArguments.into()),
         }
     }
     // The comment that ends the site's own line would be pushed onto a line by itself.
     if placed.last().is_some_and(Option::is_some) && is_followed_by_comment(source, site) {
-        return Err(HOMELESS.into());
+        return Err(Skip::CommentAmongArguments.into());
     }
     Ok(placed)
 }

@@ -2,7 +2,7 @@
 //!
 //! `%` and `format` evaluate every argument once, in the order written, before they format any.
 
-use crate::fix::{Doubt, Doubts, Fact, Reason};
+use crate::fix::{Doubt, Doubts, Fact, Reason, Skip};
 use crate::rules::Context;
 use crate::semantic::Answer;
 use crate::syntax::{Kind, Node};
@@ -49,7 +49,7 @@ pub fn check_order<'a>(
             continue;
         }
         if counts[position] != 1 {
-            return Err(Reason::about("`{}` would not be evaluated exactly once", value.text()));
+            return Err(Skip::NotEvaluatedOnce.about(value.text()));
         }
         // "{b} {a}".format(a=next(lines), b=next(lines))
         compared += 1;

@@ -1,7 +1,7 @@
 //! One replacement field, and the code that may stand in it.
 
-use super::{NO_SPELLING, readability};
-use crate::fix::{Reason, on_one_line};
+use super::readability;
+use crate::fix::{Reason, Skip, on_one_line};
 use crate::syntax::{Node, Precedence};
 
 /// `{expression!conversion:spec}`
@@ -49,7 +49,7 @@ impl<'a> Field<'a> {
             return Ok(number.to_string());
         }
         if self.expression.contains(['"', '\'', '{']) {
-            return Err(NO_SPELLING.into());
+            return Err(Skip::NoFormatSpec.into());
         }
         Ok(self.spell(&self.expression))
     }
@@ -70,10 +70,10 @@ pub fn code_with_lookups(node: Node, lookups: &str) -> Result<String, Reason> {
 
 fn code_for(node: Node, minimum: Precedence) -> Result<String, Reason> {
     if !node.source().comments(node.span()).is_empty() {
-        return Err("a comment inside an argument would have nowhere to go".into());
+        return Err(Skip::CommentInArgument.into());
     }
     let Some(text) = on_one_line(&node.text_for(minimum)) else {
-        return Err("an argument holds a string that spans lines".into());
+        return Err(Skip::MultilineArgument.into());
     };
     readability::check_expression(node)?;
     Ok(text)
@@ -82,7 +82,7 @@ fn code_for(node: Node, minimum: Precedence) -> Result<String, Reason> {
 /// `["key"]`, if the key needs no escapes.
 pub fn string_key(key: &str) -> Result<String, Reason> {
     if key.contains(['"', '\'', '\\']) || key.contains(char::is_control) {
-        return Err(NO_SPELLING.into());
+        return Err(Skip::NoFormatSpec.into());
     }
     Ok(format!("[\"{key}\"]"))
 }

@@ -16,15 +16,9 @@ pub use field::{Field, code, code_with_lookups, string_key};
 pub use template::{Item, Piece, Reader, Template};
 
 use super::Context;
-use crate::fix::{Fix, Layout, Reason};
+use crate::fix::{Fix, Layout, Reason, Skip};
 use crate::syntax::{Kind, Literal, Node, StatementKind, is_word_char, limits};
 use crate::text::{Edit, Span};
-
-pub const MISMATCH: &str = "the arguments do not match the placeholders";
-pub const NO_PLACEHOLDERS: &str = "the template has no placeholders";
-pub const INVALID_PLACEHOLDER: &str = "the template has an invalid placeholder";
-pub const NO_SPELLING: &str = "no format spec does what this placeholder does";
-pub const UNPACKED: &str = "the arguments are unpacked with `*`";
 
 /// `node` without its parentheses, if it is a `str` made of literals that have no fields.
 pub fn as_template(node: Node) -> Option<Node> {
@@ -39,13 +33,13 @@ pub fn as_template(node: Node) -> Option<Node> {
 /// Turns away a site where no f-string may stand. `text` is the code that holds its literals.
 pub fn check_place(context: &Context, site: Node, text: Span) -> Result<(), Reason> {
     if text.len() > limits::TEMPLATE_BYTES {
-        return Err("the template is longer than 1 MB".into());
+        return Err(Skip::HugeTemplate.into());
     }
     if site.is_source_shown() {
-        return Err(super::SOURCE_SHOWN.into());
+        return Err(Skip::SourceShown.into());
     }
     if context.settings.forbids_f_string_in_raise && is_exception_message(context, site) {
-        return Err("the project's ruff settings forbid an f-string in a `raise` (EM102)".into());
+        return Err(Skip::ForbiddenInRaise.into());
     }
     Ok(())
 }

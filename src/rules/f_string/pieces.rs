@@ -1,8 +1,7 @@
 //! Writes a template's literals, with the fields in them and the comments beside them.
 
-use super::comments::HOMELESS;
 use super::{Field, Item, Piece, Template, quoting, readability};
-use crate::fix::Reason;
+use crate::fix::{Reason, Skip};
 use crate::rules::Context;
 use crate::syntax::{Literal, Node, Part};
 
@@ -38,7 +37,7 @@ pub(super) fn write<'a>(
         let ends_in_comment = comments.last().is_some_and(Option::is_some);
         if ends_in_comment {
             if piece.gap.contains('#') {
-                return Err(HOMELESS.into());
+                return Err(Skip::CommentAmongArguments.into());
             }
         } else if piece.gap.is_empty() && index + 1 < template.pieces.len() {
             // A literal that is now empty would make a triple quote with the one that it touches.
@@ -70,7 +69,7 @@ fn write_piece(
         if let Some(comment) = due_comment {
             // A raw literal may now end in a backslash, and a triple-quoted one in a quote.
             if outer.is_raw() || outer.quote.len() > 1 {
-                return Err(HOMELESS.into());
+                return Err(Skip::CommentAmongArguments.into());
             }
             text.extend([&literal(&outer, std::mem::take(&mut parts)), "  ", comment, newline]);
         }
@@ -113,7 +112,7 @@ fn filling<'a>(
     }
     let expression = quoting::fit(&field.expression, outer.quote, context.settings.target)?;
     if readability::holds_formatting(field.argument) {
-        return Err(readability::NESTED.into());
+        return Err(Skip::NestedFString.into());
     }
     readability::check_width(context, site, &expression)?;
     Ok(Filling::Field(field.spell(&expression)))

@@ -1,6 +1,6 @@
 //! Makes the strings inside a field get along with the quotes around it, which are the author's.
 
-use crate::fix::Reason;
+use crate::fix::{Reason, Skip};
 use crate::syntax::{Literal, TokenKind, Version, tokens};
 use crate::text::{Edit, Span, apply};
 
@@ -11,9 +11,9 @@ pub(super) fn fit(expression: &str, outer: &str, target: Version) -> Result<Stri
         return Ok(requoted.unwrap_or_else(|| expression.to_owned()));
     }
     if expression.contains('\\') {
-        return Err("a backslash in a field needs Python 3.12".into());
+        return Err(Skip::BackslashInField.into());
     }
-    requoted.ok_or_else(|| "these quotes in a field need Python 3.12".into())
+    requoted.ok_or_else(|| Skip::QuotesInField.into())
 }
 
 /// `expression` without `outer` quotes, if its strings can do with the other kind.

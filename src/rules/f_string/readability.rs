@@ -1,7 +1,7 @@
 //! What a reviewer would rather not see in an f-string.
 
 use super::{Item, Template, as_template};
-use crate::fix::Reason;
+use crate::fix::{Reason, Skip};
 use crate::rules::Context;
 use crate::syntax::{Kind, Node, Part};
 use crate::text::width;
@@ -11,23 +11,20 @@ const ALWAYS_ACCEPTED: usize = 40;
 /// Enough for `"argument" if self.arity == 1 else "arguments"`.
 const WIDEST_CONDITIONAL: usize = 50;
 
-pub(super) const NESTED: &str = "an f-string inside an f-string would read worse";
-const TOUCHING_BRACES: &str = "a doubled brace beside a field or another brace would read worse";
-
 pub(super) fn check_expression(expression: Node) -> Result<(), Reason> {
     // f"{ {1, 2} }"
     if matches!(expression.bare().kind(), Kind::Set | Kind::Dict) {
-        return Err(TOUCHING_BRACES.into());
+        return Err(Skip::TouchingBraces.into());
     }
     for node in expression.subtree() {
         if node.is_comprehension() {
-            return Err("a comprehension in a field would read worse".into());
+            return Err(Skip::ComprehensionInField.into());
         }
         if node.is(Kind::Lambda) {
-            return Err("a lambda in a field would read worse".into());
+            return Err(Skip::LambdaInField.into());
         }
         if node.is(Kind::Conditional) && joined_width(node.text()) > WIDEST_CONDITIONAL {
-            return Err("a long conditional in a field would read worse".into());
+            return Err(Skip::ConditionalInField.into());
         }
     }
     Ok(())
@@ -57,7 +54,7 @@ pub(super) fn check_width(context: &Context, site: Node, expression: &str) -> Re
     let taken = width(indentation) + r#"    f"{}""#.len();
     let room = context.settings.line_length.saturating_sub(taken);
     if width(expression) > room.max(ALWAYS_ACCEPTED) {
-        return Err(Reason::about("`{}` is too long to read well in a field", expression));
+        return Err(Skip::LongField.about(expression));
     }
     Ok(())
 }
@@ -67,7 +64,7 @@ pub(super) fn check_lines(context: &Context, site: Node, literal: &str) -> Resul
     let limit = context.settings.line_length;
     let has_long_line = |code: &str| code.lines().skip(1).any(|line| width(line) > limit);
     if has_long_line(literal) && !has_long_line(site.text()) {
-        return Err("a line of the triple-quoted template would become too long".into());
+        return Err(Skip::LongTemplateLine.into());
     }
     Ok(())
 }
@@ -82,7 +79,7 @@ pub fn check_braces(template: &Template) -> Result<(), Reason> {
     // A piece without fields stays a plain literal, and its braces stay single.
     let mut formatted = template.pieces.iter().filter(|piece| piece.count_fields() > 0);
     if formatted.any(|piece| piece.items.windows(2).any(touch)) {
-        return Err(TOUCHING_BRACES.into());
+        return Err(Skip::TouchingBraces.into());
     }
     Ok(())
 }

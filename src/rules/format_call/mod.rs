@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use super::f_string::values::ConversionCall;
-use super::f_string::{self, Field, MISMATCH, evaluation};
-use crate::fix::{Doubts, Fix, Reason, Site, Verdict};
+use super::f_string::{self, Field, evaluation};
+use crate::fix::{Doubts, Fix, Reason, Site, Skip, Verdict};
 use crate::syntax::{Kind, Node, is_keyword};
 use crate::text::width;
 use template::{Key, Lookup, Placeholder, SpecPart};
@@ -57,7 +57,7 @@ fn rewrite<'a>(
     f_string::check_place(context, call, string.span())?;
     let (template, placeholders) = template::parse(string)?;
     if placeholders.is_empty() {
-        return Err(f_string::NO_PLACEHOLDERS.into());
+        return Err(Skip::NoPlaceholders.into());
     }
     let mut arguments = Arguments::read(arguments)?;
     let mut fields = Vec::with_capacity(placeholders.len());
@@ -78,7 +78,7 @@ fn check_repeats(values: &[Node]) -> Result<(), Reason> {
     let mut seen = FxHashSet::default();
     for &value in values {
         if !seen.insert(value.span()) && width(value.text()) > WIDEST_REPEATED {
-            return Err(Reason::about("`{}` would read worse written twice", value.text()));
+            return Err(Skip::RepeatedArgument.about(value.text()));
         }
     }
     Ok(())
@@ -96,7 +96,7 @@ impl<'a> Arguments<'a> {
         let mut positions = FxHashMap::default();
         for (position, argument) in arguments.iter().enumerate() {
             if matches!(argument.kind(), Kind::Starred | Kind::DoubleStarred) {
-                return Err(f_string::UNPACKED.into());
+                return Err(Skip::Unpacked.into());
             }
             let key = match argument.as_keyword() {
                 Some((label, _)) => Key::Keyword(label.to_owned()),
@@ -113,7 +113,7 @@ impl<'a> Arguments<'a> {
         context: &Context<'a>,
         placeholder: &Placeholder,
     ) -> Result<Field<'a>, Reason> {
-        let position = *self.positions.get(&placeholder.key).ok_or(MISMATCH)?;
+        let position = *self.positions.get(&placeholder.key).ok_or(Skip::Mismatch)?;
         self.used.push(position);
         let value = self.values[position];
         let mut field = field_without_spec(context, placeholder, value)?;
@@ -151,9 +151,7 @@ fn spell(lookup: &Lookup) -> Result<String, Reason> {
         Lookup::Index(index) => Ok(format!("[{index}]")),
         Lookup::Item(key) => f_string::string_key(key),
         Lookup::Attribute(name) if is_plain_name(name) => Ok(format!(".{name}")),
-        Lookup::Attribute(name) => {
-            Err(Reason::about("the attribute `{}` cannot be written as code", name))
-        }
+        Lookup::Attribute(name) => Err(Skip::UnwritableAttribute.about(name)),
     }
 }
 

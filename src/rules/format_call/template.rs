@@ -1,7 +1,7 @@
 //! Reads the placeholders of a `str.format` template, which may be several adjacent literals.
 
-use crate::fix::Reason;
-use crate::rules::f_string::{INVALID_PLACEHOLDER, Item, NO_SPELLING, Reader, Template};
+use crate::fix::{Reason, Skip};
+use crate::rules::f_string::{Item, Reader, Template};
 use crate::syntax::{Node, Part};
 
 /// Which argument a placeholder shows.
@@ -49,15 +49,15 @@ pub(super) fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason
                 placeholders.push(parser.placeholder(false)?);
                 Item::Field
             }
-            Some('}') => return Err(INVALID_PLACEHOLDER.into()),
-            _ if may_be_named_brace(part) => return Err(NO_SPELLING.into()),
+            Some('}') => return Err(Skip::InvalidPlaceholder.into()),
+            _ if may_be_named_brace(part) => return Err(Skip::NoFormatSpec.into()),
             _ => Item::Text(part),
         };
         parser.reader.push(item);
     }
     // "{} {0}"
     if parser.automatic > 0 && parser.has_numbers {
-        return Err(INVALID_PLACEHOLDER.into());
+        return Err(Skip::InvalidPlaceholder.into());
     }
     Ok((parser.reader.finish(), placeholders))
 }
@@ -84,11 +84,12 @@ impl Parser<'_> {
         }
         let mut conversion = None;
         if self.reader.eat('!') {
-            conversion = Some(self.reader.take(|c| "rsa".contains(c)).ok_or(INVALID_PLACEHOLDER)?);
+            conversion =
+                Some(self.reader.take(|c| "rsa".contains(c)).ok_or(Skip::InvalidPlaceholder)?);
         }
         let spec = if self.reader.eat(':') { self.spec(is_nested)? } else { Vec::new() };
         if !self.reader.eat('}') {
-            return Err(INVALID_PLACEHOLDER.into());
+            return Err(Skip::InvalidPlaceholder.into());
         }
         Ok(Placeholder { key, lookups, conversion, spec })
     }
@@ -119,7 +120,7 @@ impl Parser<'_> {
         }
         let index = self.reader.take_while(|c| !"]{}".contains(c));
         if index.is_empty() || !self.reader.eat(']') {
-            return Err(INVALID_PLACEHOLDER.into());
+            return Err(Skip::InvalidPlaceholder.into());
         }
         Ok(Some(as_number(&index)?.map_or(Lookup::Item(index), Lookup::Index)))
     }
@@ -130,14 +131,14 @@ impl Parser<'_> {
             let text = self.reader.take_while(|c| c != '{' && c != '}');
             // Escapes in a format spec are read differently from one Python to the next.
             if text.contains(['"', '\'', '\\']) || text.contains(char::is_control) {
-                return Err(NO_SPELLING.into());
+                return Err(Skip::NoFormatSpec.into());
             }
             parts.push(SpecPart::Text(text));
             if !self.reader.eat('{') {
                 return Ok(parts);
             }
             if is_nested {
-                return Err(INVALID_PLACEHOLDER.into());
+                return Err(Skip::InvalidPlaceholder.into());
             }
             parts.push(SpecPart::Nested(self.placeholder(true)?));
         }
@@ -149,5 +150,5 @@ fn as_number(text: &str) -> Result<Option<u64>, Reason> {
     if !text.chars().all(char::is_numeric) {
         return Ok(None);
     }
-    text.parse().map(Some).map_err(|_| NO_SPELLING.into())
+    text.parse().map(Some).map_err(|_| Skip::NoFormatSpec.into())
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Collection, FillingLoop, is_type_comment};
-use crate::fix::{Reason, exposes_docstring, remove_line};
+use crate::fix::{Reason, Skip, exposes_docstring, remove_line};
 use crate::rules::Context;
 use crate::syntax::{Flags, Kind, Node, Source, StatementId, is_word_char};
 use crate::text::{Edit, Span};
@@ -137,10 +137,10 @@ impl<'a> Creation<'a> {
         let leaves_type_behind = self.with_semicolon().is_some()
             && comment.is_some_and(|comment| is_type_comment(comment.text));
         if leaves_type_behind || self.statement.text().contains('#') {
-            return Err("the empty collection has a comment that would have nowhere to go".into());
+            return Err(Skip::CommentOnCreation.into());
         }
         if exposes_docstring(source, self.id()) {
-            return Err("the string after the empty collection would become a docstring".into());
+            return Err(Skip::ExposesDocstring.into());
         }
         match self.with_semicolon() {
             Some(span) => Ok(vec![Edit::delete(span)]),

@@ -1,14 +1,12 @@
 //! The checks that both loop rules share: moving the body into a new scope must change nothing.
 
 use super::{Clause, FillingLoop, is_type_comment, suspends};
-use crate::fix::{Doubts, Fact, Reason};
+use crate::fix::{Doubts, Fact, Reason, Skip};
 use crate::rules::Context;
 use crate::semantic::{Analysis, Answer, Variable};
 use crate::syntax::{Access, Kind, Node, Source, Version};
 
 const MOST_FOR_CLAUSES: usize = 2;
-
-pub(super) const RECEIVER_CHANGES: &str = "`{}` is not the same object on every turn";
 
 impl<'a> FillingLoop<'a> {
     /// `Err` if the rewrite is wrong or reads worse, and otherwise the doubts about it.
@@ -16,10 +14,10 @@ impl<'a> FillingLoop<'a> {
         let analysis = context.analysis;
         let scope = context.source[self.header].scope();
         if analysis.source.is_class(scope) {
-            return Err("in a class body, the loop variable becomes an attribute".into());
+            return Err(Skip::LoopInClassBody.into());
         }
         if self.iterations().count() > MOST_FOR_CLAUSES {
-            return Err("more than two `for` clauses would read worse".into());
+            return Err(Skip::TooManyClauses.into());
         }
         self.check_expressions(context)?;
         self.check_accumulator_unused(analysis)?;
@@ -28,7 +26,7 @@ impl<'a> FillingLoop<'a> {
         //
         //     for row in rows:  # type: int
         if self.comments(context).iter().any(|comment| is_type_comment(comment.text)) {
-            return Err("the loop's `# type:` comment would have nowhere to go".into());
+            return Err(Skip::TypeComment.into());
         }
         let mut doubts = Doubts::default();
         if analysis.reflection.is_read_by_name(scope) != Answer::No
@@ -51,26 +49,25 @@ impl<'a> FillingLoop<'a> {
     fn check_expressions(&self, context: &Context<'a>) -> Result<(), Reason> {
         let mut iterable_nodes = self.iterations().flat_map(|clause| clause.iterable.subtree());
         if iterable_nodes.any(|node| node.is(Kind::Walrus)) {
-            return Err("a comprehension's iterable cannot hold a walrus".into());
+            return Err(Skip::WalrusInIterable.into());
         }
         for node in self.inner_nodes() {
             if node.is(Kind::Yield) {
-                return Err("a comprehension cannot hold `yield`".into());
+                return Err(Skip::YieldInComprehension.into());
             }
             // out.append(__last := row)
             if node.is(Kind::Walrus) && node.text().starts_with("__") {
-                let reason = "some Pythons mishandle a walrus to a private name in a comprehension";
-                return Err(reason.into());
+                return Err(Skip::PrivateWalrus.into());
             }
             if is_bare_super(node) || context.analysis.reflection.sees_locals(node) {
-                return Err(Reason::about("`{}` would see another scope", node.text()));
+                return Err(Skip::SeesAnotherScope.about(node.text()));
             }
             // out.append([await job for job in batch])
             if context.settings.target < Version(11)
                 && suspends(node)
                 && node.ancestors().any(Node::is_comprehension)
             {
-                return Err("a nested asynchronous comprehension needs Python 3.11".into());
+                return Err(Skip::NestedAsync.into());
             }
         }
         Ok(())
@@ -110,14 +107,13 @@ impl<'a> FillingLoop<'a> {
         let written: Vec<&str> = writes.map(|name| name.text()).collect();
         let is_written = |part: Node| part.is(Kind::Name) && written.contains(&part.text());
         if self.accumulator.subtree().any(is_written) {
-            return Err(Reason::about(RECEIVER_CHANGES, self.accumulator.text()));
+            return Err(Skip::ReceiverChanges.about(self.accumulator.text()));
         }
 
         //     if word not in seen:
         //         seen.append(word)
         if nodes.iter().any(|&node| self.names_accumulator(analysis, node)) {
-            let reason = "the loop reads `{}` while filling it";
-            return Err(Reason::about(reason, self.accumulator.text()));
+            return Err(Skip::ReadWhileFilling.about(self.accumulator.text()));
         }
         Ok(())
     }
@@ -130,7 +126,7 @@ impl<'a> FillingLoop<'a> {
                     Kind::Name => self.check_variable(analysis, part, position)?,
                     Kind::Tuple | Kind::List | Kind::Starred | Kind::Parenthesized => {}
                     // for self.current in rows:
-                    _ => return Err(Reason::about("the loop assigns to `{}`", part.text())),
+                    _ => return Err(Skip::TargetIsNoName.about(part.text())),
                 }
             }
         }
@@ -144,23 +140,23 @@ impl<'a> FillingLoop<'a> {
         name: Node<'a>,
         position: usize,
     ) -> Result<(), Reason> {
-        let skip = |reason| Err(Reason::about(reason, name.text()));
+        let skip = |reason: Skip| Err(reason.about(name.text()));
         let variable = analysis.scopes.variable(name);
         let in_loop =
             analysis.scopes.occurrences_in(&variable, analysis.source.statements_of(self.header));
 
         if !variable.is_local_to(self.header) {
-            return skip("`{}` is declared global or nonlocal");
+            return skip(Skip::TargetIsShared);
         }
         //     for row in rows:
         //         out.append(row := row.strip())
         if in_loop.iter().any(|other| other.access() == Access::MaybeWrite) {
-            return skip("a walrus rebinds the loop variable `{}`");
+            return skip(Skip::TargetIsRebound);
         }
         //     for row in rows:
         //         for cell in cell.neighbours:
         if self.is_read_before_bound(in_loop, position) {
-            return skip("`{}` is read before its own `for` binds it");
+            return skip(Skip::TargetIsReadEarly);
         }
         //     def current(): return row
         //     for row in rows:
@@ -168,13 +164,13 @@ impl<'a> FillingLoop<'a> {
         if analysis.liveness.is_captured_around(&variable, self.header)
             || analysis.flow.may_be_rebound(&variable, self.header) != Answer::No
         {
-            return skip("a closure uses `{}`");
+            return skip(Skip::TargetIsCaptured);
         }
         //     for row in rows:
         //         out.append(row)
         //     print(row)
         if self.is_used_later(analysis, &variable, in_loop) {
-            return skip("`{}` is used after the loop");
+            return skip(Skip::TargetIsUsedLater);
         }
         //     for row in rows:
         //         out.append(lambda: row)
@@ -182,20 +178,20 @@ impl<'a> FillingLoop<'a> {
         if analysis.liveness.is_captured_inside(&variable, self.header)
             && self.is_rebound_later(analysis, &variable)
         {
-            return skip("a closure uses `{}`");
+            return skip(Skip::TargetIsCaptured);
         }
         //     for self in children:
         //         out.append(self)
         //     super().close()
         if is_instance_of_super(analysis.source, name) {
-            return skip("`{}` is used after the loop");
+            return skip(Skip::TargetIsUsedLater);
         }
         let is_global = analysis.source[self.header].scope().is_none();
         if is_global && analysis.reflection.is_exported(name.text()) {
-            return Err("`__all__` names the loop variable".into());
+            return Err(Skip::TargetIsExported.into());
         }
         if is_global && analysis.references.is_read_elsewhere(name.text()) == Answer::Yes {
-            return skip("another file may read `{}`");
+            return skip(Skip::TargetIsReadElsewhere);
         }
         Ok(())
     }

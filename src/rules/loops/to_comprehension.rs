@@ -2,7 +2,7 @@
 
 use super::creation::{self, Creation};
 use super::{Collection, FillingLoop, is_type_comment, read};
-use crate::fix::{Change, Doubts, Fact, Fix, Layout, Reason, Site, Verdict};
+use crate::fix::{Change, Doubts, Fact, Fix, Layout, Reason, Site, Skip, Verdict};
 use crate::rules::Context;
 use crate::semantic::Answer;
 use crate::syntax::{Kind, Source, StatementKind};
@@ -97,7 +97,7 @@ impl<'a> FillingLoop<'a> {
             || !analysis.scopes.variable(accumulator).is_local_to(self.header);
         if is_shared {
             if !is_adjacent {
-                return Err(Reason::about(Fact::UnseenWhileFilling.doubt(), accumulator.text()));
+                return Err(Skip::SeenWhileFilling.about(accumulator.text()));
             }
             doubts.note(Fact::UnseenWhileFilling, accumulator);
             return Ok(doubts);
@@ -111,8 +111,7 @@ impl<'a> FillingLoop<'a> {
         let may_jump = between
             .any(|id| matches!(source[id].kind, StatementKind::Break | StatementKind::Continue));
         if may_jump && analysis.liveness.is_read_after_jump(&variable, self.header) {
-            let reason = "`{}` is read on a path that skips the loop";
-            return Err(Reason::about(reason, accumulator.text()));
+            return Err(Skip::ReadWithoutLoop.about(accumulator.text()));
         }
 
         let is_guarded = self.is_guarded(source);

@@ -1,8 +1,7 @@
 //! A loop that only appends to a list that already exists, to `out.extend(...)`.
 
-use super::safety::RECEIVER_CHANGES;
 use super::{Collection, FillingLoop, read, suspends};
-use crate::fix::{Doubts, Fact, Fix, Reason, Site, Verdict};
+use crate::fix::{Doubts, Fact, Fix, Reason, Site, Skip, Verdict};
 use crate::rules::Context;
 use crate::semantic::{Analysis, Answer, Type};
 use crate::syntax::{Kind, Precedence};
@@ -39,10 +38,10 @@ impl<'a> FillingLoop<'a> {
         let list = self.accumulator;
         let mut doubts = self.check_new_scope(context)?;
         if self.iterations().any(|clause| clause.is_async) || self.inner_nodes().any(suspends) {
-            return Err("`extend` cannot take an asynchronous generator".into());
+            return Err(Skip::AsyncExtend.into());
         }
         if list.subtree().any(|node| node.is(Kind::Call)) {
-            return Err(Reason::about(RECEIVER_CHANGES, list.text()));
+            return Err(Skip::ReceiverChanges.about(list.text()));
         }
         self.check_list(context.analysis, &mut doubts);
         if let Some(effect) = self.first_with_effects(context.analysis) {

@@ -18,8 +18,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, RuleId, SOURCE_SHOWN};
-use crate::fix::{Doubts, Fact, Site, Verdict};
+use super::{Context, RuleId};
+use crate::fix::{Doubts, Fact, Site, Skip, Verdict};
 use crate::semantic::{PathChain, PathOp, PathUse};
 use crate::syntax::Node;
 use subject::Subject;
@@ -82,7 +82,7 @@ fn site_of<'a>(
     let (rule, message) = rewritten.first?;
     let change = render::Change::between(original, &rewritten.chain)?;
     let verdict = if change.site.is_source_shown() {
-        Verdict::Skipped(SOURCE_SHOWN.into())
+        Verdict::Skipped(Skip::SourceShown.into())
     } else {
         Verdict::of(change.fix(context).map(|fix| (fix, rewritten.doubts)))
     };

@@ -1,6 +1,6 @@
 //! Spells the steps of a path, and gathers the imports that they need.
 
-use crate::fix::{Fix, Importer, Layout, NewName, Precedent, Reason};
+use crate::fix::{Fix, Importer, Layout, NewName, Precedent, Reason, Skip};
 use crate::rules::Context;
 use crate::semantic::{PathOp, Segment};
 use crate::syntax::{Kind, Node, Precedence, Version, is_word_char};
@@ -69,9 +69,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             None => Precedent::default(),
         };
         let spelt = self.importer.spell(&NewName::in_library(name), site, &precedent);
-        spelt.map_err(|obstacle| {
-            obstacle.reason(Reason::about("no name for `{}` is free here", name))
-        })
+        spelt.map_err(|obstacle| obstacle.reason(Skip::NoFreeName.about(name)))
     }
 
     /// The code that applies a step to `code` at `place`.
@@ -89,7 +87,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                 return Ok(code.dot(&format!("joinpath({})", texts.join(", "))));
             }
             PathOp::ToStr if self.is_str_shadowed(place) => {
-                return Err("`str` is not the builtin here".into());
+                return Err(Skip::NotTheBuiltin.about("str"));
             }
             PathOp::ToStr => {
                 self.importer.rely_on("str", place);
@@ -125,12 +123,12 @@ impl<'w, 'a> Writer<'w, 'a> {
         let binds_tighter = code.precedence > site.precedence();
         let replaced = if binds_tighter && !loses_comment(outermost) { outermost } else { site };
         if loses_comment(replaced) {
-            return Err("a comment inside it would have nowhere to go".into());
+            return Err(Skip::LosesInnerComment.into());
         }
         // Before 3.12, a field cannot hold the quotes of its own f-string.
         let has_new_quotes = code.text.contains('"') && !site.text().contains('"');
         if has_new_quotes && site.is_in_field() && self.context.settings.target < Version(12) {
-            return Err("the result has no valid spelling inside this f-string".into());
+            return Err(Skip::InvalidInFString.into());
         }
 
         let mut text = code.at_least(replaced.required_precedence());

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::template::{Count, Placeholder};
-use crate::fix::{Doubts, Fact, Reason};
+use crate::fix::{Doubts, Fact, Reason, Skip};
 use crate::rules::Context;
-use crate::rules::f_string::{MISMATCH, NO_PLACEHOLDERS, UNPACKED, evaluation};
+use crate::rules::f_string::evaluation;
 use crate::semantic::Answer;
 use crate::syntax::{Kind, Node};
 
@@ -36,7 +36,7 @@ pub(super) fn match_up<'a>(
     doubts: &mut Doubts,
 ) -> Result<Vec<Argument<'a>>, Reason> {
     if placeholders.is_empty() {
-        return Err(NO_PLACEHOLDERS.into());
+        return Err(Skip::NoPlaceholders.into());
     }
     let keys: Vec<&str> = placeholders.iter().filter_map(|each| each.key.as_deref()).collect();
     let arguments = if keys.is_empty() {
@@ -44,7 +44,7 @@ pub(super) fn match_up<'a>(
     } else if keys.len() == placeholders.len() && !placeholders.iter().any(Placeholder::has_star) {
         by_key(context, &keys, operand.bare(), doubts)?
     } else {
-        return Err(MISMATCH.into());
+        return Err(Skip::Mismatch.into());
     };
     let in_new_order: Vec<Node> = arguments.iter().flat_map(Argument::expressions).collect();
     evaluation::check_mutation(context, &in_new_order, doubts);
@@ -64,7 +64,7 @@ fn by_position<'a>(
         vec![operand]
     };
     if values.iter().any(|value| value.is(Kind::Starred)) {
-        return Err(UNPACKED.into());
+        return Err(Skip::Unpacked.into());
     }
 
     let mut positions = 0..values.len();
@@ -75,7 +75,7 @@ fn by_position<'a>(
         let width = if placeholder.width == Count::Starred { positions.next() } else { None };
         let precision =
             if placeholder.precision == Count::Starred { positions.next() } else { None };
-        let value = positions.next().ok_or(MISMATCH)?;
+        let value = positions.next().ok_or(Skip::Mismatch)?;
         used.extend([Some(value), width, precision].into_iter().flatten());
         arguments.push(Argument {
             width: width.map(|position| values[position]),
@@ -84,7 +84,7 @@ fn by_position<'a>(
         });
     }
     if !positions.is_empty() {
-        return Err(MISMATCH.into());
+        return Err(Skip::Mismatch.into());
     }
     evaluation::check_order(context, &values, &used, doubts)?;
     Ok(arguments)
@@ -101,8 +101,7 @@ fn check_lone_operand<'a>(
         Answer::No => {}
         Answer::Unknown if placeholders.len() == 1 => doubts.note(Fact::NotATuple, operand),
         _ => {
-            let reason = "`{}` holds the arguments, and indexing it would read worse";
-            return Err(Reason::about(reason, operand.text()));
+            return Err(Skip::TupleOfArguments.about(operand.text()));
         }
     }
     Ok(())
@@ -123,7 +122,7 @@ fn by_key<'a>(
         numbered.map(|(position, (key, _))| (key.as_str(), position)).collect();
     let mut used = Vec::with_capacity(keys.len());
     for key in keys {
-        used.push(*positions.get(key).ok_or(MISMATCH)?);
+        used.push(*positions.get(key).ok_or(Skip::Mismatch)?);
     }
     let values: Vec<Node> = entries.iter().map(|&(_, value)| value).collect();
     evaluation::check_order(context, &values, &used, doubts)?;
@@ -136,7 +135,7 @@ fn by_lookup<'a>(keys: &[&str], mapping: Node<'a>) -> Result<Vec<Argument<'a>>, 
         .subtree()
         .all(|node| matches!(node.kind(), Kind::Name | Kind::Attribute | Kind::Label));
     if !is_dotted_name {
-        return Err("the mapping is neither a literal with plain keys nor a variable".into());
+        return Err(Skip::UnknownMapping.into());
     }
     let lookup = |&key: &&str| Argument { key: Some(key.to_owned()), ..Argument::new(mapping) };
     Ok(keys.iter().map(lookup).collect())

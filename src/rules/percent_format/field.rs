@@ -3,10 +3,10 @@
 use super::arguments::Argument;
 use super::template::{Count, Placeholder};
 use crate::evidence::Probe;
-use crate::fix::{Doubt, Doubts, Fact, Reason};
+use crate::fix::{Doubt, Doubts, Fact, Reason, Skip};
 use crate::rules::Context;
 use crate::rules::f_string::values::{self, ConversionCall};
-use crate::rules::f_string::{self, Field, NO_SPELLING};
+use crate::rules::f_string::{self, Field};
 use crate::semantic::{Answer, Type};
 use crate::syntax::{Kind, Node};
 
@@ -114,8 +114,7 @@ impl<'a> Converter<'_, 'a> {
             }
             self.field.spec.push('c');
         } else if !found.is_exactly(Type::STR) {
-            let reason = "`%c` takes a number or a character, and `{}` may be either";
-            return Err(Reason::about(reason, &self.field.expression));
+            return Err(Skip::NumberOrCharacter.about(&self.field.expression));
         }
         Ok(())
     }
@@ -205,7 +204,7 @@ impl<'a> Converter<'_, 'a> {
         match found.answer(kinds) {
             Answer::Yes => {}
             Answer::No if !found.contains(Type::OBJECT) => {
-                return Err("the argument's type does not suit its placeholder".into());
+                return Err(Skip::UnsuitableType.into());
             }
             _ => self.doubt(fact),
         }
@@ -234,7 +233,7 @@ impl<'a> Converter<'_, 'a> {
 
     fn wrap_in(&mut self, builtin: &str) -> Result<(), Reason> {
         if !self.context.analysis.names.has_builtin(builtin, self.field.argument) {
-            return Err(Reason::about("`{}` is not the builtin here", builtin));
+            return Err(Skip::NotTheBuiltin.about(builtin));
         }
         self.field.expression = format!("{builtin}({})", self.field.expression);
         Ok(())
@@ -261,7 +260,7 @@ impl<'a> Converter<'_, 'a> {
         }
         // A precision is a least number of digits: zero padding, except that a sign does not count.
         if !self.width.is_empty() || !self.placeholder.flags.is_empty() {
-            return Err(NO_SPELLING.into());
+            return Err(Skip::NoFormatSpec.into());
         }
         self.doubt(Fact::NotNegative);
         self.field.spec = format!("0{}", self.precision);

@@ -1,7 +1,7 @@
 //! Reads the placeholders of a printf-style template, which may be several adjacent literals.
 
-use crate::fix::Reason;
-use crate::rules::f_string::{INVALID_PLACEHOLDER, Item, Reader, Template};
+use crate::fix::{Reason, Skip};
+use crate::rules::f_string::{Item, Reader, Template};
 use crate::syntax::{Node, Part};
 
 /// A width or a precision.
@@ -41,7 +41,7 @@ pub(super) fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason
         } else if reader.eat('%') {
             reader.push(Item::Text(Part::Char('%')));
         } else {
-            placeholders.push(placeholder(&mut reader).ok_or(INVALID_PLACEHOLDER)?);
+            placeholders.push(placeholder(&mut reader).ok_or(Skip::InvalidPlaceholder)?);
             reader.push(Item::Field);
         }
     }

@@ -1,6 +1,6 @@
 //! A dotted name as it is written: in code, in a `case` pattern or in a quoted annotation.
 
-use crate::fix::{Doubt, Doubts, Fact, Importer, Precedent};
+use crate::fix::{Doubt, Doubts, Fact, Importer, Precedent, Skip};
 use crate::semantic::{Analysis, Answer, Binding, Scope};
 use crate::syntax::{Kind, Mention, Node, StatementKind, TokenKind, is_word_char, tokens};
 use crate::text::{MAGIC_MARKER, Span};
@@ -34,13 +34,13 @@ impl<'a> Dotted<'a> {
     }
 
     /// Why its text must not change, if there is a reason.
-    pub fn obstacle(&self) -> Option<&'static str> {
+    pub fn obstacle(&self) -> Option<Skip> {
         if self.place.is_in_shown_field() {
-            return Some("a `{...=}` field shows this code as text");
+            return Some(Skip::InShownField);
         }
         let is_stand_in =
             |outer: Node| outer.is(Kind::Call) && outer.text().starts_with(MAGIC_MARKER);
-        self.place.ancestors().any(is_stand_in).then_some("it is in a magic")
+        self.place.ancestors().any(is_stand_in).then_some(Skip::InMagic)
     }
 
     pub fn precedent(&self, analysis: &Analysis<'a>) -> Precedent<'a> {

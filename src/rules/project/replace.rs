@@ -5,12 +5,12 @@ use regex::Regex;
 use super::Found;
 use super::dotted::Dotted;
 use crate::fix::{
-    Doubts, Fact, Fix, Import, Importer, Layout, NewName, Precedent, Reason, Spelling,
+    Doubts, Fact, Fix, Import, Importer, Layout, NewName, Precedent, Reason, Skip, Spelling,
 };
-use crate::rules::{Context, SOURCE_SHOWN};
+use crate::rules::Context;
 use crate::semantic::{Analysis, Answer, is_builtin};
 use crate::syntax::{
-    GlobalName, Kind, Match, Node, Pattern, Resolve, StatementId, Template, Version,
+    FillError, GlobalName, Kind, Match, Node, Pattern, Resolve, StatementId, Template, Version,
 };
 use crate::text::Edit;
 
@@ -74,7 +74,7 @@ impl Replace {
             let may_be_shown = in_statement[0].node.root().subtree().any(shows_code);
             for found in in_statement {
                 let outcome = if may_be_shown && found.node.is_source_shown() {
-                    Err(SOURCE_SHOWN.into())
+                    Err(Skip::SourceShown.into())
                 } else {
                     self.rewrite(context, found, &respelt)
                 };
@@ -130,11 +130,15 @@ impl Replace {
         let mut importer = Importer::new(analysis);
         let mut spellings = Vec::new();
         for Respelt { written, name, .. } in respelt {
-            let is_taken = Reason::about(NAME_IS_TAKEN, &written.words[0]);
+            let is_taken = Skip::NameIsTaken.about(&written.words[0]);
             let spelt = importer.spell(name, node, &precedent);
             spellings.push(written.spelt(spelt.map_err(|obstacle| obstacle.reason(is_taken))?));
         }
-        let edit = self.template.fill(found, &spellings)?;
+        let edit = self.template.fill(found, &spellings).map_err(|error| match error {
+            FillError::Invalid => Skip::InvalidResult,
+            FillError::NeedsBrackets => Skip::LosesLineBreak,
+            FillError::NoExpression => Skip::CapturesKeyword,
+        })?;
         check_place(context, node, &edit)?;
         self.import_the_rest(&mut importer, node, &precedent, respelt)?;
 
@@ -163,7 +167,7 @@ impl Replace {
     ) -> Result<(), Reason> {
         for import in &self.imports {
             if !respelt.iter().any(|name| name.import == Some(import)) {
-                let is_taken = Reason::about(NAME_IS_TAKEN, import.bound_name());
+                let is_taken = Skip::NameIsTaken.about(import.bound_name());
                 let required = importer.require(import, place, precedent);
                 required.map_err(|obstacle| obstacle.reason(is_taken))?;
             }
@@ -206,8 +210,6 @@ impl Replace {
     }
 }
 
-const NAME_IS_TAKEN: &str = "`{}` means something else here";
-
 /// The first import that a name of the pattern itself goes through, as opposed to captured code.
 fn precedent_of<'a>(
     analysis: &Analysis<'a>,
@@ -246,14 +248,14 @@ impl<'a> Resolve<'a> for Analysis<'a> {
 }
 
 /// Turns away an edit that is valid by itself, but not at `site`.
-fn check_place(context: &Context, site: Node, edit: &Edit) -> Result<(), &'static str> {
+fn check_place(context: &Context, site: Node, edit: &Edit) -> Result<(), Skip> {
     let is_fragile =
         context.settings.target < Version(12) && edit.text.contains(['"', '\'', '\\', '#', '\n']);
     if (is_fragile || edit.text.starts_with('{')) && site.is_in_field() {
-        return Err("the result has no valid spelling inside this f-string");
+        return Err(Skip::InvalidInFString);
     }
     if edit.text == context.source.text()[edit.span] {
-        return Err("the replacement is the same as the match");
+        return Err(Skip::SameAsMatch);
     }
     Ok(())
 }

@@ -26,7 +26,7 @@ use std::collections::BTreeSet;
 
 use super::paths::PathRules;
 use super::{Context, RuleId};
-use crate::fix::{Reason, Site, Verdict};
+use crate::fix::{Reason, Site, Skip, Verdict};
 use crate::syntax::{Kind, Node, StatementId};
 use crate::text::Span;
 use variables::Variables;
@@ -118,7 +118,7 @@ fn site_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, web: &Web<'_, 'a>) 
     let outcome = if web.reads_better() {
         render::fix(job, web).map(|fix| (fix, doubts::of(job, variables, web)))
     } else {
-        let not_worth_it = || Reason::from("it would need as many wrappers as it loses calls");
+        let not_worth_it = || Reason::from(Skip::NoGain);
         Err(variables.why_text(first.node).cloned().unwrap_or_else(not_worth_it))
     };
     Some(Site { span: first.replaced().span(), message, verdict: Verdict::of(outcome) })

@@ -6,7 +6,7 @@ use super::Job;
 use super::piece::{Fate, Piece, Start};
 use super::plan::Plan;
 use super::web::Web;
-use crate::fix::{Fix, Reason, on_one_line};
+use crate::fix::{Fix, Reason, Skip, on_one_line};
 use crate::rules::paths::{Code, Writer};
 use crate::semantic::{Method, Parameter, PathArgument, PathOp, Segment, Step, parameters_for};
 use crate::syntax::{Node, Precedence};
@@ -42,7 +42,7 @@ impl<'a> Renderer<'_, 'a> {
         }
         let edit = self.writer.replace(piece.replaced(), code, None)?;
         if self.edits.range(edit.span.start..edit.span.end).next().is_some() {
-            return Err("one of its path expressions has no place in the one around it".into());
+            return Err(Skip::PathHasNoPlace.into());
         }
         self.edits.insert(edit.span.start, edit);
         Ok(())
@@ -121,12 +121,11 @@ impl<'a> Renderer<'_, 'a> {
     fn text_of(&mut self, node: Node<'a>) -> Result<String, Reason> {
         let (source, span) = (node.source(), node.span());
         if !source.comments(span).is_empty() {
-            return Err("a comment inside it would have nowhere to go".into());
+            return Err(Skip::LosesInnerComment.into());
         }
         let is_inside = |_: &usize, edit: &mut Edit| span.covers(edit.span);
         let inner = self.edits.extract_if(span.start..span.end, is_inside);
         let inner: Vec<_> = inner.map(|(_, edit)| edit).collect();
-        on_one_line(&apply(source.text(), span, &inner))
-            .ok_or_else(|| "a string inside it spans several lines".into())
+        on_one_line(&apply(source.text(), span, &inner)).ok_or_else(|| Skip::MultilineString.into())
     }
 }

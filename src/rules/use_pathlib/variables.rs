@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Job;
-use crate::fix::Reason;
+use crate::fix::{Reason, Skip};
 use crate::semantic::{Answer, Home, PathOp, PathUse, Variable};
 use crate::syntax::{Access, Kind, Node, StatementId, StatementKind};
 
@@ -88,9 +88,9 @@ impl<'a> Variables<'a> {
     }
 
     /// Records why a candidate stays text after all. `{}` in `reason` stands for its name.
-    pub fn refuse(&mut self, id: VariableId, reason: &'static str) {
+    pub fn refuse(&mut self, id: VariableId, reason: Skip) {
         let (values, name) = (self[id].values.clone(), self[id].name);
-        self.note_refusal(&values, &Reason::about(reason, name));
+        self.note_refusal(&values, &reason.about(name));
     }
 
     pub fn len(&self) -> usize {
@@ -124,12 +124,12 @@ fn examine<'a>(
 ) -> Result<Candidate<'a>, Reason> {
     let analysis = job.context.analysis;
     let name = target.text();
-    let refuse = |reason: &'static str| Reason::about(reason, name);
+    let refuse = |reason: Skip| reason.about(name);
     if variable.is_in_class_body() {
-        return Err(refuse("`{}` is an attribute, and keeps its type"));
+        return Err(refuse(Skip::PathIsAttribute));
     }
     if variable.is_global() && analysis.reflection.is_exported(name) {
-        return Err(refuse("`{}` is in `__all__`, and keeps its type"));
+        return Err(refuse(Skip::PathIsExported));
     }
 
     let (mut values, mut reads) = (Vec::new(), Vec::new());
@@ -148,7 +148,7 @@ fn examine<'a>(
     }
     // Such a constant is there for code that we cannot see, as in a settings file.
     if reads.is_empty() {
-        return Err(refuse("nothing here reads `{}`"));
+        return Err(refuse(Skip::PathIsUnread));
     }
     Ok(Candidate { name, variable, target, values, reads })
 }
@@ -158,62 +158,62 @@ fn check_place<'a>(
     job: &Job<'_, 'a>,
     variable: &Variable<'a>,
     occurrence: Node<'a>,
-) -> Result<(), &'static str> {
+) -> Result<(), Skip> {
     let analysis = job.context.analysis;
     let scopes = [Home::Scope(analysis.scopes.scope_of(occurrence)), variable.home];
     let is_listed = |home| matches!(home, Home::Scope(scope) if analysis.reflection.is_read_by_name(scope) != Answer::No);
     if scopes.into_iter().any(is_listed) {
-        return Err("`locals()`, `globals()` or `eval` may read `{}`");
+        return Err(Skip::PathIsReflected);
     }
     // A class body reads the global until it binds the name itself.
     if *analysis.scopes.variable(occurrence) != *variable {
-        return Err("a class has an attribute that is also called `{}`");
+        return Err(Skip::PathIsShadowed);
     }
     if analysis.compiled.contains(occurrence.statement()) {
-        return Err("a function that is compiled from its source uses `{}`");
+        return Err(Skip::PathIsCompiled);
     }
     if job.is_suppressed(occurrence) {
-        return Err("a comment suppresses this rule where `{}` is used");
+        return Err(Skip::PathIsSuppressed);
     }
     Ok(())
 }
 
-fn check_read<'a>(job: &Job<'_, 'a>, read: Node<'a>) -> Result<(), &'static str> {
+fn check_read<'a>(job: &Job<'_, 'a>, read: Node<'a>) -> Result<(), Skip> {
     let is_in_case = job.context.source[read.statement()].kind == StatementKind::Case;
     if read.is_source_shown() || is_in_case {
-        return Err("`{}` is used where it cannot be wrapped in `str`");
+        return Err(Skip::PathCannotBeWrapped);
     }
     // A `Path` is always true, and `if str(folder):` would only look like a test.
     if matches!(job.context.analysis.paths.use_of(read), PathUse::Tested) {
-        return Err("`{}` is tested for its truth or its type");
+        return Err(Skip::PathIsTested);
     }
     Ok(())
 }
 
 /// The expressions that a write may store, if all of them are paths.
-fn values_written<'a>(job: &Job<'_, 'a>, write: Node<'a>) -> Result<Vec<Node<'a>>, &'static str> {
+fn values_written<'a>(job: &Job<'_, 'a>, write: Node<'a>) -> Result<Vec<Node<'a>>, Skip> {
     if write.access() == Access::Parameter {
-        return Err("`{}` is a parameter, and keeps its type");
+        return Err(Skip::PathIsParameter);
     }
     let statement = write.root();
     let comment = job.context.source.trailing_comment(write.statement());
     let has_type_comment = comment.is_some_and(|comment| comment.text.contains("type: str"));
     if statement.is(Kind::AnnotatedAssign) || has_type_comment {
-        return Err("`{}` is annotated, and keeps its type");
+        return Err(Skip::PathIsAnnotated);
     }
     let values = match statement.as_assignment() {
         Some((target, value)) if target == write => branches(value),
-        _ => return Err("`{}` is also given a value that may not be a path"),
+        _ => return Err(Skip::PathHasOtherValues),
     };
     for &value in &values {
         let facts = job.context.analysis.paths.facts_of(value);
         if facts.shape.is_tidy == Answer::No {
-            return Err("`Path` would change how `{}` is spelt");
+            return Err(Skip::PathIsUntidy);
         }
         // Another write may be an alias, as in `top = here`.
         let is_path_text = facts.is_text && facts.looks_like_path && !facts.is_object;
         if !is_built(job, value) && !is_path_text {
-            return Err("`{}` is also given a value that may not be a path");
+            return Err(Skip::PathHasOtherValues);
         }
     }
     Ok(values)

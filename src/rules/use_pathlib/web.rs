@@ -4,6 +4,7 @@ use super::Job;
 use super::piece::{Fate, Piece};
 use super::plan::{Plan, Tally};
 use super::variables::{VariableId, Variables};
+use crate::fix::Skip;
 use crate::semantic::{Answer, Need, Outcome, Variable};
 
 /// Any choice is sound, so the search for a better one may stop early.
@@ -63,7 +64,7 @@ pub fn weave<'w, 'a>(
     let mut has_changed = false;
     for id in 0..variables.len() {
         if choice.becomes_path[id] && is_shared(job, &variables[id].variable) {
-            variables.refuse(id, "another file may read `{}`, so it keeps its type");
+            variables.refuse(id, Skip::PathIsReadElsewhere);
             choice.becomes_path[id] = false;
             has_changed = true;
         }

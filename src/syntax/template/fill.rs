@@ -6,7 +6,14 @@ use crate::syntax::lexer::code_tokens;
 use crate::syntax::{Capture, Flags, Kind, Match, Node, Token, is_word_char};
 use crate::text::{Edit, Span, apply};
 
-const INVALID: &str = "the result would not be valid Python";
+/// Why a match cannot be rewritten.
+pub enum FillError {
+    Invalid,
+    /// The result needs brackets to hold a comment or a line break, and a statement has none.
+    NeedsBrackets,
+    /// A keyword or unpacked argument would stand where only an expression can.
+    NoExpression,
+}
 
 /// A part of the template with its holes filled.
 struct Filled {
@@ -18,10 +25,10 @@ struct Filled {
 impl Template {
     /// The edit that rewrites a match, or the reason why there is none. `spellings` are for the
     /// template's global names.
-    pub fn fill(&self, found: &Match, spellings: &[Edit]) -> Result<Edit, &'static str> {
+    pub fn fill(&self, found: &Match, spellings: &[Edit]) -> Result<Edit, FillError> {
         let site = found.node;
         if self.awaits && !may_await(site) {
-            return Err(INVALID);
+            return Err(FillError::Invalid);
         }
         if let Some(edit) = self.fill_after_receiver(found, spellings) {
             return Ok(edit);
@@ -30,7 +37,7 @@ impl Template {
             self.fill_from(0, site.span(), found, spellings)?;
         let needs_brackets = needs_brackets && !site.is_in_brackets();
         if needs_brackets && !self.is_expression() {
-            return Err("a comment or a line break would have nowhere to go");
+            return Err(FillError::NeedsBrackets);
         }
         if needs_brackets || self.binds_too_loosely(site) {
             text = format!("({text})");
@@ -45,7 +52,7 @@ impl Template {
         } else {
             is_valid_statement(&text)
         };
-        if is_valid { Ok(Edit::replace(site.span(), text)) } else { Err(INVALID) }
+        if is_valid { Ok(Edit::replace(site.span(), text)) } else { Err(FillError::Invalid) }
     }
 
     fn binds_too_loosely(&self, site: Node) -> bool {
@@ -87,7 +94,7 @@ impl Template {
         replaced: Span,
         found: &Match,
         spellings: &[Edit],
-    ) -> Result<Filled, &'static str> {
+    ) -> Result<Filled, FillError> {
         let holes = || self.holes.iter().filter(|hole| hole.span.start >= start);
         let captures = holes().filter_map(|hole| found.capture(hole.name()));
         let copied = captures.flat_map(|capture| capture.runs.iter().copied()).collect();
@@ -118,7 +125,7 @@ impl Template {
         capture: &Capture,
         site: Node,
         comments: &mut LooseComments,
-    ) -> Result<String, &'static str> {
+    ) -> Result<String, FillError> {
         let source = site.source();
         check_fit(hole, capture, &capture.text(source))?;
         let is_whole = hole.span.len() == self.text.len();
@@ -158,17 +165,17 @@ fn may_await(site: Node) -> bool {
 }
 
 /// Turns away a capture whose `text` cannot stand in `hole`.
-fn check_fit(hole: &Hole, capture: &Capture, text: &str) -> Result<(), &'static str> {
+fn check_fit(hole: &Hole, capture: &Capture, text: &str) -> Result<(), FillError> {
     let is_keyword = capture.node.is_some_and(|node| node.is(Kind::Keyword));
     if !hole.takes_many() && (is_keyword || (capture.node.is_some() && text.starts_with('*'))) {
-        return Err("a metavariable would stand for a keyword or unpacked argument");
+        return Err(FillError::NoExpression);
     }
     // Otherwise it is the inside of a string, or a part of a module's path.
     let is_code = capture.node.is_some() || hole.takes_many();
     let breaks_string =
         hole.in_string && is_code && text.contains(['"', '\'', '\\', '\n', '#', '{']);
     let is_no_expression = hole.required.is_some() && !is_code && !is_valid_expression(text);
-    if breaks_string || is_no_expression { Err(INVALID) } else { Ok(()) }
+    if breaks_string || is_no_expression { Err(FillError::Invalid) } else { Ok(()) }
 }
 
 /// Sorts edits. Two empty neighbours both claim the comma between them, and become one edit.

@@ -3,6 +3,8 @@
 mod fill;
 mod validity;
 
+pub use fill::FillError;
+
 use super::pattern::{SIGIL, expression_of, global_name, parse_snippet};
 use super::{Kind, Match, Node, Precedence};
 use crate::text::{Edit, Span};

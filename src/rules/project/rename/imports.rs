@@ -1,7 +1,7 @@
 //! Imports of the old name, each with the uses of what it binds.
 
-use super::{Found, NAME_IS_TAKEN, Renamer};
-use crate::fix::{Doubts, Fix, Import, Importer, Layout, Obstacle, Reason, module_spelling};
+use super::{Found, Renamer};
+use crate::fix::{Doubts, Fix, Import, Importer, Layout, Obstacle, Reason, Skip, module_spelling};
 use crate::rules::project::dotted::Dotted;
 use crate::semantic::{Analysis, Answer, Home, Scope, is_builtin};
 use crate::syntax::{Access, Kind, Node, StatementKind, is_word_char};
@@ -99,7 +99,7 @@ impl<'a> Renamer<'_, 'a> {
     ) -> Result<Fix, Reason> {
         if self.analysis.origins.of_name(name.text(), name).is_mixed || self.is_read_in_class(name)
         {
-            return Err(Reason::about("`{}` is also bound to something else", name.text()));
+            return Err(Skip::BoundTwice.about(name.text()));
         }
         let mut uses = self.uses_through(name, self.last_word());
         uses.retain(|dotted| dotted.words == self.from);
@@ -107,7 +107,7 @@ impl<'a> Renamer<'_, 'a> {
         let mut importer = Importer::new(self.analysis);
         let mut places = uses.iter().map(|dotted| dotted.place).chain([name]);
         if !places.all(|place| importer.may_bind_package(&import, alias, place)) {
-            return Err(NAME_IS_TAKEN.into());
+            return Err(Skip::NewNameIsTaken.into());
         }
         let mut imports = vec![import];
         // `old.other` may have leant on this import.
@@ -145,8 +145,7 @@ impl<'a> Renamer<'_, 'a> {
             let serves_the_definition =
                 uses.iter().all(|dotted| self.defines_new_name(dotted.place))
                     || self.own_name_for_new.as_deref() == Some(&[name.text()]);
-            return (!serves_the_definition)
-                .then(|| Err("this module defines the new name".into()));
+            return (!serves_the_definition).then(|| Err(Skip::NewNameIsHere.into()));
         }
         Some(self.replace_binding(alias, name, &uses))
     }
@@ -170,8 +169,7 @@ impl<'a> Renamer<'_, 'a> {
             }
         }
         if !self.to.can_be_imported() {
-            let reason = "`{}` must stay bound, and the new name cannot be imported";
-            return Err(Reason::about(reason, name.text()));
+            return Err(Skip::MustStayBound.about(name.text()));
         }
         let import = self.to.shortest(self.analysis, Some(alias)).import;
         let is_explicit = alias.is_renamed() && !has_chosen_name;
@@ -283,7 +281,7 @@ fn renaming(importer: Importer, uses: &[Dotted], code: &str) -> Fix {
 }
 
 fn reason_for(obstacle: Obstacle) -> Reason {
-    obstacle.reason(NAME_IS_TAKEN)
+    obstacle.reason(Skip::NewNameIsTaken)
 }
 
 fn label_words<'a>(alias: Node<'a>) -> Vec<&'a str> {

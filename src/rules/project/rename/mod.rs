@@ -15,8 +15,6 @@ use crate::semantic::Analysis;
 use crate::syntax::{Node, StatementKind, is_keyword, is_word_char};
 use crate::text::Span;
 
-const NAME_IS_TAKEN: &str = "the new name means something else here";
-
 pub(super) struct Rename {
     from: Vec<String>,
     to: Vec<String>,

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Found, Renamer};
+use crate::fix::Skip;
 use crate::rules::project::dotted::Dotted;
 use crate::syntax::{Node, is_word_char};
 
@@ -21,10 +22,8 @@ impl<'a> Renamer<'_, 'a> {
             !quoted_types.contains(string)
                 && (self.spells_old_name(*string) || self.is_attribute_by_name(*string))
         });
-        let site = |string: Node| Found {
-            span: string.span(),
-            outcome: Err("it is named in a string".into()),
-        };
+        let site =
+            |string: Node| Found { span: string.span(), outcome: Err(Skip::NamedInString.into()) };
         strings.into_iter().map(site).collect()
     }
 

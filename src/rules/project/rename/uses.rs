@@ -1,7 +1,7 @@
 //! Uses that reach the old name through something else: `tools.parse`, or a star import.
 
-use super::{Found, NAME_IS_TAKEN, Renamer};
-use crate::fix::{Doubts, Fix, Importer, Layout, Reason};
+use super::{Found, Renamer};
+use crate::fix::{Doubts, Fix, Importer, Layout, Reason, Skip};
 use crate::rules::project::dotted::Dotted;
 use crate::semantic::Binding;
 use crate::text::{Edit, Span};
@@ -33,13 +33,13 @@ impl<'a> Renamer<'_, 'a> {
     fn rewrite_use(&self, dotted: &Dotted<'a>) -> Result<(Fix, Doubts), Reason> {
         let (root, place) = (dotted.words[0], dotted.place);
         if place.access().writes() {
-            return Err("this replaces the old name, which renamed code does not read".into());
+            return Err(Skip::ReplacesOldName.into());
         }
         if let Some(obstacle) = dotted.obstacle() {
             return Err(obstacle.into());
         }
         if self.analysis.origins.of_name(root, place).is_mixed {
-            return Err(Reason::about("`{}` is also bound to something else", root));
+            return Err(Skip::BoundTwice.about(root));
         }
         let mut doubts = Doubts::default();
         if let Some(edit) = self.edit_of_last_words(dotted) {
@@ -82,11 +82,11 @@ impl<'a> Renamer<'_, 'a> {
     ) -> Result<String, Reason> {
         let place = dotted.place;
         if self.context.source.text()[dotted.span()].contains('#') {
-            return Err("a comment would have nowhere to go".into());
+            return Err(Skip::LosesComment.into());
         }
         let Some(words) = &self.own_name_for_new else {
             let spelt = importer.spell(&self.to, place, &dotted.precedent(self.analysis));
-            return spelt.map_err(|obstacle| obstacle.reason(NAME_IS_TAKEN));
+            return spelt.map_err(|obstacle| obstacle.reason(Skip::NewNameIsTaken));
         };
         // A module does not import from itself.
         let scopes = &self.analysis.scopes;
@@ -102,7 +102,7 @@ impl<'a> Renamer<'_, 'a> {
             importer.rely_on(words[0], place);
             Ok(words.join("."))
         } else {
-            Err(Reason::about("`{}` is not defined yet, or is hidden here", words[0]))
+            Err(Skip::NewNameIsUnbound.about(words[0]))
         }
     }
 }
