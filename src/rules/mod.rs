@@ -8,7 +8,6 @@ mod paths;
 mod percent_format;
 mod positional_only;
 mod project;
-mod use_pathlib;
 
 pub use project::{ActionSpec, ProjectRule, ProjectRuleSpec, ReplaceSpec};
 use std::collections::BTreeSet;
@@ -58,10 +57,7 @@ impl Family {
 
 enum Pass {
     Sites(fn(&Context) -> Vec<Site>),
-    /// Rewrites a path expression, which then goes to the next such rule.
-    Path(&'static paths::PathRule),
-    /// Continues from those rules, over whole variables.
-    Webs,
+    Path(paths::PathRule),
 }
 
 macro_rules! rule {
@@ -83,12 +79,12 @@ const OPT_IN: bool = false;
 
 #[rustfmt::skip]
 pub static RULES: &[Rule] = &[
-    rule!("pardir-to-dirname", Paths, DEFAULT, [], 0, Pass::Path(&paths::pardir_to_dirname::RULE)),
-    rule!("nested-dirname", Paths, DEFAULT, ["PTH120"], 6, Pass::Path(&paths::nested_dirname::RULE)),
-    rule!("abspath-to-absolute", Paths, OPT_IN, ["PTH100"], 6, Pass::Path(&paths::abspath_to_absolute::RULE)),
-    rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(&paths::absolute_before_parent::RULE)),
-    rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(&paths::parent_chain::RULE)),
-    rule!("use-pathlib", Paths, OPT_IN, use_pathlib::RUFF_CODES, 8, Pass::Webs),
+    rule!("pardir-to-dirname", Paths, DEFAULT, [], 0, Pass::Path(paths::pardir_to_dirname::RULE)),
+    rule!("nested-dirname", Paths, DEFAULT, ["PTH120"], 6, Pass::Path(paths::nested_dirname::RULE)),
+    rule!("abspath-to-absolute", Paths, OPT_IN, ["PTH100"], 6, Pass::Path(paths::abspath_to_absolute::RULE)),
+    rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(paths::absolute_before_parent::RULE)),
+    rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(paths::parent_chain::RULE)),
+    rule!("use-pathlib", Paths, OPT_IN, paths::use_pathlib::RUFF_CODES, 8, Pass::Path(paths::use_pathlib::RULE)),
     rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
     rule!("format-call", Strings, OPT_IN, ["UP030", "UP032"], 6, Pass::Sites(format_call::check)),
     rule!("string-concatenation", Strings, OPT_IN, [], 6, Pass::Sites(concatenation::check)),
@@ -140,18 +136,14 @@ pub struct Context<'a> {
 
 /// The sites of the `selected` built-in rules, in the order of the rules.
 pub fn find_sites(context: &Context, selected: impl Fn(RuleId) -> bool) -> Vec<(RuleId, Site)> {
-    let (mut sites, mut rewrites, mut webs) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut sites, mut path_rules) = (Vec::new(), Vec::new());
     for (id, rule) in RULES.iter().enumerate().filter(|&(id, _)| selected(id)) {
         match rule.pass {
             Pass::Sites(check) => sites.extend(check(context).into_iter().map(|site| (id, site))),
-            Pass::Path(rule) => rewrites.push((id, rule)),
-            Pass::Webs => {
-                let found = use_pathlib::check(context, id, &rewrites);
-                webs.extend(found.into_iter().map(|site| (id, site)));
-            }
+            Pass::Path(rule) => path_rules.push((id, rule)),
         }
     }
-    sites.extend(use_pathlib::merge(paths::check(context, &rewrites), webs));
+    sites.extend(paths::check(context, &path_rules));
     sites.sort_by_key(|(id, site)| (*id, site.span.start));
     sites
 }

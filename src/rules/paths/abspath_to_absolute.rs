@@ -1,11 +1,16 @@
 //! `Path(abspath(p))` to `Path(p).absolute()`, and `Path(realpath(p))` to `Path(p).resolve()`.
 
-use super::{PathRule, Proposal, Subject, Trigger};
+use super::PathRule;
+use super::chains::{ChainRule, Proposal};
+use super::subject::Subject;
+use super::trigger::Trigger;
 use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
-pub static RULE: PathRule =
-    PathRule { triggers: &[Trigger::Name("abspath"), Trigger::Name("realpath")], rewrite };
+pub const RULE: PathRule = PathRule::Chain(&ChainRule {
+    triggers: &[Trigger::Name("abspath"), Trigger::Name("realpath")],
+    rewrite,
+});
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
     let index = (from..subject.len()).find(|&index| {

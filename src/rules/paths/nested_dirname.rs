@@ -1,10 +1,14 @@
 //! `dirname(dirname(p))` to `str(Path(p).parent.parent)`.
 
-use super::{PathRule, Proposal, Subject, Trigger};
+use super::PathRule;
+use super::chains::{ChainRule, Proposal};
+use super::subject::Subject;
+use super::trigger::Trigger;
 use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
-pub static RULE: PathRule = PathRule { triggers: &[Trigger::NameTwice("dirname")], rewrite };
+pub const RULE: PathRule =
+    PathRule::Chain(&ChainRule { triggers: &[Trigger::NameTwice("dirname")], rewrite });
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
     let is_dirname = |index: usize| subject.op(index) == Some(&PathOp::Dirname);

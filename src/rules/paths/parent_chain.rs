@@ -1,10 +1,13 @@
 //! `p.parent.parent.parent` to `p.parents[2]`.
 
-use super::{PathRule, Proposal, Subject, Trigger};
+use super::PathRule;
+use super::chains::{ChainRule, Proposal};
+use super::subject::Subject;
+use super::trigger::Trigger;
 use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
-pub static RULE: PathRule = PathRule { triggers: &[Trigger::Parent], rewrite };
+pub const RULE: PathRule = PathRule::Chain(&ChainRule { triggers: &[Trigger::Parent], rewrite });
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
     (from..subject.len()).find_map(|start| propose_at(subject, start))

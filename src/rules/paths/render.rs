@@ -1,6 +1,6 @@
 //! Writes a rewritten chain back, leaving its unchanged inner and outer steps as they are.
 
-use super::{Code, Writer};
+use super::writer::{Code, Writer};
 use crate::fix::{Fix, Reason};
 use crate::rules::Context;
 use crate::semantic::{PathChain, Step};

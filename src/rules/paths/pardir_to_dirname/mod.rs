@@ -2,14 +2,17 @@
 
 mod climb;
 
-use super::{PathRule, Proposal, Subject, Trigger};
+use super::PathRule;
+use super::chains::{ChainRule, Proposal};
+use super::subject::Subject;
+use super::trigger::Trigger;
 use crate::fix::{Doubt, Doubts, Fact};
 use crate::semantic::{PathFacts, PathOp, Segment};
 use crate::syntax::{Kind, Node};
 use climb::{Climb, leading_levels};
 
-pub static RULE: PathRule =
-    PathRule { triggers: &[Trigger::Name("pardir"), Trigger::DotDot], rewrite };
+pub const RULE: PathRule =
+    PathRule::Chain(&ChainRule { triggers: &[Trigger::Name("pardir"), Trigger::DotDot], rewrite });
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
     (from..subject.len()).find_map(|index| match subject.op(index)? {

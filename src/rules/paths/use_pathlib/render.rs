@@ -7,7 +7,7 @@ use super::piece::{Fate, Piece, Start};
 use super::plan::Plan;
 use super::web::Web;
 use crate::fix::{Fix, Reason, Skip, on_one_line};
-use crate::rules::paths::{Code, Writer};
+use crate::rules::paths::writer::{Code, Writer};
 use crate::semantic::{Method, Parameter, PathArgument, PathOp, Segment, Step, parameters_for};
 use crate::syntax::{Node, Precedence};
 use crate::text::{Edit, apply};

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Job;
 use super::variables::{VariableId, Variables};
 use crate::fix::Doubts;
-use crate::rules::paths;
+use crate::rules::paths::chains;
 use crate::semantic::{
     Answer, Difference, Method, Need, PathArgument, PathChain, PathFacts, PathOp, PathUse, Step,
     Type, is_discarded,
@@ -162,7 +162,7 @@ fn read<'a>(
     }
     let fate = fate_of(job, variables, node)?;
 
-    let rewritten = paths::rewrite(job.context, job.path_rules, original, true);
+    let rewritten = chains::rewrite(job.context, job.chain_rules, original, true);
     let (mut chain, mut doubts) = (rewritten.chain, rewritten.doubts);
     let mut facts = analysis.paths.facts_along(&chain);
     let is_same = |(old, new): &(&Step, &Step)| old.origin == new.origin;

@@ -24,13 +24,16 @@ mod web;
 
 use std::collections::BTreeSet;
 
-use super::paths::PathRules;
-use super::{Context, RuleId};
+use super::PathRule;
+use super::chains::ChainRules;
 use crate::fix::{Reason, Site, Skip, Verdict};
+use crate::rules::{Context, RuleId};
 use crate::syntax::{Kind, Node, StatementId};
 use crate::text::Span;
 use variables::Variables;
 use web::Web;
+
+pub const RULE: PathRule = PathRule::Variables;
 
 /// The rules of ruff's that report the same calls.
 pub const RUFF_CODES: [&str; 23] = [
@@ -44,7 +47,7 @@ struct Job<'j, 'a> {
     context: &'j Context<'a>,
     rule: RuleId,
     /// The other path rules, whose results this one continues from.
-    path_rules: PathRules<'j>,
+    chain_rules: ChainRules<'j>,
     names_pathlib: bool,
 }
 
@@ -62,7 +65,7 @@ impl<'a> Job<'_, 'a> {
     }
 
     /// The statements that may call a function of `os`, or store the `str` of a `Path`.
-    fn nominated(&self) -> Vec<StatementId> {
+    fn candidates(&self) -> Vec<StatementId> {
         let (analysis, source) = (self.context.analysis, self.context.source);
         let mut statements = analysis.paths.statements_using_os();
         if self.names_pathlib {
@@ -75,10 +78,10 @@ impl<'a> Job<'_, 'a> {
     }
 }
 
-pub fn check(context: &Context, rule: RuleId, path_rules: PathRules) -> Vec<Site> {
+pub(super) fn check(context: &Context, rule: RuleId, chain_rules: ChainRules) -> Vec<Site> {
     let names_pathlib = context.source.containing("pathlib").next().is_some();
-    let job = Job { context, rule, path_rules, names_pathlib };
-    let mut statements = job.nominated();
+    let job = Job { context, rule, chain_rules, names_pathlib };
+    let mut statements = job.candidates();
     let mut variables = Variables::find(&job, &statements);
     statements.extend(variables.statements());
     let pieces = piece::read_all(&job, &variables, statements);
@@ -88,7 +91,10 @@ pub fn check(context: &Context, rule: RuleId, path_rules: PathRules) -> Vec<Site
 
 /// All these sites, but for those of the other path rules that a safe web takes in. An unsafe web
 /// leaves them, since they may be wanted without it.
-pub fn merge(mut others: Vec<(RuleId, Site)>, webs: Vec<(RuleId, Site)>) -> Vec<(RuleId, Site)> {
+pub(super) fn merge(
+    mut others: Vec<(RuleId, Site)>,
+    webs: Vec<(RuleId, Site)>,
+) -> Vec<(RuleId, Site)> {
     let mut covered = BTreeSet::new();
     for (_, web) in &webs {
         if let Verdict::Safe(fix) = &web.verdict {
