@@ -4,6 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::slots::Slots;
 use super::tree::Tree;
 use super::{
@@ -156,6 +158,11 @@ impl Source {
         let range = self.inside(header);
         let within = move |id: StatementId| (id < range.end).then_some(id);
         std::iter::successors(within(range.start), move |&id| within(self[id].end()))
+    }
+
+    /// The statements directly under a header, for slice patterns.
+    pub fn body(&self, header: StatementId) -> SmallVec<[StatementId; 4]> {
+        self.block(Some(header)).collect()
     }
 
     pub fn next_sibling(&self, id: StatementId) -> Option<StatementId> {

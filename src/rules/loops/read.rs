@@ -1,7 +1,7 @@
 //! Finds the loops that do nothing but fill a collection.
 
 use super::{Clause, Collection, FillingLoop};
-use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
+use crate::syntax::{Iteration, Kind, Node, Source, StatementId, StatementKind};
 
 /// Every such loop whose header `is_candidate`. The inner loop of a nest comes after the whole nest.
 pub(super) fn find(
@@ -30,17 +30,22 @@ fn has_filling_outline(source: &Source, header: StatementId) -> bool {
 }
 
 fn read(source: &Source, header: StatementId) -> Option<FillingLoop<'_>> {
-    let mut clauses = Vec::new();
-    let mut id = header;
-    while source[id].kind != StatementKind::Simple {
-        let clause = read_clause(source, id, header)?;
-        // A guard's `continue` is no clause.
-        id += if matches!(clause, Clause::If { is_negated: true, .. }) { 2 } else { 1 };
-        clauses.push(clause);
-    }
-    if id + 1 != source[header].end() {
-        return None;
-    }
+    let mut clauses = vec![Clause::For(read_iteration(source, header)?)];
+    let mut body = source.body(header);
+    let id = loop {
+        match body[..] {
+            [only] if source[only].kind == StatementKind::Simple => break only,
+            [only] => {
+                clauses.push(read_clause(source, only)?);
+                body = source.body(only);
+            }
+            [guard, ..] => {
+                clauses.push(read_guard(source, guard)?);
+                body.remove(0);
+            }
+            [] => return None,
+        }
+    };
     let root = source.parse(id)?;
     let action = if root.is(Kind::Assign) { read_store(root)? } else { read_call(root)? };
     Some(FillingLoop {
@@ -54,26 +59,35 @@ fn read(source: &Source, header: StatementId) -> Option<FillingLoop<'_>> {
     })
 }
 
-fn read_clause(source: &Source, id: StatementId, header: StatementId) -> Option<Clause<'_>> {
+fn read_iteration(source: &Source, id: StatementId) -> Option<Iteration<'_>> {
     // An `else` has no place in a comprehension.
     if source.next_clause(id).is_some() {
         return None;
     }
-    let ends_block = id == header || source.next_sibling(id).is_none();
-    let only_continues =
-        source[id].end() == id + 2 && source[id + 1].kind == StatementKind::Continue;
+    let iteration = source.parse(id)?.as_iteration()?;
+    // `for x in *rows:` parses, and only Python's compiler refuses it.
+    (!iteration.iterable.is(Kind::Starred)).then_some(iteration)
+}
+
+/// A `for` or an `if` that holds the rest of the loop.
+fn read_clause(source: &Source, id: StatementId) -> Option<Clause<'_>> {
     match source[id].kind {
-        StatementKind::For if ends_block => {
-            let iteration = source.parse(id)?.as_iteration()?;
-            // `for x in *rows:` parses, and only Python's compiler refuses it.
-            (!iteration.iterable.is(Kind::Starred)).then_some(Clause::For(iteration))
-        }
-        StatementKind::If if ends_block || only_continues => {
-            let test = source.parse(id)?.expression()?;
-            Some(Clause::If { test, is_negated: !ends_block })
+        StatementKind::For => read_iteration(source, id).map(Clause::For),
+        StatementKind::If => {
+            Some(Clause::If { test: source.parse(id)?.expression()?, is_negated: false })
         }
         _ => None,
     }
+}
+
+/// `if test: continue`
+fn read_guard(source: &Source, id: StatementId) -> Option<Clause<'_>> {
+    let only_continues =
+        matches!(source.body(id)[..], [only] if source[only].kind == StatementKind::Continue);
+    if source[id].kind != StatementKind::If || !only_continues {
+        return None;
+    }
+    Some(Clause::If { test: source.parse(id)?.expression()?, is_negated: true })
 }
 
 /// The last statement of a loop.

@@ -120,12 +120,12 @@ fn first_statement_to_run(source: &Source, function: StatementId) -> Option<Stat
             std::iter::successors(source.next_clause(first), |&clause| source.next_clause(clause));
         let only_raises = |clause: StatementId| {
             source[clause].kind == StatementKind::Except
-                && source[clause + 1].kind == StatementKind::Raise
+                && matches!(source.body(clause)[..], [first, ..] if source[first].kind == StatementKind::Raise)
         };
         if !clauses.all(only_raises) {
             return None;
         }
-        first += 1;
+        first = *source.body(first).first()?;
     }
     matches!(source[first].kind, StatementKind::Simple | StatementKind::If | StatementKind::Return)
         .then_some(first)
