@@ -10,7 +10,7 @@ use crate::report;
 use crate::text::Fault;
 
 /// A file's content as it was read, and as it should be.
-pub struct Change {
+pub struct FileChange {
     pub old: Vec<u8>,
     pub new: Vec<u8>,
 }
@@ -49,7 +49,7 @@ pub fn render_patch(
     let roots = changed.iter().map(|(path, _)| natural_root(plan, path));
     let root = roots.reduce(|a, b| common_folder(&a, &b))?;
     scheduler.for_each(changed, |(path, outcome)| {
-        if let Some(Change { old, new }) = outcome.change.take() {
+        if let Some(FileChange { old, new }) = outcome.change.take() {
             outcome.output = report::patch(relative(&path, &root), &old, &new, plan.palette);
         }
     });

@@ -17,7 +17,7 @@ use crate::observe::{self, Evidence, Failure, FilePlan, FileResult, FixedText};
 use crate::report::count;
 
 /// What this step needs of a run.
-pub struct Witness<'a> {
+pub struct Observer<'a> {
     pub args: &'a Args,
     /// It has no evidence yet.
     pub plan: Plan<'a>,
@@ -29,7 +29,7 @@ pub struct Witness<'a> {
 /// A file that has something to observe: the index of its target, and what a run saw there.
 type Observed = (usize, FilePlan, Vec<Watch>);
 
-impl Witness<'_> {
+impl Observer<'_> {
     /// `None` if neither flag is given.
     pub fn gather(&self, scheduler: &Scheduler) -> Result<Option<Evidence>, Error> {
         let file = self.file();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Mode;
-use super::changes::Change;
+use super::changes::FileChange;
 use crate::config::{FileSettings, Format, has_python_2_statement};
 use crate::engine::{self, Choice, Examined, Finding, Fixed, Grade, Job, Previews, Refusal};
 use crate::evidence::Seen;
@@ -47,7 +47,7 @@ pub struct Outcome {
     /// Which Python was assumed for it and why, if none is declared.
     pub guessed_target: Option<String>,
     /// What `--fix` writes and `--diff` shows.
-    pub change: Option<Change>,
+    pub change: Option<FileChange>,
     /// The evidence about the changed file.
     pub fixed_text: Option<FixedText>,
     /// For `--write-baseline`.
@@ -193,7 +193,8 @@ impl File<'_> {
             Mode::WriteBaseline => outcome.entries = self.entries_to_record(&fixed),
             Mode::Diff | Mode::Fix | Mode::Review => {
                 outcome.fixed_text = self.fixed_text(&fixed.rewritten);
-                outcome.change = fixed.bytes.map(|new| Change { old: self.bytes.to_vec(), new });
+                outcome.change =
+                    fixed.bytes.map(|new| FileChange { old: self.bytes.to_vec(), new });
             }
         }
         outcome

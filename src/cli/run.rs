@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::args::Args;
 use super::console::Console;
-use super::evidence::Witness;
+use super::evidence::Observer;
 use super::process::{Outcome, Plan};
 use super::schedule::Scheduler;
 use super::{Mode, Status, baselines, changes, info, output, review, threads};
@@ -64,13 +64,13 @@ pub fn run(
     let shows_progress = console.err.is_terminal && !run.is_quiet();
     let scheduler = Scheduler::new(&discovery, threads, shows_progress);
     let targets = &discovery.targets;
-    let witness = Witness { args, plan, targets, console, is_quiet: run.is_quiet() };
-    let evidence = witness.gather(&scheduler)?;
+    let observer = Observer { args, plan, targets, console, is_quiet: run.is_quiet() };
+    let evidence = observer.gather(&scheduler)?;
     let run = Run { plan: Plan { evidence: evidence.as_ref(), ..plan }, ..run };
     let mut outcomes = run.decide(&scheduler)?;
     run.carry_out(&mut outcomes, &scheduler);
     if matches!(mode, Mode::Fix | Mode::Review)
-        && let Err(Error(message)) = witness.follow_fixes(&mut outcomes)
+        && let Err(Error(message)) = observer.follow_fixes(&mut outcomes)
     {
         console.warn(&format!("{message}; it may be stale for the files that were fixed"));
     }

@@ -89,12 +89,15 @@ fn always_held(doubt: &Doubt, seen: &Seen) -> bool {
 fn refutation(doubt: &Doubt, seen: &Seen) -> Option<String> {
     for &value in &doubt.values {
         for &probe in &doubt.probes {
-            let Answer::Failed(sighting) = seen.answer(value, probe) else {
+            let Answer::Failed(observation) = seen.answer(value, probe) else {
                 continue;
             };
-            let what =
-                format!("the run saw a value of type `{}`{}", sighting.type_name, probe.failure());
-            return Some(match &sighting.caller {
+            let what = format!(
+                "the run saw a value of type `{}`{}",
+                observation.type_name,
+                probe.failure()
+            );
+            return Some(match &observation.caller {
                 Some(caller) => format!("{what}, in a call from {caller}"),
                 None => what,
             });
@@ -119,7 +122,7 @@ pub(super) fn tell_refutations(verdict: &mut Verdict, seen: &Seen) {
     }
     let told =
         |doubt: Doubt| match refutation(&doubt, seen).or_else(|| gap_in_evidence(&doubt, seen)) {
-            Some(sighting) => Doubt { text: format!("{}: {sighting}", doubt.text), ..doubt },
+            Some(observation) => Doubt { text: format!("{}: {observation}", doubt.text), ..doubt },
             None => doubt,
         };
     *doubts = std::mem::take(doubts).into_iter().map(told).collect();

@@ -8,8 +8,8 @@ mod fingerprint;
 mod grade;
 mod history;
 mod preview;
-mod releases;
 mod rewrite;
+mod shared_imports;
 mod suppression;
 mod verify;
 

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::history::History;
-use super::releases::Releases;
 use super::rewrite::{import_removals, layout_edits};
+use super::shared_imports::SharedImports;
 use super::{Examined, Finding, Job};
-use crate::fix::{Fix, ImportEditor, Released};
+use crate::fix::{Fix, ImportEditor, MaybeUnused};
 use crate::syntax::Source;
 use crate::text::{Edit, Span, apply};
 
@@ -20,7 +20,7 @@ pub struct Previews<'a> {
     pub source: &'a Source,
     job: &'a Job<'a>,
     import_editor: ImportEditor<'a>,
-    releases: Releases<'a>,
+    shared_imports: SharedImports<'a>,
     import_checks: Cell<usize>,
     /// All that `--fix` would do, if some of its fixes meet.
     together: Vec<Edit>,
@@ -35,7 +35,7 @@ impl<'a> Previews<'a> {
         Self {
             source,
             job,
-            releases: Releases::new(source, findings),
+            shared_imports: SharedImports::new(source, findings),
             import_editor: job.import_editor(source),
             import_checks: Cell::new(0),
             together: Vec::new(),
@@ -130,18 +130,18 @@ impl<'a> Previews<'a> {
             && self.import_checks.get() < MOST_IMPORT_CHECKS
             && !fix
                 .imports
-                .released()
+                .maybe_unused()
                 .iter()
-                .all(|name| self.releases.is_used_elsewhere(name, site))
+                .all(|name| self.shared_imports.is_used_elsewhere(name, site))
     }
 
     fn without_unused_imports(&self, fix: &Fix, edits: Vec<Edit>) -> Vec<Edit> {
         self.import_checks.set(self.import_checks.get() + 1);
         let text = apply(self.source.text(), self.source.whole(), &edits);
         let after = Source::new(text, self.source.parsing());
-        let mut released = Released::default();
-        released.add(&fix.imports);
-        let removals = import_removals(&after, self.job, &released);
+        let mut maybe_unused = MaybeUnused::default();
+        maybe_unused.add(&fix.imports);
+        let removals = import_removals(&after, self.job, &maybe_unused);
         if removals.is_empty() {
             return edits;
         }

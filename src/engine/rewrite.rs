@@ -7,7 +7,7 @@ use super::suppression::suppression_fix;
 use super::verify::verify;
 use super::{Failure, Finding, Grade, Job, find, fingerprint};
 use crate::evidence::Seen;
-use crate::fix::{Claims, Fix, Released, lay_out};
+use crate::fix::{Claims, Fix, MaybeUnused, lay_out};
 use crate::rules::RuleId;
 use crate::syntax::{Source, SyntaxError, is_word_char};
 use crate::text::{Edit, Span, apply};
@@ -89,7 +89,7 @@ struct Rewriter<'a> {
     open: Vec<Open>,
     fixed: BTreeSet<usize>,
     /// The imports that have yet to be checked for use.
-    released: Released,
+    maybe_unused: MaybeUnused,
     history: History,
 }
 
@@ -107,7 +107,7 @@ impl<'a> Rewriter<'a> {
             seen: seen.clone(),
             open: findings.iter().enumerate().map(open).collect(),
             fixed: BTreeSet::new(),
-            released: Released::default(),
+            maybe_unused: MaybeUnused::default(),
             history: History::default(),
         }
     }
@@ -130,7 +130,7 @@ impl<'a> Rewriter<'a> {
         let fixes: Vec<_> = chosen.iter().map(|(_, fix)| *fix).collect();
         let edits = edits_of(self.source(), &fixes, self.job);
         self.fixed.extend(chosen.iter().filter_map(|(open, _)| open.origin));
-        fixes.iter().for_each(|fix| self.released.add(&fix.imports));
+        fixes.iter().for_each(|fix| self.maybe_unused.add(&fix.imports));
         let changes = fixes.iter().flat_map(|fix| &fix.changes);
         let mut before_layout: Vec<_> = changes.map(|change| change.edit.clone()).collect();
         before_layout.sort_by_key(|edit| edit.span);
@@ -143,8 +143,8 @@ impl<'a> Rewriter<'a> {
     }
 
     fn drop_unused_imports(&mut self) -> Result<bool, Failure> {
-        let released = std::mem::take(&mut self.released);
-        let removals = import_removals(self.source(), self.job, &released);
+        let maybe_unused = std::mem::take(&mut self.maybe_unused);
+        let removals = import_removals(self.source(), self.job, &maybe_unused);
         self.apply(&removals, &removals)
     }
 
@@ -295,11 +295,11 @@ pub(super) fn layout_edits(source: &Source, fixes: &[&Fix], line_length: usize) 
     lay_out(source, &changes, line_length)
 }
 
-/// The edits that drop those of the `released` imports that nothing uses any more.
-pub(super) fn import_removals(source: &Source, job: &Job, released: &Released) -> Vec<Edit> {
-    if job.keeps_imports || released.is_empty() {
+/// The edits that drop those of the `maybe_unused` imports that nothing uses any more.
+pub(super) fn import_removals(source: &Source, job: &Job, maybe_unused: &MaybeUnused) -> Vec<Edit> {
+    if job.keeps_imports || maybe_unused.is_empty() {
         return Vec::new();
     }
-    let removals = released.unused_imports(&job.analysis(source));
+    let removals = maybe_unused.unused_imports(&job.analysis(source));
     job.import_editor(source).complete(&[&removals], Vec::new())
 }

@@ -152,7 +152,7 @@ impl<'a> Step<'a> {
             match self.seen.watches.get(&watched_in(start)) {
                 Some(twin) => {
                     merged.is_blurred |= twin.is_blurred;
-                    twin.saw.iter().for_each(|sighting| merged.add(sighting));
+                    twin.saw.iter().for_each(|observation| merged.add(observation));
                 }
                 None => merged.is_blurred = true,
             }
@@ -174,7 +174,7 @@ fn occurrences(code: &[&str], words: &[&str], within: Place) -> impl Iterator<It
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Answer, Probe, Sighting};
+    use super::super::{Answer, Observation, Probe};
     use super::*;
 
     /// The span of `x` in the site that `after` follows.
@@ -186,17 +186,17 @@ mod tests {
     /// A watch on the `x` of `"%s" % x`.
     fn watch(text: &str, after: &str, is_tuple: bool) -> Watch {
         let (words, at) = (Words::of(text), operand(text, after));
-        let mut sighting = Sighting {
+        let mut observation = Observation {
             type_name: "T".to_owned(),
             held: [Probe::NotTuple.name()].into(),
             failed: [].into(),
             caller: None,
         };
         if is_tuple {
-            std::mem::swap(&mut sighting.held, &mut sighting.failed);
+            std::mem::swap(&mut observation.held, &mut observation.failed);
         }
         let site = words.place(Span::new(at.start - 7, at.end));
-        Watch { at: words.place(at), site, is_blurred: false, saw: vec![sighting] }
+        Watch { at: words.place(at), site, is_blurred: false, saw: vec![observation] }
     }
 
     const LOOP: &str = "for x in '%s' % x: o.append('%s' % x)\n";

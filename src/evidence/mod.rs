@@ -8,5 +8,5 @@ mod seen;
 mod words;
 
 pub use probe::Probe;
-pub use seen::{Answer, Seen, Sighting, Watch};
+pub use seen::{Answer, Observation, Seen, Watch};
 pub use words::{Place, Words};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Place, Probe, Words};
 use crate::text::Span;
 
-/// Of the sightings that answer every probe alike, this many are kept for each expression.
+/// Of the observations that answer every probe alike, this many are kept for each expression.
 const MOST_ALIKE: usize = 3;
 /// The type of a value that passed unseen.
 const MISSED: &str = "?";
@@ -15,7 +15,7 @@ const MISSED: &str = "?";
 /// One kind of value: its type, and what the probes said. It never holds the value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Sighting {
+pub struct Observation {
     #[serde(rename = "type")]
     pub type_name: String,
     /// The names of probes. One that is in neither set had no answer, or was not asked.
@@ -25,7 +25,7 @@ pub struct Sighting {
     pub caller: Option<String>,
 }
 
-impl Sighting {
+impl Observation {
     /// Stands for a value that passed unseen. It answers no probe, so nothing is confirmed.
     pub fn missed() -> Self {
         let (held, failed, caller) = Default::default();
@@ -43,17 +43,18 @@ pub struct Watch {
     /// A fix has mixed it up with a twin that did not run. It can still refute, but not confirm.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_blurred: bool,
-    pub saw: Vec<Sighting>,
+    pub saw: Vec<Observation>,
 }
 
 impl Watch {
-    pub fn add(&mut self, sighting: &Sighting) {
-        let is_alike =
-            |other: &&Sighting| other.held == sighting.held && other.failed == sighting.failed;
+    pub fn add(&mut self, observation: &Observation) {
+        let is_alike = |other: &&Observation| {
+            other.held == observation.held && other.failed == observation.failed
+        };
         let alike: Vec<_> = self.saw.iter().filter(is_alike).collect();
-        let is_known = alike.iter().any(|other| other.type_name == sighting.type_name);
+        let is_known = alike.iter().any(|other| other.type_name == observation.type_name);
         if !is_known && alike.len() < MOST_ALIKE {
-            self.saw.push(sighting.clone());
+            self.saw.push(observation.clone());
         }
     }
 }
@@ -63,7 +64,7 @@ impl Watch {
 pub enum Answer<'a> {
     /// The expression ran, and the probe held every time.
     Held,
-    Failed(&'a Sighting),
+    Failed(&'a Observation),
     /// It did not run, or the probe had no answer for some value.
     Unknown,
 }
@@ -120,8 +121,8 @@ impl Seen {
     }
 
     pub fn has_missed(&self, expression: Span) -> bool {
-        let mut sightings = self.watch(expression).into_iter().flat_map(|watch| &watch.saw);
-        sightings.any(|sighting| sighting.type_name == MISSED)
+        let mut observations = self.watch(expression).into_iter().flat_map(|watch| &watch.saw);
+        observations.any(|observation| observation.type_name == MISSED)
     }
 
     pub fn answer(&self, expression: Span, probe: Probe) -> Answer<'_> {
@@ -129,10 +130,12 @@ impl Seen {
             return Answer::Unknown;
         };
         let name = probe.name();
-        if let Some(sighting) = watch.saw.iter().find(|sighting| sighting.failed.contains(&name)) {
-            return Answer::Failed(sighting);
+        if let Some(observation) =
+            watch.saw.iter().find(|observation| observation.failed.contains(&name))
+        {
+            return Answer::Failed(observation);
         }
-        let always_held = watch.saw.iter().all(|sighting| sighting.held.contains(&name));
+        let always_held = watch.saw.iter().all(|observation| observation.held.contains(&name));
         if always_held && !watch.is_blurred { Answer::Held } else { Answer::Unknown }
     }
 

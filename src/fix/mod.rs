@@ -10,8 +10,8 @@ mod removal;
 pub use doubt::{Doubt, Doubts};
 pub use fact::Fact;
 pub use importer::{
-    Claims, Import, ImportChanges, ImportEditor, ImportStyle, Importer, NewName, Obstacle,
-    Precedent, Released, Sorter, Spelling, module_length, module_spelling, section,
+    Claims, Import, ImportChanges, ImportEditor, ImportStyle, Importer, MaybeUnused, NewName,
+    Obstacle, Precedent, Sorter, Spelling, module_length, module_spelling, section,
 };
 pub use layout::{lay_out, on_one_line};
 pub use reason::{Reason, Skip};

@@ -20,7 +20,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use crate::evidence::Sighting;
+use crate::evidence::Observation;
 use crate::files::{absolute, describe, path_text};
 
 const HASH_BYTES: usize = 8 << 15;
@@ -35,7 +35,7 @@ const ALL_WATCHED: &[u8] = b"yes";
 pub struct Log {
     board: Vec<u8>,
     /// By the number of the watch. They are sorted, so that the order of processes does not matter.
-    pub sightings: BTreeMap<usize, BTreeSet<Sighting>>,
+    pub observations: BTreeMap<usize, BTreeSet<Observation>>,
     /// Why any value at all may have passed unseen.
     general_loss: Option<&'static str>,
 }
@@ -67,7 +67,7 @@ impl Log {
         if board.len() < FIRST_FILE {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        let mut log = Self { board, sightings: BTreeMap::new(), general_loss: None };
+        let mut log = Self { board, observations: BTreeMap::new(), general_loss: None };
         let mut hashes = FxHashSet::from_iter([0]);
         for entry in folder.join("log").read_dir()? {
             let bytes = std::fs::read(entry?.path())?;
@@ -128,7 +128,7 @@ impl Log {
             let names = answers.split(' ').filter_map(|answer| answer.strip_prefix(sign));
             names.map(str::to_owned).collect()
         };
-        self.sightings.entry(watch).or_default().insert(Sighting {
+        self.observations.entry(watch).or_default().insert(Observation {
             type_name: type_name.to_owned(),
             held: marked('+'),
             failed: marked('-'),

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use super::log::Log;
 use super::store::Digest;
-use crate::evidence::{Place, Probe, Sighting, Watch, Words};
+use crate::evidence::{Observation, Place, Probe, Watch, Words};
 use crate::fix::{Site, Verdict};
 use crate::syntax::{TokenKind, tokens};
 use crate::text::Span;
@@ -163,13 +163,13 @@ pub(super) fn results_from(files: &[FilePlan], log: &Log) -> Vec<FileResult> {
         let mut result = FileResult::default();
         for ((&at, request), number) in file.requests.iter().zip(&mut numbers) {
             let mut watch = Watch { at, site: request.site, is_blurred: false, saw: Vec::new() };
-            log.sightings
+            log.observations
                 .get(&number)
                 .into_iter()
                 .flatten()
-                .for_each(|sighting| watch.add(sighting));
+                .for_each(|observation| watch.add(observation));
             if let Some(cause) = log.loss(number).or_else(|| log.loss(file_number)) {
-                watch.add(&Sighting::missed());
+                watch.add(&Observation::missed());
                 result.losses.insert(cause);
             }
             if !watch.saw.is_empty() {

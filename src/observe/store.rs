@@ -136,7 +136,7 @@ impl Evidence {
             watches.into_iter().map(|watch| (watch.at, watch)).collect();
         for old in earlier.into_iter().flatten() {
             let watch = merged.entry(old.at).or_insert_with(|| old.clone());
-            old.saw.iter().for_each(|sighting| watch.add(sighting));
+            old.saw.iter().for_each(|observation| watch.add(observation));
         }
         if !merged.is_empty() {
             self.files.insert(key, [(file.digest.clone(), merged.into_values().collect())].into());

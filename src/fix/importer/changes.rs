@@ -14,7 +14,7 @@ pub struct ImportChanges {
     pub(super) added: Vec<Addition>,
     pub(super) replaced: Vec<Replacement>,
     pub(super) claims: Vec<Claim>,
-    pub(super) released: Vec<String>,
+    pub(super) maybe_unused: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,8 +46,8 @@ impl ImportChanges {
     }
 
     /// The names whose imports may be unused afterwards. `a.b` stands for `import a.b` alone.
-    pub fn released(&self) -> &[String] {
-        &self.released
+    pub fn maybe_unused(&self) -> &[String] {
+        &self.maybe_unused
     }
 }
 

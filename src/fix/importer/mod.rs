@@ -37,7 +37,7 @@ pub use name::{NewName, Spelling, module_length, module_spelling};
 pub use obstacle::Obstacle;
 pub use precedent::Precedent;
 pub use style::{ImportStyle, Sorter, section};
-pub use unused::Released;
+pub use unused::MaybeUnused;
 
 use std::collections::BTreeSet;
 
@@ -52,13 +52,13 @@ pub struct Importer<'i, 'a> {
     added: BTreeSet<Addition>,
     replaced: Vec<Replacement>,
     claims: BTreeSet<Claim>,
-    released: BTreeSet<String>,
+    maybe_unused: BTreeSet<String>,
 }
 
 impl<'i, 'a> Importer<'i, 'a> {
     pub fn new(analysis: &'i Analysis<'a>) -> Self {
-        let (added, replaced, claims, released) = Default::default();
-        Self { analysis, added, replaced, claims, released }
+        let (added, replaced, claims, maybe_unused) = Default::default();
+        Self { analysis, added, replaced, claims, maybe_unused }
     }
 
     pub fn finish(self) -> ImportChanges {
@@ -66,7 +66,7 @@ impl<'i, 'a> Importer<'i, 'a> {
             added: Vec::from_iter(self.added),
             replaced: self.replaced,
             claims: Vec::from_iter(self.claims),
-            released: Vec::from_iter(self.released),
+            maybe_unused: Vec::from_iter(self.maybe_unused),
         }
     }
 
@@ -238,8 +238,8 @@ impl<'i, 'a> Importer<'i, 'a> {
     }
 
     /// Notes that the import of a name may be unused afterwards. `a.b` stands for `import a.b` alone.
-    pub fn release(&mut self, name: &str) {
-        self.released.insert(name.to_owned());
+    pub fn drop_if_unused(&mut self, name: &str) {
+        self.maybe_unused.insert(name.to_owned());
     }
 
     /// What the file allows, and what this fix has done so far.

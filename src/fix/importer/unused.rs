@@ -11,20 +11,20 @@ use crate::syntax::{Flags, Kind, Node, Source, StatementId};
 
 /// What some fixes no longer need.
 #[derive(Default)]
-pub struct Released {
+pub struct MaybeUnused {
     names: BTreeSet<String>,
     /// For each variable, the imports that the new code goes through instead.
     successors: BTreeMap<String, BTreeSet<Import>>,
 }
 
-impl Released {
+impl MaybeUnused {
     pub fn add(&mut self, changes: &ImportChanges) {
-        self.names.extend(changes.released.iter().cloned());
+        self.names.extend(changes.maybe_unused.iter().cloned());
         let imports = changes.claims.iter().filter_map(|claim| match &claim.meaning {
             Meaning::Import(import) => Some(import),
             _ => None,
         });
-        for name in &changes.released {
+        for name in &changes.maybe_unused {
             let variable = name.split('.').next().unwrap_or_default().to_owned();
             self.successors.entry(variable).or_default().extend(imports.clone().cloned());
         }
@@ -74,7 +74,7 @@ impl Released {
 fn unused_aliases<'a>(
     analysis: &Analysis<'a>,
     dotted: &str,
-    released: &BTreeSet<String>,
+    maybe_unused: &BTreeSet<String>,
 ) -> Vec<Node<'a>> {
     let source = analysis.source;
     let name = dotted.split('.').next().unwrap_or(dotted);
@@ -88,13 +88,17 @@ fn unused_aliases<'a>(
         .filter(|bound| {
             name == dotted || bound.parent().is_some_and(|alias| alias.text() == dotted)
         })
-        .filter(|&bound| is_unread(analysis, bound, released))
+        .filter(|&bound| is_unread(analysis, bound, maybe_unused))
         .filter_map(Node::parent)
         .filter(|&alias| may_drop(source, alias) && !loads_module_for_another(analysis, alias))
         .collect()
 }
 
-fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>, released: &BTreeSet<String>) -> bool {
+fn is_unread<'a>(
+    analysis: &Analysis<'a>,
+    bound: Node<'a>,
+    maybe_unused: &BTreeSet<String>,
+) -> bool {
     let variable = analysis.scopes.variable(bound);
     let Home::Scope(scope) = variable.home else {
         return false;
@@ -109,7 +113,7 @@ fn is_unread<'a>(analysis: &Analysis<'a>, bound: Node<'a>, released: &BTreeSet<S
     let writes = analysis.scopes.writes(&variable);
     let mut reads =
         analysis.scopes.occurrences(&variable).iter().filter(|other| other.access().reads());
-    if !reads.all(|&read| has_import_of_its_own(read, bound, writes, released)) {
+    if !reads.all(|&read| has_import_of_its_own(read, bound, writes, maybe_unused)) {
         return false;
     }
     // A settings file often gets its `os` from `from .base import *`.
@@ -127,7 +131,7 @@ fn has_import_of_its_own(
     read: Node,
     bound: Node,
     writes: &[Node],
-    released: &BTreeSet<String>,
+    maybe_unused: &BTreeSet<String>,
 ) -> bool {
     let attributes = std::iter::successors(Some(read), |inner| {
         inner.parent().filter(|outer| outer.is(Kind::Attribute))
@@ -140,7 +144,7 @@ fn has_import_of_its_own(
     let leads_to_read =
         |label: &str| label.contains('.') && words.starts_with(&Vec::from_iter(label.split('.')));
     let Some(own_label) =
-        label_of(bound).filter(|label| released.contains(label) && label.contains('.'))
+        label_of(bound).filter(|label| maybe_unused.contains(label) && label.contains('.'))
     else {
         return false;
     };

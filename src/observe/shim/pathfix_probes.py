@@ -323,9 +323,9 @@ class Log:
         # The files that the log is mapped from, the newest last, each with its process.
         self.pages: list[tuple[int, mmap]] = []
 
-    def add(self, sighting: list[str], caller: str) -> None:
+    def add(self, observation: list[str], caller: str) -> None:
         """Does nothing if any process has logged the same, so that most forks need no page."""
-        key = b"\t".join(map(encode, sighting))
+        key = b"\t".join(map(encode, observation))
         number = int.from_bytes(key, "big") % HASH_MODULUS
         start, mark = 8 * (number % HASH_SLOTS), (number + 1).to_bytes(8, "big")
         if self.board[start : start + 8] != mark:

@@ -70,13 +70,13 @@ fn site_of<'a>(
 ) -> Option<(RuleId, Site)> {
     let rewritten = rewrite(context, rules, original, context.settings.finishes_chains);
     let (rule, message) = rewritten.first?;
-    let change = render::Change::between(original, &rewritten.chain)?;
-    let verdict = if change.site.is_source_shown() {
+    let edit = render::ChainEdit::between(original, &rewritten.chain)?;
+    let verdict = if edit.site.is_source_shown() {
         Verdict::Skipped(Skip::SourceShown.into())
     } else {
-        Verdict::of(change.fix(context).map(|fix| (fix, rewritten.doubts)))
+        Verdict::of(edit.fix(context).map(|fix| (fix, rewritten.doubts)))
     };
-    Some((rule, Site { span: change.site.span(), message, verdict }))
+    Some((rule, Site { span: edit.site.span(), message, verdict }))
 }
 
 /// Applies each rule's proposals. Unless `finishes` is set, a safe start is not carried on into

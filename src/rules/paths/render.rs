@@ -7,7 +7,7 @@ use crate::semantic::{PathChain, Step};
 use crate::syntax::Node;
 
 /// The smallest part in which two chains differ.
-pub(super) struct Change<'c, 'a> {
+pub(super) struct ChainEdit<'c, 'a> {
     /// The expression to replace.
     pub site: Node<'a>,
     /// The expression inside it that stays.
@@ -16,7 +16,7 @@ pub(super) struct Change<'c, 'a> {
     steps: &'c [Step<'a>],
 }
 
-impl<'c, 'a> Change<'c, 'a> {
+impl<'c, 'a> ChainEdit<'c, 'a> {
     pub fn between(old: &PathChain<'a>, new: &'c PathChain<'a>) -> Option<Self> {
         let is_same = |(a, b): &(&Step, &Step)| a.origin == b.origin;
         let inner = old.steps.iter().zip(&new.steps).take_while(is_same).count();

@@ -137,7 +137,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             text.insert(0, ' ');
         }
         for name in self.os_names(site) {
-            self.importer.release(name.text());
+            self.importer.drop_if_unused(name.text());
         }
         Ok(Edit::replace(replaced.span(), text))
     }

@@ -48,14 +48,14 @@ impl<'a> Dotted<'a> {
     }
 
     /// Notes that this use no longer needs its import.
-    pub fn release(&self, analysis: &Analysis<'a>, importer: &mut Importer) {
+    pub fn drop_if_unused(&self, analysis: &Analysis<'a>, importer: &mut Importer) {
         for origin in &analysis.origins.of_name(self.words[0], self.place).all {
             let Binding::Import(alias) = origin.binding else { continue };
             // `import old.tools` may go while `import old.signals` stays.
             let is_plain = alias.root().imported_module().is_none() && !alias.is_renamed();
             let name = if is_plain { alias.text() } else { self.words[0] };
             if self.words.starts_with(&name.split('.').collect::<Vec<_>>()) {
-                importer.release(name);
+                importer.drop_if_unused(name);
             }
         }
     }

@@ -144,7 +144,7 @@ impl Replace {
 
         let mut doubts = Doubts::default();
         for old in &old_names {
-            old.release(analysis, &mut importer);
+            old.drop_if_unused(analysis, &mut importer);
             if !spellings.iter().any(|edit| edit.text.split('.').next() == Some(old.words[0])) {
                 old.doubt_if_patched(analysis, &mut doubts);
             }

@@ -1,7 +1,9 @@
 //! What is known about the path that each step of a chain gives.
 
 use super::Paths;
-use super::shape::{GAP, Shape, read_format_template, read_percent_template, sketch_of_string};
+use super::spelling::{
+    GAP, PathSpelling, read_format_template, read_percent_template, sketch_of_string,
+};
 use super::{Need, PathChain, PathOp, Segment};
 use crate::semantic::{Answer, QualifiedName, Type};
 use crate::syntax::{Kind, Node, Version};
@@ -34,7 +36,7 @@ pub struct PathFacts {
     pub is_text: bool,
     /// There is a sign that it is a path and not, say, a URL or a tree node.
     pub looks_like_path: bool,
-    pub shape: Shape,
+    pub spelling: PathSpelling,
 }
 
 impl PathFacts {
@@ -48,13 +50,13 @@ impl PathFacts {
         match need {
             Need::Nothing => Answer::Yes,
             Need::Target | Need::Spelling if self.is_spelt_by_pathlib => Answer::Yes,
-            Need::Target | Need::Name => self.shape.ends_in_name,
-            Need::Spelling => self.shape.is_tidy,
+            Need::Target | Need::Name => self.spelling.ends_in_name,
+            Need::Spelling => self.spelling.is_tidy,
         }
     }
 
-    fn of_text(shape: Shape) -> Self {
-        Self { is_text: true, shape, ..Self::default() }
+    fn of_text(spelling: PathSpelling) -> Self {
+        Self { is_text: true, spelling, ..Self::default() }
     }
 
     /// What holds of a path that is one or the other.
@@ -71,7 +73,7 @@ impl PathFacts {
             is_spelt_by_pathlib: self.is_spelt_by_pathlib && other.is_spelt_by_pathlib,
             is_text: self.is_text && other.is_text,
             looks_like_path: self.looks_like_path && other.looks_like_path,
-            shape: self.shape.either(other.shape),
+            spelling: self.spelling.either(other.spelling),
         }
     }
 
@@ -94,37 +96,43 @@ impl PathFacts {
             Dirname | Parent | Parents(_) => {
                 self.names_file = false;
                 // The folder of a bare name is `""` to `dirname`, and `"."` to `Path`.
-                let climbed = Shape::tidy_if(self.absolute && self.shape.is_tidy == Answer::Yes);
-                let Shape { has_slash, has_dot_dot, .. } = self.shape;
-                self.shape = Shape { has_slash, has_dot_dot, ..climbed };
+                let climbed =
+                    PathSpelling::tidy_if(self.absolute && self.spelling.is_tidy == Answer::Yes);
+                let PathSpelling { has_slash, has_dot_dot, .. } = self.spelling;
+                self.spelling = PathSpelling { has_slash, has_dot_dot, ..climbed };
             }
             Abspath | Realpath | Resolve => {
                 (self.absolute, self.normalized) = (true, true);
                 self.real |= *op != Abspath;
-                self.shape = Shape { has_plain_suffix: self.names_file, ..Shape::tidy() };
+                self.spelling =
+                    PathSpelling { has_plain_suffix: self.names_file, ..PathSpelling::tidy() };
             }
             Normpath => {
                 self.normalized = self.absolute;
-                self.shape = Shape::tidy_if(self.absolute);
+                self.spelling = PathSpelling::tidy_if(self.absolute);
             }
             Absolute => {
                 self.absolute = true;
-                self.shape = Shape { has_dot_dot: self.shape.has_dot_dot, ..Shape::tidy() };
+                self.spelling =
+                    PathSpelling { has_dot_dot: self.spelling.has_dot_dot, ..PathSpelling::tidy() };
             }
             Expanduser | WithHome => {
-                let shape =
-                    Shape { has_plain_suffix: false, ..Shape::default().joined(self.shape) };
+                let spelling = PathSpelling {
+                    has_plain_suffix: false,
+                    ..PathSpelling::default().joined(self.spelling)
+                };
                 let Self { is_object, is_concrete, is_text, .. } = self;
-                return Self { is_object, is_concrete, is_text, shape, ..Self::default() };
+                return Self { is_object, is_concrete, is_text, spelling, ..Self::default() };
             }
             Append(_) => {
                 self.descend(false);
-                self.shape = Shape::default();
+                self.spelling = PathSpelling::default();
             }
             Join(_) | ToPathWith(_) | JoinPath(_) | Divide(_) => {
                 self.descend(op.segments().iter().all(Segment::is_plain_name));
-                self.shape =
-                    segments.iter().fold(self.shape, |shape, next| shape.joined(next.shape));
+                self.spelling = segments
+                    .iter()
+                    .fold(self.spelling, |spelling, next| spelling.joined(next.spelling));
             }
         }
         self
@@ -153,7 +161,7 @@ impl PathFacts {
         }
         self.is_spelt_by_pathlib = self.is_object;
         if self.is_object {
-            self.shape = self.shape.tidied();
+            self.spelling = self.spelling.tidied();
         }
         self
     }
@@ -189,7 +197,7 @@ impl<'a> Paths<'a> {
 
     fn facts_after(&self, facts: PathFacts, op: &PathOp<'a>) -> PathFacts {
         let of_segment = |segment: &Segment<'a>| match (&segment.value, segment.origin) {
-            (Some(value), _) => PathFacts::of_text(Shape::of_sketch(value)),
+            (Some(value), _) => PathFacts::of_text(PathSpelling::of_sketch(value)),
             (None, Some(node)) if !segment.is_unpacked() => self.facts_of_operand(node),
             _ => PathFacts::default(),
         };
@@ -216,7 +224,10 @@ impl<'a> Paths<'a> {
                 leads_to_file: true,
                 absolute: self.target >= Version(9),
                 looks_like_path: true,
-                ..PathFacts::of_text(Shape { has_plain_suffix: true, ..Shape::tidy() })
+                ..PathFacts::of_text(PathSpelling {
+                    has_plain_suffix: true,
+                    ..PathSpelling::tidy()
+                })
             };
         }
         let followed = variables.checked_sub(1).and_then(|left| self.follow(base, left));
@@ -274,10 +285,10 @@ impl<'a> Paths<'a> {
     /// What the text and the type of an expression show, without following other paths.
     fn facts_of_operand(&self, node: Node<'a>) -> PathFacts {
         match self.sketch(node, DEEPEST_SKETCH) {
-            Some(sketch) => PathFacts::of_text(Shape::of_sketch(&sketch)),
+            Some(sketch) => PathFacts::of_text(PathSpelling::of_sketch(&sketch)),
             None => {
-                let shape = Shape::tidy_if(self.is_listed_name(node.bare()));
-                self.with_type_of(node, PathFacts { shape, ..PathFacts::default() })
+                let spelling = PathSpelling::tidy_if(self.is_listed_name(node.bare()));
+                self.with_type_of(node, PathFacts { spelling, ..PathFacts::default() })
             }
         }
     }
@@ -299,7 +310,8 @@ impl<'a> Paths<'a> {
         let after = |inner: Node<'a>, op: PathOp| {
             Some(self.facts_of_expression(inner, variables)?.after(&op, &[]))
         };
-        let working_directory = PathFacts::of_text(Shape::default()).after(&PathOp::Abspath, &[]);
+        let working_directory =
+            PathFacts::of_text(PathSpelling::default()).after(&PathOp::Abspath, &[]);
         match (self.names.library(function).as_ref().map(QualifiedName::parts), &arguments[..]) {
             (Some(["os", "getcwd"]), []) => Some(working_directory),
             (Some(["pathlib", "Path", "cwd"]), []) => {

@@ -3,7 +3,7 @@
 mod chain;
 mod facts;
 mod functions;
-mod shape;
+mod spelling;
 mod uses;
 
 use std::rc::Rc;

@@ -2,7 +2,7 @@
 
 use super::Paths;
 use super::functions::{Need, Outcome, PATH_FUNCTIONS, Parameter, PathFunction};
-use super::shape::{read_format_template, read_percent_template, sketch_of_string};
+use super::spelling::{read_format_template, read_percent_template, sketch_of_string};
 use crate::syntax::{Access, Kind, Literal, Node, StatementKind};
 
 /// Each argument looks at all the others, so a longer call is not examined.

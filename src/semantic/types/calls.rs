@@ -1,7 +1,7 @@
 //! The value of a call.
 
 use super::definitions::Definition;
-use super::value::Shape;
+use super::value::Detail;
 use super::{Type, Types, Value};
 use crate::semantic::classes::Member;
 use crate::semantic::symbol::Symbol;
@@ -52,7 +52,7 @@ impl<'a> Types<'a> {
 
     fn new_instance(&self, class: Node<'a>) -> Value<'a> {
         if self.classes.builds_plain_instance(class) {
-            return Value { kinds: Type::OBJECT, shape: Shape::Instance(class) };
+            return Value { kinds: Type::OBJECT, detail: Detail::Instance(class) };
         }
         // A class that is written so may not have a `__new__`.
         let is_named_tuple = class.class_arguments().any(|base| {

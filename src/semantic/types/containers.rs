@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::value::Shape;
+use super::value::Detail;
 use super::{Type, Types, Value};
 use crate::semantic::Answer;
 use crate::semantic::library::{self, Class, Use};
@@ -66,7 +66,7 @@ impl<'a> Types<'a> {
         if owner.library_class() == Some(Class::Match) {
             return library::method(&owner, "group", 1).unwrap_or(Value::UNKNOWN);
         }
-        if let (Shape::Tuple(parts), Some(position)) = (&owner.shape, index.as_index()) {
+        if let (Detail::Tuple(parts), Some(position)) = (&owner.detail, index.as_index()) {
             return parts.get(position).cloned().unwrap_or(Value::UNKNOWN);
         }
         // An index of unknown type may be a slice.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::value::Shape;
+use super::value::Detail;
 use super::{Type, Types, Value};
 use crate::semantic::Answer;
 use crate::semantic::library;
@@ -71,7 +71,7 @@ impl<'a> Types<'a> {
     /// The project is searched only if there is something to lose.
     fn unless_rebound(&self, variable: &Variable<'a>, value: Value<'a>) -> Value<'a> {
         let has_nothing_to_lose =
-            value.kinds.contains(Type::UNKNOWN) && value.shape == Shape::Plain;
+            value.kinds.contains(Type::UNKNOWN) && value.detail == Detail::Plain;
         if has_nothing_to_lose || value.kinds.has_no_value() {
             return value;
         }
@@ -196,7 +196,7 @@ impl<'a> Types<'a> {
         if actual.kinds.is_unknown() {
             return declared.or(actual.kinds & Type::FRACTION);
         }
-        if declared.shape == Shape::Plain {
+        if declared.detail == Detail::Plain {
             actual
         } else {
             Value { kinds: actual.kinds, ..declared }
@@ -222,7 +222,7 @@ impl<'a> Types<'a> {
             && let Some(class) = self.classes.class_of_receiver(parameter)
         {
             if self.classes.receives_class(parameter.root()) {
-                return Value { kinds: Type::OBJECT, shape: Shape::Class(class) };
+                return Value { kinds: Type::OBJECT, detail: Detail::Class(class) };
             }
             return self.instance_of(class);
         }

@@ -1,6 +1,6 @@
 //! The value of an expression, from the values of its parts.
 
-use super::value::Shape;
+use super::value::Detail;
 use super::{Type, Types, Value};
 use crate::semantic::library::Class;
 use crate::syntax::{Kind, Literal, Node};
@@ -51,7 +51,7 @@ impl<'a> Types<'a> {
             Kind::Binary | Kind::AugmentedAssign => self.evaluate_binary(node),
             Kind::Comparison => self.evaluate_comparison(node),
             Kind::Await => match self.evaluate_part(node.operand()) {
-                Value { shape: Shape::Awaitable(result), .. } => (*result).clone(),
+                Value { detail: Detail::Awaitable(result), .. } => (*result).clone(),
                 pending if pending.kinds.has_no_value() => pending,
                 _ => Value::UNKNOWN,
             },

@@ -1,6 +1,6 @@
 //! The value of an attribute.
 
-use super::value::Shape;
+use super::value::Detail;
 use super::{Type, Types, Value};
 use crate::semantic::classes::Member;
 use crate::semantic::library;
@@ -26,7 +26,7 @@ impl<'a> Types<'a> {
         if owner.kinds.is(Type::NONE) {
             return Value::NOTHING;
         }
-        let is_on_class = matches!(owner.shape, Shape::Class(_));
+        let is_on_class = matches!(owner.detail, Detail::Class(_));
         match self.member_of(&owner, node) {
             Some(Member::Field(field))
                 if !is_on_class || self.classes.is_stored_on_class(field) =>
@@ -42,7 +42,7 @@ impl<'a> Types<'a> {
     pub(super) fn evaluate_owner(&self, object: Node<'a>) -> Value<'a> {
         match self.names.definition(object) {
             Some(class) if class.is(crate::syntax::Kind::Class) => {
-                Value { kinds: Type::OBJECT, shape: Shape::Class(class) }
+                Value { kinds: Type::OBJECT, detail: Detail::Class(class) }
             }
             _ => self.evaluate(object),
         }
@@ -50,7 +50,7 @@ impl<'a> Types<'a> {
 
     /// What the class of `owner` declares about `attribute`.
     pub(super) fn member_of(&self, owner: &Value<'a>, attribute: Node<'a>) -> Option<Member<'a>> {
-        let (Shape::Instance(class) | Shape::Class(class)) = owner.shape else { return None };
+        let (Detail::Instance(class) | Detail::Class(class)) = owner.detail else { return None };
         let (_, name) = attribute.as_attribute()?;
         let source = attribute.source();
         self.classes.member(class, &source.mangle(name, source[attribute.statement()].scope()))
@@ -80,7 +80,7 @@ impl<'a> Types<'a> {
             || node
                 .as_call()
                 .is_some_and(|(function, _)| self.names.builtin(function) == Some("type"))
-            || matches!(self.evaluate_owner(node).shape, Shape::Class(_))
+            || matches!(self.evaluate_owner(node).detail, Detail::Class(_))
     }
 
     /// An instance of a class or of any subclass. Only a builtin base rules out that it is a tuple.
@@ -90,6 +90,6 @@ impl<'a> Types<'a> {
             ancestry.library_bases.iter().map(library::annotated).find(|kinds| !kinds.is_unknown());
         // Such a class may redefine what its base does, so it counts as something else as well.
         let kinds = by_base.map_or(Type::UNKNOWN, |kinds| (kinds - Type::FRACTION) | Type::OBJECT);
-        Value { kinds, shape: Shape::Instance(class) }
+        Value { kinds, detail: Detail::Instance(class) }
     }
 }

@@ -13,11 +13,11 @@ const DEEPEST_CONTENTS: usize = 3;
 pub struct Value<'a> {
     pub kinds: Type,
     /// It describes every kind of the value but `None`.
-    pub(super) shape: Shape<'a>,
+    pub(super) detail: Detail<'a>,
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Shape<'a> {
+pub(super) enum Detail<'a> {
     Plain,
     /// An instance of the class with this header, or of a subclass.
     Instance(Node<'a>),
@@ -58,16 +58,16 @@ impl<'a> Value<'a> {
     pub const NOTHING: Self = Self::of(Type::empty());
 
     pub const fn of(kinds: Type) -> Self {
-        Self { kinds, shape: Shape::Plain }
+        Self { kinds, detail: Detail::Plain }
     }
 
     pub fn of_library_class(class: Class) -> Self {
-        Self { kinds: Type::OBJECT, shape: Shape::Library(class) }
+        Self { kinds: Type::OBJECT, detail: Detail::Library(class) }
     }
 
     pub fn tuple(parts: Vec<Self>) -> Self {
         let parts = parts.into_iter().map(|part| part.cut_to(DEEPEST_CONTENTS - 1)).collect();
-        Self { kinds: Type::TUPLE, shape: Shape::Tuple(parts) }
+        Self { kinds: Type::TUPLE, detail: Detail::Tuple(parts) }
     }
 
     pub fn iterable(kinds: Type, item: Self) -> Self {
@@ -84,26 +84,26 @@ impl<'a> Value<'a> {
 
     fn container(kinds: Type, item: Self, lookup: Lookup<'a>) -> Self {
         let container = Container { item, lookup, is_trusted: kinds == Type::TUPLE };
-        Self { kinds, shape: Shape::Container(Rc::new(container)) }.cut_to(DEEPEST_CONTENTS)
+        Self { kinds, detail: Detail::Container(Rc::new(container)) }.cut_to(DEEPEST_CONTENTS)
     }
 
     pub fn trusted(mut self) -> Self {
-        if let Shape::Container(container) = &mut self.shape {
+        if let Detail::Container(container) = &mut self.detail {
             Rc::make_mut(container).is_trusted = true;
         }
         self
     }
 
     pub fn library_class(&self) -> Option<Class> {
-        match self.shape {
-            Shape::Library(class) => Some(class),
+        match self.detail {
+            Detail::Library(class) => Some(class),
             _ => None,
         }
     }
 
     pub fn class(&self) -> Option<Node<'a>> {
-        match self.shape {
-            Shape::Instance(class) => Some(class),
+        match self.detail {
+            Detail::Instance(class) => Some(class),
             _ => None,
         }
     }
@@ -119,14 +119,14 @@ impl<'a> Value<'a> {
     /// A value that may be either of two.
     pub fn join(self, other: &Self) -> Self {
         let kinds = self.kinds | other.kinds;
-        let shape = if other.kinds.is(Type::NONE) {
-            self.shape
+        let detail = if other.kinds.is(Type::NONE) {
+            self.detail
         } else if self.kinds.is(Type::NONE) {
-            other.shape.clone()
+            other.detail.clone()
         } else {
-            join_shapes(&self, other)
+            join_details(&self, other)
         };
-        Self { kinds, shape }
+        Self { kinds, detail }
     }
 
     pub fn any_of(values: impl IntoIterator<Item = Self>) -> Self {
@@ -136,10 +136,10 @@ impl<'a> Value<'a> {
     /// What iterating over it gives.
     pub fn item(&self) -> Self {
         let kinds = self.kinds - Type::NONE;
-        match &self.shape {
+        match &self.detail {
             _ if kinds.has_no_value() => Self::NOTHING,
-            Shape::Tuple(parts) => Self::any_of(parts.iter().cloned()),
-            Shape::Container(container) => container.item.clone(),
+            Detail::Tuple(parts) => Self::any_of(parts.iter().cloned()),
+            Detail::Container(container) => container.item.clone(),
             _ if kinds.is(Type::STR) => kinds.into(),
             _ if kinds.is(Type::BYTES) => Type::INT.into(),
             _ => Self::UNKNOWN,
@@ -148,16 +148,16 @@ impl<'a> Value<'a> {
 
     /// One of the `count` parts that it unpacks into.
     pub fn part(&self, position: usize, count: usize) -> Self {
-        match &self.shape {
-            Shape::Tuple(parts) if parts.len() == count => parts[position].clone(),
+        match &self.detail {
+            Detail::Tuple(parts) if parts.len() == count => parts[position].clone(),
             _ => self.item(),
         }
     }
 
     /// The values of a mapping.
     pub fn mapped(&self) -> Option<&Self> {
-        match &self.shape {
-            Shape::Container(container) => match &container.lookup {
+        match &self.detail {
+            Detail::Container(container) => match &container.lookup {
                 Lookup::ByKey(value) => Some(value),
                 _ => None,
             },
@@ -166,17 +166,17 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_sequence(&self) -> bool {
-        match &self.shape {
-            Shape::Tuple(_) => true,
-            Shape::Container(container) => container.lookup == Lookup::ByPosition,
+        match &self.detail {
+            Detail::Tuple(_) => true,
+            Detail::Container(container) => container.lookup == Lookup::ByPosition,
             _ => false,
         }
     }
 
     /// What is still known once other code can reach the value, and so put anything into its lists.
     pub fn shared(self) -> Self {
-        match &self.shape {
-            Shape::Container(container) if !container.is_trusted => self.kinds.into(),
+        match &self.detail {
+            Detail::Container(container) if !container.is_trusted => self.kinds.into(),
             _ => self.with_shared_contents(),
         }
     }
@@ -187,39 +187,41 @@ impl<'a> Value<'a> {
     }
 
     fn cut_to(self, depth: usize) -> Self {
-        match (depth, &self.shape) {
-            (0, Shape::Tuple(_) | Shape::Container(_) | Shape::Awaitable(_)) => self.kinds.into(),
+        match (depth, &self.detail) {
+            (0, Detail::Tuple(_) | Detail::Container(_) | Detail::Awaitable(_)) => {
+                self.kinds.into()
+            }
             _ => self.map_contents(&|inner| inner.cut_to(depth - 1)),
         }
     }
 
     pub(super) fn awaitable(result: Self) -> Self {
         let result = Rc::new(result.cut_to(DEEPEST_CONTENTS - 1));
-        Self { kinds: Type::OBJECT, shape: Shape::Awaitable(result) }
+        Self { kinds: Type::OBJECT, detail: Detail::Awaitable(result) }
     }
 
     fn map_contents(self, change: &dyn Fn(Self) -> Self) -> Self {
-        let shape = match self.shape {
-            Shape::Tuple(parts) => Shape::Tuple(parts.iter().cloned().map(change).collect()),
-            Shape::Awaitable(result) => Shape::Awaitable(Rc::new(change((*result).clone()))),
-            Shape::Container(container) => {
+        let detail = match self.detail {
+            Detail::Tuple(parts) => Detail::Tuple(parts.iter().cloned().map(change).collect()),
+            Detail::Awaitable(result) => Detail::Awaitable(Rc::new(change((*result).clone()))),
+            Detail::Container(container) => {
                 let Container { item, lookup, is_trusted } = (*container).clone();
                 let lookup = match lookup {
                     Lookup::ByKey(value) => Lookup::ByKey(change(value)),
                     other => other,
                 };
-                Shape::Container(Rc::new(Container { item: change(item), lookup, is_trusted }))
+                Detail::Container(Rc::new(Container { item: change(item), lookup, is_trusted }))
             }
             other => other,
         };
-        Self { kinds: self.kinds, shape }
+        Self { kinds: self.kinds, detail }
     }
 
     /// A tuple of fixed length seen as a container.
     fn as_container(&self) -> Option<Container<'a>> {
-        match &self.shape {
-            Shape::Container(container) => Some((**container).clone()),
-            Shape::Tuple(_) => {
+        match &self.detail {
+            Detail::Container(container) => Some((**container).clone()),
+            Detail::Tuple(_) => {
                 Some(Container { item: self.item(), lookup: Lookup::ByPosition, is_trusted: true })
             }
             _ => None,
@@ -227,20 +229,20 @@ impl<'a> Value<'a> {
     }
 }
 
-fn join_shapes<'a>(first: &Value<'a>, second: &Value<'a>) -> Shape<'a> {
-    match (&first.shape, &second.shape) {
+fn join_details<'a>(first: &Value<'a>, second: &Value<'a>) -> Detail<'a> {
+    match (&first.detail, &second.detail) {
         (same, other) if same == other => return same.clone(),
-        (Shape::Tuple(ours), Shape::Tuple(theirs)) if ours.len() == theirs.len() => {
+        (Detail::Tuple(ours), Detail::Tuple(theirs)) if ours.len() == theirs.len() => {
             let parts = ours.iter().zip(theirs.iter()).map(|(our, their)| our.clone().join(their));
-            return Shape::Tuple(parts.collect());
+            return Detail::Tuple(parts.collect());
         }
-        (Shape::Awaitable(ours), Shape::Awaitable(theirs)) => {
-            return Shape::Awaitable(Rc::new((**ours).clone().join(theirs)));
+        (Detail::Awaitable(ours), Detail::Awaitable(theirs)) => {
+            return Detail::Awaitable(Rc::new((**ours).clone().join(theirs)));
         }
         _ => {}
     }
     let (Some(ours), Some(theirs)) = (first.as_container(), second.as_container()) else {
-        return Shape::Plain;
+        return Detail::Plain;
     };
     let lookup = match (ours.lookup, &theirs.lookup) {
         (Lookup::ByPosition, Lookup::ByPosition) => Lookup::ByPosition,
@@ -248,5 +250,5 @@ fn join_shapes<'a>(first: &Value<'a>, second: &Value<'a>) -> Shape<'a> {
         _ => Lookup::Unknown,
     };
     let is_trusted = ours.is_trusted && theirs.is_trusted;
-    Shape::Container(Rc::new(Container { item: ours.item.join(&theirs.item), lookup, is_trusted }))
+    Detail::Container(Rc::new(Container { item: ours.item.join(&theirs.item), lookup, is_trusted }))
 }

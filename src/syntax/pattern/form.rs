@@ -1,7 +1,7 @@
 //! A pattern as a tree of its own, which threads can share.
 
 use super::SIGIL;
-use super::piece::{Piece, pieces};
+use super::element::{Element, elements};
 use super::snippet::global_name;
 use crate::syntax::{Kind, Node};
 
@@ -62,15 +62,15 @@ impl Form {
         {
             return Self::Literal { opening: [literal.prefix, literal.quote].concat(), body };
         }
-        let parts = pieces(node).into_iter().map(|piece| Self::of_piece(piece, resolves));
+        let parts = elements(node).into_iter().map(|element| Self::of_element(element, resolves));
         Self::Node(node.kind(), parts.collect())
     }
 
-    fn of_piece(piece: Piece, resolves: bool) -> Self {
-        match piece {
-            Piece::Child(child) => Self::of(child, resolves),
+    fn of_element(element: Element, resolves: bool) -> Self {
+        match element {
+            Element::Child(child) => Self::of(child, resolves),
             // A part of a module's path, as in `from old.$MODULE import x`.
-            Piece::Token(_, text) => {
+            Element::Token(_, text) => {
                 variable(text).map_or_else(|| Self::Token(text.to_owned()), Self::Variable)
             }
         }

@@ -1,7 +1,7 @@
 //! Compares a form with a node, and backtracks over the lengths of `$$$` runs.
 
+use super::element::{Element, elements, is_same_code};
 use super::form::{Count, Form, Variable};
-use super::piece::{Piece, is_same_code, pieces};
 use super::{Capture, Match, Resolve};
 use crate::syntax::lexer::code_tokens;
 use crate::syntax::{Kind, Node, TokenKind, is_keyword, is_word_char};
@@ -22,7 +22,7 @@ pub(super) fn try_match<'a>(
         resolved: Vec::new(),
         splits: 0,
     };
-    if !matcher.piece(form, Piece::Child(node)) {
+    if !matcher.element(form, Element::Child(node)) {
         return None;
     }
     let Matcher { bindings, displaced, resolved, .. } = matcher;
@@ -32,7 +32,7 @@ pub(super) fn try_match<'a>(
 
 struct Binding<'f, 'a> {
     name: &'f str,
-    pieces: Vec<Piece<'a>>,
+    elements: Vec<Element<'a>>,
 }
 
 struct Matcher<'f, 'a> {
@@ -57,33 +57,33 @@ impl<'f, 'a> Matcher<'f, 'a> {
         is_match
     }
 
-    fn piece(&mut self, form: &'f Form, piece: Piece<'a>) -> bool {
-        match (form, piece) {
-            (Form::Token(expected), Piece::Token(_, text)) => expected == text,
-            (Form::Node(kind, parts), Piece::Child(node)) if node.is(*kind) => {
+    fn element(&mut self, form: &'f Form, element: Element<'a>) -> bool {
+        match (form, element) {
+            (Form::Token(expected), Element::Token(_, text)) => expected == text,
+            (Form::Node(kind, parts), Element::Child(node)) if node.is(*kind) => {
                 self.node(parts, node)
             }
-            (Form::Path(path), Piece::Child(node)) if self.names.is(node, path) => {
+            (Form::Path(path), Element::Child(node)) if self.names.is(node, path) => {
                 self.resolved.push(node);
                 true
             }
-            (Form::Literal { opening, body }, Piece::Child(node)) if node.is(Kind::String) => {
+            (Form::Literal { opening, body }, Element::Child(node)) if node.is(Kind::String) => {
                 self.literal(opening, body, node)
             }
-            (Form::Variable(variable), Piece::Child(node)) => {
+            (Form::Variable(variable), Element::Child(node)) => {
                 // `import *` names nothing.
-                !(node.is(Kind::Alias) && node.text() == "*") && self.bind(variable, &[piece])
+                !(node.is(Kind::Alias) && node.text() == "*") && self.bind(variable, &[element])
             }
-            (Form::Variable(variable), Piece::Token(_, text)) => {
+            (Form::Variable(variable), Element::Token(_, text)) => {
                 let is_name = text.chars().all(is_word_char) && !is_keyword(text);
-                is_name && self.bind(variable, &[piece])
+                is_name && self.bind(variable, &[element])
             }
             _ => false,
         }
     }
 
     fn node(&mut self, parts: &'f [Form], node: Node<'a>) -> bool {
-        let row = pieces(node);
+        let row = elements(node);
         let in_order: Vec<_> = parts.iter().collect();
         if self.undone_on_failure(|this| this.row(&in_order, &row)) {
             return true;
@@ -93,7 +93,7 @@ impl<'f, 'a> Matcher<'f, 'a> {
     }
 
     /// Matches each keyword of the pattern by its name, and then the other arguments in order.
-    fn call_in_any_order(&mut self, parts: &'f [Form], mut row: Vec<Piece<'a>>) -> bool {
+    fn call_in_any_order(&mut self, parts: &'f [Form], mut row: Vec<Element<'a>>) -> bool {
         let mut others = Vec::new();
         for part in parts {
             let Some(name) = part.keyword() else {
@@ -101,35 +101,35 @@ impl<'f, 'a> Matcher<'f, 'a> {
                 continue;
             };
             let has_name = |node: Node| node.as_keyword().is_some_and(|(label, _)| label == name);
-            let Some(index) = row.iter().position(|piece| piece.node().is_some_and(has_name))
+            let Some(index) = row.iter().position(|element| element.node().is_some_and(has_name))
             else {
                 return false;
             };
             let argument = row.remove(index);
             self.displaced.extend(argument.node());
-            if !self.piece(part, argument) {
+            if !self.element(part, argument) {
                 return false;
             }
         }
         self.row(&others, &row)
     }
 
-    fn row(&mut self, mut forms: &[&'f Form], mut row: &[Piece<'a>]) -> bool {
+    fn row(&mut self, mut forms: &[&'f Form], mut row: &[Element<'a>]) -> bool {
         while let [form, later_forms @ ..] = forms {
             if let Some(variable) = form.as_run() {
                 return self.run(variable, later_forms, row);
             }
-            let [piece, later_pieces @ ..] = row else { return false };
-            if !self.piece(form, *piece) {
+            let [element, later_elements @ ..] = row else { return false };
+            if !self.element(form, *element) {
                 return false;
             }
-            (forms, row) = (later_forms, later_pieces);
+            (forms, row) = (later_forms, later_elements);
         }
         row.is_empty()
     }
 
     /// Gives `variable` the shortest start of `row` that lets the `later` forms match the rest.
-    fn run(&mut self, variable: &'f Variable, later: &[&'f Form], row: &[Piece<'a>]) -> bool {
+    fn run(&mut self, variable: &'f Variable, later: &[&'f Form], row: &[Element<'a>]) -> bool {
         let needed_later = later.iter().filter(|form| form.as_run().is_none()).count();
         let Some(longest) = row.len().checked_sub(needed_later) else {
             return false;
@@ -161,36 +161,36 @@ impl<'f, 'a> Matcher<'f, 'a> {
         }
         let start = node.span().start + opening.len();
         let body = Span::new(start, start + literal.body.len());
-        self.bind(variable, &[Piece::Token(body, literal.body)])
+        self.bind(variable, &[Element::Token(body, literal.body)])
     }
 
     /// A metavariable that comes twice must match the same code.
-    fn bind(&mut self, variable: &'f Variable, pieces: &[Piece<'a>]) -> bool {
+    fn bind(&mut self, variable: &'f Variable, elements: &[Element<'a>]) -> bool {
         let Some(name) = variable.name.as_deref() else { return true };
         if let Some(earlier) = self.bindings.iter().find(|binding| binding.name == name) {
-            return is_same_code(&earlier.pieces, pieces);
+            return is_same_code(&earlier.elements, elements);
         }
-        self.bindings.push(Binding { name, pieces: pieces.to_vec() });
+        self.bindings.push(Binding { name, elements: elements.to_vec() });
         true
     }
 }
 
 impl<'a> Binding<'_, 'a> {
     fn capture(&self, displaced: &[Node]) -> Capture<'a> {
-        let are_neighbours = |left: &Piece, right: &Piece| {
+        let are_neighbours = |left: &Element, right: &Element| {
             let gap = Span::new(left.span().end, right.span().start);
             !displaced.iter().any(|keyword| gap.covers(keyword.span()))
         };
-        let span_of = |run: &[Piece]| run[0].span().join(run[run.len() - 1].span());
-        let node = match self.pieces[..] {
-            [Piece::Child(node)] if node.is(Kind::Annotation) => node.first_child(),
+        let span_of = |run: &[Element]| run[0].span().join(run[run.len() - 1].span());
+        let node = match self.elements[..] {
+            [Element::Child(node)] if node.is(Kind::Annotation) => node.first_child(),
             [only] => only.node(),
             _ => None,
         };
-        let last_item = self.pieces.last().and_then(|piece| piece.node());
+        let last_item = self.elements.last().and_then(|element| element.node());
         Capture {
             name: self.name.to_owned(),
-            runs: self.pieces.chunk_by(are_neighbours).map(span_of).collect(),
+            runs: self.elements.chunk_by(are_neighbours).map(span_of).collect(),
             node,
             has_trailing_comma: last_item.is_some_and(has_trailing_comma),
         }

@@ -1,8 +1,8 @@
 //! Patterns in ast-grep's syntax, matched against our own trees. `template` splices the captures.
 
+mod element;
 mod form;
 mod matcher;
-mod piece;
 mod snippet;
 
 pub(super) use snippet::{SIGIL, expression_of, global_name, parse_snippet};

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Job;
-use super::piece::{Fate, Piece, Start};
+use super::expression::{PathExpression, Sink, Start};
 use super::variables::{VariableId, Variables};
 use super::web::Web;
 use crate::evidence::Probe;
@@ -20,11 +20,11 @@ pub fn of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, web: &Web<'_, 'a>) -
             review.doubts.add(Doubt::about(Fact::NotImported, candidate.target).with_values([]));
         }
     }
-    for (piece, _) in &web.pieces {
-        review.doubts.extend(piece.doubts.clone());
-        review.check_types(piece);
-        review.check_steps(piece);
-        review.check_fate(piece);
+    for (path, _) in &web.paths {
+        review.doubts.extend(path.doubts.clone());
+        review.check_types(path);
+        review.check_steps(path);
+        review.check_sink(path);
     }
     review.check_patches();
     review.doubts
@@ -40,31 +40,31 @@ struct Review<'r, 'a> {
 }
 
 impl<'a> Review<'_, 'a> {
-    /// The variable that a piece starts from, if it becomes a `Path`.
-    fn path_variable(&self, piece: &Piece) -> Option<VariableId> {
-        match piece.start {
+    /// The variable that an expression starts from, if it becomes a `Path`.
+    fn path_variable(&self, path: &PathExpression) -> Option<VariableId> {
+        match path.start {
             Start::Variable(id) if self.web.has_variable(id) => Some(id),
             _ => None,
         }
     }
 
     /// A doubt about the value that the step at `index` starts from.
-    fn note(&mut self, fact: Fact, piece: &Piece<'a>, index: usize) {
-        let is_last = index == piece.chain.steps.len();
-        let doubt = match piece.chain.operand_of(index) {
+    fn note(&mut self, fact: Fact, path: &PathExpression<'a>, index: usize) {
+        let is_last = index == path.chain.steps.len();
+        let doubt = match path.chain.operand_of(index) {
             Some(value) => Doubt::about(fact, value.bare()),
-            None if is_last => Doubt::about(fact, piece.node),
+            None if is_last => Doubt::about(fact, path.node),
             // Another path rule made this value, so a run cannot look at it.
-            None => Doubt::about(fact, piece.chain.base).with_values([]),
+            None => Doubt::about(fact, path.chain.base).with_values([]),
         };
         self.doubts.add(doubt);
     }
 
     /// Like [`Self::note`], for a fact about the text alone. For a variable, a run can check it
     /// where the value is stored, even if it never reaches this read.
-    fn note_about_text(&mut self, fact: Fact, piece: &Piece<'a>, index: usize) {
-        let Some(id) = self.path_variable(piece).filter(|_| index == 0) else {
-            return self.note(fact, piece, index);
+    fn note_about_text(&mut self, fact: Fact, path: &PathExpression<'a>, index: usize) {
+        let Some(id) = self.path_variable(path).filter(|_| index == 0) else {
+            return self.note(fact, path, index);
         };
         if self.noted.insert((fact, id)) {
             let candidate = &self.variables[id];
@@ -74,30 +74,30 @@ impl<'a> Review<'_, 'a> {
     }
 
     /// Checks that `Path(text)` does for `need` what the text did, before the step at `index`.
-    fn require(&mut self, need: Need, piece: &Piece<'a>, index: usize) {
-        let facts = piece.facts[index];
+    fn require(&mut self, need: Need, path: &PathExpression<'a>, index: usize) {
+        let facts = path.facts[index];
         if facts.meets(need) != Answer::Yes {
             let fact = if need == Need::Spelling { Fact::TidyPath } else { Fact::EndsInName };
-            self.note_about_text(fact, piece, index);
+            self.note_about_text(fact, path, index);
         }
-        if need == Need::Spelling && facts.shape.has_slash {
-            self.note_about_text(Fact::AnySeparator, piece, index);
+        if need == Need::Spelling && facts.spelling.has_slash {
+            self.note_about_text(Fact::AnySeparator, path, index);
         }
     }
 
     /// `os.path` takes more kinds of value than `Path` does.
-    fn check_types(&mut self, piece: &Piece<'a>) {
+    fn check_types(&mut self, path: &PathExpression<'a>) {
         let formats = &self.job.context.analysis.formats;
-        let is_new_path = self.path_variable(piece).is_none();
+        let is_new_path = self.path_variable(path).is_none();
         // Bytes would have failed at the first step that meets text.
-        if is_new_path && !piece.result().is_text {
-            self.note(Fact::TextPath, piece, 0);
+        if is_new_path && !path.result().is_text {
+            self.note(Fact::TextPath, path, 0);
         }
         // Before 3.12 `Path` calls `str`, which gives `Folder.CACHE` where `join` takes the value.
         let calls_str = self.job.context.settings.target < Version(12);
-        let joins = piece.chain.steps.iter().filter(|step| step.op.is_os_call());
+        let joins = path.chain.steps.iter().filter(|step| step.op.is_os_call());
         let segments = joins.flat_map(|step| step.op.segments()).filter_map(|one| one.origin);
-        let base = is_new_path.then_some(piece.chain.base);
+        let base = is_new_path.then_some(path.chain.base);
         for operand in base.into_iter().chain(segments) {
             let is_odd = || formats.may_be_text_enum(operand) || formats.may_be_odd_text(operand);
             if calls_str && is_odd() {
@@ -106,43 +106,43 @@ impl<'a> Review<'_, 'a> {
         }
     }
 
-    fn check_steps(&mut self, piece: &Piece<'a>) {
+    fn check_steps(&mut self, path: &PathExpression<'a>) {
         let target = self.job.context.settings.target;
-        for (index, step) in piece.chain.steps.iter().enumerate() {
-            let before = piece.facts[index];
+        for (index, step) in path.chain.steps.iter().enumerate() {
+            let before = path.facts[index];
             match step.op {
-                PathOp::Dirname => self.require(Need::Target, piece, index),
-                PathOp::Abspath if !before.normalized => self.note(Fact::NoDotDot, piece, index),
+                PathOp::Dirname => self.require(Need::Target, path, index),
+                PathOp::Abspath if !before.normalized => self.note(Fact::NoDotDot, path, index),
                 PathOp::Realpath if !before.leads_to_file && target < Version(13) => {
-                    self.note(Fact::NoSymlinkLoop, piece, index);
+                    self.note(Fact::NoSymlinkLoop, path, index);
                 }
-                PathOp::Expanduser => self.note(Fact::KnownHome, piece, index),
+                PathOp::Expanduser => self.note(Fact::KnownHome, path, index),
                 _ => {}
             }
         }
     }
 
-    fn check_fate(&mut self, piece: &Piece<'a>) {
-        let (end, result) = (piece.chain.steps.len(), piece.result());
-        let need = match piece.fate {
-            Fate::Stored(id) if !self.web.has_variable(id) => Need::Spelling,
-            fate => fate.need(),
+    fn check_sink(&mut self, path: &PathExpression<'a>) {
+        let (end, result) = (path.chain.steps.len(), path.result());
+        let need = match path.sink {
+            Sink::Stored(id) if !self.web.has_variable(id) => Need::Spelling,
+            sink => sink.need(),
         };
-        self.require(need, piece, end);
+        self.require(need, path, end);
         let may_raise = !result.leads_to_file && self.job.context.settings.target < Version(14);
-        match piece.fate {
-            Fate::Method(_, method) if method.difference == Difference::RaisesMore && may_raise => {
-                self.note(Fact::Reachable, piece, end);
+        match path.sink {
+            Sink::Method(_, method) if method.difference == Difference::RaisesMore && may_raise => {
+                self.note(Fact::Reachable, path, end);
             }
             // `.rename(target)` ends by making a `Path` of the target.
-            Fate::Method(argument, method) if method.difference == Difference::ReturnsPath => {
+            Sink::Method(argument, method) if method.difference == Difference::ReturnsPath => {
                 let target = argument.call.last_child().unwrap_or(argument.call);
                 if !self.job.context.analysis.paths.facts_of(target).is_text {
                     self.doubts.note(Fact::TextPath, target);
                 }
             }
-            Fate::Split(..) if !result.shape.has_plain_suffix => {
-                self.note_about_text(Fact::PlainSuffix, piece, end);
+            Sink::Split(..) if !result.spelling.has_plain_suffix => {
+                self.note_about_text(Fact::PlainSuffix, path, end);
             }
             _ => {}
         }
@@ -152,7 +152,7 @@ impl<'a> Review<'_, 'a> {
     fn check_patches(&mut self) {
         let analysis = self.job.context.analysis;
         // Each call has its own doubt, since a run may meet the stand-in at only one of them.
-        for call in self.web.pieces.iter().flat_map(|(piece, _)| affected_calls(piece)) {
+        for call in self.web.paths.iter().flat_map(|(path, _)| affected_calls(path)) {
             let Some((function, _)) = call.as_call() else {
                 continue;
             };
@@ -170,20 +170,20 @@ impl<'a> Review<'_, 'a> {
     }
 }
 
-/// The calls that a piece takes away, or gives another type of argument.
-fn affected_calls<'a>(piece: &Piece<'a>) -> Vec<Node<'a>> {
-    let os_steps = piece.chain.steps.iter().filter(|step| step.op.is_os_call());
+/// The calls that an expression takes away, or gives another type of argument.
+fn affected_calls<'a>(path: &PathExpression<'a>) -> Vec<Node<'a>> {
+    let os_steps = path.chain.steps.iter().filter(|step| step.op.is_os_call());
     let mut calls: Vec<_> = os_steps.filter_map(|step| step.origin).collect();
-    if piece.start == Start::WorkingDirectory {
-        calls.push(piece.chain.base.bare());
+    if path.start == Start::WorkingDirectory {
+        calls.push(path.chain.base.bare());
     }
-    match piece.fate {
-        Fate::Method(argument, _) => calls.push(argument.call),
-        Fate::Split(whole, _) => {
-            calls.extend(piece.node.ancestors().take_while(|&outer| outer != whole));
+    match path.sink {
+        Sink::Method(argument, _) => calls.push(argument.call),
+        Sink::Split(whole, _) => {
+            calls.extend(path.node.ancestors().take_while(|&outer| outer != whole));
         }
-        Fate::Received(_, argument) => calls.extend(argument.map(|argument| argument.call)),
-        Fate::Stored(_) | Fate::Escapes => {}
+        Sink::Received(_, argument) => calls.extend(argument.map(|argument| argument.call)),
+        Sink::Stored(_) | Sink::Escapes => {}
     }
     calls
 }

@@ -7,16 +7,16 @@
 //! ```
 //!
 //! 1. `variables` finds the variables that could hold a `Path` in place of text.
-//! 2. `piece` reads each path expression with what becomes of it. The example has three.
-//! 3. `plan` works out the new steps of a piece, and the calls that it loses and gains.
-//! 4. `web` chooses the variables that are worth changing, and groups the pieces that they link.
+//! 2. `expression` reads each path expression with what becomes of it. The example has three.
+//! 3. `plan` works out the new steps of an expression, and the calls that it loses and gains.
+//! 4. `web` chooses the variables that are worth changing, and groups the expressions that they link.
 //! 5. `doubts` and `render` give each web its verdict and its fix.
 //!
 //! Every new value is `Path(old value)`. So the question at each use is only whether that serves
 //! as well as the old text did, and the answer depends on the use's [`Need`](crate::semantic::Need).
 
 mod doubts;
-mod piece;
+mod expression;
 mod plan;
 mod render;
 mod variables;
@@ -84,8 +84,8 @@ pub(super) fn check(context: &Context, rule: RuleId, chain_rules: ChainRules) ->
     let mut statements = job.candidates();
     let mut variables = Variables::find(&job, &statements);
     statements.extend(variables.statements());
-    let pieces = piece::read_all(&job, &variables, statements);
-    let webs = web::weave(&job, &mut variables, &pieces);
+    let paths = expression::read_all(&job, &variables, statements);
+    let webs = web::weave(&job, &mut variables, &paths);
     webs.iter().filter_map(|web| site_of(&job, &variables, web)).collect()
 }
 
@@ -110,7 +110,7 @@ pub(super) fn merge(
 }
 
 fn site_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, web: &Web<'_, 'a>) -> Option<Site> {
-    let first = web.first_piece()?;
+    let first = web.first_path()?;
     let message = match web.variables[..] {
         [] => format!("use `Path` instead of `{}`", callee_name(first.replaced())),
         [only] => format!("make `{}` a `Path`", variables[only].name),

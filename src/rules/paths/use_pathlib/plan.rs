@@ -1,6 +1,6 @@
-//! The steps that a piece has once it uses `Path`, and what that gains.
+//! The steps that an expression has once it uses `Path`, and what that gains.
 
-use super::piece::{Fate, Piece, Start};
+use super::expression::{PathExpression, Sink, Start};
 use crate::semantic::{PathFacts, PathOp, Segment, Step};
 
 /// The calls that a change takes away and adds.
@@ -40,12 +40,12 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// `becomes_path` says, by variable, which ones change their type.
-    pub fn new(piece: &Piece<'a>, becomes_path: &[bool]) -> Self {
+    pub fn new(path: &PathExpression<'a>, becomes_path: &[bool]) -> Self {
         let mut plan = Self { steps: Vec::new(), tally: Tally::default(), is_path: true };
-        let mut steps = piece.chain.steps.iter().zip(&piece.facts);
-        match piece.start {
+        let mut steps = path.chain.steps.iter().zip(&path.facts);
+        match path.start {
             Start::Variable(id) => plan.is_path = becomes_path[id],
-            Start::Other => plan.is_path = piece.facts[0].is_concrete,
+            Start::Other => plan.is_path = path.facts[0].is_concrete,
             Start::WorkingDirectory => plan.tally.lost += 1,
             // `Path.home()` stands for the base and its `expanduser`.
             Start::Home => plan.tally.lost += steps.by_ref().take(1).count(),
@@ -53,13 +53,13 @@ impl<'a> Plan<'a> {
         for (step, before) in steps {
             plan.take(step, *before);
         }
-        match piece.fate {
-            Fate::Stored(id) if becomes_path[id] => plan.make_path(),
-            Fate::Method(..) => plan.replace_call(1),
-            Fate::Split(_, member) => plan.replace_call(if member == "stem" { 2 } else { 1 }),
-            Fate::Received(..) => {}
-            Fate::Stored(_) | Fate::Escapes => {
-                if plan.is_path && !piece.result().is_object {
+        match path.sink {
+            Sink::Stored(id) if becomes_path[id] => plan.make_path(),
+            Sink::Method(..) => plan.replace_call(1),
+            Sink::Split(_, member) => plan.replace_call(if member == "stem" { 2 } else { 1 }),
+            Sink::Received(..) => {}
+            Sink::Stored(_) | Sink::Escapes => {
+                if plan.is_path && !path.result().is_object {
                     plan.add(PathOp::ToStr);
                     plan.tally.wrappers += 1;
                 }

@@ -1,9 +1,9 @@
-//! Writes a web's pieces, inner ones first, so that an outer piece takes in their new text.
+//! Writes a web's expressions, inner ones first, so that an outer expression takes in their new text.
 
 use std::collections::BTreeMap;
 
 use super::Job;
-use super::piece::{Fate, Piece, Start};
+use super::expression::{PathExpression, Sink, Start};
 use super::plan::Plan;
 use super::web::Web;
 use crate::fix::{Fix, Reason, Skip, on_one_line};
@@ -14,9 +14,9 @@ use crate::text::{Edit, apply};
 
 pub fn fix<'a>(job: &Job<'_, 'a>, web: &Web<'_, 'a>) -> Result<Fix, Reason> {
     let mut renderer = Renderer { writer: Writer::new(job.context), edits: BTreeMap::new() };
-    for (piece, plan) in web.pieces.iter().rev() {
+    for (path, plan) in web.paths.iter().rev() {
         if plan.changes_text() {
-            renderer.write(piece, plan)?;
+            renderer.write(path, plan)?;
         }
     }
     Ok(renderer.writer.finish(renderer.edits.into_values()))
@@ -24,23 +24,23 @@ pub fn fix<'a>(job: &Job<'_, 'a>, web: &Web<'_, 'a>) -> Result<Fix, Reason> {
 
 struct Renderer<'r, 'a> {
     writer: Writer<'r, 'a>,
-    /// By where they start. An edit leaves this once an outer piece has taken it in.
+    /// By where they start. An edit leaves this once an outer expression has taken it in.
     edits: BTreeMap<usize, Edit>,
 }
 
 impl<'a> Renderer<'_, 'a> {
-    fn write(&mut self, piece: &Piece<'a>, plan: &Plan<'a>) -> Result<(), Reason> {
-        let (mut code, steps) = self.start(piece, plan)?;
+    fn write(&mut self, path: &PathExpression<'a>, plan: &Plan<'a>) -> Result<(), Reason> {
+        let (mut code, steps) = self.start(path, plan)?;
         for step in steps {
             let op = self.with_new_text(step)?;
-            code = self.writer.apply(code, &op, piece.replaced())?;
+            code = self.writer.apply(code, &op, path.replaced())?;
         }
-        match piece.fate {
-            Fate::Method(argument, method) => code = code.dot(&self.method(argument, method)?),
-            Fate::Split(_, member) => code = code.dot(member),
-            Fate::Stored(_) | Fate::Received(..) | Fate::Escapes => {}
+        match path.sink {
+            Sink::Method(argument, method) => code = code.dot(&self.method(argument, method)?),
+            Sink::Split(_, member) => code = code.dot(member),
+            Sink::Stored(_) | Sink::Received(..) | Sink::Escapes => {}
         }
-        let edit = self.writer.replace(piece.replaced(), code, None)?;
+        let edit = self.writer.replace(path.replaced(), code, None)?;
         if self.edits.range(edit.span.start..edit.span.end).next().is_some() {
             return Err(Skip::PathHasNoPlace.into());
         }
@@ -48,21 +48,21 @@ impl<'a> Renderer<'_, 'a> {
         Ok(())
     }
 
-    /// The code that a piece starts from, and the steps that are left to write.
+    /// The code that an expression starts from, and the steps that are left to write.
     fn start<'p>(
         &mut self,
-        piece: &Piece<'a>,
+        path: &PathExpression<'a>,
         plan: &'p Plan<'a>,
     ) -> Result<(Code, &'p [Step<'a>]), Reason> {
-        let method = match piece.start {
+        let method = match path.start {
             Start::WorkingDirectory => "cwd()",
             Start::Home => "home()",
             Start::Variable(_) | Start::Other => {
                 // The first steps may stay as they were written.
-                let old_steps = &piece.chain.steps[..piece.untouched];
+                let old_steps = &path.chain.steps[..path.untouched];
                 let stays = |(old, new): &(&Step, &Step)| old.origin == new.origin;
                 let kept = old_steps.iter().zip(&plan.steps).take_while(stays).count();
-                let start = piece.chain.operand_of(kept).unwrap_or(piece.chain.base).bare();
+                let start = path.chain.operand_of(kept).unwrap_or(path.chain.base).bare();
                 let code = Code::new(self.text_of(start)?, start.precedence());
                 let code = if start.precedence() < Precedence::Lambda {
                     Code::atom(code.at_least(Precedence::Lambda))
@@ -72,11 +72,11 @@ impl<'a> Renderer<'_, 'a> {
                 return Ok((code, &plan.steps[kept..]));
             }
         };
-        let class = self.writer.spell("pathlib.Path", piece.replaced())?;
+        let class = self.writer.spell("pathlib.Path", path.replaced())?;
         Ok((Code::atom(class).dot(method), &plan.steps))
     }
 
-    /// A step whose segments have the text that inner pieces gave them.
+    /// A step whose segments have the text that inner expressions gave them.
     fn with_new_text(&mut self, step: &Step<'a>) -> Result<PathOp<'a>, Reason> {
         let mut op = step.op.clone();
         match &mut op {

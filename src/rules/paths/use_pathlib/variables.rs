@@ -207,7 +207,7 @@ fn values_written<'a>(job: &Job<'_, 'a>, write: Node<'a>) -> Result<Vec<Node<'a>
     };
     for &value in &values {
         let facts = job.context.analysis.paths.facts_of(value);
-        if facts.shape.is_tidy == Answer::No {
+        if facts.spelling.is_tidy == Answer::No {
             return Err(Skip::PathIsUntidy);
         }
         // Another write may be an alias, as in `top = here`.

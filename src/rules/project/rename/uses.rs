@@ -47,7 +47,7 @@ impl<'a> Renamer<'_, 'a> {
         }
         let mut importer = Importer::new(self.analysis);
         let edit = Edit::replace(dotted.span(), self.spell_new_name(dotted, &mut importer)?);
-        dotted.release(self.analysis, &mut importer);
+        dotted.drop_if_unused(self.analysis, &mut importer);
         if dotted.words.len() > 1 {
             dotted.doubt_if_patched(self.analysis, &mut doubts);
         }

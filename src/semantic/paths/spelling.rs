@@ -7,7 +7,7 @@ use crate::syntax::{Literal, Node, Part};
 pub(super) const GAP: char = '\0';
 
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct PathSpelling {
     /// `str(Path(text)) == text` on POSIX, and it is not `"."`.
     pub is_tidy: Answer,
     /// It is not empty, and ends in neither a slash nor a `.` part. The root counts too.
@@ -20,7 +20,7 @@ pub struct Shape {
     pub has_plain_suffix: bool,
 }
 
-impl Default for Shape {
+impl Default for PathSpelling {
     fn default() -> Self {
         Self {
             is_tidy: Answer::Unknown,
@@ -32,7 +32,7 @@ impl Default for Shape {
     }
 }
 
-impl Shape {
+impl PathSpelling {
     pub(super) fn tidy() -> Self {
         Self { is_tidy: Answer::Yes, ends_in_name: Answer::Yes, ..Self::default() }
     }
@@ -41,7 +41,7 @@ impl Shape {
         if is_tidy { Self::tidy() } else { Self::default() }
     }
 
-    /// The shape of a text whose unknown parts are each a [`GAP`].
+    /// The spelling of a text whose unknown parts are each a [`GAP`].
     pub(super) fn of_sketch(sketch: &str) -> Self {
         // A URL, or a path that is meant for Windows alone.
         if sketch.contains(['\\', ':']) {
@@ -73,7 +73,7 @@ impl Shape {
         }
     }
 
-    /// The shape of `os.path.join(self, last)`.
+    /// The spelling of `os.path.join(self, last)`.
     pub(super) fn joined(self, last: Self) -> Self {
         let is_tidy = match (self.is_tidy, last.is_tidy) {
             (Answer::No, _) | (_, Answer::No) => Answer::No,
@@ -88,7 +88,7 @@ impl Shape {
         }
     }
 
-    /// The shape of `str(Path(self))`.
+    /// The spelling of `str(Path(self))`.
     pub(super) fn tidied(self) -> Self {
         Self {
             has_dot_dot: self.has_dot_dot,

@@ -16,25 +16,25 @@ struct Users {
     last_start: usize,
 }
 
-pub(super) struct Releases<'a> {
+pub(super) struct SharedImports<'a> {
     source: &'a Source,
     /// For each name, the scopes with an import that mentions it.
     importers: FxHashMap<&'a str, FxHashSet<Scope>>,
     users: FxHashMap<(&'a str, Scope), Users>,
 }
 
-impl<'a> Releases<'a> {
+impl<'a> SharedImports<'a> {
     pub fn new(source: &'a Source, findings: impl IntoIterator<Item = &'a Finding>) -> Self {
-        let mut releases =
+        let mut shared_imports =
             Self { source, importers: FxHashMap::default(), users: FxHashMap::default() };
         for finding in findings {
             for name in
-                finding.site.verdict.fix().into_iter().flat_map(|fix| fix.imports.released())
+                finding.site.verdict.fix().into_iter().flat_map(|fix| fix.imports.maybe_unused())
             {
-                releases.add(name, finding.site.span);
+                shared_imports.add(name, finding.site.span);
             }
         }
-        releases
+        shared_imports
     }
 
     fn add(&mut self, name: &'a str, site: Span) {

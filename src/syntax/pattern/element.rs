@@ -5,12 +5,12 @@ use crate::syntax::{Kind, Node};
 use crate::text::Span;
 
 #[derive(Clone, Copy)]
-pub(super) enum Piece<'a> {
+pub(super) enum Element<'a> {
     Token(Span, &'a str),
     Child(Node<'a>),
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Element<'a> {
     pub fn span(self) -> Span {
         match self {
             Self::Token(span, _) => span,
@@ -26,11 +26,11 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// The pieces of a node, without comments and the commas that only separate.
-pub(super) fn pieces(node: Node) -> Vec<Piece> {
+/// The elements of a node, without comments and the commas that only separate.
+pub(super) fn elements(node: Node) -> Vec<Element> {
     // In `f(x for x in y)` the parentheses are the generator's, so no call lists its own.
     if node.is(Kind::Call) {
-        return node.children().map(Piece::Child).collect();
+        return node.children().map(Element::Child).collect();
     }
     let mut found = Vec::new();
     let mut done = node.span().start;
@@ -38,7 +38,7 @@ pub(super) fn pieces(node: Node) -> Vec<Piece> {
         // The name that `import a.b` binds lies inside its label.
         if child.span().start >= done {
             add_gap(&mut found, node, Span::new(done, child.span().start));
-            found.push(Piece::Child(child));
+            found.push(Element::Child(child));
             done = child.span().end;
         }
     }
@@ -46,16 +46,16 @@ pub(super) fn pieces(node: Node) -> Vec<Piece> {
     found
 }
 
-fn add_gap<'a>(found: &mut Vec<Piece<'a>>, node: Node<'a>, gap: Span) {
+fn add_gap<'a>(found: &mut Vec<Element<'a>>, node: Node<'a>, gap: Span) {
     let text = node.source().text();
     if node.is(Kind::String) && node.children().next().is_some() {
         // The text around the fields of an f-string.
-        found.push(Piece::Token(gap, text[gap].trim()));
+        found.push(Element::Token(gap, text[gap].trim()));
         return;
     }
     for token in code_tokens(text, gap).unwrap_or_default() {
         if token.text != "," || comma_makes_a_tuple(node) {
-            found.push(Piece::Token(token.span(), token.text));
+            found.push(Element::Token(token.span(), token.text));
         }
     }
 }
@@ -66,7 +66,7 @@ fn comma_makes_a_tuple(node: Node) -> bool {
 }
 
 /// Whether two rows are the same code, apart from layout and comments.
-pub(super) fn is_same_code(left: &[Piece], right: &[Piece]) -> bool {
+pub(super) fn is_same_code(left: &[Element], right: &[Element]) -> bool {
     let mut pending = vec![(left.to_vec(), right.to_vec())];
     while let Some((left, right)) = pending.pop() {
         if left.len() != right.len() {
@@ -74,10 +74,10 @@ pub(super) fn is_same_code(left: &[Piece], right: &[Piece]) -> bool {
         }
         for pair in left.into_iter().zip(right) {
             match pair {
-                (Piece::Token(_, a), Piece::Token(_, b)) if a == b => {}
-                (Piece::Child(a), Piece::Child(b)) if a.text() == b.text() => {}
-                (Piece::Child(a), Piece::Child(b)) if a.kind() == b.kind() => {
-                    pending.push((pieces(a), pieces(b)));
+                (Element::Token(_, a), Element::Token(_, b)) if a == b => {}
+                (Element::Child(a), Element::Child(b)) if a.text() == b.text() => {}
+                (Element::Child(a), Element::Child(b)) if a.kind() == b.kind() => {
+                    pending.push((elements(a), elements(b)));
                 }
                 _ => return false,
             }

@@ -1,4 +1,4 @@
-//! A piece of a web: one path expression, where it starts, and what becomes of it.
+//! One path expression, where it starts, and what becomes of it.
 
 use rustc_hash::FxHashSet;
 
@@ -12,7 +12,7 @@ use crate::semantic::{
 };
 use crate::syntax::{Access, Kind, Node, StatementId};
 
-pub struct Piece<'a> {
+pub struct PathExpression<'a> {
     pub node: Node<'a>,
     /// Its steps as the other path rules leave them. `Path` has a form of each.
     pub chain: PathChain<'a>,
@@ -23,7 +23,7 @@ pub struct Piece<'a> {
     /// What is known of the base, and then after each step.
     pub facts: Vec<PathFacts>,
     pub start: Start,
-    pub fate: Fate<'a>,
+    pub sink: Sink<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +38,7 @@ pub enum Start {
 }
 
 #[derive(Clone, Copy)]
-pub enum Fate<'a> {
+pub enum Sink<'a> {
     /// It is assigned to a variable that may become a `Path`.
     Stored(VariableId),
     /// It is given to a function that `Path` has a method for.
@@ -51,7 +51,7 @@ pub enum Fate<'a> {
     Escapes,
 }
 
-impl Fate<'_> {
+impl Sink<'_> {
     /// What the use needs of the old text. A variable's needs are those of its reads.
     pub fn need(self) -> Need {
         match self {
@@ -64,12 +64,12 @@ impl Fate<'_> {
     }
 }
 
-impl<'a> Piece<'a> {
+impl<'a> PathExpression<'a> {
     /// The expression that a fix replaces.
     pub fn replaced(&self) -> Node<'a> {
-        match self.fate {
-            Fate::Method(argument, _) => argument.call,
-            Fate::Split(whole, _) => whole,
+        match self.sink {
+            Sink::Method(argument, _) => argument.call,
+            Sink::Split(whole, _) => whole,
             _ => self.node,
         }
     }
@@ -82,15 +82,15 @@ impl<'a> Piece<'a> {
     /// Whether it uses `os`, and so is worth a word if it is left alone.
     pub fn calls_os(&self) -> bool {
         self.start == Start::WorkingDirectory
-            || matches!(self.fate, Fate::Method(..) | Fate::Split(..))
+            || matches!(self.sink, Sink::Method(..) | Sink::Split(..))
             || self.chain.steps.iter().any(|step| step.op.is_os_call())
     }
 
     /// Whether the code that receives it takes a `Path` only to work on its text.
     pub fn is_received_as_text(&self) -> bool {
-        match self.fate {
-            Fate::Received(_, Some(argument)) => argument.function.wants_text(),
-            Fate::Received(need, None) => need == Need::Spelling,
+        match self.sink {
+            Sink::Received(_, Some(argument)) => argument.function.wants_text(),
+            Sink::Received(need, None) => need == Need::Spelling,
             _ => false,
         }
     }
@@ -104,19 +104,19 @@ impl<'a> Piece<'a> {
     /// The variable that it reads and the one that it is stored in.
     pub fn variables(&self) -> [Option<VariableId>; 2] {
         let read = if let Start::Variable(id) = self.start { Some(id) } else { None };
-        let stored = if let Fate::Stored(id) = self.fate { Some(id) } else { None };
+        let stored = if let Sink::Stored(id) = self.sink { Some(id) } else { None };
         [read, stored]
     }
 }
 
-/// The pieces in some statements, in source order and outer before inner.
+/// The expressions in some statements, in source order and outer before inner.
 pub fn read_all<'a>(
     job: &Job<'_, 'a>,
     variables: &Variables<'a>,
     statements: Vec<StatementId>,
-) -> Vec<Piece<'a>> {
-    let mut pieces = Vec::new();
-    // These belong to a piece that has been read already.
+) -> Vec<PathExpression<'a>> {
+    let mut paths = Vec::new();
+    // These belong to an expression that has been read already.
     let mut taken = FxHashSet::default();
     for node in job.parse(statements).flat_map(Node::subtree) {
         if node.bare() != node || taken.remove(&node) {
@@ -126,18 +126,18 @@ pub fn read_all<'a>(
             continue;
         }
         let original = job.context.analysis.paths.chain(node);
-        let Some(piece) = read(job, variables, node, &original) else {
+        let Some(path) = read(job, variables, node, &original) else {
             continue;
         };
-        let base = piece.chain.base.bare();
+        let base = path.chain.base.bare();
         let origins = original.steps.iter().filter_map(|step| step.origin);
         taken.extend(origins.filter(|&origin| !base.holds(origin)));
-        if piece.start != Start::Other {
+        if path.start != Start::Other {
             taken.insert(base);
         }
-        pieces.push(piece);
+        paths.push(path);
     }
-    pieces
+    paths
 }
 
 fn may_be_path(node: Node) -> bool {
@@ -151,7 +151,7 @@ fn read<'a>(
     variables: &Variables<'a>,
     node: Node<'a>,
     original: &PathChain<'a>,
-) -> Option<Piece<'a>> {
+) -> Option<PathExpression<'a>> {
     let analysis = job.context.analysis;
     let base = original.base.bare();
     let is_linked = variables.read_by(base).is_some() || variables.storing(node).is_some();
@@ -160,7 +160,7 @@ fn read<'a>(
     if !is_linked && !is_built && !is_given_to_method(job, node) {
         return None;
     }
-    let fate = fate_of(job, variables, node)?;
+    let sink = sink_of(job, variables, node)?;
 
     let rewritten = chains::rewrite(job.context, job.chain_rules, original, true);
     let (mut chain, mut doubts) = (rewritten.chain, rewritten.doubts);
@@ -168,7 +168,7 @@ fn read<'a>(
     let is_same = |(old, new): &(&Step, &Step)| old.origin == new.origin;
     let untouched = original.steps.iter().zip(&chain.steps).take_while(is_same).count();
 
-    // The piece starts after the last step that `Path` has no form of.
+    // The expression starts after the last step that `Path` has no form of.
     let stays = |&index: &usize| !has_path_form(job, &chain.steps[index].op, facts[index]);
     let first = (0..chain.steps.len()).rfind(stays).map_or(0, |index| index + 1);
     chain.base = chain.operand_of(first)?;
@@ -183,8 +183,8 @@ fn read<'a>(
 
     let start = start_of(job, variables, &chain);
     let untouched = untouched.saturating_sub(first);
-    let piece = Piece { node, chain, untouched, doubts, facts, start, fate };
-    is_usable(job, &piece).then_some(piece)
+    let path = PathExpression { node, chain, untouched, doubts, facts, start, sink };
+    is_usable(job, &path).then_some(path)
 }
 
 fn start_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, chain: &PathChain<'a>) -> Start {
@@ -201,23 +201,23 @@ fn start_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, chain: &PathChain<
     }
 }
 
-/// Whether a piece may be changed. If not, the expressions inside it get their turn.
-fn is_usable<'a>(job: &Job<'_, 'a>, piece: &Piece<'a>) -> bool {
-    // A variable's values were checked with the variable, and each bare read must have its piece.
-    let is_bare_read = matches!(piece.start, Start::Variable(_)) && piece.chain.steps.is_empty();
-    if is_bare_read || matches!(piece.fate, Fate::Stored(_)) {
+/// Whether an expression may be changed. If not, the expressions inside it get their turn.
+fn is_usable<'a>(job: &Job<'_, 'a>, path: &PathExpression<'a>) -> bool {
+    // A variable's values were checked with the variable, and each bare read must have its expression.
+    let is_bare_read = matches!(path.start, Start::Variable(_)) && path.chain.steps.is_empty();
+    if is_bare_read || matches!(path.sink, Sink::Stored(_)) {
         return true;
     }
-    if !piece.calls_os() && piece.start == Start::Other {
+    if !path.calls_os() && path.start == Start::Other {
         return false;
     }
     // send(os.path.join(folder, "static/"))
-    let is_changed = piece.result().meets(piece.fate.need()) == Answer::No;
-    let kinds = job.context.analysis.types.of(piece.chain.base);
+    let is_changed = path.result().meets(path.sink.need()) == Answer::No;
+    let kinds = job.context.analysis.types.of(path.chain.base);
     !is_changed
         && !kinds.is(Type::BYTES | Type::INTEGER)
-        && !piece.node.is_source_shown()
-        && !job.is_suppressed(piece.replaced())
+        && !path.node.is_source_shown()
+        && !job.is_suppressed(path.replaced())
 }
 
 /// Whether `Path` can take a step from a value of which `before` is known.
@@ -229,7 +229,7 @@ fn has_path_form<'a>(job: &Job<'_, 'a>, op: &PathOp<'a>, before: PathFacts) -> b
         // `dirname("a/b/")` is `"a/b"`, but the parent is `"a"`.
         Dirname => before.meets(Need::Target) != Answer::No,
         // `.absolute()` would keep the `..`.
-        Abspath => !before.shape.has_dot_dot,
+        Abspath => !before.spelling.has_dot_dot,
         Join(segments) => !segments.iter().filter_map(|segment| segment.origin).any(is_bytes),
         Realpath | Expanduser | ToPath | ToPathWith(_) => true,
         ToStr | Parent | Parents(_) | Absolute | Resolve | WithHome | Divide(_) | JoinPath(_) => {
@@ -238,7 +238,7 @@ fn has_path_form<'a>(job: &Job<'_, 'a>, op: &PathOp<'a>, before: PathFacts) -> b
     }
 }
 
-/// A quick test of whether [`fate_of`] could find a method or a `splitext`.
+/// A quick test of whether [`sink_of`] could find a method or a `splitext`.
 fn is_given_to_method<'a>(job: &Job<'_, 'a>, node: Node<'a>) -> bool {
     let Some(call) = node.user() else {
         return false;
@@ -253,25 +253,25 @@ fn is_given_to_method<'a>(job: &Job<'_, 'a>, node: Node<'a>) -> bool {
 const SPLITEXT: &str = "os.path.splitext";
 
 /// `None` if the value is tested, and so must stay as it is.
-fn fate_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, node: Node<'a>) -> Option<Fate<'a>> {
+fn sink_of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, node: Node<'a>) -> Option<Sink<'a>> {
     if let Some(id) = variables.storing(node) {
-        return Some(Fate::Stored(id));
+        return Some(Sink::Stored(id));
     }
     let argument = match job.context.analysis.paths.use_of(node) {
         PathUse::Argument(argument) => argument,
-        PathUse::Accepted(need) => return Some(Fate::Received(need, None)),
-        PathUse::Other => return Some(Fate::Escapes),
+        PathUse::Accepted(need) => return Some(Sink::Received(need, None)),
+        PathUse::Other => return Some(Sink::Escapes),
         PathUse::Tested => return None,
     };
-    let received = Fate::Received(argument.need, Some(argument));
+    let received = Sink::Received(argument.need, Some(argument));
     if !argument.is_first || argument.call.is_source_shown() {
         return Some(received);
     }
-    let fate = split_of(job, argument).or_else(|| method_of(job, argument));
-    Some(fate.unwrap_or(received))
+    let sink = split_of(job, argument).or_else(|| method_of(job, argument));
+    Some(sink.unwrap_or(received))
 }
 
-fn method_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Fate<'a>> {
+fn method_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Sink<'a>> {
     let method = argument.function.method?;
     if method.difference == Difference::ReturnsPath {
         let (_, arguments) = argument.call.as_call()?;
@@ -282,11 +282,11 @@ fn method_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Fate<'
             return None;
         }
     }
-    Some(Fate::Method(argument, method))
+    Some(Sink::Method(argument, method))
 }
 
 /// `splitext(path)[1]`, or either half of `splitext(basename(path))`.
-fn split_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Fate<'a>> {
+fn split_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Sink<'a>> {
     let is_name = argument.function.name == "os.path.basename";
     let split = if is_name { argument.call.passed_to()?.0 } else { argument.call };
     if job.context.analysis.paths.function_of(split)?.name != SPLITEXT {
@@ -300,5 +300,5 @@ fn split_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Fate<'a
         "0" if is_name => "stem",
         _ => return None,
     };
-    (object.bare() == split).then_some(Fate::Split(whole, member))
+    (object.bare() == split).then_some(Sink::Split(whole, member))
 }
