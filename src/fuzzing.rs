@@ -79,7 +79,8 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         skip_decorators: vec!["numba.njit".to_owned()],
     };
     let seen = Seen::default();
-    let project = Project::in_memory(Vec::new());
+    let project =
+        Project::in_memory(vec![("main.py".into(), document.source.text().into())], parsing);
     let job = Job {
         settings: &settings,
         project_rules: &[],
@@ -87,7 +88,7 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         keeps_imports: false,
         is_notebook: false,
         parsing,
-        location: Location { snapshot: &project, path: Path::new("main.py") },
+        location: Location { project: &project, path: Path::new("main.py") },
     };
     let outcome = engine::find(&document.source, &job, &seen).and_then(|findings| {
         engine::rewrite(&document.source, &findings, &seen, &job, |_, _| Choice::Fix)

@@ -40,7 +40,7 @@ pub fn report_root(format: Option<Format>, cwd: &Path, discovery: &Discovery) ->
 /// Names the files that have cost a proof. Their findings may be unsafe or missing, in any file.
 pub fn warn_of_unreadable_files(plan: &Plan, console: &Console) {
     const MOST_NAMED: usize = 10;
-    let files = plan.snapshot.unreadable();
+    let files = plan.snapshot.project.store.missed_files();
     if files.is_empty() {
         return;
     }

@@ -95,7 +95,7 @@ impl<'a> Plan<'a> {
         if self.stdin.is_some() || self.mode == Mode::Review || self.evidence.is_some() {
             return None;
         }
-        self.snapshot.source_at_hand(&target.path)
+        self.snapshot.project.store.source_at_hand(&target.path)
     }
 
     /// Reads a file, finds its sites and hands them to `then`. Whatever goes wrong fails this file only.
@@ -129,7 +129,7 @@ impl<'a> Plan<'a> {
                 keeps_imports: is_stub || target.path.ends_with("__init__.py"),
                 is_notebook: is_notebook && !own.is_python_2(),
                 parsing: self.parsing,
-                location: Location { snapshot: self.snapshot, path: &target.path },
+                location: Location { project: &self.snapshot.project, path: &target.path },
             };
             // Python 2 may not even have an outline, so it is examined as an empty file.
             let code: &[u8] = if own.is_python_2() { b"" } else { bytes };

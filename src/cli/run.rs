@@ -12,6 +12,7 @@ use super::process::{Outcome, Plan};
 use super::schedule::Scheduler;
 use super::{Mode, Status, baselines, changes, info, output, review, threads};
 use crate::config::{Error, Format, Resolver, Settings, advise_exclusions};
+use crate::engine::Document;
 use crate::files::{self, Baseline, Discovery, Target, absolute, path_text};
 use crate::report::{self, Summary, Tally, describe_fault};
 use crate::syntax::Parsing;
@@ -42,15 +43,23 @@ pub fn run(
 
     let format = format_of_findings(mode, &general);
     let findings_go_to_stderr = mode == Mode::Fix && stdin.is_some();
+    let parsing = if args.parse_all { Parsing::Everything } else { Parsing::OnDemand };
     // The process ends after this run, and freeing the project's trees one by one would only delay that.
-    let snapshot = ManuallyDrop::new(files::DiskSnapshot::new(cwd, &discovery, threads));
+    let mut snapshot =
+        ManuallyDrop::new(files::DiskSnapshot::new(cwd, &discovery, threads, parsing));
+    // The other files then see what is being checked, and not what was last saved.
+    if let (Some(bytes), [target]) = (stdin, &discovery.targets[..])
+        && let Ok(code) = Document::code_in(bytes, files::is_notebook(&target.path))
+    {
+        snapshot.project.replace(&target.path, code.into());
+    }
     let plan = Plan {
         mode,
         cwd,
         format,
         report_root: &output::report_root(format, cwd, &discovery),
         palette: if findings_go_to_stderr { console.err } else { console.out },
-        parsing: if args.parse_all { Parsing::Everything } else { Parsing::OnDemand },
+        parsing,
         baselines: &baselines,
         evidence: None,
         stdin,

@@ -117,6 +117,10 @@ impl Files for Disk {
         Ok(Reading { code: reading.code.into_owned().into(), ..reading })
     }
 
+    fn real_path(&self, file: &Path) -> PathBuf {
+        self.extent.real_path(file)
+    }
+
     fn root_of(&self, file: &Path) -> &Path {
         self.extent.root_of(file)
     }

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::QualifiedName;
 use super::library;
 use super::memo::Memo;
 use super::names::Names;
-use super::symbol::{QualifiedName, Symbol};
+use super::symbol::Symbol;
 use crate::syntax::{Access, Kind, Node, ParameterKind, Source, StatementId, StatementKind};
 
 /// A class with more ancestors than this has unknown ones.

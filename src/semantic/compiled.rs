@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::QualifiedName;
 use super::resolver::Resolver;
-use super::symbol::{QualifiedName, Symbol};
+use super::symbol::Symbol;
 use crate::syntax::{Kind, Node, StatementId, StatementKind};
 
 pub const DEFAULT_SKIP_DECORATORS: &[&str] = &[

@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use super::library::{self, Use};
-use super::types::Types;
+use super::types::{self, Types};
 use super::{Answer, Type};
 use crate::syntax::{Kind, Node};
 
@@ -199,7 +199,7 @@ impl<'a> Effects<'a> {
         let (receiver, method) = function.as_attribute()?;
         let owner = self.types.value_of(receiver);
         if owner.kinds.is(Type::STR | Type::BYTES) {
-            let is_known = library::method(&owner, method, 0).is_some();
+            let is_known = types::library::method(&owner, method, 0).is_some();
             return if method == "join" {
                 Some(Use::Iterates)
             } else {

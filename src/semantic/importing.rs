@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::library::is_standard;
 use super::memo::Memo;
 use super::names::Names;
-use super::project::Whereabouts;
 use super::scopes::{Home, Scope};
+use super::store::Whereabouts;
 use crate::syntax::{Access, Kind, Node, StatementId, StatementKind};
 
 pub struct Importing<'a> {
@@ -129,13 +129,13 @@ impl<'a> Importing<'a> {
     /// Whether a top-level module is a standard one, or is found wherever this file itself is.
     pub fn is_always_importable(&self, name: &str) -> bool {
         let resolver = &self.names.resolver;
-        is_standard(name) || resolver.project().is_beside(resolver.file_of(resolver.source), name)
+        is_standard(name) || resolver.store.is_beside(resolver.own_file(), name)
     }
 
     /// For a top-level module.
     pub fn whereabouts(&self, name: &str) -> Whereabouts {
         let resolver = &self.names.resolver;
-        resolver.project().whereabouts(resolver.file_of(resolver.source), name)
+        resolver.store.whereabouts(resolver.own_file(), name)
     }
 }
 

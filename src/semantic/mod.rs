@@ -18,14 +18,15 @@ mod names;
 mod origins;
 mod paths;
 mod project;
+mod qualified_name;
 mod references;
 mod reflection;
 mod resolver;
 mod scopes;
+mod store;
 mod symbol;
 mod types;
 
-use std::path::Path;
 use std::rc::Rc;
 
 pub use compiled::DEFAULT_SKIP_DECORATORS;
@@ -35,10 +36,11 @@ pub use paths::{
     Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
     PathUse, Segment, Step, is_discarded, parameters_for,
 };
-pub use project::{Entry, Files, Project, Reading, Snapshot, Unreadable, Visit, Whereabouts};
+pub use project::{Location, Project};
+pub use qualified_name::QualifiedName;
 pub use references::NameUse;
 pub use scopes::{Home, Scope, Variable};
-pub use symbol::QualifiedName;
+pub use store::{Entry, Files, Reading, Unreadable, Visit, Whereabouts};
 pub use types::Type;
 
 use crate::syntax::{Source, Version};
@@ -55,27 +57,6 @@ impl Answer {
     /// `No` if that is proved, and otherwise `Unknown`.
     fn no_if(is_ruled_out: bool) -> Self {
         if is_ruled_out { Self::No } else { Self::Unknown }
-    }
-}
-
-/// Where a text stands: the path that it has in a snapshot.
-#[derive(Clone, Copy)]
-pub struct Location<'a> {
-    pub snapshot: &'a dyn Snapshot,
-    pub path: &'a Path,
-}
-
-impl Location<'_> {
-    /// Whether `import name` here gives a module of the project's own.
-    pub fn is_own_package(&self, name: &str) -> bool {
-        let (project, path) = self.snapshot.locate(self.path);
-        matches!(project.top_module(project.file(&path), name), project::Found::InProject(_))
-    }
-
-    /// For a top-level module. This may search the project.
-    pub fn whereabouts(&self, name: &str) -> Whereabouts {
-        let (project, path) = self.snapshot.locate(self.path);
-        project.whereabouts(project.file(&path), name)
     }
 }
 
@@ -121,9 +102,13 @@ pub struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub fn new(source: &'a Source, location: Location<'a>, dialect: Dialect<'a>) -> Self {
         let scopes = Rc::new(scopes::Scopes::default());
-        let resolver = Rc::new(resolver::Resolver::new(source, location, scopes.clone()));
-        let reflection = Rc::new(reflection::Reflection::new(resolver.clone()));
-        let references = Rc::new(references::References::new(reflection.clone()));
+        let Project { store, exports, memos } = location.project;
+        let resolver =
+            resolver::Resolver::new(source, location.path, store, exports, scopes.clone());
+        let resolver = Rc::new(resolver);
+        let reflection = Rc::new(reflection::Reflection::new(resolver.clone(), &memos.reflection));
+        let references =
+            Rc::new(references::References::new(reflection.clone(), &memos.references));
         let names = Rc::new(names::Names::new(references.clone()));
         let classes = Rc::new(classes::Classes::new(names.clone()));
         let flow = Rc::new(flow::Flow::new(names.clone()));
@@ -133,7 +118,7 @@ impl<'a> Analysis<'a> {
             source,
             liveness: liveness::Liveness::new(flow.clone()),
             mutation: mutation::Mutation::new(effects.clone()),
-            formats: formats::Formats::new(types.clone(), dialect),
+            formats: formats::Formats::new(types.clone(), dialect, &memos.formats),
             paths: paths::Paths::new(effects.clone(), dialect.target),
             origins: origins::Origins::new(resolver.clone()),
             importing: importing::Importing::new(names.clone()),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::effects::{Effects, evaluated_parts};
 use super::memo::Memo;
-use super::types::{Types, Value};
+use super::types::{self, Types, Value};
 use super::{Answer, Type, library};
 use crate::syntax::{Flags, Kind, Node, StatementKind};
 
@@ -122,13 +122,13 @@ impl<'a> Mutation<'a> {
         let mut values = arguments.iter().map(|argument| argument.argument_value());
         if let Some(name) = self.types.names.library(function) {
             let is_known =
-                library::is_exception(&name) || library::result(&name).kinds.is_immutable();
+                library::is_exception(&name) || types::library::result(&name).kinds.is_immutable();
             return is_known && values.all(|value| self.types.of(value).is_immutable());
         }
         let Some((receiver, method)) = function.as_attribute() else { return false };
         let owner = self.types.value_of(receiver);
         let is_of_library =
-            owner.library_class().is_some() && library::method(&owner, method, 0).is_some();
+            owner.library_class().is_some() && types::library::method(&owner, method, 0).is_some();
         if is_of_library {
             return values.all(|value| self.types.of(value).is_immutable());
         }

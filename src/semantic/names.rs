@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::Answer;
+use super::QualifiedName;
 use super::memo::Memo;
-use super::project::Found;
 use super::references::References;
 use super::resolver::Resolver;
 use super::scopes::Scopes;
-use super::symbol::{Meanings, QualifiedName, Symbol};
+use super::store::Found;
+use super::symbol::{Meanings, Symbol};
 use crate::syntax::{Kind, Node, StatementId, StatementKind};
 
 /// The library name that an expression most likely is.
@@ -136,9 +137,9 @@ impl<'a> Names<'a> {
 
     /// Whether importing `module` here gives the library's, and no file of the project.
     pub fn is_library_module(&self, module: &str) -> bool {
-        let file = self.resolver.file_of(self.resolver.source);
+        let file = self.resolver.own_file();
         let top = module.split('.').next().unwrap_or_default();
-        matches!(self.resolver.project().top_module(file, top), Found::Outside)
+        matches!(self.resolver.store.top_module(file, top), Found::Outside)
     }
 
     /// The library name of a decorator, with or without arguments.

@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use super::library::is_builtin;
 use super::memo::Memo;
-use super::project::ProjectFile;
 use super::resolver::Resolver;
 use super::scopes::Variable;
+use super::store::ProjectFile;
 use super::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source};
 
@@ -164,7 +164,7 @@ impl<'a> Origins<'a> {
         };
         let mut modules = vec![top];
         for word in &path[1..] {
-            match self.resolver.project().submodule(modules[modules.len() - 1], word) {
+            match self.resolver.store.submodule(modules[modules.len() - 1], word) {
                 Some(inner) => modules.push(inner),
                 None => break,
             }

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Answer;
-use super::memo::Memo;
+use super::QualifiedName;
+use super::memo::{Memo, SharedMemo};
 use super::resolver::Resolver;
 use super::scopes::{Scope, Variable};
-use super::symbol::QualifiedName;
+use super::store::FileId;
 use crate::syntax::{Flags, Kind, Mention, Node, Source, StatementId};
 
 const REFLECTIVE_BUILTINS: [&str; 6] = ["locals", "vars", "dir", "globals", "eval", "exec"];
@@ -30,15 +31,19 @@ enum Reach {
     Executes,
 }
 
+/// By file: whether it may write its own globals.
+pub(super) type Shared = SharedMemo<FileId, bool>;
+
 pub struct Reflection<'a> {
+    shared: &'a Shared,
     pub(super) resolver: Rc<Resolver<'a>>,
     files: Memo<&'a Source, Rc<FileReflection>>,
     folded_names: Memo<&'a Source, bool>,
 }
 
 impl<'a> Reflection<'a> {
-    pub(super) fn new(resolver: Rc<Resolver<'a>>) -> Self {
-        Self { resolver, files: Memo::default(), folded_names: Memo::default() }
+    pub(super) fn new(resolver: Rc<Resolver<'a>>, shared: &'a Shared) -> Self {
+        Self { shared, resolver, files: Memo::default(), folded_names: Memo::default() }
     }
 
     /// Whether `node` names a builtin that sees the local variables of the scope that calls it.
@@ -83,7 +88,7 @@ impl<'a> Reflection<'a> {
     fn may_write_globals(&self, source: &'a Source) -> bool {
         let find = || self.file(source).globals_may_be_written;
         match self.resolver.as_in_snapshot(source) {
-            Some(file) => self.resolver.project().writes_own_globals.get(file.id(), find),
+            Some(file) => self.shared.get(file.id, find),
             None => find(),
         }
     }

@@ -82,14 +82,10 @@ impl WordFilter {
         Self::build(text.as_bytes(), portable_word_mask)
     }
 
-    pub fn page_count(text_length: usize) -> usize {
-        text_length / PAGE + 1
-    }
-
     /// `word_mask` gives one bit for each byte, set where that byte belongs to a word.
     #[inline(always)]
     fn build(text: &[u8], word_mask: impl Fn(&[u8; BLOCK]) -> u64) -> Self {
-        let mut pages = vec![[0; SLOTS]; Self::page_count(text.len())].into_boxed_slice();
+        let mut pages = vec![[0; SLOTS]; text.len() / PAGE + 1].into_boxed_slice();
         let (mut previous, mut current) = (0u64, word_mask(&padded(text).as_chunks().0[0]));
         let mut tail;
         for base in (0..text.len()).step_by(BLOCK) {
@@ -131,9 +127,7 @@ impl FilterTable {
         self.page_count
     }
 
-    /// Returns the number that the filter's first page has in the table.
-    pub fn push(&mut self, filter: &WordFilter) -> usize {
-        let first = self.page_count;
+    pub fn push(&mut self, filter: &WordFilter) {
         for page in &filter.pages {
             let (batch, place) =
                 (self.page_count / PAGES_IN_A_BATCH, self.page_count % PAGES_IN_A_BATCH);
@@ -145,7 +139,6 @@ impl FilterTable {
             }
             self.page_count += 1;
         }
-        first
     }
 
     /// The numbers of the pages in which `word` may start, in order. It is one word, and not empty.
@@ -224,7 +217,8 @@ mod tests {
             let text = words.join(separator);
             let filter = WordFilter::of(&text);
             assert_eq!(filter.pages, WordFilter::build(text.as_bytes(), portable_word_mask).pages);
-            let (first_page, mut start) = (table.push(&filter), 0);
+            let (first_page, mut start) = (table.page_count(), 0);
+            table.push(&filter);
             for word in &words {
                 assert!(table.pages_with(word).contains(&(first_page + start / PAGE)), "{word}");
                 start += word.len() + separator.len();

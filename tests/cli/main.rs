@@ -11,6 +11,7 @@ mod evidence;
 mod formats;
 mod import_properties;
 mod imports;
+mod layers;
 mod limits;
 mod notebooks;
 mod observe;

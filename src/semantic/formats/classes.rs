@@ -12,7 +12,7 @@ impl<'a> Formats<'a> {
     pub(super) fn of_class(&self, class: Node<'a>) -> OddTypes {
         let find = || self.find_of_class(class);
         let Some(file) = self.resolver.as_in_snapshot(class.source()) else { return find() };
-        self.resolver.project().odd_types.get(Sighted::Class(file.id(), class.statement()), find)
+        self.shared.get(Sighted::Class(file.id, class.statement()), find)
     }
 
     fn find_of_class(&self, class: Node<'a>) -> OddTypes {

@@ -11,8 +11,9 @@ mod sight;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::project::FileId;
+use super::memo::SharedMemo;
 use super::resolver::Resolver;
+use super::store::FileId;
 use super::types::Types;
 use super::{Dialect, Type};
 use crate::syntax::{Kind, Node, StatementId, Version};
@@ -69,7 +70,10 @@ pub(super) enum Sighted {
     WholeProject,
 }
 
+pub(super) type Shared = SharedMemo<Sighted, OddTypes>;
+
 pub struct Formats<'a> {
+    shared: &'a Shared,
     types: Rc<Types<'a>>,
     resolver: Rc<Resolver<'a>>,
     dialect: Dialect<'a>,
@@ -78,12 +82,13 @@ pub struct Formats<'a> {
 }
 
 impl<'a> Formats<'a> {
-    pub(super) fn new(types: Rc<Types<'a>>, dialect: Dialect<'a>) -> Self {
+    pub(super) fn new(types: Rc<Types<'a>>, dialect: Dialect<'a>, shared: &'a Shared) -> Self {
         let resolver = types.names.resolver.clone();
         Self {
             types,
             resolver,
             dialect,
+            shared,
             in_sight: OnceCell::new(),
             uses_listed_package: OnceCell::new(),
         }

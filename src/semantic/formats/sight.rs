@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::library::of_library_name;
 use super::{DEFAULT_FORMAT_PACKAGES, Formats, OddTypes, Sighted};
 use crate::semantic::QualifiedName;
-use crate::semantic::project::ProjectFile;
 use crate::semantic::references::{Search, Sieve};
 use crate::semantic::resolver::Imported;
+use crate::semantic::store::ProjectFile;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source, StatementKind};
 
@@ -24,14 +24,14 @@ impl<'a> Formats<'a> {
 
     /// The odd subclasses of `str` anywhere in the project. A caller may pass one where `str` is asked for.
     pub(super) fn text_in_project(&self) -> OddTypes {
-        let project = self.resolver.project();
-        project.odd_types.get(Sighted::WholeProject, || {
+        let project = self.resolver.store;
+        self.shared.get(Sighted::WholeProject, || {
             let searches = [Search::new(&Sieve::ALL, "Enum"), Search::new(&TEXT_CLASSES, "class")];
-            let nominees = searches.map(|search| search.beside("str").nominees(project));
+            let nominees =
+                searches.map(|search| self.types.names.references.nominees(search.beside("str")));
             let files = nominees.iter().flat_map(|all| all.iter()).map(|nominee| nominee.file);
-            let readable = files
-                .map(|file| project.listed(file))
-                .filter(|file| project.source(file).is_some());
+            let readable =
+                files.map(|file| &project[file]).filter(|file| project.source(file).is_some());
             let sources = readable.filter_map(|file| self.resolver.open(file));
             sources.fold(OddTypes::empty(), |odd, source| odd | self.of_own_classes(source))
         })
@@ -81,13 +81,9 @@ impl<'a> Formats<'a> {
     /// What importing `name` from a module brings into sight, or without a name the module itself.
     fn of_member(&self, module: &'a ProjectFile, name: Option<&'a str>) -> OddTypes {
         let Some(name) = name else {
-            return self
-                .resolver
-                .project()
-                .odd_types
-                .get(Sighted::Module(module.id()), || self.of_module(module));
+            return self.shared.get(Sighted::Module(module.id), || self.of_module(module));
         };
-        self.resolver.project().odd_types.get(Sighted::Member(module.id(), name.to_owned()), || {
+        self.shared.get(Sighted::Member(module.id, name.to_owned()), || {
             let meanings = self.resolver.meanings_of_member(&Symbol::Module(module), name);
             let known = meanings
                 .symbols
@@ -180,9 +176,7 @@ impl<'a> Formats<'a> {
             classes.fold(self.of_made_classes(source), |odd, class| odd | self.of_class(class))
         };
         match self.resolver.as_in_snapshot(source) {
-            Some(file) => {
-                self.resolver.project().odd_types.get(Sighted::ClassesOf(file.id()), find)
-            }
+            Some(file) => self.shared.get(Sighted::ClassesOf(file.id), find),
             None => find(),
         }
     }

@@ -1,16 +1,12 @@
 //! What is known about builtins and the standard library. Tests check these tables against CPython.
 
 mod builtins;
-mod methods;
 mod modules;
-mod results;
 mod uses;
 
 pub use builtins::is_builtin;
-pub(super) use methods::{Class, attribute, is_text_method, is_tuple_attribute, method};
 pub(super) use modules::is_preloaded;
 pub use modules::is_standard;
-pub(super) use results::{annotated, constant, result};
 pub(super) use uses::{Use, refuses_tuple, use_of_arguments};
 
 use super::QualifiedName;

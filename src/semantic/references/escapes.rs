@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::trails::{Trail, WHOLE_USES};
 use super::{References, Search, either, yes_if};
 use crate::semantic::Answer;
-use crate::semantic::project::{FileId, ProjectFile};
+use crate::semantic::store::{FileId, ProjectFile};
 use crate::syntax::{Source, StatementId};
 
 /// What the files of a project do with the modules that go by one word.
@@ -46,7 +46,7 @@ impl<'a> References<'a> {
     }
 
     fn escapes_as(&self, word: &str, file: &'a ProjectFile) -> Answer {
-        let (trails, own) = (self.trails(word), self.own_file().id());
+        let (trails, own) = (self.trails(word), self.own_file().id);
         let mut in_others = trails.found.iter().filter(|(witness, _)| *witness != own);
         if self.lets_escape(self.resolver.source, word, file)
             || in_others.any(|(_, trail)| trail.lets_escape(file))
@@ -57,11 +57,10 @@ impl<'a> References<'a> {
     }
 
     fn trails(&self, word: &str) -> Arc<Trails> {
-        let project = self.resolver.project();
-        project.references.trails.get(word.to_owned(), || {
+        self.shared.trails.get(word.to_owned(), || {
             let mut trails = Trails::default();
-            for nominee in Search::new(&WHOLE_USES, word).nominees(project).iter() {
-                let witness = project.listed(nominee.file).id();
+            for nominee in self.nominees(Search::new(&WHOLE_USES, word)).iter() {
+                let witness = nominee.file;
                 let Some((source, mentions)) = self.open(nominee) else {
                     trails.unknown.push(witness);
                     continue;
@@ -88,8 +87,8 @@ impl<'a> References<'a> {
         if file == self.own_file() {
             return does(self.resolver.source);
         }
-        let shared = &self.resolver.project().references.hands_itself_out;
-        shared.get(file.id(), || self.resolver.open(file).is_some_and(does))
+        let shared = &self.shared.hands_itself_out;
+        shared.get(file.id, || self.resolver.open(file).is_some_and(does))
     }
 
     fn lets_escape(&self, source: &'a Source, word: &str, file: &ProjectFile) -> bool {

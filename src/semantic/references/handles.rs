@@ -1,9 +1,10 @@
 //! Which of the project's modules an expression may be, in a form that all threads can share.
 
 use super::References;
+use crate::semantic::QualifiedName;
 use crate::semantic::is_standard;
-use crate::semantic::project::{FileId, ProjectFile};
-use crate::semantic::symbol::{QualifiedName, Symbol};
+use crate::semantic::store::{FileId, ProjectFile};
+use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node};
 
 #[derive(PartialEq)]
@@ -16,7 +17,7 @@ pub(super) enum Handle {
 impl Handle {
     pub fn may_be(&self, module: &ProjectFile) -> bool {
         match self {
-            Self::File(id) => *id == module.id(),
+            Self::File(id) => *id == module.id,
             Self::Named(dotted) => module.may_be_named(QualifiedName::parse(dotted).parts()),
         }
     }
@@ -31,9 +32,9 @@ impl<'a> References<'a> {
             return vec![Handle::Named(node.text().to_owned())];
         }
         let handle = |symbol: &Symbol<'a>| match symbol {
-            Symbol::Module(file) => Some(Handle::File(file.id())),
+            Symbol::Module(file) => Some(Handle::File(file.id)),
             Symbol::Library(name) => match name.parts() {
-                ["__main__"] => Some(Handle::File(self.resolver.file_of(node.source()).id())),
+                ["__main__"] => Some(Handle::File(self.resolver.file_of(node.source()).id)),
                 [top, ..] if is_standard(top) => None,
                 _ => Some(Handle::Named(name.to_string())),
             },

@@ -24,9 +24,9 @@ pub(super) use search::{Search, Sieve};
 
 use super::Answer;
 use super::memo::{Memo, SharedMemo};
-use super::project::{FileId, ProjectFile};
 use super::reflection::Reflection;
 use super::resolver::Resolver;
+use super::store::{FileId, ProjectFile};
 use crate::syntax::{Mention, Source};
 use search::{Nominated, Nominee, SearchKey, Witnesses};
 
@@ -59,6 +59,7 @@ pub struct SharedFacts {
 }
 
 pub struct References<'a> {
+    shared: &'a SharedFacts,
     pub(super) resolver: Rc<Resolver<'a>>,
     pub(super) reflection: Rc<Reflection<'a>>,
     /// These count the text under analysis, which may differ from its file in the snapshot.
@@ -72,8 +73,9 @@ pub struct References<'a> {
 }
 
 impl<'a> References<'a> {
-    pub(super) fn new(reflection: Rc<Reflection<'a>>) -> Self {
+    pub(super) fn new(reflection: Rc<Reflection<'a>>, shared: &'a SharedFacts) -> Self {
         Self {
+            shared,
             resolver: reflection.resolver.clone(),
             reflection,
             answers: Memo::default(),
@@ -86,7 +88,7 @@ impl<'a> References<'a> {
     }
 
     fn own_file(&self) -> &'a ProjectFile {
-        self.resolver.file_of(self.resolver.source)
+        self.resolver.own_file()
     }
 }
 

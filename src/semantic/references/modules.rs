@@ -2,16 +2,16 @@
 
 use super::{Owner, References};
 use crate::semantic::QualifiedName;
-use crate::semantic::project::ProjectFile;
+use crate::semantic::store::ProjectFile;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source};
 
 pub(super) type Module<'a> = Owner<&'a ProjectFile, QualifiedName<'a>>;
 
 impl<'a> Module<'a> {
-    pub(super) fn key(&self) -> Owner<crate::semantic::project::FileId, String> {
+    pub(super) fn key(&self) -> Owner<crate::semantic::store::FileId, String> {
         match self {
-            Self::Project(file) => Owner::Project(file.id()),
+            Self::Project(file) => Owner::Project(file.id),
             Self::Library(name) => Owner::Library(name.to_string()),
         }
     }

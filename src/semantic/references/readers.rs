@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::context::{ends_line, follows_dot, follows_quote, next_code, precedes_quote};
 use super::{Owner, Question, References, Search, Sieve, either, yes_if};
-use crate::semantic::project::ProjectFile;
+use crate::semantic::store::ProjectFile;
 use crate::semantic::symbol::Symbol;
 use crate::semantic::{Answer, QualifiedName};
 use crate::syntax::{Kind, Mention, Node, Source, StatementKind};
@@ -30,7 +30,7 @@ impl<'a> References<'a> {
         if is_member && self.escapes(self.own_file()) != Answer::No {
             return Answer::Unknown;
         }
-        if self.resolver.project().submodule(self.own_file(), name).is_some() {
+        if self.resolver.store.submodule(self.own_file(), name).is_some() {
             return Answer::Yes;
         }
         let means_another = |source: &'a Source| {
@@ -81,7 +81,7 @@ impl<'a> References<'a> {
             [self.names_of(module), WAYS_TO_ANY_MODULE.map(str::to_owned).into()].concat()
         };
         let answers = leads.iter().map(|lead| {
-            let question = Question::Reads(module.id(), name.to_owned(), lead.to_owned());
+            let question = Question::Reads(module.id, name.to_owned(), lead.to_owned());
             self.ask_others(question, Search::new(&READS, name).beside(lead), &ask)
         });
         answers.fold(Answer::No, either)
@@ -153,8 +153,8 @@ impl<'a> References<'a> {
             let mut modules = stars.iter().filter_map(|star| star.imported_module());
             yes_if(modules.any(|dotted| self.resolver.may_name(source, dotted, module)))
         };
-        let witnesses = self.witnesses(Question::StarImports(module.id()), search, &ask);
-        witnesses.iter().map(|witness| self.resolver.project().listed(witness.file)).collect()
+        let witnesses = self.witnesses(Question::StarImports(module.id), search, &ask);
+        witnesses.iter().map(|witness| &self.resolver.store[witness.file]).collect()
     }
 
     /// Whether a file with a star import may use the `name` that it gets from there.

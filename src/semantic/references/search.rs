@@ -6,9 +6,11 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Question, References, either};
 use crate::semantic::Answer;
-use crate::semantic::project::{FileId, Listed, Project};
+use crate::semantic::store::{FileId, FileStore};
 use crate::syntax::{Mention, Source};
 
 pub struct Sieve {
@@ -47,7 +49,7 @@ pub(super) type SearchKey = (&'static str, String, Option<String>);
 /// A file that is worth a question.
 #[derive(Clone)]
 pub struct Nominee {
-    pub file: Listed,
+    pub file: FileId,
     pub content: Nominated,
 }
 
@@ -69,20 +71,8 @@ impl<'w> Search<'w> {
         Self { also: Some(word), ..self }
     }
 
-    /// In path order.
-    pub fn nominees(self, project: &Project) -> Arc<[Nominee]> {
-        let key = (self.sieve.name, self.word.to_owned(), self.also.map(str::to_owned));
-        project.references.searches.get(key, || {
-            let mut files = project.holders_of(self.word).0.clone();
-            if let Some(holders) = self.also.map(|also| project.holders_of(also)) {
-                files.retain(|&file| holders.contains(file));
-            }
-            files.into_iter().filter_map(|file| self.nominee(project, file)).collect()
-        })
-    }
-
-    fn nominee(self, project: &Project, file: Listed) -> Option<Nominee> {
-        let Some(code) = project.code_of(file) else {
+    fn nominee(self, project: &FileStore, file: FileId) -> Option<Nominee> {
+        let Ok(code) = project.code(&project[file]) else {
             return Some(Nominee { file, content: Nominated::Unreadable });
         };
         let (text, mut offsets) = (code.text(), code.offsets_of(self.word, code.whole()));
@@ -90,7 +80,7 @@ impl<'w> Search<'w> {
         if offsets.is_empty() {
             return None;
         }
-        let Some(source) = project.source(project.listed(file)) else {
+        let Some(source) = project.source(&project[file]) else {
             return Some(Nominee { file, content: Nominated::Broken });
         };
         let mention = |offset| Some(Mention { statement: source.statement_at(offset)?, offset });
@@ -110,15 +100,27 @@ pub(super) type Ask<'q, 'a> = &'q dyn Fn(&'a Source, &[Mention]) -> Answer;
 pub(super) type Witnesses = Arc<[Witness]>;
 
 pub(super) struct Witness {
-    pub file: Listed,
-    id: FileId,
+    pub file: FileId,
     answer: Answer,
 }
 
 impl<'a> References<'a> {
+    pub(in crate::semantic) fn nominees(&self, search: Search) -> Arc<[Nominee]> {
+        let store = self.resolver.store;
+        let key = (search.sieve.name, search.word.to_owned(), search.also.map(str::to_owned));
+        self.shared.searches.get(key, || {
+            let mut files = store.files_with(search.word);
+            if let Some(also) = search.also {
+                let holders = FxHashSet::from_iter(store.files_with(also));
+                files.retain(|file| holders.contains(file));
+            }
+            files.into_iter().filter_map(|file| search.nominee(store, file.id)).collect()
+        })
+    }
+
     /// The source of a nominee and its mentions, or `None` if it cannot be asked.
     pub(super) fn open<'n>(&self, nominee: &'n Nominee) -> Option<(&'a Source, &'n [Mention])> {
-        let source = self.resolver.open(self.resolver.project().listed(nominee.file))?;
+        let source = self.resolver.open(&self.resolver.store[nominee.file])?;
         let Nominated::Mentions(mentions) = &nominee.content else { return None };
         Some((source, mentions))
     }
@@ -129,14 +131,13 @@ impl<'a> References<'a> {
         search: Search,
         ask: Ask<'_, 'a>,
     ) -> Witnesses {
-        let project = self.resolver.project();
         let witness = |nominee: &Nominee| {
             let asked = self.open(nominee).map(|(source, mentions)| ask(source, mentions));
             let (file, answer) = (nominee.file, asked.unwrap_or(Answer::Unknown));
-            (answer != Answer::No).then(|| Witness { file, id: project.listed(file).id(), answer })
+            (answer != Answer::No).then(|| Witness { file, answer })
         };
-        let ask_each = || search.nominees(project).iter().filter_map(witness).collect();
-        project.references.witnesses.get(question, ask_each)
+        let ask_each = || self.nominees(search).iter().filter_map(witness).collect();
+        self.shared.witnesses.get(question, ask_each)
     }
 
     /// Asks every file of the snapshot but the one under analysis.
@@ -147,7 +148,7 @@ impl<'a> References<'a> {
         ask: Ask<'_, 'a>,
     ) -> Answer {
         let witnesses = self.witnesses(question, search, ask);
-        let others = witnesses.iter().filter(|witness| witness.id != self.own_file().id());
+        let others = witnesses.iter().filter(|witness| witness.file != self.own_file().id);
         others.fold(Answer::No, |all, witness| either(all, witness.answer))
     }
 

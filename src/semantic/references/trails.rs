@@ -11,8 +11,8 @@ use super::context::{
 use super::handles::Handle;
 use super::patches::is_patcher_call;
 use super::{References, Sieve};
-use crate::semantic::project::ProjectFile;
 use crate::semantic::resolver::may_start_imported_name;
+use crate::semantic::store::ProjectFile;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Mention, Node, Source, StatementId, StatementKind, is_word_char};
 
@@ -88,7 +88,7 @@ impl<'a> References<'a> {
             return Vec::from_iter(imported_as(source, mention, word));
         }
         let named = self.named_for_patching(source, mention, word);
-        trail.escaping.extend(named.map(|module| Handle::File(module.id())));
+        trail.escaping.extend(named.map(|module| Handle::File(module.id)));
         let Some(reference) = reference_at(source, mention) else { return Vec::new() };
         let modules = self.handles_of(reference);
         if modules.is_empty() {

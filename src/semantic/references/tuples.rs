@@ -26,7 +26,7 @@ pub(super) struct TupleClasses {
 impl<'a> References<'a> {
     /// Whether a subclass of `tuple` in the project may have a method, or a field, called `name`.
     pub(in crate::semantic) fn may_be_tuple_attribute(&self, name: &str, is_called: bool) -> bool {
-        let shared = &self.resolver.project().references.tuple_classes;
+        let shared = &self.shared.tuple_classes;
         if shared.get().is_none() {
             _ = shared.set(self.find_tuple_classes());
         }
@@ -47,9 +47,7 @@ impl<'a> References<'a> {
     fn find_tuple_classes(&self) -> TupleClasses {
         TupleClasses::gather(|base, found| {
             let mut names = Vec::new();
-            for nominee in
-                Search::new(sieve_for(base), base).nominees(self.resolver.project()).iter()
-            {
+            for nominee in self.nominees(Search::new(sieve_for(base), base)).iter() {
                 // A file with a broken outline defines nothing, since it cannot be run.
                 if matches!(nominee.content, Nominated::Broken) {
                     continue;

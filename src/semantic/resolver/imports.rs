@@ -1,8 +1,9 @@
 //! What one import names.
 
 use super::{Resolver, Search};
-use crate::semantic::project::{Found, ProjectFile};
-use crate::semantic::symbol::{Meanings, QualifiedName, Symbol};
+use crate::semantic::QualifiedName;
+use crate::semantic::store::{Found, ProjectFile};
+use crate::semantic::symbol::{Meanings, Symbol};
 use crate::syntax::{Kind, Node, Source};
 
 /// The last words of the functions and mappings that may give a module.
@@ -43,7 +44,7 @@ impl<'a> Resolver<'a> {
                 (self.top_module(source, first)?, rest)
             }
             dots => {
-                let package = self.project().package_above(self.file_of(source), dots)?;
+                let package = self.store.package_above(self.file_of(source), dots)?;
                 (Symbol::Module(package), name.parts())
             }
         };
@@ -56,7 +57,7 @@ impl<'a> Resolver<'a> {
 
     fn top_module(&self, source: &'a Source, name: &'a str) -> Option<Symbol<'a>> {
         let file = self.file_of(source);
-        self.top_modules.get((file, name), || match self.project().top_module(file, name) {
+        self.top_modules.get((file, name), || match self.store.top_module(file, name) {
             Found::InProject(module) => Some(Symbol::Module(module)),
             Found::Outside => Some(Symbol::Library(QualifiedName::new(&[name]).canonical())),
             Found::Ambiguous => None,
@@ -196,14 +197,14 @@ impl<'a> Resolver<'a> {
         if dots == 0 {
             return Some(name);
         }
-        let package = self.project().package_above(self.file_of(source), dots)?;
-        let start = QualifiedName::new(&self.project().name_of(package));
+        let package = self.store.package_above(self.file_of(source), dots)?;
+        let start = QualifiedName::new(&self.store.name_of(package));
         Some(name.parts().iter().fold(start, |outer, part| outer.with(part)))
     }
 
     /// The dotted name of the module under analysis.
     pub fn own_name(&self) -> QualifiedName<'a> {
-        QualifiedName::new(&self.project().name_of(self.file_of(self.source)))
+        QualifiedName::new(&self.store.name_of(self.own_file()))
     }
 
     /// Whether `symbol` may be the project's `module`.

@@ -7,20 +7,21 @@ mod spellings;
 mod stars;
 
 use std::cell::{OnceCell, RefCell};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 pub(super) use imports::{Imported, may_start_imported_name};
-pub(super) use stars::Exports;
+pub(super) use stars::{Exports, ExportsByFile};
 
-use super::Location;
+use super::QualifiedName;
 use super::library::is_builtin;
 use super::memo::Memo;
-use super::project::{Project, ProjectFile};
 use super::scopes::{Scopes, Variable};
-use super::symbol::{Meanings, QualifiedName, Symbol};
+use super::store::{FileStore, ProjectFile};
+use super::symbol::{Meanings, Symbol};
 use crate::syntax::{Access, Kind, Node, Source};
 
 /// One question may pass this many variables and dots. Past that, its answer is open.
@@ -50,8 +51,11 @@ pub struct Resolver<'a> {
     /// The text under analysis.
     pub source: &'a Source,
     pub scopes: Rc<Scopes<'a>>,
-    location: Location<'a>,
-    own: OnceCell<(&'a Project, &'a ProjectFile)>,
+    pub store: &'a FileStore,
+    shared_exports: &'a ExportsByFile,
+    /// The path of the text under analysis, and its file.
+    path: &'a Path,
+    own: OnceCell<&'a ProjectFile>,
     /// The file behind each other source that has been opened.
     files: RefCell<FxHashMap<&'a Source, &'a ProjectFile>>,
     meanings: Memo<Node<'a>, Rc<Meanings<'a>>>,
@@ -65,11 +69,19 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(source: &'a Source, location: Location<'a>, scopes: Rc<Scopes<'a>>) -> Self {
+    pub(super) fn new(
+        source: &'a Source,
+        path: &'a Path,
+        store: &'a FileStore,
+        shared_exports: &'a ExportsByFile,
+        scopes: Rc<Scopes<'a>>,
+    ) -> Self {
         Self {
             source,
             scopes,
-            location,
+            store,
+            shared_exports,
+            path,
             own: OnceCell::new(),
             files: RefCell::default(),
             meanings: Memo::default(),
@@ -82,19 +94,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn own(&self) -> (&'a Project, &'a ProjectFile) {
-        *self.own.get_or_init(|| {
-            let (project, path) = self.location.snapshot.locate(self.location.path);
-            (project, project.file(&path))
-        })
-    }
-
-    pub fn project(&self) -> &'a Project {
-        self.own().0
+    /// The file that the text under analysis stands in for.
+    pub fn own_file(&self) -> &'a ProjectFile {
+        self.own.get_or_init(|| self.store.locate(self.path))
     }
 
     pub fn file_of(&self, source: &'a Source) -> &'a ProjectFile {
-        self.as_in_snapshot(source).unwrap_or_else(|| self.own().1)
+        self.as_in_snapshot(source).unwrap_or_else(|| self.own_file())
     }
 
     /// The file behind a source that came from the snapshot. What is known of such a source holds for
@@ -105,8 +111,8 @@ impl<'a> Resolver<'a> {
 
     /// A file as the snapshot has it, or `None` if it cannot be read.
     pub fn open(&self, file: &'a ProjectFile) -> Option<&'a Source> {
-        let Some(source) = self.project().source(file) else {
-            self.project().miss(file);
+        let Some(source) = self.store.source(file) else {
+            self.store.miss(file);
             return None;
         };
         self.files.borrow_mut().insert(source, file);
@@ -118,7 +124,7 @@ impl<'a> Resolver<'a> {
         package: &'a ProjectFile,
         name: &'a str,
     ) -> Option<&'a ProjectFile> {
-        self.submodules.get((package, name), || self.project().submodule(package, name))
+        self.submodules.get((package, name), || self.store.submodule(package, name))
     }
 
     /// What a name, an attribute or a call that imports a module may stand for.
@@ -282,7 +288,7 @@ impl<'a> Resolver<'a> {
         source: &'a Source,
         name: &'static str,
     ) -> Option<&'a ProjectFile> {
-        if source == self.source && !self.location.path.ends_with("__init__.py") {
+        if source == self.source && !self.path.ends_with("__init__.py") {
             return None;
         }
         self.submodule(self.file_of(source), name)

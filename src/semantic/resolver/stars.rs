@@ -6,7 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Resolver;
+use crate::semantic::memo::SharedMemo;
 use crate::semantic::scopes::Variable;
+use crate::semantic::store::FileId;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source, StatementId, StatementKind, is_word_char};
 
@@ -17,6 +19,8 @@ pub(in crate::semantic) struct Provider<'a> {
     /// The other module's variable, or `None` if we cannot see into that module.
     pub variable: Option<Rc<Variable<'a>>>,
 }
+
+pub(in crate::semantic) type ExportsByFile = SharedMemo<FileId, Arc<Exports>>;
 
 /// What a module says in `__all__`.
 #[derive(Default)]
@@ -68,7 +72,7 @@ impl<'a> Resolver<'a> {
     pub(in crate::semantic) fn exports(&self, source: &'a Source) -> Arc<Exports> {
         let find = || Arc::new(Exports::of(source));
         self.exports.get(source, || match self.as_in_snapshot(source) {
-            Some(file) => self.project().exports.get(file.id(), find),
+            Some(file) => self.shared_exports.get(file.id, find),
             None => find(),
         })
     }
@@ -126,7 +130,7 @@ impl<'a> Resolver<'a> {
             return (!is_special).then_some(Provider { statement, variable: None });
         };
         // A package's submodules become its attributes as they are imported.
-        if self.project().submodule(self.file_of(source), name).is_some() {
+        if self.store.submodule(self.file_of(source), name).is_some() {
             return Some(Provider { statement, variable: None });
         }
         let variable = Some(self.scopes.member(source, None, name));

@@ -1,8 +1,8 @@
 //! Reads annotations, which the safety contract takes to be true.
 
-use super::{Type, Types, Value};
+use super::{Type, Types, Value, library};
+use crate::semantic::QualifiedName;
 use crate::semantic::symbol::Symbol;
-use crate::semantic::{QualifiedName, library};
 use crate::syntax::{Kind, Node};
 
 impl<'a> Types<'a> {
@@ -43,7 +43,7 @@ impl<'a> Types<'a> {
 
     fn quoted(&self, string: Node<'a>, place: Node<'a>) -> Value<'a> {
         let Some(code) = string.as_text() else { return Value::UNKNOWN };
-        let snippet = self.names.resolver.project().snippet(&format!("({code})"));
+        let snippet = self.names.resolver.store.snippet(&format!("({code})"));
         if snippet.all().len() != 1 {
             return Value::UNKNOWN;
         }

@@ -2,10 +2,11 @@
 
 use super::definitions::Definition;
 use super::value::Detail;
-use super::{Type, Types, Value};
+use super::{Type, Types, Value, library};
 use crate::semantic::classes::Member;
+use crate::semantic::library::keeps_result;
 use crate::semantic::symbol::Symbol;
-use crate::semantic::{Answer, QualifiedName, library};
+use crate::semantic::{Answer, QualifiedName};
 use crate::syntax::{Flags, Kind, Node};
 
 impl<'a> Types<'a> {
@@ -64,7 +65,7 @@ impl<'a> Types<'a> {
     fn keeps_result(&self, function: Node<'a>) -> bool {
         let mut decorators = function.source().decorators(function.statement());
         decorators.all(|decorator| {
-            self.names.decorator(decorator).is_some_and(|name| library::keeps_result(&name))
+            self.names.decorator(decorator).is_some_and(|name| keeps_result(&name))
         })
     }
 

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::value::Detail;
-use super::{Type, Types, Value};
+use super::{Class, Type, Types, Value, library};
 use crate::semantic::Answer;
-use crate::semantic::library::{self, Class, Use};
+use crate::semantic::library::{Use, use_of_arguments};
 use crate::semantic::scopes::{Home, Variable};
 use crate::syntax::{Kind, Node, StatementKind};
 
@@ -119,8 +119,7 @@ impl<'a> Types<'a> {
             return matches!(
                 callee.as_builtin(),
                 Some("len" | "enumerate" | "zip" | "reversed" | "repr" | "print")
-            ) || (is_run_through
-                && library::use_of_arguments(&callee) == Some(Use::Iterates));
+            ) || (is_run_through && use_of_arguments(&callee) == Some(Use::Iterates));
         }
         let Some(user) = name.user() else { return false };
         match user.kind() {

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::value::Detail;
-use super::{Type, Types, Value};
+use super::{Type, Types, Value, library};
 use crate::semantic::Answer;
-use crate::semantic::library;
-use crate::semantic::project::ProjectFile;
 use crate::semantic::resolver::Imported;
 use crate::semantic::scopes::Variable;
+use crate::semantic::store::ProjectFile;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Access, Kind, Node, ParameterKind, StatementKind};
 

@@ -1,8 +1,7 @@
 //! The value of an expression, from the values of its parts.
 
 use super::value::Detail;
-use super::{Type, Types, Value};
-use crate::semantic::library::Class;
+use super::{Class, Type, Types, Value};
 use crate::syntax::{Kind, Literal, Node};
 
 /// What lies deeper in one expression is unknown, so that a very long sum stays cheap.

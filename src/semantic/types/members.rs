@@ -1,9 +1,8 @@
 //! The value of an attribute.
 
 use super::value::Detail;
-use super::{Type, Types, Value};
+use super::{Type, Types, Value, library};
 use crate::semantic::classes::Member;
-use crate::semantic::library;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::Node;
 

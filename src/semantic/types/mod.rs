@@ -9,6 +9,7 @@ mod containers;
 mod definitions;
 mod expressions;
 mod kinds;
+pub(super) mod library;
 mod members;
 mod narrowing;
 mod solver;
@@ -21,7 +22,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 pub use kinds::Type;
-pub(super) use value::Value;
+pub(super) use value::{Class, Value};
 
 use super::Answer;
 use super::classes::Classes;

@@ -5,9 +5,8 @@ use std::rc::Rc;
 
 use super::definitions::Definition;
 use super::uses::Need;
-use super::{Type, Types, Value};
+use super::{Type, Types, Value, library};
 use crate::semantic::graph::{Cause, Edge, Phase};
-use crate::semantic::library;
 use crate::semantic::scopes::{Home, Variable};
 use crate::syntax::{Access, Kind, Node, StatementKind};
 

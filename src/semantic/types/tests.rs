@@ -58,9 +58,9 @@ fn describe(kinds: Type) -> String {
 
 /// The line and the inferred kinds of each `reveal`, asked about in the order that `arrange` gives.
 fn infer(example: &Example, arrange: impl FnOnce(&mut Vec<Node>)) -> Vec<(usize, Type)> {
-    let project = Project::in_memory(example.files.clone());
+    let project = Project::in_memory(example.files.clone(), Parsing::OnDemand);
     let source = Source::new(example.files[0].1.clone(), Parsing::OnDemand);
-    let location = Location { snapshot: &project, path: Path::new("main.py") };
+    let location = Location { project: &project, path: Path::new("main.py") };
     let dialect = Dialect { target: Version(11), skip_decorators: &[], format_packages: &[] };
     let analysis = Analysis::new(&source, location, dialect);
     let calls = source

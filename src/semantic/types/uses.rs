@@ -1,7 +1,7 @@
 //! Uses of a value that a tuple would not survive.
 
-use super::Types;
-use crate::semantic::library;
+use super::{Types, library};
+use crate::semantic::library::refuses_tuple;
 use crate::syntax::{Flags, Kind, Node, ParameterKind, Source, StatementId, StatementKind};
 
 /// What a subclass of `tuple` would need to get through a use.
@@ -29,7 +29,7 @@ impl<'a> Types<'a> {
             return (!library::is_tuple_attribute(attribute)).then_some(need);
         }
         if let Some((function, position)) = positional_use(name) {
-            let method = library::refuses_tuple(&self.names.library(function)?, position)?;
+            let method = refuses_tuple(&self.names.library(function)?, position)?;
             return Some(if method.is_empty() { Need::NothingHelps } else { Need::Method(method) });
         }
         let (first, second) = user.pair()?;

@@ -3,11 +3,21 @@
 use std::rc::Rc;
 
 use super::Type;
-use crate::semantic::library::Class;
 use crate::syntax::Node;
 
 /// Contents are described this deep and no deeper, so that `x = (x,)` in a loop settles.
 const DEEPEST_CONTENTS: usize = 3;
+
+/// A class of the library whose members we know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Pattern,
+    Match,
+    Hash,
+    Uuid,
+    Date,
+    Duration,
+}
 
 #[derive(Clone, PartialEq)]
 pub struct Value<'a> {

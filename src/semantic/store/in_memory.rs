@@ -3,22 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, Files, Project, Reading, Snapshot, Unreadable, Visit};
+use super::{Entry, Files, Reading, Unreadable, Visit};
 
-struct InMemory(Vec<(PathBuf, String)>);
-
-impl Project {
-    /// The paths of `files` are relative.
-    pub fn in_memory(files: Vec<(PathBuf, String)>) -> Self {
-        Self::new(Box::new(InMemory(files)))
-    }
-}
-
-impl Snapshot for Project {
-    fn locate(&self, file: &Path) -> (&Project, PathBuf) {
-        (self, file.to_owned())
-    }
-}
+/// Texts by their relative paths.
+pub struct InMemory(pub Vec<(PathBuf, String)>);
 
 impl Files for InMemory {
     fn read(&self, path: &Path) -> Result<Reading<'_>, Unreadable> {
@@ -33,6 +21,10 @@ impl Files for InMemory {
             Some((name, if parts.next().is_some() { Entry::Folder } else { Entry::File }))
         };
         self.0.iter().filter_map(entry).collect()
+    }
+
+    fn real_path(&self, file: &Path) -> PathBuf {
+        file.to_owned()
     }
 
     fn root_of(&self, _: &Path) -> &Path {

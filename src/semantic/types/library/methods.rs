@@ -1,19 +1,8 @@
 //! The methods and attributes of builtin types, and of a few classes of the library.
 
 use super::results::PATH_TEXT;
-use crate::semantic::types::{Type, Value};
+use crate::semantic::types::{Class, Type, Value};
 use crate::syntax::{Kind, Node};
-
-/// A class of the library whose members we know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Pattern,
-    Match,
-    Hash,
-    Uuid,
-    Date,
-    Duration,
-}
 
 /// What `owner.name(...)` returns, if every kind that `owner` may be says so. `None` would raise.
 pub fn method<'a>(owner: &Value<'a>, name: &str, argument_count: usize) -> Option<Value<'a>> {

@@ -1,8 +1,8 @@
 //! What the library's functions return, what its constants are, and what its types admit.
 
-use super::{Class, is_exception};
 use crate::semantic::QualifiedName;
-use crate::semantic::types::{Type, Value};
+use crate::semantic::library::is_exception;
+use crate::semantic::types::{Class, Type, Value};
 
 /// `os.path` hands back `bytes` for `bytes`, and may hand back its own argument.
 pub(super) const PATH_TEXT: Type = Type::STR.union(Type::BYTES).union(Type::SUBCLASS);

@@ -1,9 +1,10 @@
-//! One project as a run sees it. A file is read when it is first asked for, and stays as it was read.
+//! The files of the project, by id. A file is read when it is first asked for, and stays as it was
+//! read until its text is replaced.
 
 #[cfg(any(test, feature = "fuzzing"))]
 mod in_memory;
-mod index;
 mod modules;
+mod words;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -12,19 +13,17 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use elsa::sync::FrozenMap;
+use elsa::sync::{FrozenMap, FrozenVec};
+use rustc_hash::FxHashMap;
 
-pub(super) use index::Listed;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(super) use in_memory::InMemory;
 pub(super) use modules::Found;
 pub use modules::Whereabouts;
 
-use super::formats::{OddTypes, Sighted};
-use super::memo::SharedMemo;
-use super::references::SharedFacts;
-use super::resolver::Exports;
 use crate::syntax::{Code, Parsing, Source};
-use index::Index;
 use modules::{Folder, short_name_of};
+use words::WordIndex;
 
 /// A file whose content we do not know.
 #[derive(Clone, Debug)]
@@ -57,6 +56,9 @@ pub trait Files: Send + Sync {
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)>;
 
+    /// The path by which the store knows a file, however a user has spelt it.
+    fn real_path(&self, file: &Path) -> PathBuf;
+
     /// The top of the repository, or the like, that holds a file. A run may span several.
     fn root_of(&self, file: &Path) -> &Path;
 
@@ -64,13 +66,12 @@ pub trait Files: Send + Sync {
     fn scan(&self, visit: &Visit);
 }
 
-/// The files as one run sees them.
-pub trait Snapshot: Sync {
-    /// The project, and the path by which it knows a file.
-    fn locate(&self, file: &Path) -> (&Project, PathBuf);
-}
+/// The order of ids is that in which threads came upon the files, so no result may depend on it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FileId(usize);
 
 pub struct ProjectFile {
+    pub id: FileId,
     pub path: PathBuf,
     short_name: String,
     is_package: bool,
@@ -86,9 +87,15 @@ struct Content {
     is_verbatim: bool,
 }
 
+impl From<Reading<'_>> for Content {
+    fn from(reading: Reading) -> Self {
+        Self { code: Arc::new(Code::new(reading.code.into())), is_verbatim: reading.is_verbatim }
+    }
+}
+
 impl PartialEq for ProjectFile {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
+        self.id == other.id
     }
 }
 
@@ -96,18 +103,64 @@ impl Eq for ProjectFile {}
 
 impl Hash for ProjectFile {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self, state);
+        self.id.hash(state);
     }
 }
 
-/// Names a [`ProjectFile`] in tables that all threads share.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct FileId(usize);
+pub struct FileStore {
+    files: Box<dyn Files>,
+    parsing: Parsing,
+    ids: Mutex<FxHashMap<OsString, FileId>>,
+    by_id: FrozenVec<Box<ProjectFile>>,
+    /// A `FrozenMap` lends only what its values point to, and it is the `Arc` that we clone.
+    #[allow(clippy::redundant_allocation)]
+    folders: FrozenMap<OsString, Box<Arc<Folder>>>,
+    snippets: FrozenMap<String, Box<Source>>,
+    words: OnceLock<WordIndex>,
+    /// The files whose text is not the one on disk.
+    replaced: Vec<FileId>,
+    /// The files that a question needed and could not read, each with the cause.
+    missed: Mutex<BTreeMap<PathBuf, String>>,
+}
 
-impl ProjectFile {
-    fn unread(path: &Path) -> Self {
-        let (short_name, is_package) = short_name_of(path);
+impl std::ops::Index<FileId> for FileStore {
+    type Output = ProjectFile;
+
+    fn index(&self, id: FileId) -> &ProjectFile {
+        self.by_id.get(id.0).expect("an id comes from this store")
+    }
+}
+
+impl FileStore {
+    pub(super) fn new(files: Box<dyn Files>, parsing: Parsing) -> Self {
         Self {
+            files,
+            parsing,
+            ids: Mutex::default(),
+            by_id: FrozenVec::new(),
+            folders: FrozenMap::new(),
+            snippets: FrozenMap::new(),
+            words: OnceLock::new(),
+            replaced: Vec::new(),
+            missed: Mutex::default(),
+        }
+    }
+
+    /// The file at a path as a user spelt it.
+    pub(super) fn locate(&self, path: &Path) -> &ProjectFile {
+        self.file(&self.files.real_path(path))
+    }
+
+    fn file(&self, path: &Path) -> &ProjectFile {
+        let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&id) = ids.get(path.as_os_str()) {
+            return &self[id];
+        }
+        let id = FileId(ids.len());
+        ids.insert(path.into(), id);
+        let (short_name, is_package) = short_name_of(path);
+        self.by_id.push_get(Box::new(ProjectFile {
+            id,
             path: path.to_owned(),
             short_name,
             is_package,
@@ -115,72 +168,34 @@ impl ProjectFile {
             import_roots: OnceLock::new(),
             content: OnceLock::new(),
             source: OnceLock::new(),
+        }))
+    }
+
+    /// Gives a file other code than the disk has, such as that of an editor's buffer.
+    pub(super) fn replace(&mut self, id: FileId, code: String) {
+        let content = Content { code: Arc::new(Code::new(code)), is_verbatim: false };
+        let file = &mut self.by_id.as_mut()[id.0];
+        file.content = Ok(content).into();
+        file.source = OnceLock::new();
+        self.missed.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&file.path);
+        if !self.replaced.contains(&id) {
+            self.replaced.push(id);
         }
     }
 
-    pub(super) fn id(&self) -> FileId {
-        FileId(std::ptr::from_ref(self).addr())
-    }
-}
-
-/// A `FrozenMap` lends only what its values point to, and it is the `Arc` that we borrow and clone.
-type Lendable<T> = Box<Arc<T>>;
-
-pub struct Project {
-    files: Box<dyn Files>,
-    opened: FrozenMap<OsString, Lendable<ProjectFile>>,
-    folders: FrozenMap<OsString, Lendable<Folder>>,
-    snippets: FrozenMap<String, Box<Source>>,
-    index: OnceLock<Index>,
-    /// The files that a question needed and could not read, each with the cause.
-    missed: Mutex<BTreeMap<PathBuf, String>>,
-    pub(super) references: SharedFacts,
-    pub(super) writes_own_globals: SharedMemo<FileId, bool>,
-    pub(super) exports: SharedMemo<FileId, Arc<Exports>>,
-    pub(super) odd_types: SharedMemo<Sighted, OddTypes>,
-}
-
-impl Project {
-    pub fn new(files: Box<dyn Files>) -> Self {
-        Self {
-            files,
-            opened: FrozenMap::new(),
-            folders: FrozenMap::new(),
-            snippets: FrozenMap::new(),
-            index: OnceLock::new(),
-            missed: Mutex::default(),
-            references: SharedFacts::default(),
-            writes_own_globals: SharedMemo::default(),
-            exports: SharedMemo::default(),
-            odd_types: SharedMemo::default(),
-        }
-    }
-
-    pub(super) fn file(&self, path: &Path) -> &ProjectFile {
-        self.shared_file(path)
-    }
-
-    fn shared_file(&self, path: &Path) -> &Arc<ProjectFile> {
-        let add = || self.opened.insert(path.into(), Box::new(Arc::new(ProjectFile::unread(path))));
-        self.opened.get(path.as_os_str()).unwrap_or_else(add)
-    }
-
-    fn code<'p>(&self, file: &'p ProjectFile) -> Result<&'p Arc<Code>, &'p Unreadable> {
-        let read = || {
-            let Reading { code, is_verbatim, .. } = self.files.read(&file.path)?;
-            Ok(Content { code: Arc::new(Code::new(code.into_owned())), is_verbatim })
-        };
+    pub(super) fn code<'s>(&self, file: &'s ProjectFile) -> Result<&'s Arc<Code>, &'s Unreadable> {
+        let read = || self.files.read(&file.path).map(Content::from);
         file.content.get_or_init(read).as_ref().map(|content| &content.code)
     }
 
     /// Fails if the file cannot be read or its outline is broken.
-    fn outlined<'p>(&self, file: &'p ProjectFile) -> Result<&'p Source, &'p Unreadable> {
+    fn outlined<'s>(&self, file: &'s ProjectFile) -> Result<&'s Source, &'s Unreadable> {
         let outline = || {
             let code = self.code(file).map_err(Unreadable::clone)?;
             let source = Source::of_code(code.clone(), Parsing::OnDemand);
             match source.error() {
                 Some(error) => Err(Unreadable { cause: Some(error.message.clone()) }),
-                None => Ok(source),
+                None => Ok(source.twin(self.parsing)),
             }
         };
         file.source.get_or_init(outline).as_ref()
@@ -206,7 +221,7 @@ impl Project {
 
     /// The source of a file that has been read already, if its text is the file's bytes.
     pub fn source_at_hand(&self, path: &Path) -> Option<&Source> {
-        let file = self.opened.get(path.as_os_str())?;
+        let file = self.file(path);
         let content = file.content.get()?.as_ref().ok()?;
         if content.is_verbatim { self.source(file) } else { None }
     }

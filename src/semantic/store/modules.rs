@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Entry, Project, ProjectFile};
+use super::{Entry, FileStore, ProjectFile};
 use crate::semantic::library::{is_preloaded, is_standard};
 
 const INIT: &str = "__init__.py";
@@ -75,7 +75,7 @@ impl ProjectFile {
     }
 }
 
-impl Project {
+impl FileStore {
     fn folder(&self, path: &Path) -> &Arc<Folder> {
         if let Some(folder) = self.folders.get(path.as_os_str()) {
             return folder;
