@@ -1,14 +1,15 @@
 //! Functions that are compiled from their source, and so accept only a subset of Python.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::QualifiedName;
 use super::resolver::Resolver;
-use super::symbol::Symbol;
-use crate::syntax::{Kind, Node, StatementId, StatementKind};
+use super::summary::{Summary, names_given_to, walk_back};
+use crate::syntax::{Kind, Node, StatementId, StatementKind, is_word_char};
 
 pub const DEFAULT_SKIP_DECORATORS: &[&str] = &[
     "torch.jit.script",
@@ -39,18 +40,12 @@ pub const DEFAULT_SKIP_DECORATORS: &[&str] = &[
 pub struct Compiled<'a> {
     resolver: Rc<Resolver<'a>>,
     listed: &'a [String],
-    compiler_words: OnceCell<Vec<&'a str>>,
     passed_definitions: OnceCell<FxHashSet<StatementId>>,
 }
 
 impl<'a> Compiled<'a> {
     pub(super) fn new(resolver: Rc<Resolver<'a>>, listed: &'a [String]) -> Self {
-        Self {
-            resolver,
-            listed,
-            compiler_words: OnceCell::new(),
-            passed_definitions: OnceCell::new(),
-        }
+        Self { resolver, listed, passed_definitions: OnceCell::new() }
     }
 
     /// Whether a statement is, or is inside, a definition under `skip-decorators` or passed to one.
@@ -66,16 +61,7 @@ impl<'a> Compiled<'a> {
     }
 
     fn is_passed(&self, definition: StatementId) -> bool {
-        !self.compiler_words().is_empty()
-            && self.may_be_passed(definition)
-            && self.passed_definitions.get_or_init(|| self.find_passed()).contains(&definition)
-    }
-
-    /// A definition that is only ever named after `def` or `class` is handed to nobody.
-    fn may_be_passed(&self, definition: StatementId) -> bool {
-        let source = self.resolver.source;
-        let Some(name) = source.defined_name(definition) else { return true };
-        source.mentions(name, source.all()).len() > 1
+        self.passed_definitions.get_or_init(|| self.find_passed()).contains(&definition)
     }
 
     /// Whether `node` may be a compiler, or one that has been given its options:
@@ -85,37 +71,22 @@ impl<'a> Compiled<'a> {
     /// slow = functools.partial(numba.jit, forceobj=True)
     /// ```
     fn may_be_compiler(&self, node: Node<'a>) -> bool {
-        let (mut pending, mut seen) = (vec![node], FxHashSet::default());
-        while let Some(node) = pending.pop() {
-            let node = node.bare();
-            if !seen.insert(node) {
-                continue;
-            }
-            if let Some((function, arguments)) = node.as_call() {
-                pending.push(function);
-                let is_partial = self
-                    .resolver
-                    .import_paths(function)
-                    .iter()
-                    .any(|path| path.parts() == ["functools", "partial"]);
-                pending.extend(arguments.first().filter(|_| is_partial));
-            } else if let Some(choice) = node.as_conditional() {
-                pending.extend([choice.body, choice.otherwise]);
-            } else if self.is_listed_name(node) {
-                return true;
-            } else {
-                pending.extend(self.assigned_values(node));
-            }
-        }
-        false
+        let look_into = |call: Node<'a>| {
+            let Some((function, arguments)) = call.as_call() else { return Vec::new() };
+            let names = self.resolver.imported_names(function);
+            let is_partial = names.library_names().any(|it| it.parts() == ["functools", "partial"]);
+            if is_partial { arguments.into_iter().take(1).collect() } else { vec![function] }
+        };
+        self.resolver.sources(node, look_into).into_iter().any(|source| self.is_listed_name(source))
     }
 
     fn is_listed_name(&self, node: Node<'a>) -> bool {
+        let Some(words) = node.dotted_words() else { return false };
+        let (imported, meanings) =
+            (self.resolver.imported_names(node), self.resolver.meanings(node));
         // The spelling counts too, for a name that comes from a star import.
-        let mut paths = self.resolver.import_paths(node);
-        paths.push(QualifiedName::parse(node.text()));
-        paths.extend(self.resolver.meanings(node).library_names().cloned());
-        paths.iter().any(|path| self.is_listed(path))
+        self.is_listed(&QualifiedName::new(&words))
+            || imported.library_names().chain(meanings.library_names()).any(|it| self.is_listed(it))
     }
 
     /// A package often has one function under several paths, such as `numba.core.decorators.njit`.
@@ -130,95 +101,57 @@ impl<'a> Compiled<'a> {
         })
     }
 
-    /// What a variable, here or in another file, has been assigned.
-    fn assigned_values(&self, node: Node<'a>) -> Vec<Node<'a>> {
-        let mut values = Vec::new();
-        for symbol in &self.resolver.meanings(node).symbols {
-            let Symbol::Variable(variable) = symbol else { continue };
-            let statements =
-                self.resolver.scopes.writes(variable).iter().filter_map(|write| write.parent());
-            values.extend(statements.filter_map(Node::assigned_value));
-        }
-        values
-    }
-
     /// The words of this file that may name a compiler.
-    fn compiler_words(&self) -> &[&'a str] {
-        self.compiler_words.get_or_init(|| {
-            let source = self.resolver.source;
-            let import_text: String =
-                source.imports().map(|id| &source.text()[source[id].span()]).collect();
+    fn compiler_words(&self) -> BTreeSet<&'a str> {
+        let source = self.resolver.source;
+        let in_imports = source.imports().map(|id| &source.text()[source[id].span()]);
+        let imported: FxHashSet<_> =
+            in_imports.flat_map(|it| it.split(|c| !is_word_char(c))).collect();
+        let mut words = BTreeSet::new();
+        for path in self.listed {
+            let name = QualifiedName::parse(path);
+            let [package, .., word] = name.parts() else { continue };
             // Another module of the project may hand on a compiler, most likely under its own name.
-            let is_in_reach = |package: &str, word: &str| {
-                word.ends_with("jit") || import_text.contains(package) || import_text.contains(word)
-            };
-            let mut words = Vec::new();
-            for path in self.listed {
-                let package = path.split('.').next().unwrap_or_default();
-                let word = path.rsplit('.').next().unwrap_or_default();
-                if !words.contains(&word) && is_in_reach(package, word) {
-                    words.push(word);
-                }
+            if word.ends_with("jit") || imported.contains(package) || imported.contains(word) {
+                words.insert(*word);
             }
-            words.retain(|word| source.has_word(word));
-            words
-        })
+        }
+        words
     }
 
     /// The definitions that are passed to a compiler: `script(f)` or `njit(cache=True)(f)`.
     fn find_passed(&self) -> FxHashSet<StatementId> {
-        let source = self.resolver.source;
-        let mut words = self.compiler_words().to_vec();
-        let (mut found, mut seen) = (FxHashSet::default(), FxHashSet::default());
-        while let Some(word) = words.pop() {
-            if !seen.insert(word) {
-                continue;
-            }
-            for name in self.resolver.callees_naming(source, word) {
-                if !self.may_be_compiler(name) {
-                    continue;
+        let mut found = FxHashSet::default();
+        for word in self.compiler_words() {
+            walk_back(self.resolver.source, word, |summary| {
+                let mut names = summary.aliases();
+                let callees = summary.uses().filter(|name| name.called_by().is_some());
+                for compiler in callees.filter(|&name| self.may_be_compiler(name)) {
+                    for call in std::iter::successors(compiler.called_by(), |call| call.called_by())
+                    {
+                        found.extend(self.definitions_passed_to(call));
+                        // fast = njit(cache=True)
+                        names.extend(names_given_to(call));
+                    }
                 }
-                for call in std::iter::successors(name.called_by(), |call| call.called_by()) {
-                    let first =
-                        call.as_call().and_then(|(_, arguments)| arguments.first().copied());
-                    found.extend(
-                        first.into_iter().flat_map(|argument| self.definitions_behind(argument)),
-                    );
-                    let configured =
-                        call.user().and_then(Node::as_assignment).map(|(target, _)| target);
-                    words.extend(configured.filter(|target| target.is(Kind::Name)).map(Node::text));
-                }
-            }
+                names
+            });
         }
         found
     }
 
-    /// The functions or classes that `f`, `Model()` or `self.f` may refer to.
-    fn definitions_behind(&self, node: Node<'a>) -> Vec<StatementId> {
-        let (source, scopes) = (self.resolver.source, &self.resolver.scopes);
-        let (mut found, mut pending, mut seen) = (Vec::new(), vec![node], FxHashSet::default());
-        while let Some(node) = pending.pop() {
-            let node = node.argument_value().bare();
-            let node = node.as_call().map_or(node, |(function, _)| function);
-            if let Some((_, method)) = node.as_attribute() {
-                let mentions = source.mentions(method, source.all());
-                let statements = mentions.into_iter().map(|mention| mention.statement);
-                found.extend(statements.filter(|&id| {
-                    source[id].kind == StatementKind::Def && source.defined_name(id) == Some(method)
-                }));
-            }
-            if !node.is(Kind::Name) || !seen.insert(scopes.variable(node)) {
-                continue;
-            }
-            for statement in
-                scopes.writes(&scopes.variable(node)).iter().filter_map(|write| write.parent())
-            {
-                if matches!(statement.kind(), Kind::Def | Kind::Class) {
-                    found.push(statement.statement());
-                }
-                pending.extend(statement.assigned_value());
-            }
+    /// The functions or classes that a first argument of `f`, `Model()` or `self.f` may refer to.
+    fn definitions_passed_to(&self, call: Node<'a>) -> Vec<StatementId> {
+        let source = self.resolver.source;
+        let Some(argument) = call.child(1) else { return Vec::new() };
+        let callee = |call: Node<'a>| Vec::from_iter(call.as_call().map(|(function, _)| function));
+        let mut nodes = self.resolver.sources(argument.argument_value(), callee);
+        for (_, method) in nodes.clone().into_iter().filter_map(Node::as_attribute) {
+            nodes.extend(Summary::of(source, method).stores().filter_map(Node::parent));
         }
-        found
+        nodes.retain(|node| {
+            node.source() == source && matches!(node.kind(), Kind::Def | Kind::Class)
+        });
+        nodes.into_iter().map(Node::statement).collect()
     }
 }

@@ -8,6 +8,7 @@ use super::memo::Memo;
 use super::names::Names;
 use super::scopes::{Home, Scope};
 use super::store::Whereabouts;
+use super::summary::{Summary, uses_of};
 use crate::syntax::{Access, Kind, Node, StatementId, StatementKind};
 
 pub struct Importing<'a> {
@@ -73,7 +74,7 @@ impl<'a> Importing<'a> {
         };
         *self.is_marimo_notebook.get_or_init(|| {
             resolver.source.has_word("marimo")
-                && resolver.callees_naming(resolver.source, "App").into_iter().any(is_app)
+                && uses_of(resolver.source, "App").into_iter().any(is_app)
         })
     }
 
@@ -119,7 +120,10 @@ impl<'a> Importing<'a> {
         if !resolver.source.has_word(module) {
             return Vec::new();
         }
-        let mut nodes = resolver.expressions_naming(resolver.source, member);
+        let mut nodes = uses_of(resolver.source, member);
+        nodes.extend(
+            Summary::of(resolver.source, member).stores().filter(|it| it.is(Kind::Attribute)),
+        );
         nodes.retain(|&node| {
             self.names.resolve(node).is_some_and(|it| it.name.parts() == [module, member])
         });

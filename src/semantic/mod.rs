@@ -24,6 +24,7 @@ mod reflection;
 mod resolver;
 mod scopes;
 mod store;
+mod summary;
 mod symbol;
 mod types;
 

@@ -9,6 +9,7 @@ use super::references::References;
 use super::resolver::Resolver;
 use super::scopes::Scopes;
 use super::store::Found;
+use super::summary::statements_naming;
 use super::symbol::{Meanings, Symbol};
 use crate::syntax::{Kind, Node, StatementId, StatementKind};
 
@@ -148,8 +149,8 @@ impl<'a> Names<'a> {
     }
 
     /// The statements that may use the library name `word`, under it or under an alias.
-    pub fn statements_naming(&self, word: &'a str) -> Vec<StatementId> {
-        self.resolver.statements_naming(word)
+    pub fn statements_naming(&self, word: &str) -> Vec<StatementId> {
+        statements_naming(self.resolver.source, word)
     }
 
     /// The items of all the imports that hold `word`, in order.

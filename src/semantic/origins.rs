@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::library::is_builtin;
+use super::QualifiedName;
 use super::memo::Memo;
 use super::resolver::Resolver;
 use super::scopes::Variable;
@@ -13,7 +13,7 @@ use super::store::ProjectFile;
 use super::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source};
 
-/// How many assignments or re-exports are followed.
+/// How many re-exports are followed.
 const MOST_HOPS: usize = 16;
 
 /// One thing that a name may be.
@@ -55,69 +55,37 @@ impl<'a> Origins<'a> {
     /// What `name` may be if it stands at `place`.
     pub fn of_name(&self, name: &'a str, place: Node<'a>) -> Rc<NameOrigins<'a>> {
         let variable = self.resolver.scopes.lookup(name, place);
-        self.of_variables.get(variable.clone(), || Rc::new(self.of_variable(name, &variable, 0)))
+        self.of_variables.get(variable.clone(), || Rc::new(self.of_variable(name, &variable)))
     }
 
-    fn of_variable(&self, name: &'a str, variable: &Variable<'a>, hops: usize) -> NameOrigins<'a> {
+    fn of_variable(&self, name: &'a str, variable: &Variable<'a>) -> NameOrigins<'a> {
         let writes = self.resolver.scopes.writes(variable);
         if writes.is_empty() && variable.is_global() {
-            return NameOrigins { all: self.of_unbound(name), is_mixed: false };
+            let origin = |name: &QualifiedName<'a>| Origin {
+                path: name.parts().to_vec(),
+                binding: Binding::Implicit,
+            };
+            let names = self.resolver.names_of_unbound(name, self.resolver.source);
+            return NameOrigins { all: names.iter().map(origin).collect(), is_mixed: false };
         }
-        let mut found = NameOrigins::default();
-        for &write in writes {
-            // Several assignments to each of a row of names would be followed in too many ways.
-            let hops = if writes.len() == 1 { hops } else { hops + MOST_HOPS - 1 };
-            match self.of_write(write, variable, hops) {
-                Some(origin) => found.all.push(origin),
-                None => found.is_mixed = true,
-            }
-        }
-        found.is_mixed |= found.all.windows(2).any(|pair| pair[0].path != pair[1].path);
-        found.is_mixed |= self.resolver.scopes.may_fall_through(variable);
-        found
+        let all: Vec<_> = writes.iter().filter_map(|&write| self.of_write(write)).collect();
+        let is_mixed = all.len() < writes.len()
+            || all.windows(2).any(|pair| pair[0].path != pair[1].path)
+            || self.resolver.scopes.may_fall_through(variable);
+        NameOrigins { all, is_mixed }
     }
 
-    fn of_unbound(&self, name: &'a str) -> Vec<Origin<'a>> {
-        let source = self.resolver.source;
-        let stars = self.resolver.star_imports(source);
-        let star_modules = stars.iter().filter_map(|star| self.module_of(*star));
-        let home = if is_builtin(name).is_some() { vec!["builtins"] } else { self.own_name() };
-        let origin = |module: Vec<&'a str>| Origin {
-            path: [&module[..], &[name]].concat(),
-            binding: Binding::Implicit,
-        };
-        star_modules.chain([home]).map(origin).collect()
-    }
-
-    fn of_write(
-        &self,
-        write: Node<'a>,
-        variable: &Variable<'a>,
-        hops: usize,
-    ) -> Option<Origin<'a>> {
-        let statement = write.parent()?;
-        if statement.is(Kind::Alias) {
-            return Some(Origin {
-                path: self.of_import(statement)?,
-                binding: Binding::Import(statement),
-            });
+    fn of_write(&self, write: Node<'a>) -> Option<Origin<'a>> {
+        let binder = write.parent()?;
+        if let Some(name) = self.resolver.name_bound_by(binder) {
+            let binding =
+                if binder.is(Kind::Alias) { Binding::Import(binder) } else { Binding::Definition };
+            return Some(Origin { path: name.parts().to_vec(), binding });
         }
-        if matches!(statement.kind(), Kind::Def | Kind::Class) && variable.is_global() {
-            let path = [&self.own_name()[..], &[write.text()]].concat();
-            return Some(Origin { path, binding: Binding::Definition });
-        }
-        if hops >= MOST_HOPS {
-            return None;
-        }
-        let (_, value) = statement.as_assignment()?;
-        let words = value.dotted_words()?;
-        let root = self.resolver.scopes.lookup(words[0], value);
-        let roots = self.of_variable(words[0], &root, hops + 1);
-        if roots.is_mixed {
-            return None;
-        }
-        let path = [&roots.all.first()?.path[..], &words[1..]].concat();
-        Some(Origin { path, binding: Binding::Assignment })
+        let (_, value) = binder.as_assignment()?;
+        let imported = self.resolver.imported_names(value);
+        let name = imported.only()?.as_library()?;
+        Some(Origin { path: name.parts().to_vec(), binding: Binding::Assignment })
     }
 
     /// What one item of an import binds. `import a.b` binds `a`.
@@ -146,7 +114,7 @@ impl<'a> Origins<'a> {
 
     /// The dotted name of the module under analysis.
     pub fn own_name(&self) -> Vec<&'a str> {
-        self.resolver.own_name().parts().to_vec()
+        self.resolver.name_of(self.resolver.source).parts().to_vec()
     }
 
     /// The package that `from . import x` means here.

@@ -10,7 +10,8 @@ use super::memo::{Memo, SharedMemo};
 use super::resolver::Resolver;
 use super::scopes::{Scope, Variable};
 use super::store::FileId;
-use crate::syntax::{Flags, Kind, Mention, Node, Source, StatementId};
+use super::summary::uses_of;
+use crate::syntax::{Flags, Kind, Node, Source, StatementId};
 
 const REFLECTIVE_BUILTINS: [&str; 6] = ["locals", "vars", "dir", "globals", "eval", "exec"];
 
@@ -115,13 +116,12 @@ impl<'a> Reflection<'a> {
                 }
             }
             // IPython's shell can run any magic, and holds the globals.
-            let shells = source.mentions("get_ipython", source.all()).into_iter();
             let is_used = |name: &Node| {
                 name.called_by()
                     .and_then(Node::user)
                     .is_some_and(|user| user.is(Kind::Attribute) || user.assigned_value().is_some())
             };
-            for name in shells.filter_map(|mention| source.expression_at(mention)).filter(is_used) {
+            for name in uses_of(source, "get_ipython").into_iter().filter(is_used) {
                 found.note(Reach::Executes, name);
             }
             Rc::new(found)
@@ -129,18 +129,13 @@ impl<'a> Reflection<'a> {
     }
 
     fn suspects(&self, source: &'a Source) -> Vec<Node<'a>> {
+        let mut uses: Vec<_> =
+            REFLECTIVE_BUILTINS.iter().flat_map(|word| uses_of(source, word)).collect();
         // Only through the `builtins` module can one of these follow a dot.
-        let names_builtins = source.containing("builtins").next().is_some();
-        let may_be_builtin =
-            |mention: &Mention| names_builtins || !source.text()[..mention.offset].ends_with('.');
-        let mentions = REFLECTIVE_BUILTINS
-            .into_iter()
-            .flat_map(|word| self.resolver.mentions_through_aliases(source, word))
-            .map(|(mention, _)| mention);
-        mentions
-            .filter(may_be_builtin)
-            .filter_map(|mention| source.expression_at(mention))
-            .collect()
+        if uses.iter().any(|node| node.is(Kind::Attribute)) && !source.has_word("builtins") {
+            uses.retain(|node| node.is(Kind::Name));
+        }
+        uses
     }
 
     fn reach(&self, node: Node<'a>) -> Option<Reach> {

@@ -24,6 +24,13 @@ impl<'a> Symbol<'a> {
             _ => None,
         }
     }
+
+    pub fn as_variable(&self) -> Option<&Rc<Variable<'a>>> {
+        match self {
+            Self::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
 }
 
 /// Everything that an expression may stand for.

@@ -40,6 +40,13 @@ impl<'a> Node<'a> {
             .unwrap_or(self)
     }
 
+    /// The whole of `a.b.c`, for its `a` or its `a.b`.
+    pub fn with_attributes(self) -> Self {
+        let outwards =
+            std::iter::successors(Some(self), |node| node.user()?.only_if(Kind::Attribute));
+        outwards.last().unwrap_or(self)
+    }
+
     /// The object and the attribute's name.
     pub fn as_attribute(self) -> Option<(Self, &'a str)> {
         let (object, label) = self.only_if(Kind::Attribute)?.pair()?;

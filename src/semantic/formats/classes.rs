@@ -6,6 +6,7 @@ use super::library::of_library_base;
 use super::{Formats, OddTypes, Sighted};
 use crate::semantic::classes::Ancestry;
 use crate::semantic::library::is_plain_base;
+use crate::semantic::summary::uses_of;
 use crate::syntax::{Kind, Mention, Node, Source};
 
 impl<'a> Formats<'a> {
@@ -116,7 +117,7 @@ impl<'a> Formats<'a> {
             if !source.has_word(word) || !*may_use_enum {
                 continue;
             }
-            for name in self.resolver.callees_naming(source, word) {
+            for name in uses_of(source, word) {
                 let Some((_, arguments)) = name.called_by().and_then(Node::as_call) else {
                     continue;
                 };

@@ -52,7 +52,7 @@ impl<'a> Formats<'a> {
                 (!dotted.starts_with('.')).then(|| QualifiedName::parse(dotted))
             };
             imports(self.resolver.source).filter_map(imported).any(|name| is_listed(&name))
-                || is_listed(&self.resolver.own_name())
+                || is_listed(&self.resolver.name_of(self.resolver.source))
         })
     }
 

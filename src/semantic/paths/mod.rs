@@ -8,8 +8,6 @@ mod uses;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
 pub use chain::{PathChain, PathOp, Segment, Step};
 pub use facts::PathFacts;
 pub use functions::{Difference, Method, Need, Outcome, Parameter};
@@ -21,6 +19,7 @@ use super::flow::Flow;
 use super::memo::Memo;
 use super::names::Names;
 use super::scopes::Scopes;
+use super::summary::{names_given_to, walk_back};
 use super::types::Types;
 use crate::syntax::{Kind, Node, StatementId, Version};
 
@@ -45,41 +44,33 @@ impl<'a> Paths<'a> {
         Self { scopes, names, flow, types, effects, target, rebound, shows_file_name }
     }
 
-    /// The statements that may use the `os` module, or any name that stands for a part of it.
+    /// The statements that use the `os` module, or any name that this file gives to a part of it.
     pub fn statements_using_os(&self) -> Vec<StatementId> {
-        let (mut pending, mut words) = (vec!["os"], FxHashSet::default());
-        let mut statements = FxHashSet::default();
-        while let Some(word) = pending.pop() {
-            if !words.insert(word) {
-                continue;
-            }
-            for id in self.names.statements_naming(word) {
-                if statements.insert(id) {
-                    pending.extend(self.names_given_to_os(id));
-                }
-            }
-        }
-        statements.into_iter().collect()
-    }
-
-    /// The names that `from os import path` or `join = os.path.join` binds.
-    fn names_given_to_os(&self, id: StatementId) -> Vec<&'a str> {
-        let source = self.names.resolver.source;
-        let may_bind =
-            source[id].kind.is_import() || source[id].targets_end() > source[id].span().start;
-        if !may_bind {
-            return Vec::new();
-        }
-        let is_from_os = |node: Node<'a>| {
-            self.names.resolve(node).is_some_and(|found| found.name.parts().starts_with(&["os"]))
+        let resolver = &self.names.resolver;
+        let is_from_os = |name: Node<'a>| {
+            resolver.imported_names(name).library_names().any(|it| it.parts().starts_with(&["os"]))
         };
-        let Some(statement) = source.parse(id) else { return Vec::new() };
-        if !statement.is(Kind::Import) && !statement.assigned_value().is_some_and(is_from_os) {
-            return Vec::new();
+        let mut candidates = Vec::new();
+        walk_back(resolver.source, "os", |summary| {
+            candidates.extend(summary.statements());
+            // from os.path import join
+            let imports = summary.statements().filter(|&id| summary.source[id].kind.is_import());
+            let items = imports.filter_map(|id| summary.source.parse(id)).flat_map(Node::aliases);
+            // join = os.path.join
+            let parts = summary.assigned_uses().map(Node::with_attributes).flat_map(names_given_to);
+            items
+                .filter_map(Node::bound_name)
+                .chain(parts)
+                .filter(|&name| is_from_os(name))
+                .collect()
+        });
+        let uses_os =
+            |root: &Node<'a>| root.subtree().any(|it| it.is(Kind::Name) && is_from_os(it));
+        let stars = resolver.star_imports(resolver.source);
+        if stars.iter().any(|star| matches!(star.imported_module(), Some("os" | "os.path"))) {
+            candidates = resolver.source.all().collect();
         }
-        let bound =
-            statement.subtree().filter(|node| node.is(Kind::Name) && node.access().writes());
-        bound.map(Node::text).collect()
+        resolver.source.candidates(candidates).filter(uses_os).map(Node::statement).collect()
     }
 
     /// Whether an expression is `os.getcwd()`.

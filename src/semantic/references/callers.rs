@@ -3,6 +3,7 @@
 use super::context::{follows_quote, precedes_equals, precedes_quote};
 use super::{Question, References, Search, Sieve, either, yes_if};
 use crate::semantic::Answer;
+use crate::semantic::summary::uses_of;
 use crate::syntax::{Kind, Mention, Node, Source};
 
 /// Functions and attributes that expose the names or kinds of a function's parameters.
@@ -72,21 +73,8 @@ impl<'a> References<'a> {
             if last_word == name {
                 return true;
             }
-            part.is(Kind::Name) && self.is_alias_of(part, name)
+            uses_of(part.source(), name).contains(&part)
         })
-    }
-
-    /// `from lib import name as alias`, or `alias = thing.name`
-    fn is_alias_of(&self, alias: Node<'a>, name: &str) -> bool {
-        let source = alias.source();
-        let statements = source.mentions(name, source.all());
-        let Some(word) =
-            statements.first().map(|mention| &source.text()[mention.offset..][..name.len()])
-        else {
-            return false;
-        };
-        let mentions = self.resolver.mentions_through_aliases(source, word);
-        mentions.iter().any(|(_, spelling)| *spelling == alias.text())
     }
 
     fn is_inspected(&self, name: &str) -> Answer {
@@ -112,11 +100,7 @@ impl<'a> References<'a> {
                 None => self.is_library_inspector(node).then_some(node),
             }
         };
-        self.resolver
-            .expressions_naming(source, inspector)
-            .into_iter()
-            .filter_map(subject)
-            .collect()
+        uses_of(source, inspector).into_iter().filter_map(subject).collect()
     }
 
     fn is_library_inspector(&self, node: Node<'a>) -> bool {

@@ -3,6 +3,7 @@
 use super::context::{ends_line, follows_dot, next_code, precedes_equals, precedes_quote};
 use super::modules::Module;
 use super::{Owner, Question, References, Search, Sieve, either, yes_if};
+use crate::semantic::summary::uses_of;
 use crate::semantic::symbol::Symbol;
 use crate::semantic::{Answer, QualifiedName, Variable};
 use crate::syntax::{Kind, Mention, Node, Source};
@@ -183,9 +184,7 @@ impl<'a> References<'a> {
         if matches!(module, Owner::Project(_)) {
             return false;
         }
-        let callees = ["setattr", "object"]
-            .into_iter()
-            .flat_map(|word| self.resolver.callees_naming(source, word));
+        let callees = ["setattr", "object"].into_iter().flat_map(|word| uses_of(source, word));
         let calls = callees.filter_map(Node::called_by).filter(|&call| is_patcher_call(call));
         calls.filter_map(Node::as_call).any(|(_, arguments)| match arguments[..] {
             [owner, name, ..] => {

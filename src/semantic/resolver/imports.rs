@@ -2,6 +2,7 @@
 
 use super::{Resolver, Search};
 use crate::semantic::QualifiedName;
+use crate::semantic::library::is_builtin;
 use crate::semantic::store::{Found, ProjectFile};
 use crate::semantic::symbol::{Meanings, Symbol};
 use crate::syntax::{Kind, Node, Source};
@@ -117,6 +118,9 @@ impl<'a> Resolver<'a> {
             Some((function, arguments)) => (function, name_among(&arguments)?),
             None => node.as_subscript()?,
         };
+        if search.stops_at_imports {
+            return None;
+        }
         // Resolving every callee would open the files of all that is called.
         let last_word = importer.as_attribute().map_or(importer.text(), |(_, word)| word);
         if !IMPORTERS.contains(&last_word) {
@@ -150,34 +154,32 @@ impl<'a> Resolver<'a> {
         Some(Meanings { is_open, ..Meanings::of(named.unwrap_or(Symbol::SomeModule)) })
     }
 
-    /// The dotted names under which `node` may have been imported, without a look at other files.
-    pub fn import_paths(&self, node: Node<'a>) -> Vec<QualifiedName<'a>> {
-        self.paths_within(node, &mut Search::new())
+    /// The dotted name of what an import, or a `def` or `class` at the top level, binds.
+    pub(in crate::semantic) fn name_bound_by(&self, binder: Node<'a>) -> Option<QualifiedName<'a>> {
+        if binder.is(Kind::Alias) {
+            return self.import_path(binder);
+        }
+        let is_at_top = binder.source()[binder.statement()].scope().is_none();
+        if !is_at_top || !matches!(binder.kind(), Kind::Def | Kind::Class) {
+            return None;
+        }
+        Some(self.name_of(binder.source()).with(binder.bound_name()?.text()))
     }
 
-    fn paths_within(&self, node: Node<'a>, search: &mut Search<'a>) -> Vec<QualifiedName<'a>> {
-        let node = node.bare();
-        if !search.take_step() {
-            return Vec::new();
-        }
-        if let Some((object, name)) = node.as_attribute() {
-            let owners = self.paths_within(object, search);
-            return owners.into_iter().map(|owner| owner.with(name)).collect();
-        }
-        if !node.is(Kind::Name) {
-            return Vec::new();
-        }
-        let variable = self.scopes.variable(node);
-        let mut paths = Vec::new();
-        let writes = self.scopes.writes(&variable).iter().take(super::MOST_STEPS);
-        for statement in writes.filter_map(|write| write.parent()) {
-            if statement.is(Kind::Alias) {
-                paths.extend(self.import_path(statement));
-            } else if let Some((_, value)) = statement.as_assignment() {
-                paths.extend(self.paths_within(value, search));
-            }
-        }
-        paths
+    /// The dotted names of a global that nothing binds: a star import's, a builtin, or else its own.
+    pub(in crate::semantic) fn names_of_unbound(
+        &self,
+        name: &'a str,
+        source: &'a Source,
+    ) -> Vec<QualifiedName<'a>> {
+        let stars = self.star_imports(source);
+        let modules =
+            stars.iter().filter_map(|star| self.absolute_name(source, star.imported_module()?));
+        let home = match is_builtin(name) {
+            Some(_) => QualifiedName::new(&["builtins"]),
+            None => self.name_of(source),
+        };
+        modules.chain([home]).map(|module| module.with(name)).collect()
     }
 
     /// The absolute dotted name of what one item of an import binds.
@@ -202,9 +204,9 @@ impl<'a> Resolver<'a> {
         Some(name.parts().iter().fold(start, |outer, part| outer.with(part)))
     }
 
-    /// The dotted name of the module under analysis.
-    pub fn own_name(&self) -> QualifiedName<'a> {
-        QualifiedName::new(&self.store.name_of(self.own_file()))
+    /// The dotted name of a module.
+    pub fn name_of(&self, source: &'a Source) -> QualifiedName<'a> {
+        QualifiedName::new(&self.store.name_of(self.file_of(source)))
     }
 
     /// Whether `symbol` may be the project's `module`.

@@ -1,9 +1,9 @@
-//! Follows a name through aliases and imports to all that it may stand for.
+//! The walk forwards: it follows a name through aliases and imports to all that it may stand for.
 //!
 //! This reads the code as it is written. `names` adds what patches and other files may have changed.
 
 mod imports;
-mod spellings;
+mod sources;
 mod stars;
 
 use std::cell::{OnceCell, RefCell};
@@ -14,13 +14,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(super) use imports::{Imported, may_start_imported_name};
-pub(super) use stars::{Exports, ExportsByFile};
+pub(super) use stars::ExportsByFile;
 
 use super::QualifiedName;
 use super::library::is_builtin;
 use super::memo::Memo;
 use super::scopes::{Scopes, Variable};
 use super::store::{FileStore, ProjectFile};
+use super::summary::Exports;
 use super::symbol::{Meanings, Symbol};
 use crate::syntax::{Access, Kind, Node, Source};
 
@@ -34,11 +35,13 @@ struct Search<'a> {
     steps_left: usize,
     /// The variables that are being followed.
     path: Vec<Rc<Variable<'a>>>,
+    /// An import counts as the dotted name that it spells, and no other file is opened.
+    stops_at_imports: bool,
 }
 
 impl Search<'_> {
     fn new() -> Self {
-        Self { steps_left: MOST_STEPS, path: Vec::new() }
+        Self { steps_left: MOST_STEPS, path: Vec::new(), stops_at_imports: false }
     }
 
     fn take_step(&mut self) -> bool {
@@ -137,6 +140,11 @@ impl<'a> Resolver<'a> {
         self.of_expression(node, place, &mut Search::new())
     }
 
+    /// The dotted names under which `node` may have been imported or defined, whatever they lead to.
+    pub(super) fn imported_names(&self, node: Node<'a>) -> Meanings<'a> {
+        self.of_expression(node, node, &mut Search { stops_at_imports: true, ..Search::new() })
+    }
+
     /// What `name` would stand for at `place`.
     pub(super) fn meanings_of_spelling(&self, name: &str, place: Node<'a>) -> Meanings<'a> {
         let variable = self.scopes.lookup(name, place);
@@ -164,6 +172,14 @@ impl<'a> Resolver<'a> {
             } else {
                 self.scopes.lookup(node.text(), place)
             };
+            if search.stops_at_imports
+                && variable.is_global()
+                && self.scopes.writes(&variable).is_empty()
+            {
+                let names = self.names_of_unbound(node.text(), variable.source);
+                let symbols = names.into_iter().map(Symbol::Library).collect();
+                return Meanings { symbols, ..Meanings::default() };
+            }
             return self.of_variable(&variable, Some(place), search);
         }
         let Some((object, name)) = node.as_attribute() else {
@@ -232,6 +248,11 @@ impl<'a> Resolver<'a> {
     /// What an import or an `alias = dotted.name` binds. `None` for any other write.
     fn of_alias(&self, write: Node<'a>, search: &mut Search<'a>) -> Option<Meanings<'a>> {
         let statement = write.parent()?;
+        if search.stops_at_imports
+            && let Some(name) = self.name_bound_by(statement)
+        {
+            return Some(Meanings::of(Symbol::Library(name)));
+        }
         if statement.is(Kind::Alias) {
             return Some(match self.imported(statement) {
                 Some(Imported::Module(module)) => Meanings::of(module),
@@ -264,7 +285,7 @@ impl<'a> Resolver<'a> {
                 found.add(self.of_variable(&global, place, search));
             }
         }
-        if !variable.is_global() {
+        if !variable.is_global() || search.stops_at_imports {
             return found;
         }
         for provider in self.star_providers(variable, place) {

@@ -9,8 +9,9 @@ use super::Resolver;
 use crate::semantic::memo::SharedMemo;
 use crate::semantic::scopes::Variable;
 use crate::semantic::store::FileId;
+use crate::semantic::summary::Exports;
 use crate::semantic::symbol::Symbol;
-use crate::syntax::{Kind, Node, Source, StatementId, StatementKind, is_word_char};
+use crate::syntax::{Node, Source, StatementId, StatementKind};
 
 /// A star import that may bind a name.
 #[derive(Clone)]
@@ -21,52 +22,6 @@ pub(in crate::semantic) struct Provider<'a> {
 }
 
 pub(in crate::semantic) type ExportsByFile = SharedMemo<FileId, Arc<Exports>>;
-
-/// What a module says in `__all__`.
-#[derive(Default)]
-pub(in crate::semantic) struct Exports {
-    /// Every word in a string of a statement about `__all__`.
-    words: FxHashSet<String>,
-    is_declared: bool,
-    /// It is one plain list, so that `words` is all of it.
-    is_complete: bool,
-}
-
-impl Exports {
-    fn of(source: &Source) -> Self {
-        let mentions = source.mentions("__all__", source.all());
-        let names: Vec<_> = mentions
-            .into_iter()
-            .filter_map(|mention| source.node_at(mention, Kind::Name))
-            .collect();
-        let nodes = names.iter().flat_map(|name| name.root().subtree());
-        let words = nodes
-            .flat_map(Node::string_tokens)
-            .flat_map(|token| token.text.split(|c| !is_word_char(c)))
-            .map(str::to_owned)
-            .collect();
-        let is_plain_list = |name: &Node| {
-            let Some((_, value)) = name.root().as_assignment() else { return false };
-            source[name.statement()].parent().is_none()
-                && matches!(value.bare().kind(), Kind::List | Kind::Tuple)
-                && value.bare().children().all(|item| item.as_text().is_some())
-        };
-        let is_complete = matches!(&names[..], [only] if is_plain_list(only));
-        Self { words, is_declared: !names.is_empty(), is_complete }
-    }
-
-    pub fn lists(&self, name: &str) -> bool {
-        self.words.contains(name)
-    }
-
-    /// Whether a star import of this module may take `name`, if the module has it.
-    pub fn may_give(&self, name: &str) -> bool {
-        if self.is_complete {
-            return self.lists(name);
-        }
-        self.is_declared || !name.starts_with('_')
-    }
-}
 
 impl<'a> Resolver<'a> {
     pub(in crate::semantic) fn exports(&self, source: &'a Source) -> Arc<Exports> {
@@ -154,7 +109,7 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             let is_bound = !self.scopes.writes(&self.scopes.member(source, None, name)).is_empty();
-            if exports.lists(name) || is_bound || may_fill_own_globals(source) {
+            if exports.lists(name) || is_bound || exports.may_fill_globals {
                 return true;
             }
             for &star in self.star_imports(source).iter() {
@@ -166,15 +121,4 @@ impl<'a> Resolver<'a> {
         }
         false
     }
-}
-
-/// Whether a module may bind names that its text does not show. `reflection` is more exact, but rests on this layer.
-fn may_fill_own_globals(source: &Source) -> bool {
-    let names = |word| {
-        let mentions = source.mentions(word, source.all()).into_iter();
-        mentions.filter_map(|mention| source.node_at(mention, Kind::Name))
-    };
-    let is_at_top = |name: Node| source[name.statement()].scope().is_none();
-    names("globals").chain(names("exec")).next().is_some()
-        || names("locals").chain(names("vars")).any(is_at_top)
 }

@@ -124,6 +124,11 @@ impl Statement {
         self.targets_end as usize
     }
 
+    /// Whether it has an `=` or a `:` outside brackets, and is no header.
+    pub fn is_assignment(&self) -> bool {
+        self.kind == StatementKind::Simple && self.targets_end > self.start
+    }
+
     /// The header whose block holds this.
     pub fn parent(&self) -> Option<StatementId> {
         self.parent.get()

@@ -56,32 +56,36 @@ impl<'a> Job<'_, 'a> {
         !(self.context.applies)(self.rule, node.span())
     }
 
-    /// The trees of some statements, in order. `--parse-all` adds no others: a function of `os` that
-    /// the file takes from another module, as in `from compat import join`, starts no web.
+    /// The trees of some statements, in order.
     fn parse(&self, mut statements: Vec<StatementId>) -> impl Iterator<Item = Node<'a>> {
         statements.sort_unstable();
         statements.dedup();
         statements.into_iter().filter_map(|id| self.context.source.parse(id))
     }
 
-    /// The statements that may call a function of `os`, or store the `str` of a `Path`.
-    fn candidates(&self) -> Vec<StatementId> {
+    /// The statements that use `os`, or store the `str` of what may be a `Path`.
+    fn first_statements(&self) -> Vec<StatementId> {
         let (analysis, source) = (self.context.analysis, self.context.source);
         let mut statements = analysis.paths.statements_using_os();
         if self.names_pathlib {
-            let is_assignment =
-                |&id: &StatementId| source[id].targets_end() > source[id].span().start;
+            let is_str = |node: Node<'a>| {
+                node.called_by().is_some() && analysis.names.builtin(node) == Some("str")
+            };
+            let stores_str =
+                |root: &Node<'a>| root.as_assignment().is_some() && root.subtree().any(is_str);
+            let mut candidates = analysis.names.statements_naming("str");
+            candidates.retain(|&id| source[id].is_assignment());
             statements
-                .extend(analysis.names.statements_naming("str").into_iter().filter(is_assignment));
+                .extend(source.candidates(candidates).filter(stores_str).map(Node::statement));
         }
         statements
     }
 }
 
 pub(super) fn check(context: &Context, rule: RuleId, chain_rules: ChainRules) -> Vec<Site> {
-    let names_pathlib = context.source.containing("pathlib").next().is_some();
+    let names_pathlib = !context.analysis.names.imports_mentioning("pathlib").is_empty();
     let job = Job { context, rule, chain_rules, names_pathlib };
-    let mut statements = job.candidates();
+    let mut statements = job.first_statements();
     let mut variables = Variables::find(&job, &statements);
     statements.extend(variables.statements());
     let paths = expression::read_all(&job, &variables, statements);

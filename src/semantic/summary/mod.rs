@@ -1,0 +1,91 @@
+//! What one file could mean to the others, read from its trees and left unresolved.
+//!
+//! A summary is about one word, since a question always is, and the rest of the file need not be
+//! parsed for it. The prefilter asks only whether the whole word occurs, and in which kind of
+//! statement. Both hold however the code is spaced, wrapped, commented or annotated. Everything else
+//! is asked of a tree.
+
+mod aliases;
+mod exports;
+
+pub(super) use aliases::{names_given_to, statements_naming, uses_of, walk_back};
+pub(super) use exports::Exports;
+
+use crate::syntax::{
+    Access, Flags, Kind, Mention, Node, Parsing, Source, Statement, StatementId, StatementKind,
+};
+
+pub(super) struct Summary<'a> {
+    pub source: &'a Source,
+    word_length: usize,
+    mentions: Vec<Mention>,
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(source: &'a Source, word: &str) -> Self {
+        Self { source, word_length: word.len(), mentions: source.mentions(word, source.all()) }
+    }
+
+    /// The statements that hold the word, once for each time.
+    pub fn statements(&self) -> impl Iterator<Item = StatementId> {
+        self.mentions.iter().map(|mention| mention.statement)
+    }
+
+    /// The mentions in statements of a kind, or under `--parse-all` in any.
+    fn candidates(&self, is_of_kind: impl Fn(&Statement) -> bool) -> impl Iterator<Item = Mention> {
+        let is_exhaustive = self.source.parsing() == Parsing::Everything;
+        self.mentions
+            .chunk_by(|one, other| one.statement == other.statement)
+            .filter(move |mentions| {
+                is_exhaustive || is_of_kind(&self.source[mentions[0].statement])
+            })
+            .flatten()
+            .copied()
+    }
+
+    fn expressions_in(
+        &self,
+        is_of_kind: impl Fn(&Statement) -> bool,
+    ) -> impl Iterator<Item = Node<'a>> {
+        self.candidates(is_of_kind).filter_map(|mention| self.source.expression_at(mention))
+    }
+
+    /// The `word` of `print(word)`, and the `a.word` of `a.word.b = 1`.
+    pub fn uses(&self) -> impl Iterator<Item = Node<'a>> {
+        let nodes = self.expressions_in(|statement| !statement.kind.is_import());
+        nodes.filter(|node| node.access().reads())
+    }
+
+    /// The uses in assignments, which may give another name to what the word stands for.
+    pub fn assigned_uses(&self) -> impl Iterator<Item = Node<'a>> {
+        let assigns = |statement: &Statement| {
+            statement.is_assignment() || statement.flags.contains(Flags::WALRUS)
+        };
+        self.expressions_in(assigns)
+            .filter(move |node| node.access().reads() && assigns(&self.source[node.statement()]))
+    }
+
+    /// The names and attributes that are written, deleted or declared, but for parameters.
+    pub fn stores(&self) -> impl Iterator<Item = Node<'a>> {
+        let targets = self.mentions.iter().filter(|&&mention| self.source.may_bind(mention));
+        targets
+            .filter_map(|&mention| self.source.expression_at(mention))
+            .filter(|node| !matches!(node.access(), Access::Read | Access::Parameter))
+    }
+
+    /// The items of imports that take something of this name: `import a.word` or `from a import word`.
+    pub fn imports(&self) -> impl Iterator<Item = Node<'a>> {
+        self.candidates(|statement| statement.kind.is_import()).filter_map(|mention| {
+            let end = mention.offset + self.word_length;
+            let takes_it =
+                |item: &Node| item.imported_label().is_some_and(|it| it.span().end == end);
+            self.source.parse(mention.statement)?.aliases().find(takes_it)
+        })
+    }
+
+    /// The names in `import word as new` and `new = a.word`.
+    pub fn aliases(&self) -> Vec<Node<'a>> {
+        let renamed = self.imports().filter(|item| item.is_renamed()).filter_map(Node::bound_name);
+        renamed.chain(self.assigned_uses().flat_map(names_given_to)).collect()
+    }
+}
