@@ -119,7 +119,7 @@ impl<'a> Signature<'a> {
         ));
         let mut doubts = Doubts::default();
         for name_use in &uses {
-            let answer = analysis.references.occurs(name_use);
+            let answer = analysis.index.occurs(name_use);
             match name_use {
                 _ if answer == Answer::No => {}
                 _ if answer == Answer::Unknown => {
@@ -135,11 +135,11 @@ impl<'a> Signature<'a> {
             }
         }
         if let Some(receiver) = self.receiver
-            && analysis.references.is_keyword_in_file(receiver.text())
+            && analysis.index.is_keyword_in_file(receiver.text())
         {
             doubts.add(Doubt::about_text(Fact::ReceiverByPosition, receiver.text()));
         }
-        if analysis.references.may_be_inspected_in_file(own_name) {
+        if analysis.index.may_be_inspected_in_file(own_name) {
             doubts.add(Doubt::about_text(Fact::NotInspected, own_name));
         }
         Ok(doubts)

@@ -1,34 +1,12 @@
-//! The project's classes: their ancestors, their members, and the receivers of their methods.
+//! The project's classes: their members, and the receivers of their methods.
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
-use super::QualifiedName;
+use super::hierarchy::{Hierarchy, MOST_ANCESTORS, bases};
 use super::library;
 use super::memo::Memo;
 use super::names::Names;
-use super::symbol::Symbol;
 use crate::syntax::{Access, Kind, Node, ParameterKind, Source, StatementId, StatementKind};
-
-/// A class with more ancestors than this has unknown ones.
-pub(super) const MOST_ANCESTORS: usize = 64;
-
-/// A class and all that it derives from. A class is its header.
-#[derive(Default)]
-pub(super) struct Ancestry<'a> {
-    /// The class itself comes first.
-    pub classes: Vec<Node<'a>>,
-    pub library_bases: Vec<QualifiedName<'a>>,
-    /// Some base could not be resolved.
-    pub is_open: bool,
-}
-
-impl Ancestry<'_> {
-    pub fn has_base(&self, is_wanted: impl Fn(&[&str]) -> bool) -> bool {
-        self.library_bases.iter().any(|base| is_wanted(base.parts()))
-    }
-}
 
 /// What a class declares about one attribute. A subclass must keep to its annotations.
 #[derive(Clone, Copy)]
@@ -44,17 +22,17 @@ pub(super) enum Member<'a> {
 
 pub struct Classes<'a> {
     pub(super) names: Rc<Names<'a>>,
-    ancestries: Memo<Node<'a>, Rc<Ancestry<'a>>>,
+    pub(super) hierarchy: Rc<Hierarchy<'a>>,
     members: Memo<(Node<'a>, String), Option<Member<'a>>>,
     special_methods: Memo<(&'a Source, &'static str), bool>,
     special_attributes: Memo<(&'a Source, &'a str), bool>,
 }
 
 impl<'a> Classes<'a> {
-    pub(super) fn new(names: Rc<Names<'a>>) -> Self {
+    pub(super) fn new(names: Rc<Names<'a>>, hierarchy: Rc<Hierarchy<'a>>) -> Self {
         Self {
             names,
-            ancestries: Memo::default(),
+            hierarchy,
             members: Memo::default(),
             special_methods: Memo::default(),
             special_attributes: Memo::default(),
@@ -122,33 +100,13 @@ impl<'a> Classes<'a> {
         scopes.occurrences(&scopes.variable(name)).iter().all(is_definition)
     }
 
-    pub(super) fn ancestry(&self, class: Node<'a>) -> Rc<Ancestry<'a>> {
-        self.ancestries.get(class, || {
-            let mut found = Ancestry { classes: vec![class], ..Ancestry::default() };
-            let (mut next, mut seen) = (0, FxHashSet::from_iter([class]));
-            while let Some(&current) = found.classes.get(next) {
-                next += 1;
-                for base in bases(current) {
-                    match (self.names.definition(base), self.names.symbol_at(base, base)) {
-                        (Some(header), _) if header.is(Kind::Class) && next < MOST_ANCESTORS => {
-                            found.classes.extend(seen.insert(header).then_some(header));
-                        }
-                        (_, Some(Symbol::Library(name))) => found.library_bases.push(name),
-                        _ => found.is_open = true,
-                    }
-                }
-            }
-            Rc::new(found)
-        })
-    }
-
     /// Whether calling a class is certain to make an instance of it, and no tuple.
     pub(super) fn builds_plain_instance(&self, class: Node<'a>) -> bool {
-        let ancestry = self.ancestry(class);
+        let ancestry = self.hierarchy.ancestry(class);
         let is_plain = |&class: &Node<'a>| {
             let mut decorators = class.source().decorators(class.statement());
             let mut keywords = class.class_arguments().filter_map(Node::as_keyword);
-            !self.binds(class, "__new__")
+            !self.hierarchy.binds(class, "__new__")
                 && decorators.all(|decorator| {
                     self.names.decorator(decorator).is_some_and(|name| library::keeps_class(&name))
                 })
@@ -160,15 +118,9 @@ impl<'a> Classes<'a> {
                             .is_some_and(|name| name.parts() == ["abc", "ABCMeta"])
                 })
         };
-        !ancestry.is_open
+        !ancestry.is_open()
             && ancestry.library_bases.iter().all(library::is_plain_base)
             && ancestry.classes.iter().all(is_plain)
-    }
-
-    /// Whether the body of `class` itself binds `name`.
-    pub(super) fn binds(&self, class: Node<'a>, name: &str) -> bool {
-        let scopes = &self.names.scopes;
-        !scopes.writes(&scopes.member(class.source(), Some(class.statement()), name)).is_empty()
     }
 
     /// What the nearest class that has `name` declares about it. `name` is mangled.
@@ -282,6 +234,7 @@ impl<'a> Classes<'a> {
             decorators.flat_map(|(_, arguments)| arguments).filter_map(Node::as_keyword);
         let has_slots = keywords.any(|(label, _)| label == "slots");
         let has_descriptors = self
+            .hierarchy
             .ancestry(class)
             .has_base(|base| matches!(base, ["typing", "NamedTuple"] | ["enum", _]));
         field.assigned_value().is_some() && !has_slots && !has_descriptors
@@ -318,10 +271,4 @@ impl<'a> Classes<'a> {
             })
         })
     }
-}
-
-/// The bases of a class, with `Base[T]` as `Base`.
-pub(super) fn bases(class: Node) -> impl Iterator<Item = Node> {
-    let plain = class.class_arguments().filter(|argument| !argument.is(Kind::Keyword));
-    plain.map(|base| if base.is(Kind::Subscript) { base.object().unwrap_or(base) } else { base })
 }

@@ -191,7 +191,7 @@ impl<'a> Flow<'a> {
         let (variable, resolver) = (self.scopes.variable(name), &self.names.resolver);
         resolver.star_providers(&variable, Some(name)).is_empty()
             && resolver.builtin_behind(&variable, Some(name)).is_none()
-            && self.names.references.is_rebound_elsewhere(&variable) == Answer::No
+            && self.names.index.is_rebound_elsewhere(&variable) == Answer::No
     }
 
     /// The expression that a name was assigned, if it can hold no other.
@@ -218,9 +218,7 @@ impl<'a> Flow<'a> {
         // Nobody swaps a function or an import while a statement runs, but `stats.COUNT += 1` is common.
         let holds_data = || writes.iter().any(|write| write.root().assigned_value().is_some());
         if variable.is_global() && holds_data() {
-            return Answer::no_if(
-                self.names.references.is_rebound_elsewhere(variable) == Answer::No,
-            );
+            return Answer::no_if(self.names.index.is_rebound_elsewhere(variable) == Answer::No);
         }
         Answer::No
     }

@@ -9,7 +9,9 @@ mod effects;
 mod flow;
 mod formats;
 mod graph;
+mod hierarchy;
 mod importing;
+mod index;
 mod library;
 mod liveness;
 mod memo;
@@ -19,7 +21,6 @@ mod origins;
 mod paths;
 mod project;
 mod qualified_name;
-mod references;
 mod reflection;
 mod resolver;
 mod scopes;
@@ -31,6 +32,7 @@ mod types;
 use std::rc::Rc;
 
 pub use compiled::DEFAULT_SKIP_DECORATORS;
+pub use index::NameUse;
 pub use library::{is_builtin, is_standard};
 pub use origins::Binding;
 pub use paths::{
@@ -39,7 +41,6 @@ pub use paths::{
 };
 pub use project::{Location, Project};
 pub use qualified_name::QualifiedName;
-pub use references::NameUse;
 pub use scopes::{Home, Scope, Variable};
 pub use store::{Entry, Files, Reading, Unreadable, Visit, Whereabouts};
 pub use types::Type;
@@ -59,6 +60,23 @@ impl Answer {
     fn no_if(is_ruled_out: bool) -> Self {
         if is_ruled_out { Self::No } else { Self::Unknown }
     }
+
+    fn yes_if(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+
+    /// Whether any of several things is so.
+    fn any(answers: impl IntoIterator<Item = Self>) -> Self {
+        let mut so_far = Self::No;
+        for answer in answers {
+            match answer {
+                Self::Yes => return answer,
+                Self::Unknown => so_far = answer,
+                Self::No => {}
+            }
+        }
+        so_far
+    }
 }
 
 /// The settings that the analysis reads.
@@ -77,7 +95,7 @@ pub struct Analysis<'a> {
     /// Code that reaches variables by name at run time.
     pub reflection: Rc<reflection::Reflection<'a>>,
     /// Who reads, rebinds or calls something, anywhere in the project.
-    pub references: Rc<references::References<'a>>,
+    pub index: Rc<index::Index<'a>>,
     /// What a name or an attribute stands for.
     pub names: Rc<names::Names<'a>>,
     pub classes: Rc<classes::Classes<'a>>,
@@ -108,10 +126,11 @@ impl<'a> Analysis<'a> {
             resolver::Resolver::new(source, location.path, store, exports, scopes.clone());
         let resolver = Rc::new(resolver);
         let reflection = Rc::new(reflection::Reflection::new(resolver.clone(), &memos.reflection));
-        let references =
-            Rc::new(references::References::new(reflection.clone(), &memos.references));
-        let names = Rc::new(names::Names::new(references.clone()));
-        let classes = Rc::new(classes::Classes::new(names.clone()));
+        let index = Rc::new(index::Index::new(reflection.clone(), &memos.index));
+        let names = Rc::new(names::Names::new(index.clone()));
+        let hierarchy =
+            hierarchy::Hierarchy::new(index.clone(), &memos.hierarchy, dialect.format_packages);
+        let classes = Rc::new(classes::Classes::new(names.clone(), Rc::new(hierarchy)));
         let flow = Rc::new(flow::Flow::new(names.clone()));
         let types = Rc::new(types::Types::new(classes.clone(), flow.clone()));
         let effects = Rc::new(effects::Effects::new(types.clone()));
@@ -119,14 +138,14 @@ impl<'a> Analysis<'a> {
             source,
             liveness: liveness::Liveness::new(flow.clone()),
             mutation: mutation::Mutation::new(effects.clone()),
-            formats: formats::Formats::new(types.clone(), dialect, &memos.formats),
+            formats: formats::Formats::new(types.clone(), dialect.target, &memos.formats),
             paths: paths::Paths::new(effects.clone(), dialect.target),
             origins: origins::Origins::new(resolver.clone()),
             importing: importing::Importing::new(names.clone()),
             compiled: compiled::Compiled::new(resolver, dialect.skip_decorators),
             scopes,
             reflection,
-            references,
+            index,
             names,
             classes,
             flow,

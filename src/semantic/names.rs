@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::Answer;
 use super::QualifiedName;
+use super::index::Index;
 use super::memo::Memo;
-use super::references::References;
 use super::resolver::Resolver;
 use super::scopes::Scopes;
 use super::store::Found;
@@ -24,19 +24,14 @@ pub struct Resolved<'a> {
 pub struct Names<'a> {
     pub(super) scopes: Rc<Scopes<'a>>,
     pub(super) resolver: Rc<Resolver<'a>>,
-    pub(super) references: Rc<References<'a>>,
+    pub(super) index: Rc<Index<'a>>,
     imports_by_word: Memo<String, Rc<[Node<'a>]>>,
 }
 
 impl<'a> Names<'a> {
-    pub(super) fn new(references: Rc<References<'a>>) -> Self {
-        let resolver = references.resolver.clone();
-        Self {
-            scopes: resolver.scopes.clone(),
-            resolver,
-            references,
-            imports_by_word: Memo::default(),
-        }
+    pub(super) fn new(index: Rc<Index<'a>>) -> Self {
+        let resolver = index.resolver.clone();
+        Self { scopes: resolver.scopes.clone(), resolver, index, imports_by_word: Memo::default() }
     }
 
     pub fn resolve(&self, node: Node<'a>) -> Option<Resolved<'a>> {
@@ -74,7 +69,7 @@ impl<'a> Names<'a> {
 
     fn likely_library(&self, meanings: &Meanings<'a>, place: Node<'a>) -> Option<Resolved<'a>> {
         let [Symbol::Library(name)] = &meanings.symbols[..] else { return None };
-        let is_certain = !meanings.is_open && !self.references.is_patched_in(place.source(), name);
+        let is_certain = !meanings.is_open && !self.index.is_patched_in(place.source(), name);
         Some(Resolved { name: name.clone(), is_certain })
     }
 
@@ -90,7 +85,7 @@ impl<'a> Names<'a> {
 
     fn certain(&self, meanings: &Meanings<'a>, place: Node<'a>) -> Option<Symbol<'a>> {
         match meanings.only()? {
-            Symbol::Library(name) if self.references.is_patched_in(place.source(), name) => None,
+            Symbol::Library(name) if self.index.is_patched_in(place.source(), name) => None,
             symbol => Some(symbol.clone()),
         }
     }
@@ -110,10 +105,7 @@ impl<'a> Names<'a> {
     /// Whether no file rebinds any of the variables that `node` is resolved through.
     pub(super) fn is_stable(&self, node: Node<'a>) -> bool {
         let meanings = self.resolver.meanings(node);
-        meanings
-            .aliases
-            .iter()
-            .all(|alias| self.references.is_rebound_elsewhere(alias) == Answer::No)
+        meanings.aliases.iter().all(|alias| self.index.is_rebound_elsewhere(alias) == Answer::No)
     }
 
     /// Whether another file may put a mock behind `node` by the time that a function reads it, as
@@ -130,10 +122,10 @@ impl<'a> Names<'a> {
             return false;
         }
         let is_patched = |name: Node<'a>| {
-            self.references.is_patched_by_name(&self.scopes.variable(name)) != Answer::No
+            self.index.is_patched_by_name(&self.scopes.variable(name)) != Answer::No
         };
         node.subtree().find(|part| part.is(Kind::Name)).is_some_and(is_patched)
-            || library.is_some_and(|name| self.references.is_patched_elsewhere(&name) != Answer::No)
+            || library.is_some_and(|name| self.index.is_patched_elsewhere(&name) != Answer::No)
     }
 
     /// Whether importing `module` here gives the library's, and no file of the project.

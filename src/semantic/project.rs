@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::store::{FileStore, Files, Found, Whereabouts};
-use super::{formats, references, reflection, resolver};
+use super::{formats, hierarchy, index, reflection, resolver};
 use crate::syntax::Parsing;
 
 pub struct Project {
@@ -17,7 +17,8 @@ pub struct Project {
 #[derive(Default)]
 pub(super) struct Memos {
     pub reflection: reflection::Shared,
-    pub references: references::SharedFacts,
+    pub index: index::Shared,
+    pub hierarchy: hierarchy::Shared,
     pub formats: formats::Shared,
 }
 

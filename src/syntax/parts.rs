@@ -71,6 +71,15 @@ impl<'a> Node<'a> {
         node.is(Kind::Name).then_some(words)
     }
 
+    /// The `c` of `a.b.c`, or a name itself.
+    pub fn last_word(self) -> Option<&'a str> {
+        let node = self.bare();
+        match node.as_attribute() {
+            Some((_, word)) => Some(word),
+            None => node.is(Kind::Name).then(|| node.text()),
+        }
+    }
+
     /// Whether this is in a `{x=}` field, which prints its own source text.
     pub fn is_in_shown_field(self) -> bool {
         self.ancestors().any(|outer| outer.is(Kind::ShownField))

@@ -246,12 +246,6 @@ impl Source {
         mentions
     }
 
-    /// The text before a mention of `word`, and the text after it.
-    pub fn around(&self, mention: Mention, word: &str) -> (&str, &str) {
-        let (before, rest) = self.text().split_at(mention.offset);
-        (before, &rest[word.len()..])
-    }
-
     /// Whether a mention could be a target other than a parameter, judged without parsing.
     pub fn may_bind(&self, mention: Mention) -> bool {
         use StatementKind::*;

@@ -195,7 +195,7 @@ impl<'a> Bindings<'_, 'a> {
 
     /// A new global may meet a star import in either direction, or join a list of the globals.
     fn for_new_global(&self, variable: &Variable<'a>, import: &Import) -> Availability {
-        let Analysis { scopes, names, reflection, references, importing, .. } = self.analysis;
+        let Analysis { scopes, names, reflection, index, importing, .. } = self.analysis;
         let name = import.bound_name();
         if importing.is_in_other_cell(name, None) {
             return TAKEN;
@@ -208,10 +208,10 @@ impl<'a> Bindings<'_, 'a> {
             return TAKEN;
         }
         let imported = QualifiedName::new(&import.bound_path());
-        match references.would_shadow_elsewhere(name, &imported) {
+        match index.would_shadow_elsewhere(name, &imported) {
             Answer::No if scopes.occurrences(variable).is_empty() => Availability::Free,
             Answer::No => Availability::ReadUnbound,
-            _ if references.has_unreadable_star_importer(name) => {
+            _ if index.has_unreadable_star_importer(name) => {
                 Availability::Blocked(Obstacle::UnreadableFile)
             }
             _ => TAKEN,

@@ -117,7 +117,7 @@ fn is_unread<'a>(
         return false;
     }
     // A settings file often gets its `os` from `from .base import *`.
-    !variable.is_global() || analysis.references.is_read_elsewhere(&variable.name) == Answer::No
+    !variable.is_global() || analysis.index.is_read_elsewhere(&variable.name) == Answer::No
 }
 
 /// Whether `read` goes through another submodule than the one that `bound` imports:

@@ -137,5 +137,5 @@ fn is_plain_text<'a>(context: &Context<'a>, value: Node<'a>, found: Type) -> boo
     if !context.settings.plain_fields.unwrap_or(true) {
         return found.is_exactly(Type::STR);
     }
-    found.is(Type::STR) && !context.analysis.formats.may_be_odd_text(value)
+    found.is(Type::STR) && !context.analysis.formats.may_override_text(value)
 }

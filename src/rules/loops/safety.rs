@@ -41,7 +41,7 @@ impl<'a> FillingLoop<'a> {
     fn may_be_read_from_outside(&self, analysis: &Analysis<'a>) -> bool {
         let mut parts = self.iterations().flat_map(|clause| clause.target.subtree());
         let may_be_read = |part: Node| {
-            part.is(Kind::Name) && analysis.references.is_read_elsewhere(part.text()) != Answer::No
+            part.is(Kind::Name) && analysis.index.is_read_elsewhere(part.text()) != Answer::No
         };
         analysis.source[self.header].scope().is_none() && parts.any(may_be_read)
     }
@@ -190,7 +190,7 @@ impl<'a> FillingLoop<'a> {
         if is_global && analysis.reflection.is_exported(name.text()) {
             return Err(Skip::TargetIsExported.into());
         }
-        if is_global && analysis.references.is_read_elsewhere(name.text()) == Answer::Yes {
+        if is_global && analysis.index.is_read_elsewhere(name.text()) == Answer::Yes {
             return skip(Skip::TargetIsReadElsewhere);
         }
         Ok(())

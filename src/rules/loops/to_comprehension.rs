@@ -122,8 +122,7 @@ impl<'a> FillingLoop<'a> {
         let runs_alone =
             || variable.is_global() && !is_guarded && is_adjacent && self.runs_no_code(analysis);
         let is_seen_elsewhere = || {
-            variable.is_global()
-                && analysis.references.is_read_elsewhere(&variable.name) != Answer::No
+            variable.is_global() && analysis.index.is_read_elsewhere(&variable.name) != Answer::No
         };
         let is_captured = analysis.liveness.is_captured_around(&variable, self.header);
         if (is_captured || variable.is_global())

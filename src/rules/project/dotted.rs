@@ -63,7 +63,7 @@ impl<'a> Dotted<'a> {
     /// For a fix that stops going through the first word: `mock.patch("app.tools")` would miss it.
     pub fn doubt_if_patched(&self, analysis: &Analysis<'a>, doubts: &mut Doubts) {
         let variable = analysis.scopes.lookup(self.words[0], self.place);
-        if analysis.references.is_rebound_elsewhere(&variable) == Answer::Yes {
+        if analysis.index.is_rebound_elsewhere(&variable) == Answer::Yes {
             doubts.add(
                 Doubt::about_text(Fact::NotPatched, self.words[0])
                     .at(self.spans[0])

@@ -2,11 +2,13 @@
 
 mod builtins;
 mod modules;
+mod overrides;
 mod uses;
 
 pub use builtins::is_builtin;
 pub(super) use modules::is_preloaded;
 pub use modules::is_standard;
+pub(super) use overrides::{Overrides, is_in_format_package, overrides};
 pub(super) use uses::{Use, refuses_tuple, use_of_arguments};
 
 use super::QualifiedName;

@@ -87,13 +87,13 @@ impl<'a> Paths<'a> {
     /// `patch("os.remove")`, `patch("store.os")` or `patch("store.open", create=True)`.
     pub fn may_be_patched(&self, function: Node<'a>) -> bool {
         let Some(name) = self.names.library(function) else { return true };
-        let references = &self.names.references;
+        let index = &self.names.index;
         let is_rebound = |word: Node<'a>| {
             let variable = self.scopes.variable(word);
-            let ask = || references.is_rebound_elsewhere(&variable) != Answer::No;
+            let ask = || index.is_rebound_elsewhere(&variable) != Answer::No;
             self.rebound.get(variable.key(), ask)
         };
-        references.is_patched_elsewhere(&name) != Answer::No
+        index.is_patched_elsewhere(&name) != Answer::No
             || function.subtree().filter(|part| part.is(Kind::Name)).any(is_rebound)
     }
 }

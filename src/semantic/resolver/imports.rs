@@ -3,7 +3,7 @@
 use super::{Resolver, Search};
 use crate::semantic::QualifiedName;
 use crate::semantic::library::is_builtin;
-use crate::semantic::store::{Found, ProjectFile};
+use crate::semantic::store::Found;
 use crate::semantic::symbol::{Meanings, Symbol};
 use crate::syntax::{Kind, Node, Source};
 
@@ -89,23 +89,6 @@ impl<'a> Resolver<'a> {
             }
         }
         found
-    }
-
-    /// Whether an import in `source` may mean `module` by `dotted`, with any `sys.path`.
-    pub(in crate::semantic) fn may_name(
-        &self,
-        source: &'a Source,
-        dotted: &'a str,
-        module: &'a ProjectFile,
-    ) -> bool {
-        let is_relative = leading_dots(dotted) > 0;
-        if !is_relative && !module.may_be_named(QualifiedName::parse(dotted).parts()) {
-            return false;
-        }
-        match self.module_named(source, dotted) {
-            Some(symbol) => may_be(&symbol, module),
-            None => !is_relative,
-        }
     }
 
     /// `importlib.import_module("a")`, `sys.modules["a"]` and the like. `None` for anything else.
@@ -208,52 +191,12 @@ impl<'a> Resolver<'a> {
     pub fn name_of(&self, source: &'a Source) -> QualifiedName<'a> {
         QualifiedName::new(&self.store.name_of(self.file_of(source)))
     }
-
-    /// Whether `symbol` may be the project's `module`.
-    pub(in crate::semantic) fn may_be_module(
-        &self,
-        symbol: &Symbol<'a>,
-        module: &ProjectFile,
-    ) -> bool {
-        may_be(symbol, module)
-    }
-}
-
-/// A module that we did not find may still be the project's, through another `sys.path`.
-fn may_be(symbol: &Symbol, module: &ProjectFile) -> bool {
-    match symbol {
-        Symbol::Module(other) => *other == module,
-        Symbol::Library(name) => {
-            let is_standard =
-                name.parts().first().is_some_and(|top| crate::semantic::is_standard(top));
-            !is_standard && module.may_be_named(name.parts())
-        }
-        Symbol::SomeModule | Symbol::Variable(_) => false,
-    }
 }
 
 /// The name of the module, among the arguments of an importer.
 fn name_among<'a>(arguments: &[Node<'a>]) -> Option<Node<'a>> {
     let is_named = |argument: &&Node| matches!(argument.as_keyword(), Some(("name", _)));
     arguments.iter().find(is_named).or(arguments.first()).copied()
-}
-
-/// Whether a text that ends in an opening quote may go on with the name of a module to import, as
-/// `import_module(name="` does. This only nominates.
-pub(in crate::semantic) fn may_start_imported_name(text: &str) -> bool {
-    let before_string =
-        text.trim_end_matches(['"', '\'']).trim_end_matches(['r', 'R', 'u', 'U', 'f', 'F']);
-    let is_padding = |c: char| c.is_whitespace() || "\\()[".contains(c);
-    let head = before_string.trim_end_matches(is_padding);
-    if head.strip_suffix('=').is_some_and(|label| label.trim_end().ends_with("name")) {
-        return true;
-    }
-    // A comment hides what comes before it.
-    let may_follow_comment = || {
-        let last_line = head.rsplit('\n').next().unwrap_or_default();
-        text[head.len()..].contains('\n') && last_line.contains('#')
-    };
-    IMPORTERS.iter().any(|importer| head.ends_with(importer)) || may_follow_comment()
 }
 
 fn leading_dots(dotted: &str) -> usize {

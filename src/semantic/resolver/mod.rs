@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use imports::{Imported, may_start_imported_name};
+pub(super) use imports::Imported;
 pub(super) use stars::ExportsByFile;
 
 use super::QualifiedName;
@@ -112,12 +112,17 @@ impl<'a> Resolver<'a> {
         self.files.borrow().get(source).copied()
     }
 
-    /// A file as the snapshot has it, or `None` if it cannot be read.
+    /// A file as the store has it. If it cannot be read, the user is told that an answer lacks it.
     pub fn open(&self, file: &'a ProjectFile) -> Option<&'a Source> {
-        let Some(source) = self.store.source(file) else {
+        let source = self.open_if_readable(file);
+        if source.is_none() {
             self.store.miss(file);
-            return None;
-        };
+        }
+        source
+    }
+
+    pub fn open_if_readable(&self, file: &'a ProjectFile) -> Option<&'a Source> {
+        let source = self.store.source(file)?;
         self.files.borrow_mut().insert(source, file);
         Some(source)
     }
@@ -143,6 +148,13 @@ impl<'a> Resolver<'a> {
     /// The dotted names under which `node` may have been imported or defined, whatever they lead to.
     pub(super) fn imported_names(&self, node: Node<'a>) -> Meanings<'a> {
         self.of_expression(node, node, &mut Search { stops_at_imports: true, ..Search::new() })
+    }
+
+    /// The last word of each of those, and the last word of `node` itself.
+    pub(super) fn last_words(&self, node: Node<'a>) -> Vec<&'a str> {
+        let imported = self.imported_names(node);
+        let words = imported.library_names().filter_map(|name| name.parts().last().copied());
+        words.chain(node.last_word()).collect()
     }
 
     /// What `name` would stand for at `place`.

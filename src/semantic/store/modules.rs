@@ -69,9 +69,13 @@ impl ProjectFile {
         &self.short_name
     }
 
-    /// Whether some `sys.path` would give this file that name.
-    pub(in crate::semantic) fn may_be_named(&self, parts: &[&str]) -> bool {
-        parts.last() == Some(&self.short_name()) && self.module_path().ends_with(parts.join("/"))
+    /// Each name that some `sys.path` would give this module: `c`, `b.c`, `a.b.c` and so on.
+    pub(in crate::semantic) fn dotted_names(&self) -> Vec<String> {
+        let mut names = vec![self.short_name.clone()];
+        for folder in self.module_path().iter().rev().skip(1).map_while(OsStr::to_str) {
+            names.push(format!("{folder}.{}", names[names.len() - 1]));
+        }
+        names
     }
 }
 

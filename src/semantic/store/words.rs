@@ -40,6 +40,11 @@ impl FileStore {
         ids.iter().chain(&self.replaced).map(|&id| &self[id]).collect()
     }
 
+    /// For a file that has no outline.
+    pub(in crate::semantic) fn may_hold(&self, file: &ProjectFile, word: &str) -> bool {
+        self.code(file).map_or(true, |code| !code.offsets_of(word, code.whole()).is_empty())
+    }
+
     /// Whether some `sys.path` would make a file or a folder of the project this top-level module.
     pub(super) fn has_module_called(&self, name: &str) -> bool {
         let may_be_it = |path: &Path| {

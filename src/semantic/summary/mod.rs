@@ -7,9 +7,11 @@
 
 mod aliases;
 mod exports;
+mod strings;
 
 pub(super) use aliases::{names_given_to, statements_naming, uses_of, walk_back};
 pub(super) use exports::Exports;
+pub(super) use strings::{InString, Qualifier};
 
 use crate::syntax::{
     Access, Flags, Kind, Mention, Node, Parsing, Source, Statement, StatementId, StatementKind,
@@ -43,6 +45,14 @@ impl<'a> Summary<'a> {
             .copied()
     }
 
+    fn may_hold_string(&self, statement: &Statement) -> bool {
+        memchr::memchr2(b'"', b'\'', self.source.text()[statement.span()].as_bytes()).is_some()
+    }
+
+    fn may_hold_keyword(&self, statement: &Statement) -> bool {
+        self.source.text()[statement.span()].contains('=')
+    }
+
     fn expressions_in(
         &self,
         is_of_kind: impl Fn(&Statement) -> bool,
@@ -54,6 +64,12 @@ impl<'a> Summary<'a> {
     pub fn uses(&self) -> impl Iterator<Item = Node<'a>> {
         let nodes = self.expressions_in(|statement| !statement.kind.is_import());
         nodes.filter(|node| node.access().reads())
+    }
+
+    /// The uses in statements that may pass a keyword, and perhaps others.
+    pub fn uses_beside_keywords(&self) -> impl Iterator<Item = Node<'a>> {
+        self.expressions_in(|statement| self.may_hold_keyword(statement))
+            .filter(|node| node.access().reads())
     }
 
     /// The uses in assignments, which may give another name to what the word stands for.
@@ -87,5 +103,34 @@ impl<'a> Summary<'a> {
     pub fn aliases(&self) -> Vec<Node<'a>> {
         let renamed = self.imports().filter(|item| item.is_renamed()).filter_map(Node::bound_name);
         renamed.chain(self.assigned_uses().flat_map(names_given_to)).collect()
+    }
+
+    /// The headers of the classes that name the word among their bases.
+    pub fn subclasses(&self) -> impl Iterator<Item = Node<'a>> {
+        self.expressions_in(|statement| statement.kind == StatementKind::Class)
+            .filter(|node| node.access().reads() && node.root().is(Kind::Class))
+            .map(Node::root)
+    }
+
+    /// The calls and class headers that are passed `word=...`.
+    pub fn keyword_calls(&self) -> impl Iterator<Item = Node<'a>> {
+        self.candidates(|statement| self.may_hold_keyword(statement))
+            .filter_map(|mention| self.source.node_at(mention, Kind::Label)?.parent())
+            .filter(|argument| argument.is(Kind::Keyword))
+            .filter_map(Node::parent)
+    }
+
+    /// Whether a statement that does not parse may pass `word=...`.
+    pub fn has_unparsed_call(&self) -> bool {
+        self.mentions.chunk_by(|one, other| one.statement == other.statement).any(|mentions| {
+            let id = mentions[0].statement;
+            self.may_hold_keyword(&self.source[id]) && self.source.parse(id).is_none()
+        })
+    }
+
+    pub fn strings(&self) -> impl Iterator<Item = InString<'a>> {
+        self.candidates(|statement| self.may_hold_string(statement)).filter_map(|mention| {
+            Some(InString::new(self.source.string_at(mention)?, mention.offset, self.word_length))
+        })
     }
 }

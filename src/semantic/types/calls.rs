@@ -159,7 +159,7 @@ impl<'a> Types<'a> {
         };
         library::is_text_method(name, arguments)
             && !may_be_module()
-            && self.names.references.is_member_of_a_class(name) == Answer::No
+            && self.names.index.is_member_of_a_class(name) == Answer::No
     }
 
     /// The result of a library function that depends on its arguments.

@@ -92,7 +92,7 @@ impl<'a> Types<'a> {
         self.private_containers.get(variable.clone(), || {
             let Home::Scope(scope @ Some(_)) = variable.home else { return false };
             let is_reflected =
-                self.names.references.reflection.is_read_by_name_in(variable.source, scope)
+                self.names.index.reflection.is_read_by_name_in(variable.source, scope)
                     != Answer::No;
             if variable.is_in_class_body() || is_reflected {
                 return false;

@@ -79,7 +79,7 @@ impl<'a> Types<'a> {
             let writes = self.scopes.writes(variable);
             matches!(writes, [only] if only.root().is(Kind::AnnotatedAssign))
         };
-        match self.names.references.is_rebound_elsewhere(variable) {
+        match self.names.index.is_rebound_elsewhere(variable) {
             Answer::No => value,
             _ if is_annotated() => {
                 value.join(&self.annotation_of(self.scopes.writes(variable)[0].root()))
@@ -123,7 +123,7 @@ impl<'a> Types<'a> {
                 let qualified = module.clone().with(name);
                 let value = library::constant(&qualified);
                 let is_lost = value != Value::UNKNOWN
-                    && self.names.references.is_patched_in(place.source(), &qualified);
+                    && self.names.index.is_patched_in(place.source(), &qualified);
                 if is_lost { Value::UNKNOWN } else { value }
             }
             Symbol::SomeModule | Symbol::Variable(_) => Value::UNKNOWN,

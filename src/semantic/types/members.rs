@@ -84,9 +84,9 @@ impl<'a> Types<'a> {
 
     /// An instance of a class or of any subclass. Only a builtin base rules out that it is a tuple.
     pub(super) fn instance_of(&self, class: Node<'a>) -> Value<'a> {
-        let ancestry = self.classes.ancestry(class);
+        let ancestry = self.classes.hierarchy.ancestry(class);
         let by_base =
-            ancestry.library_bases.iter().map(library::annotated).find(|kinds| !kinds.is_unknown());
+            ancestry.certain_bases.iter().map(library::annotated).find(|kinds| !kinds.is_unknown());
         // Such a class may redefine what its base does, so it counts as something else as well.
         let kinds = by_base.map_or(Type::UNKNOWN, |kinds| (kinds - Type::FRACTION) | Type::OBJECT);
         Value { kinds, detail: Detail::Instance(class) }

@@ -283,12 +283,12 @@ impl<'a> Narrower<'_, 'a> {
     }
 
     fn unless_tuples_have(&self, need: Need) -> Allowed {
-        let references = &self.types.names.references;
+        let hierarchy = &self.types.classes.hierarchy;
         let may_get_through = match need {
             _ if !self.wants_uses => true,
             Need::NothingHelps => false,
-            Need::Method(name) => references.may_be_tuple_attribute(name, true),
-            Need::Attribute(name) => references.may_be_tuple_attribute(name, false),
+            Need::Method(name) => hierarchy.may_be_tuple_attribute(name, true),
+            Need::Attribute(name) => hierarchy.may_be_tuple_attribute(name, false),
         };
         if may_get_through { ANYTHING } else { NO_TUPLE }
     }

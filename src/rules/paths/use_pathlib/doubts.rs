@@ -99,8 +99,9 @@ impl<'a> Review<'_, 'a> {
         let segments = joins.flat_map(|step| step.op.segments()).filter_map(|one| one.origin);
         let base = is_new_path.then_some(path.chain.base);
         for operand in base.into_iter().chain(segments) {
-            let is_odd = || formats.may_be_text_enum(operand) || formats.may_be_odd_text(operand);
-            if calls_str && is_odd() {
+            let may_print_otherwise =
+                || formats.may_be_text_enum(operand) || formats.may_override_text(operand);
+            if calls_str && may_print_otherwise() {
                 self.doubts.note(Fact::TextPath, operand);
             }
         }

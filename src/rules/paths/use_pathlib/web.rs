@@ -77,9 +77,9 @@ pub fn weave<'w, 'a>(
 
 /// Whether another file may read a variable, or give it text.
 fn is_shared<'a>(job: &Job<'_, 'a>, variable: &Variable<'a>) -> bool {
-    let references = &job.context.analysis.references;
-    (variable.is_global() && references.is_read_elsewhere(&variable.name) != Answer::No)
-        || references.is_rebound_elsewhere(variable) != Answer::No
+    let index = &job.context.analysis.index;
+    (variable.is_global() && index.is_read_elsewhere(&variable.name) != Answer::No)
+        || index.is_rebound_elsewhere(variable) != Answer::No
 }
 
 struct Choice<'w, 'a> {

@@ -214,7 +214,7 @@ impl<'a> Renamer<'_, 'a> {
     }
 
     fn may_be_re_export(&self, alias: Node<'a>, name: Node<'a>, uses: &[Dotted<'a>]) -> bool {
-        let Analysis { scopes, reflection, references, origins, importing, .. } = self.analysis;
+        let Analysis { scopes, reflection, index, origins, importing, .. } = self.analysis;
         let variable = scopes.variable(name);
         let scope = self.scope_of(name);
         if variable.is_in_class_body()
@@ -229,8 +229,8 @@ impl<'a> Renamer<'_, 'a> {
             && (is_declared
                 || uses.is_empty()
                 || origins.own_package() == origins.own_name()
-                || references.is_read_elsewhere(name.text()) != Answer::No
-                || references.is_rebound_elsewhere(&variable) != Answer::No)
+                || index.is_read_elsewhere(name.text()) != Answer::No
+                || index.is_rebound_elsewhere(&variable) != Answer::No)
     }
 
     fn is_named_in_comment_or_doctest(&self, name: Node<'a>) -> bool {

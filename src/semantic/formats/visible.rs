@@ -1,0 +1,146 @@
+//! The classes that a file can see: its own, and those that it imports from the project.
+
+use rustc_hash::FxHashSet;
+
+use super::Formats;
+use crate::semantic::QualifiedName;
+use crate::semantic::library::{self, Overrides};
+use crate::semantic::memo::SharedMemo;
+use crate::semantic::resolver::Imported;
+use crate::semantic::store::{FileId, ProjectFile};
+use crate::semantic::symbol::Symbol;
+use crate::syntax::{Kind, Node, Source};
+
+/// By a module, the name that is imported from it if any, and the value of `extend-format-packages`.
+pub(in crate::semantic) type Shared = SharedMemo<(FileId, Option<String>, Vec<String>), Overrides>;
+
+impl<'a> Formats<'a> {
+    pub(super) fn visible(&self) -> Overrides {
+        *self.visible.get_or_init(|| {
+            let source = self.resolver.source;
+            let imported: Overrides = imports(source).map(|item| self.of_import(item)).collect();
+            imported | self.hierarchy.overrides_in(source)
+        })
+    }
+
+    /// Whether the file imports from a package that is listed for its formats, or is part of one.
+    pub(super) fn uses_listed_package(&self) -> bool {
+        *self.uses_listed_package.get_or_init(|| {
+            let is_listed = |name: QualifiedName| {
+                library::is_in_format_package(&name, self.hierarchy.format_packages)
+            };
+            let source = self.resolver.source;
+            is_listed(self.resolver.name_of(source))
+                || imports(source)
+                    .map(module_of)
+                    .filter(|it| !it.starts_with('.'))
+                    .map(QualifiedName::parse)
+                    .any(is_listed)
+        })
+    }
+
+    fn of_import(&self, item: Node<'a>) -> Overrides {
+        let (source, dotted) = (item.source(), module_of(item));
+        let name = item.root().imported_module().and(item.imported_label()).map(Node::text);
+        // `import shop.tools` brings `shop` with it.
+        let package = match self.resolver.imported(item) {
+            Some(Imported::Module(Symbol::Module(package))) => self.of_member(package, None),
+            _ => Overrides::empty(),
+        };
+        package
+            | match self.resolver.module_named(source, dotted) {
+                Some(Symbol::Module(module)) => self.of_member(module, name),
+                Some(Symbol::Library(module)) => {
+                    self.of_library_import(item, &self.resolver.import_path(item).unwrap_or(module))
+                }
+                None if self.resolver.is_ambiguous(source, dotted) => Overrides::all(),
+                _ => Overrides::empty(),
+            }
+    }
+
+    /// What comes with `name` from a module, or without a name with the module itself.
+    fn of_member(&self, module: &'a ProjectFile, name: Option<&'a str>) -> Overrides {
+        let key = (module.id, name.map(str::to_owned), self.hierarchy.format_packages.to_vec());
+        self.shared.get(key, || {
+            let Some(name) = name else { return self.of_module(module) };
+            let meanings = self.resolver.meanings_of_member(&Symbol::Module(module), name);
+            let known: Overrides =
+                meanings.symbols.iter().map(|symbol| self.of_imported(symbol)).collect();
+            // A package may find its names at run time, with a `__getattr__`.
+            if meanings.is_open { known | self.of_member(module, None) } else { known }
+        })
+    }
+
+    fn of_imported(&self, symbol: &Symbol<'a>) -> Overrides {
+        let variable = match symbol {
+            Symbol::Module(module) => return self.of_member(module, None),
+            Symbol::Library(name) => return library::overrides(name),
+            Symbol::SomeModule => return Overrides::empty(),
+            Symbol::Variable(variable) => variable,
+        };
+        // MODE = Mode.DEV
+        let statements =
+            self.resolver.scopes.writes(variable).iter().filter_map(|write| write.parent());
+        let parts = statements
+            .filter_map(Node::assigned_value)
+            .flat_map(|value| value.subtree().take(MOST_NODES));
+        let names = parts.filter(|node| matches!(node.kind(), Kind::Name | Kind::Attribute));
+        let named: Overrides = names
+            .map(|name| self.of_classes_among(&self.resolver.meanings(name).symbols))
+            .collect();
+        // A function or a class may give, or hold, any class that is defined beside it.
+        named | self.hierarchy.overrides_in(variable.source)
+    }
+
+    /// The classes that a module defines or, as a package does, gathers from others.
+    fn of_module(&self, module: &'a ProjectFile) -> Overrides {
+        let mut found = Overrides::empty();
+        let mut pending = Vec::from_iter(self.resolver.open(module));
+        let mut seen = FxHashSet::default();
+        while let Some(source) = pending.pop() {
+            if !seen.insert(source) {
+                continue;
+            }
+            found |= self.hierarchy.overrides_in(source);
+            let stars = self.resolver.star_imports(source);
+            pending.extend(stars.iter().filter_map(|&star| self.resolver.star_source(star)));
+            let is_lazy = self.types.classes.defines_method(source, "__getattr__");
+            for item in
+                imports(source).filter(|item| is_lazy || source[item.statement()].scope().is_none())
+            {
+                let Some(Imported::Member(from, name)) = self.resolver.imported(item) else {
+                    continue;
+                };
+                let meanings = self.resolver.meanings_of_member(&from, name);
+                found |= self.of_classes_among(&meanings.symbols);
+                // from . import enums
+                if let [Symbol::Module(submodule)] = meanings.symbols[..]
+                    && from == Symbol::Module(module)
+                    && let Some(inner) = self.resolver.open(submodule)
+                {
+                    found |= self.hierarchy.overrides_in(inner);
+                }
+            }
+        }
+        found
+    }
+
+    fn of_classes_among(&self, symbols: &[Symbol<'a>]) -> Overrides {
+        let headers = self.resolver.writes_of(symbols).into_iter().map(Node::root);
+        let classes = headers.filter(|header| header.is(Kind::Class));
+        let in_library = symbols.iter().filter_map(Symbol::as_library).map(library::overrides);
+        classes.map(|class| self.hierarchy.overrides_of(class)).chain(in_library).collect()
+    }
+}
+
+/// Only the start of a large value is read for the classes that it names.
+const MOST_NODES: usize = 200;
+
+fn imports(source: &Source) -> impl Iterator<Item = Node<'_>> {
+    source.imports().filter_map(|id| source.parse(id)).flat_map(Node::aliases)
+}
+
+/// The `a.b` of `import a.b` and of `from a.b import c`.
+fn module_of(item: Node<'_>) -> &str {
+    item.root().imported_module().or(item.imported_label().map(Node::text)).unwrap_or_default()
+}

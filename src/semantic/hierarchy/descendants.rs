@@ -1,0 +1,56 @@
+//! The classes of the project that may derive from a class of the library.
+
+use super::Hierarchy;
+use crate::semantic::summary::{names_given_to, walk_back};
+use crate::syntax::{Kind, Node};
+
+#[derive(Default)]
+pub(super) struct Descendants<'a> {
+    pub classes: Vec<Node<'a>>,
+    /// Each use of one of them, or of a root, in an assignment.
+    pub assigned_uses: Vec<Node<'a>>,
+    /// A file that may define another cannot be read.
+    pub is_incomplete: bool,
+}
+
+impl<'a> Hierarchy<'a> {
+    /// `roots` are the last words of the classes to start from.
+    pub(super) fn descendants(&self, roots: Vec<String>) -> Descendants<'a> {
+        let is_root = |base: &[&str]| roots.iter().any(|root| base.last() == Some(&root.as_str()));
+        // Another class may have the name of one that we have found.
+        let may_descend = |&class: &Node<'a>| {
+            let ancestry = self.ancestry(class);
+            ancestry.has_base(is_root) || ancestry.has_unseen_base()
+        };
+        let mut found = Descendants::default();
+        let searched = self.index.walk(roots.clone(), |source, word| {
+            walk_back(source, word, |summary| {
+                let mut names = summary.aliases();
+                for class in summary.subclasses().filter(may_descend) {
+                    found.classes.push(class);
+                    names.extend(class.bound_name());
+                }
+                for value in summary.assigned_uses() {
+                    found.assigned_uses.push(value);
+                    // Pair = Tuple[int, int]
+                    let is_generic = |user: &Node| {
+                        user.is(Kind::Subscript) && user.object().map(Node::bare) == Some(value)
+                    };
+                    names.extend(
+                        value.user().filter(is_generic).into_iter().flat_map(names_given_to),
+                    );
+                }
+                names
+            })
+        });
+        let store = self.resolver.store;
+        // A file with a broken outline defines nothing, since it cannot be run.
+        for file in searched.unreadable.iter().map(|&id| &store[id]) {
+            if store.code(file).is_err() {
+                store.miss(file);
+                found.is_incomplete = true;
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,213 @@
+//! How the project's classes format, where that is unlike their `str()` or their base.
+
+use super::{Ancestry, Hierarchy};
+use crate::semantic::QualifiedName;
+use crate::semantic::library::{self, Overrides};
+use crate::semantic::store::FileId;
+use crate::semantic::summary::{Summary, uses_of};
+use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
+
+/// A part of the project, under one value of `extend-format-packages`.
+pub(super) type Key = (Part, Vec<String>);
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Part {
+    Class(FileId, StatementId),
+    File(FileId),
+    SubclassesOf(&'static [&'static str]),
+}
+
+impl<'a> Hierarchy<'a> {
+    /// What is known of the text under analysis does not hold for other threads.
+    fn shared_overrides(&self, part: Option<Part>, find: impl FnOnce() -> Overrides) -> Overrides {
+        match part {
+            Some(part) => self.shared.overrides.get((part, self.format_packages.to_vec()), find),
+            None => find(),
+        }
+    }
+
+    /// For a name of the library, or whatever a listed package gives under it.
+    pub(in crate::semantic) fn overrides_of_library(&self, name: &QualifiedName) -> Overrides {
+        let mut overrides = library::overrides(name);
+        overrides
+            .set(Overrides::OWN_FORMAT, library::is_in_format_package(name, self.format_packages));
+        overrides
+    }
+
+    pub(in crate::semantic) fn overrides_of(&self, class: Node<'a>) -> Overrides {
+        let file = self.resolver.as_in_snapshot(class.source());
+        let part = file.map(|file| Part::Class(file.id, class.statement()));
+        self.shared_overrides(part, || self.find_overrides(class))
+    }
+
+    /// For all the classes of a file.
+    pub(in crate::semantic) fn overrides_in(&self, source: &'a Source) -> Overrides {
+        let part = self.resolver.as_in_snapshot(source).map(|file| Part::File(file.id));
+        self.shared_overrides(part, || {
+            let headers = source.all().filter(|&id| source[id].kind == StatementKind::Class);
+            let classes = headers.filter_map(|id| source.parse(id));
+            classes.map(|class| self.overrides_of(class)).collect::<Overrides>()
+                | assigned_formats(source)
+                | self.enums_made_by_calls(source)
+        })
+    }
+
+    /// For the subclasses of `str` that the project defines or imports. A caller may pass one where
+    /// `str` is asked for.
+    pub(in crate::semantic) fn overrides_of_any_text(&self) -> Overrides {
+        self.overrides_below(&["str", "StrEnum", "Markup"])
+    }
+
+    fn overrides_below(&self, roots: &'static [&'static str]) -> Overrides {
+        self.shared_overrides(Some(Part::SubclassesOf(roots)), || {
+            let descendants = self.descendants(roots.iter().map(|&root| root.to_owned()).collect());
+            if descendants.is_incomplete {
+                return Overrides::all();
+            }
+            let mut found: Overrides =
+                descendants.classes.iter().map(|&class| self.overrides_of(class)).collect();
+            self.index.walk(
+                ["Enum", "Markup", "markupsafe"].map(str::to_owned).into(),
+                |source, _| {
+                    let items =
+                        source.imports().filter_map(|id| source.parse(id)).flat_map(Node::aliases);
+                    let imported = items.filter_map(|item| self.resolver.import_path(item));
+                    found |= imported.map(|name| library::overrides(&name)).collect::<Overrides>()
+                        & Overrides::OWN_TEXT;
+                    found |= self.enums_made_by_calls(source);
+                    Vec::new()
+                },
+            );
+            found
+        })
+    }
+
+    fn find_overrides(&self, class: Node<'a>) -> Overrides {
+        let ancestry = self.ancestry(class);
+        let bases = self.likely_bases(&ancestry);
+        let has_base =
+            |is_wanted: fn(&[&str]) -> bool| bases.iter().any(|base| is_wanted(base.parts()));
+        let is_mixed_text = has_base(|base| base == ["builtins", "str"]);
+        let is_str_enum = has_base(|base| base == ["enum", "StrEnum"]);
+        let is_mixed_number = has_base(|base| matches!(base, ["builtins", "int" | "float"]));
+        let is_text = is_mixed_text || is_str_enum;
+        let is_number =
+            is_mixed_number || has_base(|base| matches!(base, ["enum", "IntEnum" | "IntFlag"]));
+        // In `class Colour(str, Base)`, a base that we cannot see is most often an enum.
+        let is_enum = has_base(|base| matches!(base, ["enum", _]))
+            || ((is_text || is_number) && ancestry.has_unseen_base());
+        let has = |method: &str| self.has_member(class, method);
+        let has_format = has("__format__") || self.is_given_a_format(&ancestry);
+        let prints_its_name =
+            is_enum && (is_mixed_text || !is_str_enum) && !self.defines_str(&ancestry);
+        let is_other_mixin = |base: &QualifiedName| {
+            base.parts().first() != Some(&"enum") && !library::is_plain_base(base)
+        };
+        let has_other_mixin = ancestry.is_open() || bases.iter().any(is_other_mixin);
+        let has_text_method = || ["__str__", "__add__", "__radd__"].into_iter().any(has);
+
+        let mut found = Overrides::empty();
+        found.set(Overrides::OWN_FORMAT, has_format);
+        found.set(
+            Overrides::OWN_FORMAT_OF_SCALAR,
+            has_format && (is_text || is_number || ancestry.is_open()),
+        );
+        found.set(Overrides::STR_ENUM, prints_its_name && is_text);
+        found.set(Overrides::NUMBER_ENUM, prints_its_name && is_number);
+        found.set(
+            Overrides::OTHER_ENUM,
+            prints_its_name && !is_text && !is_number && has_other_mixin,
+        );
+        found.set(
+            Overrides::NO_NUMBER_SPEC,
+            is_enum && is_number && (is_mixed_number || has("__str__")),
+        );
+        found.set(
+            Overrides::OWN_TEXT,
+            is_text && (prints_its_name || has_format || has_text_method()),
+        );
+        found | bases.iter().map(|base| self.overrides_of_library(base)).collect()
+    }
+
+    /// The bases from libraries, and what the names of those that we cannot see suggest. A name only
+    /// ever adds caution.
+    fn likely_bases(&self, ancestry: &Ancestry<'a>) -> Vec<QualifiedName<'a>> {
+        let is_foreign = |base: &&QualifiedName| {
+            !base.parts().first().is_some_and(|top| library::is_standard(top))
+        };
+        let foreign = ancestry
+            .library_bases
+            .iter()
+            .filter(is_foreign)
+            .filter_map(|base| base.parts().last().copied());
+        let unresolved =
+            ancestry.uncertain.iter().filter(|&&base| self.resolver.meanings(base).is_open);
+        let words = foreign.chain(unresolved.flat_map(|&base| self.resolver.last_words(base)));
+        let suggested = words.flat_map(suggested_bases).map(|name| QualifiedName::parse(name));
+        ancestry.library_bases.iter().cloned().chain(suggested).collect()
+    }
+
+    /// An enum with a `__str__` of its own formats by that, in every version. `__str__ = Enum.__str__` is none.
+    fn defines_str(&self, ancestry: &Ancestry<'a>) -> bool {
+        let mut bindings =
+            ancestry.classes.iter().flat_map(|&class| self.bindings(class, "__str__"));
+        bindings.any(|name| name.root().is(Kind::Def))
+    }
+
+    /// Whether a decorator or a metaclass of the project may add a `__format__`.
+    fn is_given_a_format(&self, ancestry: &Ancestry<'a>) -> bool {
+        let helpers = ancestry.classes.iter().flat_map(|class| {
+            let keywords =
+                class.class_arguments().filter_map(Node::as_keyword).map(|(_, value)| value);
+            class.source().decorators(class.statement()).chain(keywords)
+        });
+        let sources = helpers
+            .flat_map(|helper| self.resolver.sources(helper, |call| Vec::from_iter(call.child(0))));
+        sources.filter(|source| matches!(source.kind(), Kind::Def | Kind::Class)).any(|header| {
+            let source = header.source();
+            !source.mentions("__format__", source.statements_of(header.statement())).is_empty()
+        })
+    }
+
+    /// `Color = Enum("Color", "RED", type=str)`
+    fn enums_made_by_calls(&self, source: &'a Source) -> Overrides {
+        let mut found = Overrides::empty();
+        if !source.has_word("enum") {
+            return found;
+        }
+        for word in ["Enum", "Flag", "IntEnum", "IntFlag"] {
+            for call in uses_of(source, word).into_iter().filter_map(Node::called_by) {
+                if word.starts_with("Int") {
+                    found |= Overrides::NUMBER_ENUM;
+                }
+                if call.children().filter_map(Node::as_keyword).any(|(label, _)| label == "type") {
+                    found |=
+                        Overrides::all() - Overrides::OWN_FORMAT - Overrides::OWN_FORMAT_OF_SCALAR;
+                }
+            }
+        }
+        found
+    }
+}
+
+/// `Money.__format__ = show` or `setattr(Money, "__format__", show)`
+fn assigned_formats(source: &Source) -> Overrides {
+    let summary = Summary::of(source, "__format__");
+    let is_assigned = summary.stores().any(|target| target.is(Kind::Attribute))
+        || summary.strings().any(|word| word.string.as_text().as_deref() == Some("__format__"));
+    if is_assigned { Overrides::OWN_FORMAT } else { Overrides::empty() }
+}
+
+fn suggested_bases(word: &str) -> &'static [&'static str] {
+    match word {
+        "str" | "text_type" => &["builtins.str"],
+        "int" => &["builtins.int"],
+        "IntEnum" | "IntFlag" => &["enum.IntEnum"],
+        // A backport need not print its value, as the library's does.
+        "StrEnum" => &["builtins.str", "enum.Enum"],
+        _ if word.ends_with("Enum") || word.ends_with("Choices") || word == "Flag" => {
+            &["enum.Enum"]
+        }
+        _ => &[],
+    }
+}

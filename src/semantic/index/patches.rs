@@ -1,0 +1,192 @@
+//! Who gives a module's attribute another value: `net.TIMEOUT = 1`, `patch("net.TIMEOUT")` and the like.
+
+use super::Index;
+use super::search::{Relation, Rows};
+use super::subjects::Subject;
+use crate::semantic::summary::{InString, Summary, uses_of};
+use crate::semantic::{Answer, QualifiedName, Variable};
+use crate::syntax::{Kind, Node, Source};
+
+/// From the name of an attribute to the modules on which it is replaced.
+const PATCHES: Relation =
+    Relation { name: "patches", read: |index, source, word| index.read_patches(source, word) };
+
+impl<'a> Index<'a> {
+    /// Whether a global may be given a value by anything but the writes that name it in its file.
+    pub fn is_rebound_elsewhere(&self, variable: &Variable<'a>) -> Answer {
+        self.rebound.get(variable.key(), || {
+            if self.reflection.may_be_written_unseen(variable) {
+                return Answer::Unknown;
+            }
+            let by_name = self.is_patched_by_name(variable);
+            if by_name != Answer::No || !variable.is_global() {
+                return by_name;
+            }
+            Answer::no_if(self.escapes(self.resolver.file_of(variable.source)) == Answer::No)
+        })
+    }
+
+    /// Whether some file replaces a global by name, as `patch("app.views.os")` does.
+    pub fn is_patched_by_name(&self, variable: &Variable<'a>) -> Answer {
+        if !variable.is_global() {
+            return Answer::No;
+        }
+        self.is_global_patched(variable.source, &variable.name)
+    }
+
+    /// The same, for a name that the file need not have yet.
+    pub fn is_global_patched(&self, source: &'a Source, name: &str) -> Answer {
+        let mut owners = Subject::covering(self.resolver.file_of(source));
+        // The names of the library are too common to count on an unknown object, and ours are not.
+        owners.push(Subject::AnyObject);
+        self.holds(&PATCHES, name, &owners)
+    }
+
+    /// Whether any file patches a library name such as `os.path.exists`, or a module on the way to it.
+    pub fn is_patched_elsewhere(&self, name: &QualifiedName) -> Answer {
+        Answer::any(
+            attributes_along(name).map(|(owners, word)| self.holds(&PATCHES, word, &owners)),
+        )
+    }
+
+    /// Whether `source` itself does.
+    pub(in crate::semantic) fn is_patched_in(
+        &self,
+        source: &'a Source,
+        name: &QualifiedName<'a>,
+    ) -> bool {
+        self.patched_in.get((source, name.clone()), || {
+            attributes_along(name)
+                .any(|(owners, word)| self.holds_in(source, &PATCHES, word, &owners))
+        })
+    }
+
+    fn read_patches(&self, source: &'a Source, attribute: &str) -> Rows<'a> {
+        let summary = Summary::of(source, attribute);
+        let mut owners = Vec::new();
+        // net.TIMEOUT = 1
+        for target in summary.stores().filter(|target| target.access().writes()) {
+            owners.extend(target.object().into_iter().flat_map(|object| self.owners_of(object)));
+        }
+        // patch.multiple(net, TIMEOUT=1) or vars(net).update(TIMEOUT=1)
+        for call in summary.keyword_calls() {
+            owners.extend(self.namespaces_in(call));
+            if self.is_patcher_call(call) {
+                owners.extend(first_argument(call).into_iter().flat_map(|it| self.modules_of(it)));
+            }
+        }
+        let mut has_bare_name = false;
+        for word in summary.strings().filter(|word| word.ends_literal() && !word.is_in_docstring())
+        {
+            if self.is_only_looked_up(word.string) {
+                continue;
+            }
+            if word.is_whole_literal() {
+                has_bare_name = true;
+                owners.extend(self.owners_beside(&word));
+            } else {
+                owners.extend(self.owners_before(&word));
+            }
+        }
+        if has_bare_name {
+            owners.extend(self.libraries_patched_by_variable(source));
+        }
+        owners.into()
+    }
+
+    /// `patch("net.TIMEOUT")`
+    fn owners_before(&self, word: &InString<'a>) -> Vec<Subject> {
+        // `import_module("os.path")` names a module, and is far more common than a patch of it.
+        let is_patched =
+            || word.string.passed_to().is_some_and(|(call, _)| self.is_patcher_call(call));
+        if word.string.as_text().as_deref() == Some("os.path") && !is_patched() {
+            return Vec::new();
+        }
+        self.qualifiers_of(word)
+    }
+
+    /// `setattr(net, "TIMEOUT", 1)` or `net.__dict__["TIMEOUT"] = 1`
+    fn owners_beside(&self, word: &InString<'a>) -> Vec<Subject> {
+        let takes_keys = |outer: &Node| matches!(outer.kind(), Kind::Call | Kind::Subscript);
+        let Some(user) = word.string.ancestors().find(takes_keys) else { return Vec::new() };
+        if user.is(Kind::Subscript) && !user.access().writes() {
+            return Vec::new();
+        }
+        // patch(PREFIX + "TIMEOUT")
+        if word.is_joined() {
+            return Vec::from_iter(self.is_patcher_call(user).then_some(Subject::AnyProjectModule));
+        }
+        let mut owners = self.namespaces_in(user);
+        // A first argument in quotes is data, or the very key.
+        if let Some(first) = first_argument(user).filter(|first| !first.is(Kind::String)) {
+            let is_patcher = self.is_patcher_call(user);
+            owners.extend(if is_patcher { self.owners_of(first) } else { self.modules_of(first) });
+        }
+        owners
+    }
+
+    /// The modules whose `__dict__` a call or a subscript has as its receiver or its first argument.
+    fn namespaces_in(&self, user: Node<'a>) -> Vec<Subject> {
+        let receiver = user.as_call().map_or(user, |(function, _)| function).object();
+        let namespaces = receiver.into_iter().chain(first_argument(user));
+        namespaces.flat_map(|namespace| self.modules_behind(namespace.bare())).collect()
+    }
+
+    fn modules_behind(&self, namespace: Node<'a>) -> Vec<Subject> {
+        if let Some((function, arguments)) = namespace.as_call() {
+            return match (self.builtin(function), &arguments[..]) {
+                (Some("vars"), &[module]) => self.modules_of(module),
+                // `globals()["len"] = ...` hides a builtin.
+                (Some("globals"), []) => vec![Subject::Library("builtins".to_owned())],
+                _ => Vec::new(),
+            };
+        }
+        match namespace.as_attribute() {
+            Some((module, "__dict__")) => self.modules_of(module),
+            Some((_, "__globals__")) => vec![Subject::AnyProjectModule],
+            _ if namespace.text() == "__builtins__" => self.modules_of(namespace),
+            _ => Vec::new(),
+        }
+    }
+
+    /// `setattr(os, name, stand_in)`, where any word in quotes may be the name. For a module of the
+    /// project that is an escape, whatever the name.
+    fn libraries_patched_by_variable(&self, source: &'a Source) -> Vec<Subject> {
+        let mut libraries = Vec::new();
+        for callee in ["setattr", "patch"].into_iter().flat_map(|word| uses_of(source, word)) {
+            let Some(call) = callee.with_attributes().called_by() else { continue };
+            if let (Some(owner), Some(name)) = (call.child(1), call.child(2))
+                && !owner.bare().is(Kind::String)
+                && name.as_text().is_none()
+            {
+                libraries.extend(self.modules_of(owner));
+            }
+        }
+        libraries.retain(|module| matches!(module, Subject::Library(_)));
+        libraries
+    }
+
+    /// `getattr(net, "TIMEOUT")`
+    fn is_only_looked_up(&self, string: Node<'a>) -> bool {
+        let call = string.passed_to().and_then(|(call, _)| call.as_call());
+        matches!(
+            call.and_then(|(function, _)| self.builtin(function)),
+            Some("getattr" | "hasattr" | "print")
+        )
+    }
+
+    fn builtin(&self, node: Node<'a>) -> Option<&'a str> {
+        self.resolver.imported_names(node).only()?.as_library()?.as_builtin()
+    }
+}
+
+fn first_argument(call: Node) -> Option<Node> {
+    let (_, arguments) = call.as_call()?;
+    Some(arguments.first()?.argument_value().bare())
+}
+
+/// Each word of a library name but the first, with the rows that may mean what stands before it.
+fn attributes_along<'n>(name: &'n QualifiedName) -> impl Iterator<Item = ([Subject; 2], &'n str)> {
+    let pairs = name.parts().windows(2);
+    pairs.map(|pair| ([Subject::Library(pair[0].to_owned()), Subject::AnyModule], pair[1]))
+}

@@ -1,0 +1,175 @@
+//! Which other code can see a global: by an import, an attribute, a string or a star import.
+
+use rustc_hash::FxHashSet;
+
+use super::Index;
+use super::search::{Relation, Rows};
+use super::subjects::Subject;
+use crate::semantic::store::ProjectFile;
+use crate::semantic::summary::{InString, Summary};
+use crate::semantic::symbol::Symbol;
+use crate::semantic::{Answer, QualifiedName};
+use crate::syntax::{Kind, Node, Source};
+
+/// From the name of a global to the modules from which it is taken.
+const READS: Relation =
+    Relation { name: "reads", read: |index, source, word| index.read_reads(source, word) };
+
+/// From the last word of a module's name to the modules of that name that are imported with `*`.
+const STAR_IMPORTS: Relation = Relation {
+    name: "star imports",
+    read: |index, source, _| {
+        let stars = index.resolver.star_imports(source);
+        let modules = stars.iter().filter_map(|star| star.imported_module());
+        Vec::from_iter(modules.flat_map(|dotted| index.modules_imported(source, dotted))).into()
+    },
+};
+
+impl<'a> Index<'a> {
+    /// Whether anything but its own file's code may read the global `name` of the module under analysis.
+    pub fn is_read_elsewhere(&self, name: &str) -> Answer {
+        let own = self.resolver.own_file();
+        let directly = self.is_named_from_outside(own, name);
+        if directly != Answer::No {
+            return directly;
+        }
+        let Some(importers) = self.star_importers(name) else { return Answer::Unknown };
+        if importers.iter().any(|&(_, source)| self.relies_on_star_for(source, name)) {
+            return Answer::Yes;
+        }
+        let importers = importers.iter().map(|&(file, _)| file);
+        match Answer::any(importers.clone().map(|file| self.is_named_from_outside(file, name))) {
+            Answer::No => {
+                Answer::no_if(importers.chain([own]).all(|file| self.escapes(file) == Answer::No))
+            }
+            answer => answer,
+        }
+    }
+
+    /// Whether a new import of `imported` as `name` would reach, through a star import, a file that
+    /// means something else by that name.
+    pub fn would_shadow_elsewhere(&self, name: &str, imported: &QualifiedName) -> Answer {
+        let Some(importers) = self.star_importers(name) else { return Answer::Unknown };
+        // `inspect.getmembers(plugin, inspect.isclass)` would find a new class.
+        let is_member = imported.parts().len() > 1;
+        if is_member && self.escapes(self.resolver.own_file()) != Answer::No {
+            return Answer::Unknown;
+        }
+        if self.resolver.store.submodule(self.resolver.own_file(), name).is_some() {
+            return Answer::Yes;
+        }
+        let means_another = |source: &'a Source| {
+            let means_it = |node: Node<'a>| {
+                let meanings = self.resolver.meanings(node);
+                matches!(&meanings.symbols[..], [Symbol::Library(only)] if only.parts() == imported.parts())
+            };
+            !self.global_reads(source, name).into_iter().all(means_it)
+        };
+        let is_taken = |file: &'a ProjectFile| self.is_named_from_outside(file, name) != Answer::No;
+        let clashes = |&(file, source): &(_, _)| means_another(source) || is_taken(file);
+        Answer::yes_if(importers.iter().any(clashes))
+    }
+
+    /// Whether a file that cannot be read may get `name` from this one by a star import.
+    pub fn has_unreadable_star_importer(&self, name: &str) -> bool {
+        self.star_importers(name).is_none()
+    }
+
+    /// Whether a file takes `name` from `module` by naming both.
+    fn is_named_from_outside(&self, module: &'a ProjectFile, name: &str) -> Answer {
+        self.holds(&READS, name, &Subject::covering(module))
+    }
+
+    fn read_reads(&self, source: &'a Source, name: &str) -> Rows<'a> {
+        let summary = Summary::of(source, name);
+        let mut owners = Vec::new();
+        for dotted in summary.imports().filter_map(|item| item.root().imported_module()) {
+            owners.extend(self.modules_imported(source, dotted));
+        }
+        for object in summary.uses().chain(summary.stores()).filter_map(Node::object) {
+            owners.extend(self.owners_of(object));
+        }
+        for word in summary.strings() {
+            owners.extend(self.owners_in_string(&word));
+        }
+        owners.into()
+    }
+
+    fn owners_in_string(&self, word: &InString<'a>) -> Vec<Subject> {
+        // getattr(net, "TIMEOUT")
+        if word.is_whole_literal() {
+            let owner = word.string.passed_to().and_then(|(call, _)| call.child(1));
+            let owner = owner.filter(|owner| !owner.bare().is(Kind::String));
+            return owner.map(|owner| self.owners_of(owner)).unwrap_or_default();
+        }
+        // patch("net.os.getcwd")
+        if word.is_in_docstring() {
+            return Vec::new();
+        }
+        let mut owners = self.qualifiers_of(word);
+        // `f"{name}.json"` is far more often a file's name.
+        let is_patched = || word.string.ancestors().any(|outer| self.is_patcher_call(outer));
+        if owners == [Subject::AnyProjectModule] && !word.after.starts_with('.') && !is_patched() {
+            owners.clear();
+        }
+        owners
+    }
+
+    /// The modules that get `name` from the one under analysis by a chain of star imports, or `None`
+    /// if one of them cannot be read.
+    fn star_importers(&self, name: &str) -> Option<Vec<(&'a ProjectFile, &'a Source)>> {
+        let mut found = Vec::new();
+        let mut pending = vec![(self.resolver.own_file(), self.resolver.source)];
+        let mut seen = FxHashSet::from_iter([self.resolver.own_file()]);
+        while let Some((module, source)) = pending.pop() {
+            if !self.resolver.exports(source).may_give(name) {
+                continue;
+            }
+            for importer in self.direct_star_importers(module) {
+                if seen.insert(importer) {
+                    found.push((importer, self.resolver.open(importer)?));
+                    pending.extend(found.last());
+                }
+            }
+        }
+        Some(found)
+    }
+
+    fn direct_star_importers(&self, module: &'a ProjectFile) -> Vec<&'a ProjectFile> {
+        let subjects = Subject::naming(module);
+        let mut importers = self.files_where(&STAR_IMPORTS, module.short_name(), &subjects);
+        // `from . import *` does not spell its package.
+        if let Some(folder) = module.path.parent().filter(|_| module.is_package()) {
+            let inside =
+                self.resolver.store.all_files().filter(|file| file.path.starts_with(folder));
+            importers.extend(inside.filter(|&file| {
+                let source = self.resolver.open(file);
+                source.is_none_or(|source| self.holds_in(source, &STAR_IMPORTS, "", &subjects))
+            }));
+        }
+        importers
+    }
+
+    /// Whether a file with a star import may use the `name` that it gets from there.
+    fn relies_on_star_for(&self, source: &'a Source, name: &str) -> bool {
+        let scopes = &self.resolver.scopes;
+        let variable = scopes.member(source, None, name);
+        let own_import =
+            scopes.writes(&variable).iter().find(|write| write.root().is(Kind::Import));
+        let is_own =
+            |read: Node<'a>| own_import.is_some_and(|&import| scopes.has_run_before(import, read));
+        let is_reflective = self.reflection.is_read_by_name_in(source, None) != Answer::No;
+        let is_in_text = source.has_word(name);
+        // A doctest or a quoted annotation may be the only use.
+        let reads = self.global_reads(source, name);
+        let is_unseen_use =
+            is_in_text && own_import.is_none() && scopes.writes(&variable).is_empty();
+        is_reflective || is_unseen_use || !reads.into_iter().all(is_own)
+    }
+
+    fn global_reads(&self, source: &'a Source, name: &str) -> Vec<Node<'a>> {
+        let scopes = &self.resolver.scopes;
+        let variable = scopes.member(source, None, name);
+        scopes.occurrences(&variable).iter().copied().filter(|node| node.access().reads()).collect()
+    }
+}
