@@ -3,16 +3,23 @@
 use std::rc::Rc;
 
 use super::hierarchy::{Hierarchy, MOST_ANCESTORS, bases};
-use super::library;
 use super::memo::Memo;
 use super::names::Names;
+use super::summary::Summary;
+use super::{QualifiedName, library};
 use crate::syntax::{Access, Kind, Node, ParameterKind, Source, StatementId, StatementKind};
 
 /// What a class declares about one attribute. A subclass must keep to its annotations.
 #[derive(Clone, Copy)]
 pub(super) enum Member<'a> {
-    /// An annotated assignment, in the class body or to `self.name`.
-    Field(Node<'a>),
+    /// `declaration` is an annotated assignment, in a class body or to `self.name`. `value` is what the
+    /// nearest class body gives it.
+    Field {
+        declaration: Node<'a>,
+        value: Option<Node<'a>>,
+    },
+    /// The value that the class body gives it, without an annotation.
+    Assigned(Node<'a>),
     /// The header of a property.
     Property(Node<'a>),
     Method(Node<'a>),
@@ -125,19 +132,26 @@ impl<'a> Classes<'a> {
 
     /// What the nearest class that has `name` declares about it. `name` is mangled.
     pub(super) fn member(&self, class: Node<'a>, name: &str) -> Option<Member<'a>> {
-        let mut current = class;
-        for _ in 0..MOST_ANCESTORS {
-            let own =
-                self.members.get((current, name.to_owned()), || self.own_member(current, name));
-            if own.is_some() {
-                return own;
+        let lineage = std::iter::successors(Some(class), |&class| self.only_base(class));
+        let own =
+            |class| self.members.get((class, name.to_owned()), || self.own_member(class, name));
+        let mut members = lineage.take(MOST_ANCESTORS).filter_map(own);
+        let nearest = members.next()?;
+        let Member::Assigned(value) = nearest else { return Some(nearest) };
+        // A base may have the annotation.
+        match members.find(|member| !matches!(member, Member::Assigned(_))) {
+            Some(Member::Field { declaration, .. }) => {
+                Some(Member::Field { declaration, value: Some(value) })
             }
-            // With several bases, the order of the search is not ours to guess.
-            let mut bases = bases(current).filter(|&base| !self.adds_no_members(base));
-            let (Some(base), None) = (bases.next(), bases.next()) else { return None };
-            current = self.names.definition(base).filter(|header| header.is(Kind::Class))?;
+            _ => Some(nearest),
         }
-        None
+    }
+
+    /// With several bases, the order of the search is not ours to guess.
+    fn only_base(&self, class: Node<'a>) -> Option<Node<'a>> {
+        let mut bases = bases(class).filter(|&base| !self.adds_no_members(base));
+        let (Some(base), None) = (bases.next(), bases.next()) else { return None };
+        self.names.definition(base).filter(|header| header.is(Kind::Class))
     }
 
     fn adds_no_members(&self, base: Node<'a>) -> bool {
@@ -148,29 +162,32 @@ impl<'a> Classes<'a> {
     }
 
     fn own_member(&self, class: Node<'a>, name: &str) -> Option<Member<'a>> {
-        let (source, scopes) = (class.source(), &self.names.scopes);
-        let variable = scopes.member(source, Some(class.statement()), name);
+        let source = class.source();
         let is_accessor = |id: StatementId| {
             source.decorators(id).any(|decorator| {
                 matches!(decorator.as_attribute(), Some((_, "setter" | "deleter")))
             })
         };
-        let bindings: Vec<_> = scopes
-            .writes(&variable)
-            .iter()
-            .filter(|write| !is_accessor(write.statement()))
-            .collect();
-        // A name that the class body binds twice, as for two platforms, has no one meaning.
-        if bindings.len() > 1 {
-            return Some(Member::Opaque);
-        }
-        if let Some(function) =
-            bindings.first().map(|write| write.root()).filter(|root| root.is(Kind::Def))
-        {
+        let mut bindings = self.hierarchy.bindings(class, name);
+        bindings.retain(|write| !is_accessor(write.statement()));
+        let binder = match bindings[..] {
+            [] => None,
+            [only] => only.parent(),
+            // A name that the class body binds twice, as for two platforms, has no one meaning.
+            _ => return Some(Member::Opaque),
+        };
+        if let Some(function) = binder.filter(|binder| binder.is(Kind::Def)) {
             return Some(self.member_for_function(function));
         }
-        let field = self.annotated_field(class, name).map(Member::Field);
-        field.or((!bindings.is_empty()).then_some(Member::Opaque))
+        let value = binder.and_then(Node::assigned_value);
+        let declarations = self.declarations(class, name);
+        let Some(&declaration) = declarations.first() else {
+            return value.map(Member::Assigned).or(binder.map(|_| Member::Opaque));
+        };
+        // Each branch of `__init__` may declare another type.
+        let type_of = |declaration: Node<'a>| declaration.annotation().map(|it| it.bare().text());
+        let agree = declarations.iter().all(|&other| type_of(other) == type_of(declaration));
+        Some(if agree { Member::Field { declaration, value } } else { Member::Opaque })
     }
 
     fn member_for_function(&self, function: Node<'a>) -> Member<'a> {
@@ -185,14 +202,15 @@ impl<'a> Classes<'a> {
     }
 
     /// `name: T` in the class body, or `self.name: T` in one of its methods.
-    fn annotated_field(&self, class: Node<'a>, name: &str) -> Option<Node<'a>> {
+    fn declarations(&self, class: Node<'a>, name: &str) -> Vec<Node<'a>> {
         let (source, id) = (class.source(), class.statement());
-        let prefix = format!("_{}", class.bound_name()?.text().trim_start_matches('_'));
+        let prefix =
+            format!("_{}", source.defined_name(id).unwrap_or_default().trim_start_matches('_'));
         let spelling =
             name.strip_prefix(&prefix).filter(|rest| rest.starts_with("__")).unwrap_or(name);
         // Inside this class, `__size` is not the `__size` of another.
         if source.mangle(spelling, Some(id)) != name {
-            return None;
+            return Vec::new();
         }
         let mentions = source.mentions(spelling, source.inside(Some(id))).into_iter();
         let targets = mentions
@@ -207,7 +225,7 @@ impl<'a> Classes<'a> {
                 None => source[target.statement()].scope() == Some(id),
             }
         };
-        targets.into_iter().find(is_own_field).map(Node::root)
+        targets.filter(is_own_field).map(Node::root).collect()
     }
 
     fn is_receiver_of(&self, name: Node<'a>, class: Node<'a>) -> bool {
@@ -220,55 +238,53 @@ impl<'a> Classes<'a> {
         parameter.and_then(|parameter| self.class_of_receiver(parameter)) == Some(class)
     }
 
-    /// Whether the class itself holds a field's value, and not a descriptor or nothing.
-    pub(super) fn is_stored_on_class(&self, field: Node<'a>) -> bool {
-        let source = field.source();
-        let scope = source[field.statement()].scope();
-        let Some(class) =
-            scope.and_then(|id| source.parse(id)).filter(|class| class.is(Kind::Class))
-        else {
-            return false;
+    /// Whether `class` itself holds what its body gives a field, and no descriptor that was made for it.
+    pub(super) fn keeps_values(&self, class: Node<'a>) -> bool {
+        let ancestry = self.hierarchy.ancestry(class);
+        let decorators =
+            ancestry.classes.iter().flat_map(|it| it.source().decorators(it.statement()));
+        let mut keywords = decorators.flat_map(Node::children).filter_map(Node::as_keyword);
+        !keywords.any(|(label, _)| label == "slots")
+            && !ancestry.has_base(|base| matches!(base, ["typing", "NamedTuple"] | ["enum", _]))
+    }
+
+    /// Whether `name = value` in the body of `class` makes a member of an enum that is no tuple.
+    pub(super) fn is_enum_member(&self, class: Node<'a>, name: &str, value: Node<'a>) -> bool {
+        let ancestry = self.hierarchy.ancestry(class);
+        let is_enum_or_scalar = |base: &QualifiedName| {
+            matches!(base.parts(), ["enum", _] | ["builtins", "str" | "int" | "float" | "bytes"])
         };
-        let decorators = source.decorators(class.statement()).filter_map(Node::as_call);
-        let mut keywords =
-            decorators.flat_map(|(_, arguments)| arguments).filter_map(Node::as_keyword);
-        let has_slots = keywords.any(|(label, _)| label == "slots");
-        let has_descriptors = self
-            .hierarchy
-            .ancestry(class)
-            .has_base(|base| matches!(base, ["typing", "NamedTuple"] | ["enum", _]));
-        field.assigned_value().is_some() && !has_slots && !has_descriptors
+        // `nonmember((1, 2))` and `property(f)` make none.
+        let is_member_value = match value.bare().as_call() {
+            Some((function, _)) => {
+                self.names.library(function).is_some_and(|it| it.parts() == ["enum", "auto"])
+            }
+            None => true,
+        };
+        ancestry.has_base(|base| matches!(base, ["enum", _]))
+            && !ancestry.is_open()
+            && ancestry.library_bases.iter().all(is_enum_or_scalar)
+            && !name.starts_with('_')
+            && is_member_value
+            && !["__new__", "_ignore_"].iter().any(|hook| self.hierarchy.has_member(class, hook))
     }
 
     /// Whether a file binds the name of a special method anywhere.
     pub(super) fn defines_method(&self, source: &'a Source, name: &'static str) -> bool {
         self.special_methods.get((source, name), || {
-            let mentions = source.mentions(name, source.all()).into_iter();
-            let mut names = mentions
-                .filter(|&mention| source.may_bind(mention))
-                .filter_map(|mention| source.expression_at(mention));
-            names.any(|node| node.access() == Access::Write)
+            Summary::of(source, name).stores().any(|node| node.access() == Access::Write)
         })
     }
 
     /// Whether a file gives a special attribute such as `__name__` a value of its own making.
     pub(super) fn assigns_attribute(&self, source: &'a Source, name: &'a str) -> bool {
         self.special_attributes.get((source, name), || {
-            source.mentions(name, source.all()).into_iter().any(|mention| {
-                let after = source.text()[mention.offset + name.len()..].trim_start();
-                let may_be_keyword = after.starts_with('=') && !after.starts_with("==");
-                let is_target = || match source.expression_at(mention) {
-                    Some(node) => node.access().writes(),
-                    // globals()["__file__"] = path
-                    None => {
-                        use StatementKind::{For, Simple, With};
-                        let statement = &source[mention.statement];
-                        matches!(statement.kind, Simple | For | With)
-                            && mention.offset < statement.targets_end()
-                    }
-                };
-                may_be_keyword || (source.may_bind(mention) && is_target())
-            })
+            let summary = Summary::of(source, name);
+            // globals()["__file__"] = path
+            let is_key = |string: Node| string.user().is_some_and(|user| user.access().writes());
+            summary.stores().next().is_some()
+                || summary.keyword_calls().next().is_some()
+                || summary.strings().any(|word| is_key(word.string))
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Source, StatementId, StatementKind};
+use super::{Node, Source, StatementId, StatementKind};
 use crate::text::{CELL_MARKER, MAGIC_MARKER};
 
 impl Source {
@@ -47,6 +47,17 @@ impl Source {
     /// Whether a statement stands directly in the body of a `try`.
     pub fn is_under_try(&self, id: StatementId) -> bool {
         self[id].parent().is_some_and(|header| self[header].kind == StatementKind::Try)
+    }
+
+    /// The `except` headers that may catch what a statement raises, in its own function or around it.
+    pub fn handlers_around(&self, id: StatementId) -> impl Iterator<Item = Node<'_>> {
+        self.enclosing(id)
+            .filter(|&header| self[header].kind == StatementKind::Try)
+            .flat_map(|header| {
+                std::iter::successors(Some(header), |&clause| self.next_clause(clause))
+            })
+            .filter(|&clause| self[clause].kind == StatementKind::Except)
+            .filter_map(|clause| self.parse(clause))
     }
 
     /// The name in a `def` or `class` header.

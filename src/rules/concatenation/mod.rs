@@ -126,7 +126,7 @@ fn field<'a>(
     if found.answer(Type::STR) == Answer::No {
         return Err(Skip::NotAString.about(operand.text()));
     }
-    if !is_plain_text(context, operand, found) {
+    if !is_plain_text(context, operand, found) || values::is_distrusted(context, operand) {
         doubts.note(Fact::IsString, operand);
     }
     Ok(Field::new(operand, f_string::code(operand)?))

@@ -5,7 +5,7 @@ use crate::evidence::Probe;
 use crate::fix::Reason;
 use crate::rules::Context;
 use crate::semantic::Type;
-use crate::syntax::Node;
+use crate::syntax::{Kind, Node, StatementKind};
 use crate::text::Span;
 
 /// Whether a field needs `!s` to give `str(value)`. A value that is looked up has no node.
@@ -18,6 +18,25 @@ pub fn needs_str_conversion<'a>(context: &Context<'a>, value: Option<Node<'a>>) 
     }
     let found = value.map_or(Type::UNKNOWN, |value| context.analysis.types.of(value));
     !found.formats_as_str(context.settings.target)
+}
+
+/// Whether only an annotation shows the type of `value`, where the code is ready for another:
+///
+/// ```python
+/// try:
+///     return "%d" % count
+/// except TypeError:
+///     return "n/a"
+/// ```
+pub fn is_distrusted<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
+    let (source, analysis) = (context.source, context.analysis);
+    let managers =
+        source.enclosing(value.statement()).filter(|&id| source[id].kind == StatementKind::With);
+    let headers =
+        source.handlers_around(value.statement()).chain(managers.filter_map(|id| source.parse(id)));
+    let mut names = headers.flat_map(Node::subtree).filter(|node| node.is(Kind::Name));
+    analysis.types.of(value).contains(Type::DECLARED)
+        && names.any(|name| analysis.names.builtin(name) == Some("TypeError"))
 }
 
 /// The values that `fields` show. A run may see that one needs another spelling.

@@ -23,7 +23,9 @@ pub(super) fn convert<'a>(
     let field = Field::new(argument.value, f_string::code_with_lookups(argument.value, &lookups)?);
     let width = count(context, placeholder.width, argument.width, doubts)?;
     let precision = count(context, placeholder.precision, argument.precision, doubts)?;
-    let mut converter = Converter { context, placeholder, value, width, precision, field, doubts };
+    let subject = field.expression.clone();
+    let mut converter =
+        Converter { context, placeholder, value, width, precision, field, subject, doubts };
     match placeholder.conversion {
         's' => converter.text()?,
         'r' | 'a' => converter.representation(),
@@ -64,6 +66,8 @@ struct Converter<'c, 'a> {
     width: String,
     precision: String,
     field: Field<'a>,
+    /// The field's expression, before any call is put around it.
+    subject: String,
     doubts: &'c mut Doubts,
 }
 
@@ -109,7 +113,7 @@ impl<'a> Converter<'_, 'a> {
         self.field.spec = self.text_spec();
         let found = self.type_of(self.value);
         if found.is(Type::INTEGER) {
-            if self.may_be_textual_enum(found) {
+            if self.may_refuse_integer_spec(found) {
                 self.wrap_in("int")?;
             }
             self.field.spec.push('c');
@@ -122,21 +126,40 @@ impl<'a> Converter<'_, 'a> {
     /// `%d`
     fn decimal(&mut self) -> Result<(), Reason> {
         let found = self.numeric_type();
-        if self.needs_int_call(found) {
+        let is_declared = found.is(Type::NUMBER) && found.contains(Type::DECLARED);
+        if self.is_distrusted() {
+            self.convert_doubtful(Probe::Truncates)?;
+            return self.set_integer_spec();
+        }
+        if self.needs_int_call(found) || (is_declared && !self.assumes_integer()) {
             self.wrap_in("int")?;
             return self.set_integer_spec();
         }
         if self.was_seen_to_fail(Probe::Int) {
-            self.convert_what_was_seen(Probe::Truncates)?;
+            self.convert_doubtful(Probe::Truncates)?;
+            return self.set_integer_spec();
+        }
+        if is_declared {
+            self.doubt(Fact::IsInteger);
             return self.set_integer_spec();
         }
         self.expect(found, Type::INTEGER, Fact::IsInteger)?;
         self.set_integer_spec()?;
         // `True` is "1" under any format spec, and "True" under none.
-        if self.field.spec.is_empty() && found.is(Type::INTEGER) && found != Type::INT {
+        if self.field.spec.is_empty() && found.is(Type::INTEGER) && !found.is_exactly(Type::INT) {
             self.field.spec.push('d');
         }
         Ok(())
+    }
+
+    /// Whether the user takes `is-integer` on trust, and no run has seen otherwise.
+    fn assumes_integer(&self) -> bool {
+        self.context.settings.assumed.contains(&Fact::IsInteger)
+            && !self.was_seen_to_fail(Probe::Int)
+    }
+
+    fn is_distrusted(&self) -> bool {
+        self.value.is_some_and(|value| values::is_distrusted(self.context, value))
     }
 
     /// Whether `%d` is written `{int(x)}`, which is right for every value that `%d` takes.
@@ -152,10 +175,10 @@ impl<'a> Converter<'_, 'a> {
     fn other_base(&mut self) -> Result<(), Reason> {
         let found = self.numeric_type();
         if self.was_seen_to_fail(Probe::Int) {
-            self.convert_what_was_seen(Probe::IntLike)?;
+            self.convert_doubtful(Probe::IntLike)?;
         } else {
             self.expect(found, Type::INTEGER, Fact::IsInteger)?;
-            if found.is(Type::INTEGER) && self.may_be_textual_enum(found) {
+            if self.may_refuse_integer_spec(found) {
                 self.wrap_in("int")?;
             }
         }
@@ -199,10 +222,16 @@ impl<'a> Converter<'_, 'a> {
             && self.value.is_some_and(|value| formats.may_refuse_number_spec(value))
     }
 
+    fn may_refuse_integer_spec(&self, found: Type) -> bool {
+        let formats = &self.context.analysis.formats;
+        found.is(Type::INTEGER)
+            && self.value.is_some_and(|value| formats.may_refuse_integer_spec(value))
+    }
+
     /// Doubts `fact` unless the value is known to be one of `kinds`.
     fn expect(&mut self, found: Type, kinds: Type, fact: Fact) -> Result<(), Reason> {
         match found.answer(kinds) {
-            Answer::Yes => {}
+            Answer::Yes if !self.is_distrusted() => {}
             Answer::No if !found.contains(Type::OBJECT) => {
                 return Err(Skip::UnsuitableType.into());
             }
@@ -216,7 +245,7 @@ impl<'a> Converter<'_, 'a> {
     }
 
     fn doubt_about(&self, fact: Fact) -> Doubt {
-        let doubt = Doubt::about_text(fact, &self.field.expression).at(self.field.argument.span());
+        let doubt = Doubt::about_text(fact, &self.subject).at(self.field.argument.span());
         doubt.with_values(self.value.map(Node::span))
     }
 
@@ -224,9 +253,9 @@ impl<'a> Converter<'_, 'a> {
         self.value.is_some_and(|value| self.context.seen.has_failed(value.span(), probe))
     }
 
-    /// A run saw something other than an `int`, such as `True` or `2.5`. `{int(x)}` is right for
-    /// the values that pass `probe`.
-    fn convert_what_was_seen(&mut self, probe: Probe) -> Result<(), Reason> {
+    /// The value may be something other than an `int`, such as `True` or `2.5`. `{int(x)}` is right
+    /// for those that pass `probe`.
+    fn convert_doubtful(&mut self, probe: Probe) -> Result<(), Reason> {
         self.doubts.add(self.doubt_about(Fact::IsInteger).with_probes([probe]));
         self.wrap_in("int")
     }

@@ -102,6 +102,14 @@ impl<'a> Formats<'a> {
             && self.narrowed(Some(value), self.visible()).contains(Overrides::NO_NUMBER_SPEC)
     }
 
+    /// The same under `%x` or `%c`, where a subclass of `int` anywhere in the project counts.
+    pub fn may_refuse_integer_spec(&self, value: Node<'a>) -> bool {
+        let refusing = Overrides::NO_NUMBER_SPEC | Overrides::OWN_FORMAT_OF_SCALAR;
+        self.may_refuse_number_spec(value)
+            || (self.types.of(value).contains(Type::SUBCLASS)
+                && self.hierarchy.overrides_of_any_integer().intersects(refusing))
+    }
+
     /// Whether a `str` may be of a subclass that `str()`, `format()` or `+` does not take for its characters.
     pub fn may_override_text(&self, value: Node<'a>) -> bool {
         self.may_be_text_that_is(value, Overrides::OWN_TEXT)

@@ -58,6 +58,10 @@ impl<'a> Hierarchy<'a> {
         self.overrides_below(&["str", "StrEnum", "Markup"])
     }
 
+    pub(in crate::semantic) fn overrides_of_any_integer(&self) -> Overrides {
+        self.overrides_below(&["int", "IntEnum", "IntFlag"])
+    }
+
     fn overrides_below(&self, roots: &'static [&'static str]) -> Overrides {
         self.shared_overrides(Some(Part::SubclassesOf(roots)), || {
             let descendants = self.descendants(roots.iter().map(|&root| root.to_owned()).collect());

@@ -12,6 +12,22 @@ const MEMBERS: Relation = Relation {
     read: |_, source, word| Rows::word_if(Summary::of(source, word).stores().any(is_member)),
 };
 
+/// `self.__name__ = None`, or the same in a class body.
+const NON_TEXT_MEMBERS: Relation = Relation {
+    name: "members that are no text",
+    read: |_, source, word| {
+        let is_own = |target: &Node| {
+            is_member(*target) || target.object().is_some_and(|it| it.text() == "self")
+        };
+        let is_text =
+            |value: Node| value.bare().is(Kind::String) || value.last_word() == Some(word);
+        let summary = Summary::of(source, word);
+        let mut values =
+            summary.stores().filter(is_own).filter_map(|target| target.user()?.assigned_value());
+        Rows::word_if(!values.all(is_text))
+    },
+};
+
 fn is_member(name: Node) -> bool {
     let source = name.source();
     name.is(Kind::Name) && source.is_class(source[name.statement()].scope())
@@ -21,5 +37,10 @@ impl Index<'_> {
     /// Whether a class of the project defines or declares a method or an attribute called `name`.
     pub(in crate::semantic) fn is_member_of_a_class(&self, name: &str) -> Answer {
         self.holds(&MEMBERS, name, &[Subject::Word])
+    }
+
+    /// Whether a class of the project gives an attribute such as `__name__` what may not be text.
+    pub(in crate::semantic) fn is_given_other_than_text(&self, name: &str) -> Answer {
+        self.holds(&NON_TEXT_MEMBERS, name, &[Subject::Word])
     }
 }

@@ -191,19 +191,8 @@ pub fn is_discarded(call: Node) -> bool {
 
 /// Whether a handler around the call names its exception, whose text would show the path.
 fn is_error_examined(call: Node) -> bool {
-    let source = call.source();
-    let names_exception = |clause| {
-        let header = source.parse(clause).into_iter().flat_map(Node::children);
-        source[clause].kind == StatementKind::Except
-            && header.into_iter().any(|part| part.access().writes())
-    };
-    source
-        .enclosing(call.statement())
-        .filter(|&header| source[header].kind == StatementKind::Try)
-        .flat_map(|header| {
-            std::iter::successors(source.next_clause(header), |&clause| source.next_clause(clause))
-        })
-        .any(names_exception)
+    let handlers = call.source().handlers_around(call.statement());
+    handlers.flat_map(Node::children).any(|part| part.access().writes())
 }
 
 /// Whether a value only goes through `str()` into an f-string, a `%` or a `str.format`.

@@ -69,7 +69,7 @@ impl<'a> Types<'a> {
             ("optional", [inner]) => read(inner).or(Type::NONE),
             ("union", [_, ..]) => Value::any_of(arguments.iter().map(read)),
             ("literal", [_, ..]) => {
-                Value::any_of(arguments.iter().map(|&value| self.literal(value)))
+                Value::any_of(arguments.iter().map(|&value| self.literal(value))).or(Type::DECLARED)
             }
             ("list" | "sequence" | "mutablesequence" | "deque", [item]) => {
                 Value::sequence(kinds, read(item)).trusted()
@@ -83,11 +83,21 @@ impl<'a> Types<'a> {
             ("tuple", [item, more]) if more.is(Kind::Ellipsis) => {
                 Value::sequence(kinds, read(item)).trusted()
             }
-            ("tuple", [_, ..]) if arguments.iter().all(|part| part.is_plain_argument()) => {
+            ("tuple", [_, ..]) if !arguments.iter().any(|&part| self.is_unpacked(part, place)) => {
                 Value { kinds, ..Value::tuple(arguments.iter().map(read).collect()) }
             }
             _ => kinds.into(),
         }
+    }
+
+    /// `*Ts` or `Unpack[Ts]` stands for any number of items.
+    fn is_unpacked(&self, part: Node<'a>, place: Node<'a>) -> bool {
+        let is_unpack = |generic: Node<'a>| {
+            let meanings = self.names.resolver.meanings_at(generic, place);
+            meanings.library_names().any(|name| name.parts() == ["typing", "Unpack"])
+        };
+        let generic = part.bare().as_subscript().map(|(generic, _)| generic);
+        !part.is_plain_argument() || generic.is_some_and(is_unpack)
     }
 
     fn literal(&self, value: Node<'a>) -> Value<'a> {

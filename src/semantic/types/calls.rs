@@ -200,7 +200,7 @@ impl<'a> Types<'a> {
                 Type::of_operation(Type::INT, "+", item(items).kinds).into()
             }
             (["builtins", "divmod"], [_, _]) if all().is(Type::INTEGER) => {
-                Value::tuple(vec![Type::INT.into(); 2])
+                Value::tuple(vec![Type::of_operation(all(), "//", Type::INT).into(); 2])
             }
             (["builtins", "enumerate"], &[items, ..]) => {
                 Value::iterable(Type::OBJECT, Value::tuple(vec![Type::INT.into(), item(items)]))

@@ -19,6 +19,8 @@ const MOST_WRITES_OF_GLOBAL: usize = 64;
 pub(super) enum Definition<'a> {
     /// What one write puts in its variable.
     Write(Node<'a>),
+    /// What a class body gives one of its members.
+    Member(Node<'a>),
     /// What calling a function without a return annotation gives.
     Returns(Node<'a>),
     /// A global, as other modules see it.
@@ -33,6 +35,7 @@ impl<'a> Types<'a> {
                 Definition::Write(name) => {
                     self.stored_in(&self.scopes.variable(*name), self.written(*name))
                 }
+                Definition::Member(value) => self.evaluate(*value),
                 Definition::Returns(function) => self.returned(*function),
                 Definition::Global(variable) => self.global(variable),
             };
@@ -193,7 +196,7 @@ impl<'a> Types<'a> {
         let actual = self.evaluate_part(statement.assigned_value());
         let declared = self.annotation_of(statement);
         if actual.kinds.is_unknown() {
-            return declared.or(actual.kinds & Type::FRACTION);
+            return declared.or(actual.kinds & Type::SIGNS);
         }
         if declared.detail == Detail::Plain {
             actual

@@ -26,6 +26,9 @@ bitflags::bitflags! {
         const SUBCLASS = 1 << 13;
         /// Not a kind but a sign: the value may come from a `/`, a float or a clock.
         const FRACTION = 1 << 14;
+        /// A sign too: only an annotation or `isinstance` shows a kind, so it may be a little wrong.
+        const DECLARED = 1 << 15;
+        const SIGNS = Self::FRACTION.bits() | Self::DECLARED.bits();
 
         const UNKNOWN = (1 << 14) - 1;
         /// A float, with its sign.
@@ -46,7 +49,7 @@ impl Type {
 
     /// Whether every value is one of `kinds`, and no subclass.
     pub fn is_exactly(self, kinds: Self) -> bool {
-        (kinds | Self::FRACTION).contains(self)
+        (kinds | Self::SIGNS).contains(self)
     }
 
     /// Whether the value is one of `kinds`.
@@ -67,6 +70,10 @@ impl Type {
     }
 
     pub fn is_immutable(self) -> bool {
+        // An annotation of `bytes` admits a `bytearray`.
+        if self.contains(Self::BYTES | Self::DECLARED) {
+            return false;
+        }
         self.is(Self::SCALAR) || self.is_exactly(Self::SCALAR | Self::ANY_PATH)
     }
 
@@ -85,9 +92,11 @@ impl Type {
             return Self::empty();
         }
         let either = left | right;
-        let inherited = either & (Self::SUBCLASS | Self::FRACTION);
+        let inherited = either & (Self::SUBCLASS | Self::SIGNS);
         match operator {
-            "+" | "-" | "*" | "//" | "%" | "<<" | ">>" if either.is(Self::INTEGER) => Self::INT,
+            "+" | "-" | "*" | "//" | "%" | "<<" | ">>" if either.is(Self::INTEGER) => {
+                Self::INT | (either & Self::DECLARED)
+            }
             "&" | "|" | "^" if either.is(Self::INTEGER) => either | Self::INT,
             "/" if either.is(Self::NUMBER) => Self::REAL | inherited,
             "+" | "-" | "*" | "//" | "%" if either.is(Self::NUMBER) => {

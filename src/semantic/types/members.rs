@@ -1,7 +1,9 @@
 //! The value of an attribute.
 
+use super::definitions::Definition;
 use super::value::Detail;
 use super::{Type, Types, Value, library};
+use crate::semantic::Answer;
 use crate::semantic::classes::Member;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::Node;
@@ -25,16 +27,33 @@ impl<'a> Types<'a> {
         if owner.kinds.is(Type::NONE) {
             return Value::NOTHING;
         }
-        let is_on_class = matches!(owner.detail, Detail::Class(_));
-        match self.member_of(&owner, node) {
-            Some(Member::Field(field))
-                if !is_on_class || self.classes.is_stored_on_class(field) =>
-            {
-                self.with_default(self.annotation_of(field), field.assigned_value())
+        let read_through = match owner.detail {
+            Detail::Class(class) => Some(class),
+            _ => None,
+        };
+        match (self.member_of(&owner, node), read_through) {
+            (Some(Member::Field { declaration, value }), None) => {
+                self.with_default(self.annotation_of(declaration), value)
             }
-            Some(Member::Property(getter)) if !is_on_class => self.annotation_of(getter),
+            (Some(Member::Field { declaration, value: Some(value) }), Some(class))
+                if self.classes.keeps_values(class) && !self.may_be_descriptor(value) =>
+            {
+                self.with_default(self.annotation_of(declaration), Some(value))
+            }
+            (Some(Member::Assigned(value)), Some(class))
+                if self.classes.is_enum_member(class, name, value)
+                    && self.names.is_stable(object) =>
+            {
+                Value { kinds: Type::UNKNOWN - Type::TUPLE, detail: Detail::Instance(class) }
+            }
+            (Some(Member::Property(getter)), None) => self.annotation_of(getter),
             _ => library::attribute(&owner, name).unwrap_or(Value::UNKNOWN),
         }
+    }
+
+    /// In `name: str = Column()`, the annotation is for instances. The class gives the column.
+    fn may_be_descriptor(&self, value: Node<'a>) -> bool {
+        self.definition(Definition::Member(value)).kinds.contains(Type::OBJECT)
     }
 
     /// The value before a dot, which may be one of the project's classes.
@@ -70,7 +89,12 @@ impl<'a> Types<'a> {
         let may_be_proxy = kinds == Type::STR
             && self.classes.defines_method(source, "__getattr__")
             && !self.is_a_class(object);
-        (!may_be_proxy).then(|| kinds.into())
+        let may_be_own = || {
+            name != "__class__"
+                && !self.is_a_class(object)
+                && self.names.index.is_given_other_than_text(name) != Answer::No
+        };
+        (!may_be_proxy && !may_be_own()).then(|| kinds.into())
     }
 
     /// Whether `node` is `type(x)`, `x.__class__`, `cls` or the name of a class.

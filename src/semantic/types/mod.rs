@@ -31,6 +31,7 @@ use super::graph::Edge;
 use super::memo::Memo;
 use super::names::Names;
 use super::scopes::{Scopes, Variable};
+use super::summary::Summary;
 use crate::syntax::{Kind, Node, Source};
 use definitions::Definition;
 
@@ -112,14 +113,8 @@ impl<'a> Types<'a> {
     }
 
     fn assigns_a_fraction(&self, source: &'a Source, name: &str) -> bool {
-        let mentions = source
-            .mentions(name, source.all())
-            .into_iter()
-            .filter(|&mention| source.may_bind(mention));
-        let targets = mentions
-            .filter_map(|mention| source.expression_at(mention))
-            .filter(|node| node.access().writes());
-        let mut statements = targets.filter_map(Node::parent);
+        let summary = Summary::of(source, name);
+        let mut statements = summary.stores().filter_map(Node::parent);
         statements.any(|statement| {
             let divides = matches!(statement.as_binary(), Some((_, "/", _)));
             divides

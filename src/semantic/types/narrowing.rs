@@ -24,7 +24,7 @@ pub(super) type Paths<'a> = Rc<[(Node<'a>, Allowed)]>;
 impl<'a> Types<'a> {
     /// `value` is all that the reaching writes of `name` give.
     pub(super) fn narrowed(&self, name: Node<'a>, value: Value<'a>) -> Value<'a> {
-        let kinds = value.kinds - Type::SUBCLASS - Type::FRACTION;
+        let kinds = value.kinds - Type::SUBCLASS - Type::SIGNS;
         if kinds.bits().count_ones() <= 1 {
             return value;
         }
@@ -49,7 +49,7 @@ impl<'a> Types<'a> {
 }
 
 fn restrict(value: Value, allowed: Allowed) -> Value {
-    let mut kinds = value.kinds & allowed;
+    let mut kinds = value.kinds & (allowed | (Type::SIGNS - Type::FRACTION));
     // An object that we know nothing more of may be of a subclass of whatever it was tested for.
     let is_tested_for = !allowed.contains(Type::OBJECT);
     if is_tested_for && value.kinds.contains(Type::OBJECT) {
@@ -261,7 +261,7 @@ impl<'a> Narrower<'_, 'a> {
         };
         match (name.parts(), outcome) {
             // An annotation of `float` admits an `int`, and this test does not.
-            (["builtins", "float"], true) => Type::REAL | Type::SUBCLASS,
+            (["builtins", "float"], true) => Type::REAL | Type::SUBCLASS | Type::DECLARED,
             (_, true) => library::annotated(&name) | Type::FRACTION,
             (["builtins", "tuple"] | ["collections", "abc", "Sequence" | "Iterable"], false) => {
                 NO_TUPLE

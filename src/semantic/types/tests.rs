@@ -52,7 +52,7 @@ fn describe(kinds: Type) -> String {
             if kinds.contains(Type::TUPLE) { "unknown" } else { "no tuple" }
         );
     }
-    let names = (kinds - Type::FRACTION).iter_names().map(|(name, _)| name.to_lowercase());
+    let names = (kinds - Type::SIGNS).iter_names().map(|(name, _)| name.to_lowercase());
     names.collect::<Vec<_>>().join(" ")
 }
 

@@ -99,13 +99,13 @@ fn plain_result(parts: &[&str]) -> Type {
         ["os", "getcwd" | "strerror"] | ["json", "dumps"] | ["pprint", "pformat"]
         | ["textwrap", "dedent" | "fill" | "indent" | "shorten"] | ["time", "strftime" | "ctime" | "asctime"]
         | ["traceback", "format_exc"] | ["tempfile", "gettempdir"] | ["socket", "gethostname" | "getfqdn"]
-        | ["shlex", "join"] | ["html", "escape"] | ["urllib", "parse", "urlencode"]
+        | ["shlex", "join"] | ["urllib", "parse", "urlencode"]
         | ["secrets", "token_hex" | "token_urlsafe"] | ["getpass", "getuser"] | ["string", "capwords"]
         | ["email", "utils", "formatdate" | "make_msgid"] | ["subprocess", "list2cmdline"]
         | ["sys", "getdefaultencoding" | "getfilesystemencoding"]
         | ["platform", "system" | "machine" | "python_version" | "python_implementation" | "platform"
             | "release" | "node" | "version"] => Type::STR,
-        ["urllib", "parse", "quote" | "quote_plus" | "unquote" | "unquote_plus"] | ["html", "unescape"]
+        ["urllib", "parse", "quote" | "quote_plus" | "unquote" | "unquote_plus"] | ["html", "escape" | "unescape"]
         | ["os", "fsdecode"] | ["unicodedata", "normalize"] => Type::STR | Type::SUBCLASS,
         ["base64", "b64encode" | "b64decode" | "urlsafe_b64encode" | "urlsafe_b64decode" | "b32encode"]
         | ["binascii", "hexlify"] | ["os", "urandom"] | ["struct", "pack"] | ["pickle", "dumps"] => Type::BYTES,
@@ -138,7 +138,7 @@ pub fn constant<'a>(name: &QualifiedName) -> Value<'a> {
 /// The values that an annotation, or `isinstance`, admits.
 pub fn annotated(name: &QualifiedName) -> Type {
     let kinds = match name.parts() {
-        ["builtins", "bool"] => return Type::BOOL,
+        ["builtins", "bool"] => return Type::BOOL | Type::DECLARED,
         ["builtins", "str"] | ["typing", "Text" | "LiteralString"] => Type::STR,
         ["builtins", "bytes"] => Type::BYTES,
         ["builtins", "int"] => Type::INTEGER,
@@ -156,5 +156,5 @@ pub fn annotated(name: &QualifiedName) -> Type {
         _ if is_exception(name) => Type::OBJECT,
         _ => return Type::UNKNOWN,
     };
-    kinds | Type::SUBCLASS
+    kinds | Type::SUBCLASS | Type::DECLARED
 }
