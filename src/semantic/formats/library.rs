@@ -57,7 +57,7 @@ fn has_enums(name: &QualifiedName) -> bool {
     matches!(name.parts(), ["http" | "inspect" | "re" | "signal" | "socket" | "ssl" | "pstats", ..])
 }
 
-fn of_whole_module(module: &QualifiedName) -> Overrides {
+pub(super) fn of_whole_module(module: &QualifiedName) -> Overrides {
     match module.parts() {
         ["re"] => Overrides::NO_NUMBER_SPEC,
         ["http" | "signal" | "socket" | "ssl" | "pstats"] | ["http", "client" | "server"] => {

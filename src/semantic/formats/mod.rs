@@ -1,5 +1,6 @@
-//! Which types a file can see whose `format()` differs from their `str()`.
+//! Whether a value may be of a class whose `format()` differs from its `str()`.
 //!
+//! It may be of any class that inference finds for it, and of any that its file can see.
 //! A file sees the classes that it defines, those that it imports by name or by module from the
 //! project, those of the standard library that it names, and whatever a listed package may hand it.
 
@@ -15,8 +16,8 @@ use super::Type;
 use super::hierarchy::Hierarchy;
 use super::library::Overrides;
 use super::resolver::Resolver;
-use super::types::Types;
-use crate::syntax::{Kind, Node, Version};
+use super::types::{Types, Value};
+use crate::syntax::{Node, Version};
 
 pub struct Formats<'a> {
     shared: &'a Shared,
@@ -44,24 +45,16 @@ impl<'a> Formats<'a> {
 
     /// Whether `format(x)` may differ from `str(x)`. `None` is a value that has no node of its own.
     pub fn may_differ(&self, value: Option<Node<'a>>) -> bool {
-        let is_literal =
-            |node: Node| matches!(node.bare().kind(), Kind::String | Kind::Int | Kind::Float);
-        if value.is_some_and(is_literal) {
-            return false;
-        }
-        let kinds = || value.map_or(Type::UNKNOWN, |node| self.types.of(node));
-        if self.uses_listed_package()
-            && self.differs(kinds(), self.narrowed(value, Overrides::OWN_FORMAT))
-        {
+        let value = value.map_or(Value::UNKNOWN, |node| self.types.value_of(node));
+        let differs = |overrides| self.differs(value.kinds, overrides);
+        if differs(value.kinds.overrides()) {
             return true;
         }
-        // Most files see nothing overrides, and then only a call can bring a class from further away.
-        let overrides = self.visible();
-        let callee = value.and_then(|node| node.bare().as_call()).map(|(function, _)| function);
-        let calls_project =
-            || callee.is_some_and(|function| self.types.names.definition(function).is_some());
-        (self.differs(Type::UNKNOWN, overrides) || calls_project())
-            && self.differs(kinds(), self.narrowed(value, overrides))
+        // Looking at the imports opens many files, so first see whether any class could matter.
+        if is_of_known_class(&value) || !differs(Overrides::all()) {
+            return false;
+        }
+        (self.uses_listed_package() && differs(Overrides::OWN_FORMAT)) || differs(self.visible())
     }
 
     fn differs(&self, kinds: Type, overrides: Overrides) -> bool {
@@ -80,34 +73,29 @@ impl<'a> Formats<'a> {
         by_own_format || (by_old_enum && self.target < Version(11))
     }
 
-    /// What may be odd about one value, given all that is `around` it.
-    fn narrowed(&self, value: Option<Node<'a>>, around: Overrides) -> Overrides {
-        let Some(value) = value.map(|node| self.types.value_of(node)) else { return around };
-        if value.library_class().is_some() {
-            return Overrides::empty();
-        }
-        let Some(class) = value.class() else { return around };
-        // What a call of the class itself made is of no subclass.
-        let is_exact = !value.kinds.contains(Type::SUBCLASS);
-        if is_exact {
-            self.hierarchy.overrides_of(class)
-        } else {
-            self.hierarchy.overrides_of(class) | around
-        }
+    /// Whether a value may be of a subclass of a builtin that has one of the `wanted` overrides.
+    /// `around` gives those of the classes that it may have unknown to inference.
+    fn may_have(
+        &self,
+        value: Node<'a>,
+        wanted: Overrides,
+        around: impl FnOnce() -> Overrides,
+    ) -> bool {
+        let value = self.types.value_of(value);
+        value.kinds.contains(Type::SUBCLASS)
+            && (value.kinds.overrides().intersects(wanted) || around().intersects(wanted))
     }
 
     /// Whether a number may be an enum member that `%d` takes and `{:d}` refuses.
     pub fn may_refuse_number_spec(&self, value: Node<'a>) -> bool {
-        self.types.of(value).contains(Type::SUBCLASS)
-            && self.narrowed(Some(value), self.visible()).contains(Overrides::NO_NUMBER_SPEC)
+        self.may_have(value, Overrides::NO_NUMBER_SPEC, || self.visible())
     }
 
     /// The same under `%x` or `%c`, where a subclass of `int` anywhere in the project counts.
     pub fn may_refuse_integer_spec(&self, value: Node<'a>) -> bool {
         let refusing = Overrides::NO_NUMBER_SPEC | Overrides::OWN_FORMAT_OF_SCALAR;
         self.may_refuse_number_spec(value)
-            || (self.types.of(value).contains(Type::SUBCLASS)
-                && self.hierarchy.overrides_of_any_integer().intersects(refusing))
+            || self.may_have(value, refusing, || self.hierarchy.overrides_of_any_integer())
     }
 
     /// Whether a `str` may be of a subclass that `str()`, `format()` or `+` does not take for its characters.
@@ -121,14 +109,14 @@ impl<'a> Formats<'a> {
     }
 
     fn may_be_text_that_is(&self, value: Node<'a>, wanted: Overrides) -> bool {
-        if !self.types.of(value).contains(Type::STR | Type::SUBCLASS) {
-            return false;
-        }
-        // Looking at the imports opens many files, and often the project has such a class anyway.
-        let mut around = self.hierarchy.overrides_of_any_text();
-        if !around.intersects(wanted) {
-            around |= self.visible();
-        }
-        self.narrowed(Some(value), around).intersects(wanted)
+        self.types.of(value).contains(Type::STR)
+            && (self.may_have(value, wanted, || self.hierarchy.overrides_of_any_text())
+                || self.may_have(value, wanted, || self.visible()))
     }
+}
+
+/// What a call of a class made is of no subclass.
+fn is_of_known_class(value: &Value) -> bool {
+    value.library_class().is_some()
+        || (value.class().is_some() && !value.kinds.contains(Type::SUBCLASS))
 }

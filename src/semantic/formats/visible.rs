@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Formats;
+use super::library::of_whole_module;
 use crate::semantic::QualifiedName;
 use crate::semantic::library::{self, Overrides};
 use crate::semantic::memo::SharedMemo;
@@ -10,6 +11,8 @@ use crate::semantic::resolver::Imported;
 use crate::semantic::store::{FileId, ProjectFile};
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source};
+
+const STAR: &str = "*";
 
 /// By a module, the name that is imported from it if any, and the value of `extend-format-packages`.
 pub(in crate::semantic) type Shared = SharedMemo<(FileId, Option<String>, Vec<String>), Overrides>;
@@ -41,7 +44,8 @@ impl<'a> Formats<'a> {
 
     fn of_import(&self, item: Node<'a>) -> Overrides {
         let (source, dotted) = (item.source(), module_of(item));
-        let name = item.root().imported_module().and(item.imported_label()).map(Node::text);
+        let name =
+            item.root().imported_module().map(|_| item.imported_label().map_or(STAR, Node::text));
         // `import shop.tools` brings `shop` with it.
         let package = match self.resolver.imported(item) {
             Some(Imported::Module(Symbol::Module(package))) => self.of_member(package, None),
@@ -51,7 +55,16 @@ impl<'a> Formats<'a> {
             | match self.resolver.module_named(source, dotted) {
                 Some(Symbol::Module(module)) => self.of_member(module, name),
                 Some(Symbol::Library(module)) => {
-                    self.of_library_import(item, &self.resolver.import_path(item).unwrap_or(module))
+                    // A script in a package finds the files beside it.
+                    let sibling =
+                        self.resolver.store.sibling(self.resolver.own_file(), module.parts());
+                    let beside =
+                        sibling.map(|sibling| self.of_member(sibling, name)).unwrap_or_default();
+                    beside
+                        | self.of_library_import(
+                            item,
+                            &self.resolver.import_path(item).unwrap_or(module),
+                        )
                 }
                 None if self.resolver.is_ambiguous(source, dotted) => Overrides::all(),
                 _ => Overrides::empty(),
@@ -62,19 +75,32 @@ impl<'a> Formats<'a> {
     fn of_member(&self, module: &'a ProjectFile, name: Option<&'a str>) -> Overrides {
         let key = (module.id, name.map(str::to_owned), self.hierarchy.format_packages.to_vec());
         self.shared.get(key, || {
-            let Some(name) = name else { return self.of_module(module) };
+            let name = match name {
+                None => return self.of_module(module),
+                Some(STAR) => {
+                    return self.of_module(module) | self.of_libraries_behind_star(module);
+                }
+                Some(name) => name,
+            };
             let meanings = self.resolver.meanings_of_member(&Symbol::Module(module), name);
             let known: Overrides =
                 meanings.symbols.iter().map(|symbol| self.of_imported(symbol)).collect();
-            // A package may find its names at run time, with a `__getattr__`.
-            if meanings.is_open { known | self.of_member(module, None) } else { known }
+            if !meanings.is_open {
+                return known;
+            }
+            // It may come from a star import of a library, or from a `__getattr__`.
+            let lazy = meanings
+                .aliases
+                .iter()
+                .map(|global| self.hierarchy.overrides_of_lazy_export(global));
+            known | lazy.collect() | self.of_member(module, Some(STAR))
         })
     }
 
     fn of_imported(&self, symbol: &Symbol<'a>) -> Overrides {
         let variable = match symbol {
             Symbol::Module(module) => return self.of_member(module, None),
-            Symbol::Library(name) => return library::overrides(name),
+            Symbol::Library(name) => return self.of_re_export(name),
             Symbol::SomeModule => return Overrides::empty(),
             Symbol::Variable(variable) => variable,
         };
@@ -90,6 +116,32 @@ impl<'a> Formats<'a> {
             .collect();
         // A function or a class may give, or hold, any class that is defined beside it.
         named | self.hierarchy.overrides_in(variable.source)
+    }
+
+    fn of_re_export(&self, name: &QualifiedName) -> Overrides {
+        self.hierarchy.overrides_of_library(name) | of_whole_module(name)
+    }
+
+    /// A star import of a module takes what that has imported too, such as its `np`.
+    fn of_libraries_behind_star(&self, module: &'a ProjectFile) -> Overrides {
+        let mut found = Overrides::empty();
+        let Some(source) = self.resolver.open(module) else { return found };
+        for source in self.resolver.star_closure(source) {
+            let exports = self.resolver.exports(source);
+            let is_given =
+                |item: &Node| item.bound_name().is_none_or(|name| exports.may_give(name.text()));
+            for item in imports(source)
+                .filter(|item| source[item.statement()].scope().is_none())
+                .filter(is_given)
+            {
+                if let Some(Symbol::Library(name)) =
+                    self.resolver.module_named(source, module_of(item))
+                {
+                    found |= self.hierarchy.overrides_of_library(&name);
+                }
+            }
+        }
+        found
     }
 
     /// The classes that a module defines or, as a package does, gathers from others.
@@ -115,10 +167,11 @@ impl<'a> Formats<'a> {
                 found |= self.of_classes_among(&meanings.symbols);
                 // from . import enums
                 if let [Symbol::Module(submodule)] = meanings.symbols[..]
-                    && from == Symbol::Module(module)
+                    && from == Symbol::Module(self.resolver.file_of(source))
                     && let Some(inner) = self.resolver.open(submodule)
                 {
                     found |= self.hierarchy.overrides_in(inner);
+                    pending.extend(submodule.is_package().then_some(inner));
                 }
             }
         }

@@ -1,10 +1,10 @@
 //! How the project's classes format, where that is unlike their `str()` or their base.
 
 use super::{Ancestry, Hierarchy};
-use crate::semantic::QualifiedName;
 use crate::semantic::library::{self, Overrides};
 use crate::semantic::store::FileId;
 use crate::semantic::summary::{Summary, uses_of};
+use crate::semantic::{QualifiedName, Variable};
 use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
 
 /// A part of the project, under one value of `extend-format-packages`.
@@ -14,6 +14,7 @@ pub(super) type Key = (Part, Vec<String>);
 pub(super) enum Part {
     Class(FileId, StatementId),
     File(FileId),
+    ClassesCalled(String),
     SubclassesOf(&'static [&'static str]),
 }
 
@@ -49,6 +50,26 @@ impl<'a> Hierarchy<'a> {
             classes.map(|class| self.overrides_of(class)).collect::<Overrides>()
                 | assigned_formats(source)
                 | self.enums_made_by_calls(source)
+        })
+    }
+
+    /// For a global that its module finds by `__getattr__`, as a lazy package does. It may be any
+    /// class of that name.
+    pub(in crate::semantic) fn overrides_of_lazy_export(&self, global: &Variable<'a>) -> Overrides {
+        let scopes = &self.resolver.scopes;
+        let is_lazy = !scopes.writes(&scopes.member(global.source, None, "__getattr__")).is_empty();
+        if !is_lazy || !global.name.starts_with(char::is_uppercase) {
+            return Overrides::empty();
+        }
+        self.shared_overrides(Some(Part::ClassesCalled(global.name.clone())), || {
+            let mut found = Overrides::empty();
+            self.index.walk(vec![global.name.clone()], |source, word| {
+                for header in Summary::of(source, word).stores().filter_map(Node::parent) {
+                    found.extend(header.is(Kind::Class).then(|| self.overrides_of(header)));
+                }
+                Vec::new()
+            });
+            found
         })
     }
 

@@ -100,6 +100,18 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// A module, and those of the project that it imports with `*`, at any remove.
+    pub(in crate::semantic) fn star_closure(&self, source: &'a Source) -> Vec<&'a Source> {
+        let (mut found, mut next, mut seen) = (vec![source], 0, FxHashSet::from_iter([source]));
+        while let Some(&source) = found.get(next) {
+            next += 1;
+            let stars = self.star_imports(source);
+            let further = stars.iter().filter_map(|&star| self.star_source(star));
+            found.extend(further.filter(|&further| seen.insert(further)));
+        }
+        found
+    }
+
     /// Whether `from source import *` may bind `name`, through any further star imports.
     fn may_export(&self, source: &'a Source, name: &str) -> bool {
         let (mut pending, mut seen) = (vec![source], FxHashSet::default());

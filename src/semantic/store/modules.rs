@@ -137,6 +137,17 @@ impl FileStore {
         self.module_in(self.folder_of(package)?, name)
     }
 
+    /// What a dotted name means in a file of a package, if that file is run as a script.
+    pub(in crate::semantic) fn sibling(
+        &self,
+        file: &ProjectFile,
+        parts: &[&str],
+    ) -> Option<&ProjectFile> {
+        let (top, rest) = parts.split_first()?;
+        let top = self.module_in(self.folder_of(file)?, top)?;
+        rest.iter().try_fold(top, |package, part| self.submodule(package, part))
+    }
+
     /// The package that `from .. import x` starts from, for so many `dots`.
     pub(in crate::semantic) fn package_above(
         &self,

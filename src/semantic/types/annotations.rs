@@ -35,7 +35,12 @@ impl<'a> Types<'a> {
         }
         match self.names.symbol_at(generic, place) {
             Some(Symbol::Library(name)) => {
-                self.of_library(&name, &node.indices().collect::<Vec<_>>(), place)
+                let value = self.of_library(&name, &node.indices().collect::<Vec<_>>(), place);
+                value.coming_from(self.classes.hierarchy.overrides_of_library(&name))
+            }
+            // It may be one of several classes, as after `try: from fast import Money`.
+            _ if generic.source() == place.source() => {
+                Value::UNKNOWN.coming_from(self.evaluate(generic).kinds.overrides())
             }
             _ => Value::UNKNOWN,
         }

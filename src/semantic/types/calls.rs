@@ -15,21 +15,25 @@ impl<'a> Types<'a> {
         if let Some(name) = self.names.library(function) {
             let value =
                 self.call_of_library(&name, &arguments).unwrap_or_else(|| library::result(&name));
+            let value = value.coming_from(self.classes.hierarchy.overrides_of_library(&name));
             // A mock prints as text does, but `{:d}` refuses one that `%d` takes.
             let may_give_number =
                 value.kinds.intersects(Type::NUMBER) || value.library_class().is_some();
-            if value != Value::UNKNOWN && may_give_number && self.names.may_be_mocked(function) {
+            if !value.is_unknown() && may_give_number && self.names.may_be_mocked(function) {
                 return value.or(Type::UNKNOWN);
             }
             // `os.sep.join(parts)` is a method of a constant.
-            if value != Value::UNKNOWN || name.parts().len() <= 2 {
+            if !value.is_unknown() || name.parts().len() <= 2 {
                 return value;
             }
         }
         if let Some(header) = self.names.definition(function) {
             return self.call_of_definition(function, header);
         }
-        self.call_of_method(function, &arguments)
+        let Some((receiver, _)) = function.as_attribute() else {
+            return Value::UNKNOWN.coming_from(self.evaluate(function).kinds.overrides());
+        };
+        self.call_of_method(&self.evaluate_owner(receiver), function, &arguments)
     }
 
     fn call_of_definition(&self, callee: Node<'a>, header: Node<'a>) -> Value<'a> {
@@ -38,13 +42,13 @@ impl<'a> Types<'a> {
             return self.result_of(header, self.annotation_of(header));
         }
         let value = if header.is(Kind::Class) {
-            self.new_instance(header)
+            self.new_instance(header).coming_from(self.classes.hierarchy.overrides_of(header))
         } else if self.keeps_result(header) {
             self.result_of(header, self.definition(Definition::Returns(header)))
         } else {
             Value::UNKNOWN
         };
-        if value == Value::UNKNOWN || self.names.is_stable(callee) {
+        if value.is_unknown() || self.names.is_stable(callee) {
             value
         } else {
             value.or(Type::UNKNOWN)
@@ -78,18 +82,22 @@ impl<'a> Types<'a> {
         if is_async { Value::awaitable(returned) } else { returned }
     }
 
-    fn call_of_method(&self, function: Node<'a>, arguments: &[Node<'a>]) -> Value<'a> {
+    fn call_of_method(
+        &self,
+        owner: &Value<'a>,
+        function: Node<'a>,
+        arguments: &[Node<'a>],
+    ) -> Value<'a> {
         let Some((receiver, name)) = function.as_attribute() else { return Value::UNKNOWN };
-        let owner = self.evaluate_owner(receiver);
         if owner.kinds.is(Type::NONE) {
             return Value::NOTHING;
         }
-        match self.member_of(&owner, function) {
+        match self.member_of(owner, function) {
             // An override must keep to the annotation, and may return anything if there is none.
             Some(Member::Method(method)) => {
                 return self.result_of(method, self.annotation_of(method));
             }
-            Some(_) => return Value::UNKNOWN,
+            Some(_) => return Value::UNKNOWN.coming_from(owner.kinds.overrides()),
             None => {}
         }
         let count = if arguments.iter().all(|argument| argument.is_plain_argument()) {
@@ -97,9 +105,12 @@ impl<'a> Types<'a> {
         } else {
             usize::MAX
         };
-        self.container_method(&owner, name, arguments)
-            .or_else(|| library::method(&owner, name, count))
-            .unwrap_or_else(|| self.method_of_unknown(receiver, name, arguments))
+        self.container_method(owner, name, arguments)
+            .or_else(|| library::method(owner, name, count))
+            .unwrap_or_else(|| {
+                self.method_of_unknown(receiver, name, arguments)
+                    .coming_from(owner.kinds.overrides())
+            })
     }
 
     fn container_method(

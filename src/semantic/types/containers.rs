@@ -73,7 +73,7 @@ impl<'a> Types<'a> {
         if owner.is_sequence() && self.evaluate(index).kinds.is(Type::INTEGER) {
             return owner.item();
         }
-        Value::UNKNOWN
+        Value::UNKNOWN.coming_from(owner.kinds.overrides())
     }
 
     /// What is known of `value` when it is read back from `variable`.

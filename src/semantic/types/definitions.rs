@@ -72,9 +72,7 @@ impl<'a> Types<'a> {
 
     /// The project is searched only if there is something to lose.
     fn unless_rebound(&self, variable: &Variable<'a>, value: Value<'a>) -> Value<'a> {
-        let has_nothing_to_lose =
-            value.kinds.contains(Type::UNKNOWN) && value.detail == Detail::Plain;
-        if has_nothing_to_lose || value.kinds.has_no_value() {
+        if value.is_unknown() || value.kinds.has_no_value() {
             return value;
         }
         // Whoever rebinds an annotated variable must keep to its annotation.
@@ -96,7 +94,8 @@ impl<'a> Types<'a> {
         // In a cycle of imports, another module may read it before a later write has run.
         let stars = self.names.resolver.all_star_providers(variable);
         if writes.len() > MOST_WRITES_OF_GLOBAL || (writes.is_empty() && stars.is_empty()) {
-            return Value::UNKNOWN;
+            return Value::UNKNOWN
+                .coming_from(self.classes.hierarchy.overrides_of_lazy_export(variable));
         }
         // A module's `__getattr__` answers for whatever it has not bound.
         let source = variable.source;
@@ -125,9 +124,10 @@ impl<'a> Types<'a> {
             Symbol::Library(module) => {
                 let qualified = module.clone().with(name);
                 let value = library::constant(&qualified);
-                let is_lost = value != Value::UNKNOWN
+                let is_lost = !value.is_unknown()
                     && self.names.index.is_patched_in(place.source(), &qualified);
-                if is_lost { Value::UNKNOWN } else { value }
+                let value = if is_lost { Value::UNKNOWN } else { value };
+                value.coming_from(self.classes.hierarchy.overrides_of_library(&qualified))
             }
             Symbol::SomeModule | Symbol::Variable(_) => Value::UNKNOWN,
         }
@@ -167,9 +167,16 @@ impl<'a> Types<'a> {
                 Some(Imported::Member(module, name)) => {
                     self.member_of_module(&module, name, target)
                 }
+                Some(Imported::Module(Symbol::Library(module))) => {
+                    Value::UNKNOWN.coming_from(self.classes.hierarchy.overrides_of_library(&module))
+                }
                 _ => Value::UNKNOWN,
             },
-            Kind::Def | Kind::Class if is_undecorated() => Type::OBJECT.into(),
+            Kind::Def if is_undecorated() => Type::OBJECT.into(),
+            Kind::Class => {
+                let kinds = if is_undecorated() { Type::OBJECT } else { Type::UNKNOWN };
+                Value::of(kinds).coming_from(self.classes.hierarchy.overrides_of(parent))
+            }
             Kind::Statement if source[target.statement()].kind == StatementKind::Except => {
                 Type::OBJECT.into()
             }
@@ -224,7 +231,7 @@ impl<'a> Types<'a> {
             && let Some(class) = self.classes.class_of_receiver(parameter)
         {
             if self.classes.receives_class(parameter.root()) {
-                return Value { kinds: Type::OBJECT, detail: Detail::Class(class) };
+                return self.class_itself(class);
             }
             return self.instance_of(class);
         }

@@ -1,12 +1,13 @@
 //! The kinds of value that an expression may have, as a set of bits.
 
 use crate::semantic::Answer;
+use crate::semantic::library::Overrides;
 use crate::syntax::Version;
 
 bitflags::bitflags! {
     /// No flag at all means "no value found yet".
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Type: u16 {
+    pub struct Type: u32 {
         const STR = 1;
         const BYTES = 1 << 1;
         const INT = 1 << 2;
@@ -28,7 +29,9 @@ bitflags::bitflags! {
         const FRACTION = 1 << 14;
         /// A sign too: only an annotation or `isinstance` shows a kind, so it may be a little wrong.
         const DECLARED = 1 << 15;
-        const SIGNS = Self::FRACTION.bits() | Self::DECLARED.bits();
+        /// More signs: the [`Overrides`] of each class that the value was found to come from.
+        const OVERRIDES = 0xff << 16;
+        const SIGNS = Self::FRACTION.bits() | Self::DECLARED.bits() | Self::OVERRIDES.bits();
 
         const UNKNOWN = (1 << 14) - 1;
         /// A float, with its sign.
@@ -41,7 +44,17 @@ bitflags::bitflags! {
     }
 }
 
+impl From<Overrides> for Type {
+    fn from(overrides: Overrides) -> Self {
+        Self::from_bits_retain(u32::from(overrides.bits()) << 16)
+    }
+}
+
 impl Type {
+    pub(in crate::semantic) fn overrides(self) -> Overrides {
+        Overrides::from_bits_truncate((self.bits() >> 16) as u8)
+    }
+
     /// Whether every value is one of `kinds` or a subclass of one.
     pub fn is(self, kinds: Self) -> bool {
         self.is_exactly(kinds | Self::SUBCLASS)
@@ -111,7 +124,7 @@ impl Type {
             "-" | "&" | "|" | "^" if either.is_exactly(Self::SET) => left,
             "%" if left.is(Self::STR) => left,
             "/" if left.is(Self::ANY_PATH) => left,
-            "/" => Self::UNKNOWN | Self::FRACTION,
+            "/" => Self::UNKNOWN | Self::FRACTION | inherited,
             _ => Self::UNKNOWN | inherited,
         }
     }

@@ -6,7 +6,7 @@ use super::{Type, Types, Value, library};
 use crate::semantic::Answer;
 use crate::semantic::classes::Member;
 use crate::semantic::symbol::Symbol;
-use crate::syntax::Node;
+use crate::syntax::{Kind, Node};
 
 impl<'a> Types<'a> {
     pub(super) fn evaluate_attribute(&self, node: Node<'a>) -> Value<'a> {
@@ -18,8 +18,8 @@ impl<'a> Types<'a> {
             Some(module @ Symbol::Library(_)) => return self.member_of_module(&module, name, node),
             Some(module @ Symbol::Module(_)) => {
                 let value = self.member_of_module(&module, name, node);
-                let is_lost = value != Value::UNKNOWN && !self.names.is_stable(object);
-                return if is_lost { Value::UNKNOWN } else { value };
+                let is_lost = !value.is_unknown() && !self.names.is_stable(object);
+                return if is_lost { value.or(Type::UNKNOWN) } else { value };
             }
             _ => {}
         }
@@ -31,7 +31,8 @@ impl<'a> Types<'a> {
             Detail::Class(class) => Some(class),
             _ => None,
         };
-        match (self.member_of(&owner, node), read_through) {
+        let member = self.member_of(&owner, node);
+        let value = match (member, read_through) {
             (Some(Member::Field { declaration, value }), None) => {
                 self.with_default(self.annotation_of(declaration), value)
             }
@@ -48,7 +49,18 @@ impl<'a> Types<'a> {
             }
             (Some(Member::Property(getter)), None) => self.annotation_of(getter),
             _ => library::attribute(&owner, name).unwrap_or(Value::UNKNOWN),
-        }
+        };
+        // `Status.OPEN` comes from `Status`, and `Settings.Mode` from what the class body assigns.
+        let origin = match member {
+            Some(Member::Assigned(assigned)) => {
+                owner.kinds | self.definition(Definition::Member(assigned)).kinds
+            }
+            Some(Member::Field { .. } | Member::Property(_)) if !value.is_unknown() => {
+                Type::empty()
+            }
+            _ => owner.kinds,
+        };
+        value.coming_from(origin.overrides())
     }
 
     /// In `name: str = Column()`, the annotation is for instances. The class gives the column.
@@ -59,9 +71,7 @@ impl<'a> Types<'a> {
     /// The value before a dot, which may be one of the project's classes.
     pub(super) fn evaluate_owner(&self, object: Node<'a>) -> Value<'a> {
         match self.names.definition(object) {
-            Some(class) if class.is(crate::syntax::Kind::Class) => {
-                Value { kinds: Type::OBJECT, detail: Detail::Class(class) }
-            }
+            Some(class) if class.is(Kind::Class) => self.class_itself(class),
             _ => self.evaluate(object),
         }
     }
@@ -106,6 +116,11 @@ impl<'a> Types<'a> {
             || matches!(self.evaluate_owner(node).detail, Detail::Class(_))
     }
 
+    pub(super) fn class_itself(&self, class: Node<'a>) -> Value<'a> {
+        let value = Value { kinds: Type::OBJECT, detail: Detail::Class(class) };
+        value.coming_from(self.classes.hierarchy.overrides_of(class))
+    }
+
     /// An instance of a class or of any subclass. Only a builtin base rules out that it is a tuple.
     pub(super) fn instance_of(&self, class: Node<'a>) -> Value<'a> {
         let ancestry = self.classes.hierarchy.ancestry(class);
@@ -114,5 +129,6 @@ impl<'a> Types<'a> {
         // Such a class may redefine what its base does, so it counts as something else as well.
         let kinds = by_base.map_or(Type::UNKNOWN, |kinds| (kinds - Type::FRACTION) | Type::OBJECT);
         Value { kinds, detail: Detail::Instance(class) }
+            .coming_from(self.classes.hierarchy.overrides_of(class))
     }
 }

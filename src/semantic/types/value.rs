@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Type;
+use crate::semantic::library::Overrides;
 use crate::syntax::Node;
 
 /// Contents are described this deep and no deeper, so that `x = (x,)` in a loop settles.
@@ -122,6 +123,19 @@ impl<'a> Value<'a> {
         self.join(&kinds.into())
     }
 
+    /// Whether nothing is known of it but signs, so that no patch could make it less certain.
+    pub fn is_unknown(&self) -> bool {
+        self.kinds.contains(Type::UNKNOWN) && self.detail == Detail::Plain
+    }
+
+    /// For a value that comes from a class with `overrides`, and may be one of its instances.
+    pub fn coming_from(mut self, overrides: Overrides) -> Self {
+        if self.kinds.contains(Type::OBJECT) {
+            self.kinds |= overrides.into();
+        }
+        self
+    }
+
     pub fn without(self, kinds: Type) -> Self {
         Self { kinds: self.kinds - kinds, ..self }
     }
@@ -152,7 +166,7 @@ impl<'a> Value<'a> {
             Detail::Container(container) => container.item.clone(),
             _ if kinds.is(Type::STR) => kinds.into(),
             _ if kinds.is(Type::BYTES) => Type::INT.into(),
-            _ => Self::UNKNOWN,
+            _ => Self::UNKNOWN.coming_from(kinds.overrides()),
         }
     }
 
