@@ -119,16 +119,16 @@ impl Observer<'_> {
             return Ok(Vec::new());
         }
         self.note(&format!("running `{command}` with probes in {}", count(plans.len(), "file")));
-        let observation = match observe::observe(command, &plans, root) {
-            Ok(observation) => observation,
+        let run = match observe::observe(command, &plans, root) {
+            Ok(run) => run,
             Err(Failure::Error(message)) => return Err(Error(message)),
             Err(Failure::Interrupted(signal)) => std::process::exit(128 + signal),
         };
-        if let Some(how) = observe::failure_of(observation.status) {
+        if let Some(how) = observe::failure_of(run.status) {
             self.console.warn(&format!("the command {how}; what did run is still used"));
         }
-        self.warn_of_losses(&indices, &observation.files);
-        let results = indices.into_iter().zip(plans).zip(observation.files);
+        self.warn_of_losses(&indices, &run.files);
+        let results = indices.into_iter().zip(plans).zip(run.files);
         Ok(results.map(|((index, plan), result)| (index, plan, result.watches)).collect())
     }
 

@@ -14,6 +14,8 @@ macro_rules! probes {
             $($(#[$about])* $variant,)*
             /// A tidy path that can be climbed this many levels, so that `dirname` and `.parents` agree.
             Deep(usize),
+            /// Whatever the value, this name of `os` or `pathlib` is not patched while it passes.
+            Real(&'static str),
         }
 
         impl Probe {
@@ -25,6 +27,7 @@ macro_rules! probes {
                 match self {
                     $(Self::$variant => $name.to_owned(),)*
                     Self::Deep(levels) => format!("deep-{levels}"),
+                    Self::Real(name) => format!("real-{name}"),
                 }
             }
 
@@ -33,6 +36,7 @@ macro_rules! probes {
                 match self {
                     $(Self::$variant => $failure,)*
                     Self::Deep(_) => " that was not a tidy path of enough parts",
+                    Self::Real(_) => " while it was patched",
                 }
             }
         }

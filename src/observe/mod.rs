@@ -24,7 +24,7 @@ const SHIM: [(&str, &str); 2] = [
     ("pathfix_probes.py", include_str!("shim/pathfix_probes.py")),
 ];
 
-pub struct Observation {
+pub struct ObservedRun {
     pub status: ExitStatus,
     /// One for each planned file.
     pub files: Vec<FileResult>,
@@ -37,7 +37,7 @@ pub enum Failure {
 }
 
 /// Runs `command` in a shell. Callers are named from `root`.
-pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<Observation, Failure> {
+pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<ObservedRun, Failure> {
     let failed_to = |action: &'static str| {
         move |error: io::Error| Failure::Error(format!("cannot {action}: {}", describe(&error)))
     };
@@ -58,7 +58,7 @@ pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<Observa
     if !log.has_loaded_a_file() {
         return Err(Failure::Error(why_nothing_loaded(command, status, &log)));
     }
-    Ok(Observation { status, files: plan::results_from(files, &log) })
+    Ok(ObservedRun { status, files: plan::results_from(files, &log) })
 }
 
 fn prepare(folder: &Path, files: &[FilePlan]) -> io::Result<()> {

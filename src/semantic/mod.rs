@@ -37,7 +37,7 @@ pub use library::{is_builtin, is_standard};
 pub use origins::Binding;
 pub use paths::{
     Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
-    PathUse, Segment, Step, is_discarded, parameters_for,
+    PathUse, STARTS_RELY_ON, Segment, Step, is_discarded, parameters_for,
 };
 pub use project::{Location, Project};
 pub use qualified_name::QualifiedName;

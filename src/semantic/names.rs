@@ -11,7 +11,7 @@ use super::scopes::Scopes;
 use super::store::Found;
 use super::summary::statements_naming;
 use super::symbol::{Meanings, Symbol};
-use crate::syntax::{Kind, Node, StatementId, StatementKind};
+use crate::syntax::{Kind, Node, StatementId};
 
 /// The library name that an expression most likely is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,9 +111,7 @@ impl<'a> Names<'a> {
     /// Whether another file may put a mock behind `node` by the time that a function reads it, as
     /// `patch("clock.time")` and `patch("time.time")` do. What runs on import comes before any patch.
     pub fn may_be_mocked(&self, node: Node<'a>) -> bool {
-        let source = node.source();
-        let mut around = source.enclosing(node.statement());
-        if !around.any(|id| source[id].kind == StatementKind::Def) {
+        if !node.source().is_in_function(node.statement()) {
             return false;
         }
         let library = self.library(node);

@@ -16,6 +16,10 @@ impl Source {
         scope.is_some_and(|id| self[id].kind == StatementKind::Class)
     }
 
+    pub fn is_in_function(&self, id: StatementId) -> bool {
+        self.enclosing(id).any(|header| self[header].kind == StatementKind::Def)
+    }
+
     /// Whether a statement is the mark before a notebook's cell.
     pub fn starts_cell(&self, id: StatementId) -> bool {
         &self.text()[self[id].span()] == CELL_MARKER

@@ -38,6 +38,7 @@ splitdrive, isabs = os.path.splitdrive, os.path.isabs
 SEPARATOR, OTHER_SEPARATOR = os.sep, os.altsep or os.sep
 environment, HOME_VARIABLE = os.environ, "USERPROFILE" if os.name == "nt" else "HOME"
 BINARY = getattr(os, "O_BINARY", 0)
+REAL_MODULES = {"os": (os, vars(os).copy()), "os.path": (os.path, vars(os.path).copy())}
 OS_FUNCTIONS = [open, *vars(os).values(), *vars(os.path).values()]
 
 
@@ -156,6 +157,29 @@ def is_unpatched(value: object) -> Answer:
     return any(value is function for function in OS_FUNCTIONS)
 
 
+def is_real(dotted: str) -> bool:
+    """Whether a name such as `os.name` or `pathlib.Path.mkdir` still has the library's own value."""
+    owner, _, name = dotted.rpartition(".")
+    if owner in REAL_MODULES:
+        module, at_start = REAL_MODULES[owner]
+        return vars(module).get(name) is at_start.get(name)
+    pathlib = sys.modules.get("pathlib")
+    if pathlib is None:
+        return True
+    path: Any = vars(pathlib).get("Path")
+    if not issubclass(type(path), type) or not name_of(path).startswith("pathlib."):
+        return False
+    members = [members_of(base)[name] for base in mro_of(path) if name in members_of(base)]
+    return all(map(is_method_of_pathlib, members))
+
+
+def is_method_of_pathlib(member: Any) -> bool:
+    function = member.__func__ if type(member) is classmethod else member
+    if type(function) is not type(is_real):
+        return False
+    return str(function.__globals__.get("__name__")).partition(".")[0] == "pathlib"
+
+
 def of_path(probe: Callable[[str], Answer]) -> Callable[[Any], Answer]:
     """Asks `probe` about the text of a path, without calling a `__fspath__` of the program's."""
 
@@ -241,6 +265,8 @@ def value_probe(name: str) -> Callable[[Any], Answer]:
     if name.startswith("deep-"):
         levels = int(name[len("deep-") :])
         return of_path(lambda path: is_deep(path, levels))
+    if name.startswith("real-"):
+        return lambda _: is_real(name[len("real-") :])
     return VALUE_PROBES[name]
 
 

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::render;
 use super::subject::Subject;
 use super::trigger::Trigger;
+use super::{reliance, render};
 use crate::fix::{Doubts, Fact, Site, Skip, Verdict};
 use crate::rules::{Context, RuleId};
 use crate::semantic::{PathChain, PathOp, PathUse};
@@ -97,7 +97,12 @@ pub(super) fn rewrite<'a>(
     let assumed = &context.settings.assumed;
     for &(id, rule) in rules {
         let mut from = 0;
-        while let Some(proposal) = (rule.rewrite)(&Subject::new(context, &result.chain), from) {
+        while let Some(mut proposal) = (rule.rewrite)(&Subject::new(context, &result.chain), from) {
+            // What runs on import comes before any patch.
+            if context.source.is_in_function(whole.statement()) {
+                let names = proposal.with.iter().flat_map(PathOp::relies_on).copied();
+                reliance::check(context, names, whole, original.base, &mut proposal.doubts);
+            }
             let is_safe_so_far = result.first.is_some() && result.doubts.are_among(assumed);
             let would_spoil = is_safe_so_far && !finishes && !proposal.doubts.are_among(assumed);
             if would_spoil || !(context.applies)(id, whole.span()) {

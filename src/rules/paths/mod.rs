@@ -6,6 +6,7 @@ mod chains;
 pub mod nested_dirname;
 pub mod pardir_to_dirname;
 pub mod parent_chain;
+mod reliance;
 mod render;
 mod subject;
 mod trigger;

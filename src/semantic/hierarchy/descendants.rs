@@ -14,6 +14,15 @@ pub(super) struct Descendants<'a> {
 }
 
 impl<'a> Hierarchy<'a> {
+    /// Whether a subclass of `Path` in the project may have its own `method`.
+    pub(in crate::semantic) fn is_overridden_below_path(&self, method: &str) -> bool {
+        self.shared.overridden_below_path.get(method.to_owned(), || {
+            let found =
+                self.descendants(["Path", "PosixPath", "WindowsPath"].map(str::to_owned).into());
+            found.is_incomplete || found.classes.iter().any(|&class| self.has_member(class, method))
+        })
+    }
+
     /// `roots` are the last words of the classes to start from.
     pub(super) fn descendants(&self, roots: Vec<String>) -> Descendants<'a> {
         let is_root = |base: &[&str]| roots.iter().any(|root| base.last() == Some(&root.as_str()));

@@ -53,6 +53,8 @@ impl Ancestry<'_> {
 #[derive(Default)]
 pub(super) struct Shared {
     tuple_attributes: OnceLock<tuples::TupleAttributes>,
+    /// By the name of a method.
+    overridden_below_path: SharedMemo<String, bool>,
     overrides: SharedMemo<overrides::Key, Overrides>,
 }
 

@@ -31,15 +31,10 @@ impl<'a> Index<'a> {
         if !variable.is_global() {
             return Answer::No;
         }
-        self.is_global_patched(variable.source, &variable.name)
-    }
-
-    /// The same, for a name that the file need not have yet.
-    pub fn is_global_patched(&self, source: &'a Source, name: &str) -> Answer {
-        let mut owners = Subject::covering(self.resolver.file_of(source));
+        let mut owners = Subject::covering(self.resolver.file_of(variable.source));
         // The names of the library are too common to count on an unknown object, and ours are not.
         owners.push(Subject::AnyObject);
-        self.holds(&PATCHES, name, &owners)
+        self.holds(&PATCHES, &variable.name, &owners)
     }
 
     /// Whether any file patches a library name such as `os.path.exists`, or a module on the way to it.

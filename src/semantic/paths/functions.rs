@@ -2,6 +2,7 @@
 //!
 //! `testdata/path_functions.py` checks every row against each CPython on the machine.
 
+use super::PathOp;
 use crate::syntax::Version;
 
 /// How much of a path's text matters to the code that receives it. `Path` drops `.` parts, doubled
@@ -36,6 +37,8 @@ pub enum Difference {
     None,
     /// Before 3.14 it raises on a name that is too long or a folder that may not be searched.
     RaisesMore,
+    /// Below a dangling symlink it raises `FileExistsError`, and the function `FileNotFoundError`.
+    RaisesAnother,
     /// It returns the new path, where the function returns `None`.
     ReturnsPath,
 }
@@ -48,6 +51,9 @@ pub struct Method {
     /// An argument to add, before any [`Parameter::Moved`].
     pub added: Option<&'static str>,
     pub difference: Difference,
+    /// What the method uses, or the function does without naming it. A patch of one may reach
+    /// only the old code or only the new.
+    pub relies_on: &'static [&'static str],
 }
 
 /// What the result of a call gives away about its path arguments.
@@ -88,17 +94,17 @@ impl PathFunction {
         self.name.starts_with("shutil.") || self.name.starts_with("subprocess.")
     }
 
-    const fn method(self, template: &'static str) -> Self {
-        self.differing(template, Difference::None)
-    }
-
-    const fn differing(self, template: &'static str, difference: Difference) -> Self {
-        Self { method: Some(Method { template, added: None, difference }), ..self }
-    }
-
-    const fn adding(self, template: &'static str, added: &'static str) -> Self {
-        let method = Method { template, added: Some(added), difference: Difference::None };
+    const fn method(self, template: &'static str, relies_on: &'static [&'static str]) -> Self {
+        let method = Method { template, added: None, difference: Difference::None, relies_on };
         Self { method: Some(method), ..self }
+    }
+
+    const fn differing(self, difference: Difference) -> Self {
+        Self { method: Some(Method { difference, ..self.method.unwrap() }), ..self }
+    }
+
+    const fn adding(self, added: &'static str) -> Self {
+        Self { method: Some(Method { added: Some(added), ..self.method.unwrap() }), ..self }
     }
 
     const fn returning(self, outcome: Outcome) -> Self {
@@ -110,7 +116,7 @@ impl PathFunction {
     }
 }
 
-use Difference::{RaisesMore, ReturnsPath};
+use Difference::{RaisesAnother, RaisesMore, ReturnsPath};
 use Need::{Name, Nothing, Spelling, Target};
 use Outcome::{Destination, File};
 use Parameter::{Moved, Other, Path, Paths, Rest};
@@ -132,27 +138,52 @@ const COPY: &[Parameter] = &[SRC, DST, Other("follow_symlinks")];
 const RUN: &[Parameter] = &[Rest, Path("cwd", Target)];
 const TEMPORARY: &[Parameter] = &[Rest, Path("dir", Spelling)];
 
+const STAT: &[&str] = &["pathlib.Path.stat", "os.stat"];
+const MAKEDIRS: &[&str] =
+    &["pathlib.Path.mkdir", "pathlib.Path.is_dir", "os.mkdir", "os.path.exists", "os.path.isdir"];
+/// `Path.cwd()` and `Path.home()`
+pub const STARTS_RELY_ON: &[&str] = &["pathlib.Path.cwd", "pathlib.Path.home"];
+
+impl PathOp<'_> {
+    /// Like [`Method::relies_on`], for a step that a fix writes.
+    pub fn relies_on(&self) -> &'static [&'static str] {
+        match self {
+            // `Path(...)` raises if `os.name` is that of another system.
+            Self::ToPath | Self::ToPathWith(_) => &["os.name", "pathlib.Path"],
+            Self::Absolute => &["pathlib.Path.absolute", "pathlib.Path.cwd"],
+            Self::Resolve => &["pathlib.Path.resolve", "pathlib.Path.stat", "os.stat"],
+            Self::WithHome => &["pathlib.Path.expanduser"],
+            _ => &[],
+        }
+    }
+}
+
 #[rustfmt::skip]
 pub static PATH_FUNCTIONS: &[PathFunction] = &[
-    receives("os.path.exists", &[PATH]).differing("exists()", RaisesMore),
-    receives("os.path.isfile", &[PATH]).differing("is_file()", RaisesMore),
-    receives("os.path.isdir", &[Path("s", Target)]).differing("is_dir()", RaisesMore),
-    receives("os.path.islink", &[PATH]).differing("is_symlink()", RaisesMore),
-    receives("os.path.basename", &[Path("p", Name)]).method("name"),
-    receives("os.path.getsize", &[FILENAME]).method("stat().st_size"),
-    receives("os.path.getatime", &[FILENAME]).method("stat().st_atime"),
-    receives("os.path.getctime", &[FILENAME]).method("stat().st_ctime"),
-    receives("os.path.getmtime", &[FILENAME]).method("stat().st_mtime"),
-    receives("os.stat", &[PATH]).method("stat()"),
-    receives("os.lstat", &[PATH]).method("lstat()"),
-    receives("os.mkdir", &[PATH, MODE]).method("mkdir({})"),
-    receives("os.makedirs", &[Path("name", Target), MODE, Moved("exist_ok")]).adding("mkdir({})", "parents=True"),
-    receives("os.remove", &[PATH]).method("unlink()"),
-    receives("os.unlink", &[PATH]).method("unlink()"),
-    receives("os.rmdir", &[PATH]).method("rmdir()"),
-    receives("os.chmod", &[PATH, MODE]).method("chmod({})"),
-    receives("os.rename", &[SRC, DST]).differing("rename({})", ReturnsPath),
-    receives("os.replace", &[SRC, DST]).differing("replace({})", ReturnsPath),
+    receives("os.path.exists", &[PATH])
+        .method("exists()", &["pathlib.Path.exists", "pathlib.Path.stat", "os.stat"]).differing(RaisesMore),
+    receives("os.path.isfile", &[PATH])
+        .method("is_file()", &["pathlib.Path.is_file", "pathlib.Path.stat", "os.stat"]).differing(RaisesMore),
+    receives("os.path.isdir", &[Path("s", Target)])
+        .method("is_dir()", &["pathlib.Path.is_dir", "pathlib.Path.stat", "os.stat"]).differing(RaisesMore),
+    receives("os.path.islink", &[PATH])
+        .method("is_symlink()", &["pathlib.Path.is_symlink", "pathlib.Path.lstat", "os.lstat", "os.stat"]).differing(RaisesMore),
+    receives("os.path.basename", &[Path("p", Name)]).method("name", &[]),
+    receives("os.path.getsize", &[FILENAME]).method("stat().st_size", STAT),
+    receives("os.path.getatime", &[FILENAME]).method("stat().st_atime", STAT),
+    receives("os.path.getctime", &[FILENAME]).method("stat().st_ctime", STAT),
+    receives("os.path.getmtime", &[FILENAME]).method("stat().st_mtime", STAT),
+    receives("os.stat", &[PATH]).method("stat()", STAT),
+    receives("os.lstat", &[PATH]).method("lstat()", &["pathlib.Path.lstat", "os.stat"]),
+    receives("os.mkdir", &[PATH, MODE]).method("mkdir({})", &["pathlib.Path.mkdir"]),
+    receives("os.makedirs", &[Path("name", Target), MODE, Moved("exist_ok")])
+        .method("mkdir({})", MAKEDIRS).adding("parents=True").differing(RaisesAnother),
+    receives("os.remove", &[PATH]).method("unlink()", &["pathlib.Path.unlink", "os.unlink"]),
+    receives("os.unlink", &[PATH]).method("unlink()", &["pathlib.Path.unlink", "os.unlink"]),
+    receives("os.rmdir", &[PATH]).method("rmdir()", &["pathlib.Path.rmdir"]),
+    receives("os.chmod", &[PATH, MODE]).method("chmod({})", &["pathlib.Path.chmod"]),
+    receives("os.rename", &[SRC, DST]).method("rename({})", &["pathlib.Path.rename"]).differing(ReturnsPath),
+    receives("os.replace", &[SRC, DST]).method("replace({})", &["pathlib.Path.replace"]).differing(ReturnsPath),
 
     receives("builtins.open", OPEN).returning(File),
     receives("io.open", OPEN).returning(File),

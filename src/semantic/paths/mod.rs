@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 pub use chain::{PathChain, PathOp, Segment, Step};
 pub use facts::PathFacts;
-pub use functions::{Difference, Method, Need, Outcome, Parameter};
+pub use functions::{Difference, Method, Need, Outcome, Parameter, STARTS_RELY_ON};
 pub use uses::{PathArgument, PathUse, is_discarded, parameters_for};
 
 use super::Answer;
@@ -20,7 +20,7 @@ use super::memo::Memo;
 use super::names::Names;
 use super::scopes::Scopes;
 use super::summary::{names_given_to, walk_back};
-use super::types::Types;
+use super::types::{Type, Types};
 use crate::syntax::{Kind, Node, StatementId, Version};
 
 pub struct Paths<'a> {
@@ -81,6 +81,29 @@ impl<'a> Paths<'a> {
                 .names
                 .resolve(function)
                 .is_some_and(|found| found.name.parts() == ["os", "getcwd"])
+    }
+
+    /// The names by which this file has imported `pathlib` or its classes, if another may replace one.
+    pub fn patched_pathlib_names(&self) -> Vec<Node<'a>> {
+        let items = self.names.imports_mentioning("pathlib");
+        let is_patched = |&name: &Node<'a>| {
+            self.names.index.is_patched_by_name(&self.scopes.variable(name)) != Answer::No
+        };
+        let is_of_pathlib = |name: &Node<'a>| matches!(self.names.resolve(*name), Some(found) if matches!(found.name.parts(), ["pathlib"] | ["pathlib", "Path"]));
+        items
+            .iter()
+            .filter_map(|item| item.bound_name())
+            .filter(is_of_pathlib)
+            .filter(is_patched)
+            .collect()
+    }
+
+    /// Whether `path` may be of a subclass of `Path` that has its own `method`.
+    pub fn may_override(&self, path: Node<'a>, method: &str) -> bool {
+        let kinds = self.types.of(path);
+        kinds.contains(Type::PATH | Type::SUBCLASS)
+            && !kinds.is_unknown()
+            && self.types.classes.hierarchy.is_overridden_below_path(method)
     }
 
     /// Whether any file of the project may put a stand-in where a library function is expected:

@@ -4,11 +4,13 @@ use rustc_hash::FxHashSet;
 
 use super::Job;
 use super::expression::{PathExpression, Sink, Start};
+use super::plan::Plan;
 use super::variables::{VariableId, Variables};
 use super::web::Web;
 use crate::evidence::Probe;
 use crate::fix::{Doubt, Doubts, Fact};
-use crate::semantic::{Answer, Difference, Need, PathOp};
+use crate::rules::paths::reliance;
+use crate::semantic::{Answer, Difference, Need, PathOp, STARTS_RELY_ON};
 use crate::syntax::{Node, Version};
 
 pub fn of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, web: &Web<'_, 'a>) -> Doubts {
@@ -20,11 +22,12 @@ pub fn of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, web: &Web<'_, 'a>) -
             review.doubts.add(Doubt::about(Fact::NotImported, candidate.target).with_values([]));
         }
     }
-    for (path, _) in &web.paths {
+    for (path, plan) in &web.paths {
         review.doubts.extend(path.doubts.clone());
         review.check_types(path);
         review.check_steps(path);
         review.check_sink(path);
+        review.check_new_code(path, plan);
     }
     review.check_patches();
     review.doubts
@@ -147,6 +150,19 @@ impl<'a> Review<'_, 'a> {
             }
             _ => {}
         }
+    }
+
+    fn check_new_code(&mut self, path: &PathExpression<'a>, plan: &Plan<'a>) {
+        let new_steps = plan.steps.iter().filter(|step| step.origin.is_none());
+        let mut names: Vec<_> = new_steps.flat_map(|step| step.op.relies_on()).collect();
+        if matches!(path.start, Start::WorkingDirectory | Start::Home) {
+            names.extend(PathOp::ToPath.relies_on().iter().chain(STARTS_RELY_ON));
+        }
+        if let Sink::Method(_, method) = path.sink {
+            names.extend(method.relies_on);
+        }
+        let names = names.into_iter().copied();
+        reliance::check(self.job.context, names, path.node, path.chain.base, &mut self.doubts);
     }
 
     /// A stand-in for one of these functions would miss its call, or be handed a `Path`.

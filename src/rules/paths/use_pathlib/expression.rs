@@ -282,7 +282,23 @@ fn method_of<'a>(job: &Job<'_, 'a>, argument: PathArgument<'a>) -> Option<Sink<'
             return None;
         }
     }
+    // except FileExistsError:
+    let mut handlers = job.context.source.handlers_around(argument.call.statement());
+    if method.difference == Difference::RaisesAnother
+        && handlers.any(|it| tells_errors_apart(job, it))
+    {
+        return None;
+    }
     Some(Sink::Method(argument, method))
+}
+
+/// Whether a handler names its exception, or catches only one of two kinds of `OSError`.
+fn tells_errors_apart<'a>(job: &Job<'_, 'a>, handler: Node<'a>) -> bool {
+    let names = &job.context.analysis.names;
+    handler.subtree().any(|node| {
+        node.access().writes()
+            || matches!(names.builtin(node), Some("FileExistsError" | "FileNotFoundError"))
+    })
 }
 
 /// `splitext(path)[1]`, or either half of `splitext(basename(path))`.
