@@ -82,7 +82,7 @@ def is_no_tuple(kind: type) -> bool:
 def formats_as_str(kind: type) -> bool:
     """Whether `format(value)` is `str(value)`, on every version of Python."""
     if any(name_of(base) == "enum.Enum" for base in mro_of(kind)):
-        is_mixed = issubclass(kind, (str, int, float))
+        is_mixed = members_of(kind).get("_member_type_", object) is not object
         return not is_mixed and owner_of(kind, "__format__") == "enum.Enum"
     defer_to_str = ("object", "str", "int", "float", "complex", "datetime.date", "datetime.time")
     return owner_of(kind, "__format__") in defer_to_str

@@ -5,6 +5,7 @@ mod template;
 use super::Context;
 use super::f_string::values::{self, ConversionCall};
 use super::f_string::{self, Field};
+use crate::evidence::{self, Probe};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site, Skip, Verdict};
 use crate::semantic::{Answer, Type};
 use crate::syntax::{Kind, Literal, Node, Source, StatementId};
@@ -101,7 +102,24 @@ fn rewrite<'a>(
         }
     }
     let template = template::merge(sum, operands)?;
-    Ok((f_string::fix(context, sum, &template, &fields)?, doubts))
+    let mut fix = f_string::fix(context, sum, &template, &fields)?;
+    if !doubts.is_empty() {
+        for field in &fields {
+            doubt_if_seen_to_be_subclass(context, field.argument, &mut doubts);
+        }
+        fix.watched.extend(fields.iter().map(|field| field.argument.span()));
+    }
+    Ok((fix, doubts))
+}
+
+/// A run confirms a site only if every operand was a plain `str`, whatever the analysis took it for.
+fn doubt_if_seen_to_be_subclass(context: &Context, operand: Node, doubts: &mut Doubts) {
+    let seen = context.seen;
+    if seen.has_run(operand.span())
+        && seen.answer(operand.span(), Probe::Str) != evidence::Answer::Held
+    {
+        doubts.note(Fact::IsString, operand);
+    }
 }
 
 fn field<'a>(
