@@ -43,6 +43,8 @@ skips! {
     HugeTemplate "the template is longer than 1 MB";
     ForbiddenInRaise "the project's ruff settings forbid an f-string in a `raise` (EM102)";
     NotEvaluatedOnce "`{}` would not be evaluated exactly once";
+    ReadTwice "`{}` would be read more often, and may be a property";
+    TranslationInField "tools that extract translations cannot see `{}` in a field";
     CommentAmongArguments "a comment among the arguments would have nowhere to go";
     CommentInArgument "a comment inside an argument would have nowhere to go";
     MultilineArgument "an argument holds a string that spans lines";

@@ -133,6 +133,14 @@ impl<'a> Names<'a> {
         matches!(self.resolver.store.top_module(file, top), Found::Outside)
     }
 
+    /// Whether a call marks text for translation. The tools that extract it go by the spelling, so
+    /// that counts as well as what was imported.
+    pub fn is_gettext_call(&self, call: Node<'a>) -> bool {
+        let Some((function, _)) = call.as_call() else { return false };
+        let is_marker = |word: &str| matches!(word, "_" | "N_") || word.contains("gettext");
+        self.resolver.last_words(function).into_iter().any(is_marker)
+    }
+
     /// The library name of a decorator, with or without arguments.
     pub fn decorator(&self, decorator: Node<'a>) -> Option<QualifiedName<'a>> {
         self.library(decorator.as_call().map_or(decorator, |(function, _)| function))

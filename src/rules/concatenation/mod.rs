@@ -44,7 +44,7 @@ fn site<'a>(context: &Context<'a>, sum: Node<'a>) -> Option<Site> {
     let operands = operands(sum)?;
     let literals = operands.iter().filter(|&&operand| is_text_literal(operand)).count();
     let is_mixed = 0 < literals && literals < operands.len();
-    if operands.len() < FEWEST_OPERANDS || !is_mixed || sum.is_in_field() {
+    if operands.len() < FEWEST_OPERANDS || !is_mixed || f_string::is_off_limits(context, sum) {
         return None;
     }
     Some(Site {

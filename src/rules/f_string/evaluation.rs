@@ -43,6 +43,9 @@ pub fn check_order<'a>(
     let mut compared = 0;
     for (position, &value) in written.iter().enumerate() {
         if !actives[position] {
+            if counts[position] > 1 {
+                check_repeatable(context, value)?;
+            }
             if counts[position] == 0 && may_raise(context, value) {
                 doubts.note(Fact::DoesNotRaise, value);
             }
@@ -59,6 +62,15 @@ pub fn check_order<'a>(
         }
     }
     Ok(())
+}
+
+/// Turns away a value that would be evaluated more than once, if that could run a property.
+pub fn check_repeatable<'a>(context: &Context<'a>, value: Node<'a>) -> Result<(), Reason> {
+    let mut attributes = value.subtree().filter(|node| node.is(Kind::Attribute));
+    match attributes.find(|&attribute| !context.analysis.types.is_plain_data(attribute)) {
+        Some(attribute) => Err(Skip::ReadTwice.about(attribute.text())),
+        None => Ok(()),
+    }
 }
 
 /// Whether `value` is the same object, whatever other code runs first.

@@ -30,6 +30,14 @@ pub fn as_template(node: Node) -> Option<Node> {
     literals.all(|literal| !literal.is_bytes() && !literal.has_fields()).then_some(string)
 }
 
+/// Whether formatting here is no site at all: in a field, or in the text that a call translates.
+pub fn is_off_limits<'a>(context: &Context<'a>, node: Node<'a>) -> bool {
+    let call = node
+        .ancestors()
+        .find(|outer| outer.is(Kind::Call) && outer.child(0).is_some_and(|it| !it.holds(node)));
+    node.is_in_field() || call.is_some_and(|call| context.analysis.names.is_gettext_call(call))
+}
+
 /// Turns away a site where no f-string may stand. `text` is the code that holds its literals.
 pub fn check_place(context: &Context, site: Node, text: Span) -> Result<(), Reason> {
     if text.len() > limits::TEMPLATE_BYTES {
@@ -64,6 +72,10 @@ pub fn fix<'a>(
     fields: &[Field<'a>],
 ) -> Result<Fix, Reason> {
     let source = context.source;
+    let mut in_fields = fields.iter().flat_map(|field| field.argument.subtree());
+    if let Some(call) = in_fields.find(|&node| context.analysis.names.is_gettext_call(node)) {
+        return Err(Skip::TranslationInField.about(call.text()));
+    }
     let comments = comments::by_field(source, site, template, fields)?;
     let mut text = pieces::write(context, site, template, fields, &comments)?;
 

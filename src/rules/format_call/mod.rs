@@ -38,7 +38,7 @@ fn site<'a>(context: &Context<'a>, call: Node<'a>) -> Option<Site> {
         return None;
     };
     let string = f_string::as_template(receiver)?;
-    if call.is_in_field() {
+    if f_string::is_off_limits(context, call) {
         return None;
     }
     Some(Site {

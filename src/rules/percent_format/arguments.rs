@@ -114,7 +114,11 @@ fn by_key<'a>(
     doubts: &mut Doubts,
 ) -> Result<Vec<Argument<'a>>, Reason> {
     let Some(entries) = entries(context, mapping) else {
-        return by_lookup(keys, mapping);
+        let arguments = by_lookup(keys, mapping)?;
+        if arguments.len() > 1 {
+            evaluation::check_repeatable(context, mapping)?;
+        }
+        return Ok(arguments);
     };
     // Of two entries with one key, the later wins.
     let numbered = entries.iter().enumerate();

@@ -24,7 +24,7 @@ fn site<'a>(context: &Context<'a>, node: Node<'a>) -> Option<Site> {
         return None;
     };
     let string = f_string::as_template(left)?;
-    if node.is_in_field() {
+    if f_string::is_off_limits(context, node) {
         return None;
     }
     Some(Site {

@@ -5,6 +5,7 @@ use super::value::Detail;
 use super::{Type, Types, Value, library};
 use crate::semantic::Answer;
 use crate::semantic::classes::Member;
+use crate::semantic::library::is_standard;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node};
 
@@ -61,6 +62,41 @@ impl<'a> Types<'a> {
             _ => owner.kinds,
         };
         value.coming_from(origin.overrides())
+    }
+
+    /// Whether reading an attribute is known to run no property or other descriptor.
+    pub fn is_plain_data(&self, attribute: Node<'a>) -> bool {
+        let Some((object, name)) = attribute.as_attribute() else { return false };
+        if matches!(name, "__class__" | "__name__" | "__qualname__" | "__module__") {
+            return true;
+        }
+        if matches!(self.names.symbol_at(object, object), Some(Symbol::Module(_))) {
+            return true;
+        }
+        // `os.sep` is data, and the `settings.DEBUG` of a framework may not be.
+        if let Some(name) = self.names.library(attribute) {
+            return name.parts().first().is_some_and(|top| is_standard(top));
+        }
+        let owner = self.value_of(object);
+        let Some(class) = owner.class() else {
+            return owner.library_class().is_some()
+                || owner.kinds.is(Type::SCALAR | Type::ANY_PATH);
+        };
+        let hierarchy = &self.classes.hierarchy;
+        let has_hook =
+            ["__getattr__", "__getattribute__"].iter().any(|it| hierarchy.has_member(class, it));
+        if has_hook || hierarchy.ancestry(class).has_unseen_base() {
+            return false;
+        }
+        match self.member_of(&owner, attribute) {
+            Some(Member::Field { value: None, .. }) => true,
+            Some(Member::Field { value: Some(value), .. } | Member::Assigned(value)) => {
+                !self.may_be_descriptor(value)
+            }
+            Some(_) => false,
+            // Only instances have it, unless a subclass makes it a property.
+            None => self.names.index.is_member_of_a_class(name) == Answer::No,
+        }
     }
 
     /// In `name: str = Column()`, the annotation is for instances. The class gives the column.
