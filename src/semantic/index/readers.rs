@@ -6,7 +6,7 @@ use super::Index;
 use super::search::{Relation, Rows};
 use super::subjects::Subject;
 use crate::semantic::store::ProjectFile;
-use crate::semantic::summary::{InString, Summary};
+use crate::semantic::summary::{InString, Summary, uses_of};
 use crate::semantic::symbol::Symbol;
 use crate::semantic::{Answer, QualifiedName};
 use crate::syntax::{Kind, Node, Source};
@@ -22,6 +22,29 @@ const STAR_IMPORTS: Relation = Relation {
         let stars = index.resolver.star_imports(source);
         let modules = stars.iter().filter_map(|star| star.imported_module());
         Vec::from_iter(modules.flat_map(|dotted| index.modules_imported(source, dotted))).into()
+    },
+};
+
+const PATH_LOADERS: [&str; 4] =
+    ["spec_from_file_location", "SourceFileLoader", "run_path", "load_source"];
+
+const USES: Relation = Relation {
+    name: "uses",
+    read: |_, source, word| Rows::word_if(!uses_of(source, word).is_empty()),
+};
+
+/// `"scripts/word.py"`, or a `"word"` to which a helper may add the rest.
+const FILE_NAMES: Relation = Relation {
+    name: "file names",
+    read: |_, source, word| {
+        let is_file_name =
+            |word: InString| word.after.starts_with(".py") || word.is_whole_literal();
+        Rows::word_if(
+            Summary::of(source, word)
+                .strings()
+                .filter(|it| !it.is_in_docstring())
+                .any(is_file_name),
+        )
     },
 };
 
@@ -77,7 +100,18 @@ impl<'a> Index<'a> {
 
     /// Whether a file takes `name` from `module` by naming both.
     fn is_named_from_outside(&self, module: &'a ProjectFile, name: &str) -> Answer {
-        self.holds(&READS, name, &Subject::covering(module))
+        let answer = self.holds(&READS, name, &Subject::covering(module));
+        // Whoever loads a file by its path has the module in a variable that we cannot follow.
+        if answer == Answer::No && self.holds(&READS, name, &[Subject::AnyObject]) == Answer::Yes {
+            return Answer::no_if(!self.may_be_loaded_by_path(module));
+        }
+        answer
+    }
+
+    fn may_be_loaded_by_path(&self, module: &'a ProjectFile) -> bool {
+        let is_used = |loader: &&str| self.holds(&USES, loader, &[Subject::Word]) != Answer::No;
+        PATH_LOADERS.iter().any(is_used)
+            && self.holds(&FILE_NAMES, module.short_name(), &[Subject::Word]) != Answer::No
     }
 
     fn read_reads(&self, source: &'a Source, name: &str) -> Rows<'a> {
@@ -96,16 +130,22 @@ impl<'a> Index<'a> {
     }
 
     fn owners_in_string(&self, word: &InString<'a>) -> Vec<Subject> {
-        // getattr(net, "TIMEOUT")
-        if word.is_whole_literal() {
-            let owner = word.string.passed_to().and_then(|(call, _)| call.child(1));
-            let owner = owner.filter(|owner| !owner.bare().is(Kind::String));
-            return owner.map(|owner| self.owners_of(owner)).unwrap_or_default();
+        let source = word.string.source();
+        // "from net import TIMEOUT"
+        if let Some(dotted) = word.imported_from() {
+            return self.modules_imported(source, dotted);
         }
-        // patch("net.os.getcwd")
-        if word.is_in_docstring() {
+        let is_run_here = word.is_in_doctest() || self.is_run_as_code(word.string);
+        if is_run_here && word.qualifier().is_none() {
+            return vec![self.own_module(source)];
+        }
+        if word.is_in_docstring() && !is_run_here {
             return Vec::new();
         }
+        if word.is_whole_literal() {
+            return self.owners_of_key(word.string);
+        }
+        // patch("net.os.getcwd")
         let mut owners = self.qualifiers_of(word);
         // `f"{name}.json"` is far more often a file's name.
         let is_patched = || word.string.ancestors().any(|outer| self.is_patcher_call(outer));
@@ -113,6 +153,28 @@ impl<'a> Index<'a> {
             owners.clear();
         }
         owners
+    }
+
+    /// `getattr(net, "TIMEOUT")` or `run_path("net.py")["TIMEOUT"]`
+    fn owners_of_key(&self, key: Node<'a>) -> Vec<Subject> {
+        if key.user().is_some_and(|user| user.is(Kind::Subscript)) {
+            return vec![Subject::AnyObject];
+        }
+        match key.passed_to().and_then(|(call, _)| call.child(1)) {
+            Some(owner) if !owner.bare().is(Kind::String) => self.owners_of(owner),
+            _ => Vec::new(),
+        }
+    }
+
+    /// `cProfile.run("main(ROOT)")` runs its string among the globals of the main script.
+    fn is_run_as_code(&self, string: Node<'a>) -> bool {
+        let Some((function, _)) = string.passed_to().and_then(|(call, _)| call.as_call()) else {
+            return false;
+        };
+        let names = self.resolver.imported_names(function);
+        names
+            .library_names()
+            .any(|it| matches!(it.parts(), ["timeit" | "cProfile" | "profile" | "pdb", ..]))
     }
 
     /// The modules that get `name` from the one under analysis by a chain of star imports, or `None`

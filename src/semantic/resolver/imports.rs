@@ -4,11 +4,13 @@ use super::{Resolver, Search};
 use crate::semantic::QualifiedName;
 use crate::semantic::library::is_builtin;
 use crate::semantic::store::Found;
+use crate::semantic::summary::{Summary, walk_back};
 use crate::semantic::symbol::{Meanings, Symbol};
 use crate::syntax::{Kind, Node, Source};
 
 /// The last words of the functions and mappings that may give a module.
-const IMPORTERS: [&str; 5] = ["import_module", "__import__", "modules", "get", "reload"];
+const IMPORTERS: [&str; 6] =
+    ["import_module", "module_from_spec", "__import__", "modules", "get", "reload"];
 
 pub(in crate::semantic) enum Imported<'a> {
     Module(Symbol<'a>),
@@ -105,14 +107,12 @@ impl<'a> Resolver<'a> {
             return None;
         }
         // Resolving every callee would open the files of all that is called.
-        let last_word = importer.as_attribute().map_or(importer.text(), |(_, word)| word);
-        if !IMPORTERS.contains(&last_word) {
-            return None;
-        }
+        let last_word = self.importer_called(importer)?;
         let imports = self.of_expression(importer, importer, search).library_names().any(|path| {
             matches!(
                 path.parts(),
                 ["importlib", "import_module"]
+                    | ["importlib", "util", "module_from_spec"]
                     | ["builtins", "__import__"]
                     | ["sys", "modules"]
                     | ["sys", "modules", "get"]
@@ -135,6 +135,22 @@ impl<'a> Resolver<'a> {
         let is_open = name.text().contains('.')
             && (last_word == "__import__" || name.text()[1..].starts_with('.'));
         Some(Meanings { is_open, ..Meanings::of(named.unwrap_or(Symbol::SomeModule)) })
+    }
+
+    /// Which of [`IMPORTERS`] a callee may be, under its own name or under another.
+    fn importer_called(&self, callee: Node<'a>) -> Option<&'static str> {
+        let source = callee.source();
+        let aliases = self.importer_aliases.get(source, || {
+            let aliases_of = |importer: &'static str| {
+                let aliases = walk_back(source, importer, Summary::aliases);
+                aliases.into_iter().map(move |alias| (alias.text(), importer))
+            };
+            IMPORTERS.into_iter().filter(|&word| word != "get").flat_map(aliases_of).collect()
+        });
+        let word = callee.last_word()?;
+        let renamed =
+            aliases.iter().find(|&&(alias, _)| alias == word).map(|&(_, importer)| importer);
+        IMPORTERS.into_iter().find(|&importer| importer == word).or(renamed)
     }
 
     /// The dotted name of what an import, or a `def` or `class` at the top level, binds.

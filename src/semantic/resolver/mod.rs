@@ -66,6 +66,8 @@ pub struct Resolver<'a> {
     modules: Memo<(&'a Source, &'a str), Option<Symbol<'a>>>,
     top_modules: Memo<(&'a ProjectFile, &'a str), Option<Symbol<'a>>>,
     submodules: Memo<(&'a ProjectFile, &'a str), Option<&'a ProjectFile>>,
+    /// The other names that a file gives to `import_module` and its like.
+    importer_aliases: Memo<&'a Source, Rc<[(&'a str, &'static str)]>>,
     star_imports: Memo<&'a Source, Rc<[Node<'a>]>>,
     providers: Memo<Rc<Variable<'a>>, Rc<[stars::Provider<'a>]>>,
     exports: Memo<&'a Source, Arc<Exports>>,
@@ -91,6 +93,7 @@ impl<'a> Resolver<'a> {
             modules: Memo::default(),
             top_modules: Memo::default(),
             submodules: Memo::default(),
+            importer_aliases: Memo::default(),
             star_imports: Memo::default(),
             providers: Memo::default(),
             exports: Memo::default(),

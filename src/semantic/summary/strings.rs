@@ -2,6 +2,8 @@
 
 use crate::syntax::{Kind, Node, is_word_char};
 
+/// How far back a line of code in a string is read, in bytes.
+const LONGEST_LINE: usize = 1_000;
 const QUOTES: [char; 2] = ['"', '\''];
 
 pub struct InString<'a> {
@@ -69,6 +71,31 @@ impl<'a> InString<'a> {
     pub fn precedes_any_attribute(&self) -> bool {
         let Some(attribute) = self.after.strip_prefix('.') else { return false };
         attribute.starts_with(['"', '\'', '{', '%']) || attribute.starts_with("__dict__")
+    }
+
+    fn nearby(&self) -> &'a str {
+        &self.before
+            [self.before.ceil_char_boundary(self.before.len().saturating_sub(LONGEST_LINE))..]
+    }
+
+    pub fn is_in_doctest(&self) -> bool {
+        let line = match self.nearby().rsplit_once('\n') {
+            Some((_, line)) => line,
+            None => {
+                self.nearby().trim_start_matches(char::is_alphabetic).trim_start_matches(QUOTES)
+            }
+        };
+        line.trim_start().starts_with(">>>") || line.trim_start().starts_with("... ")
+    }
+
+    /// The `module` of `"from module import word"`.
+    pub fn imported_from(&self) -> Option<&'a str> {
+        let (_, statement) = self.nearby().rsplit_once("from ")?;
+        let (module, names) = statement.split_once(" import")?;
+        let is_list =
+            names.chars().all(|c| is_word_char(c) || c.is_whitespace() || "(,".contains(c));
+        let goes_on = names.contains('(') || !names.contains('\n');
+        (is_list && goes_on).then(|| module.trim())
     }
 
     /// Whether the string may be code that passes `word=...`, as one for `eval` or a doctest is.
