@@ -6,7 +6,7 @@ use super::suppression::{self, Suppressions};
 use super::{Failure, Finding, Grade, Job, grade};
 use crate::evidence::Seen;
 use crate::fix::{Layout, Site, Skip, Verdict};
-use crate::rules::{self, Context, RULES, RuleId};
+use crate::rules::{self, Context, RULES, Rule, RuleId};
 use crate::syntax::{Node, Source, StatementKind};
 use crate::text::Span;
 
@@ -39,6 +39,12 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
         }
         if analysis.compiled.contains(statement) {
             site.verdict = Verdict::Skipped(Skip::Compiled.into());
+        }
+        let is_too_new = |rule: &Rule| {
+            analysis.version_guard.newest_syntax().is_some_and(|newest| rule.since > newest)
+        };
+        if site.verdict.fix().is_some() && RULES.get(rule).is_some_and(is_too_new) {
+            site.verdict = Verdict::Skipped(Skip::VersionGuard.into());
         }
         let grade = Grade::of(&site.verdict, job.settings, seen);
         grade::tell_refutations(&mut site.verdict, seen);

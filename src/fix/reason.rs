@@ -23,7 +23,8 @@ macro_rules! skips {
 skips! {
     // Any rule
     Compiled "the function is compiled from its source (see `skip-decorators`)";
-    SourceShown "a `{...=}` field or a postponed annotation shows this code as text";
+    VersionGuard "the file refuses older Pythons, so it must still parse on them";
+    SourceShown "a `{...=}` field, a t-string or a postponed annotation shows this code as text";
     NotTheBuiltin "`{}` is not the builtin here";
     LosesComment "a comment would have nowhere to go";
     LosesInnerComment "a comment inside it would have nowhere to go";

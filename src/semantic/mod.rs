@@ -28,6 +28,7 @@ mod store;
 mod summary;
 mod symbol;
 mod types;
+mod version_guard;
 
 use std::rc::Rc;
 
@@ -116,6 +117,8 @@ pub struct Analysis<'a> {
     pub importing: importing::Importing<'a>,
     /// Functions that are compiled from their source.
     pub compiled: compiled::Compiled<'a>,
+    /// Whether the file must parse on a Python older than its target.
+    pub version_guard: version_guard::VersionGuard<'a>,
 }
 
 impl<'a> Analysis<'a> {
@@ -142,6 +145,7 @@ impl<'a> Analysis<'a> {
             paths: paths::Paths::new(effects.clone(), dialect.target),
             origins: origins::Origins::new(resolver.clone()),
             importing: importing::Importing::new(names.clone()),
+            version_guard: version_guard::VersionGuard::new(resolver.clone()),
             compiled: compiled::Compiled::new(resolver, dialect.skip_decorators),
             scopes,
             reflection,

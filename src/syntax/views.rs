@@ -189,7 +189,8 @@ impl<'a> Node<'a> {
         self.ancestors().any(|node| node.is(Kind::String))
     }
 
-    /// Whether the program can see this node's source text: in a `{x=}` field or a postponed annotation.
+    /// Whether the program can see this node's source text: in a `{x=}` field, a field of a t-string
+    /// or a postponed annotation.
     pub fn is_source_shown(self) -> bool {
         let source = self.source();
         let is_postponed = || {
@@ -200,8 +201,12 @@ impl<'a> Node<'a> {
                     && source.text()[source[id].span()].contains("annotations")
             })
         };
-        self.ancestors()
-            .any(|node| node.is(Kind::ShownField) || (node.is(Kind::Annotation) && is_postponed()))
+        self.ancestors().any(|outer| match outer.kind() {
+            Kind::ShownField => true,
+            Kind::String => Literal::new(outer.text()).is_template(),
+            Kind::Annotation => is_postponed(),
+            _ => false,
+        })
     }
 
     /// Whether a line may break here without a backslash.

@@ -3,7 +3,7 @@
 use super::{Field, Item, Piece, Template, quoting, readability};
 use crate::fix::{Reason, Skip};
 use crate::rules::Context;
-use crate::syntax::{Literal, Node, Part};
+use crate::syntax::{Literal, Node, Part, Version};
 
 /// What stands in the place of a field.
 enum Filling<'a> {
@@ -110,7 +110,7 @@ fn filling<'a>(
     if let Some(content) = inlined(site, outer, field) {
         return Ok(Filling::Text(content));
     }
-    let expression = quoting::fit(&field.expression, outer.quote, context.settings.target)?;
+    let expression = quoting::fit(&field.expression, outer.quote, syntax_version(context))?;
     if readability::holds_formatting(field.argument) {
         return Err(Skip::NestedFString.into());
     }
@@ -132,4 +132,10 @@ fn inlined<'a>(site: Node, outer: &Literal, field: &Field<'a>) -> Option<Vec<Par
     // "\1%s" % "7" is not "\17".
     let may_fuse = inner.body.chars().next().is_none_or(|first| first.is_ascii_digit());
     (!needs_escapes && !may_fuse).then(|| inner.parts())
+}
+
+/// The oldest Python that must be able to parse the file.
+fn syntax_version(context: &Context) -> Version {
+    let target = context.settings.target;
+    context.analysis.version_guard.newest_syntax().map_or(target, |newest| newest.min(target))
 }

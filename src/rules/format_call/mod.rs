@@ -66,11 +66,11 @@ fn rewrite<'a>(
     }
 
     let Arguments { values, used, .. } = arguments;
+    let in_new_order: Vec<Node> = used.iter().map(|&position| values[position]).collect();
+    check_repeats(&in_new_order)?;
     let mut doubts = Doubts::default();
     evaluation::check_order(context, &values, &used, &mut doubts)?;
-    let in_new_order: Vec<Node> = used.iter().map(|&position| values[position]).collect();
     evaluation::check_mutation(context, &in_new_order, &mut doubts);
-    check_repeats(&in_new_order)?;
     Ok((f_string::fix(context, call, &template, &fields)?, doubts))
 }
 

@@ -1,0 +1,103 @@
+//! A file that refuses an older Python must still parse on it, or its message is never shown.
+//!
+//! ```python
+//! if sys.version_info < (3, 9):
+//!     sys.exit("This needs Python 3.9.")
+//! ```
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::resolver::Resolver;
+use crate::syntax::{
+    Kind, Literal, Node, ParameterKind, Source, StatementId, StatementKind, Version,
+};
+
+const VERSION_WORDS: [&str; 4] =
+    ["version_info", "hexversion", "python_version", "python_version_tuple"];
+
+pub struct VersionGuard<'a> {
+    resolver: Rc<Resolver<'a>>,
+    newest_syntax: OnceCell<Option<Version>>,
+}
+
+impl<'a> VersionGuard<'a> {
+    pub(super) fn new(resolver: Rc<Resolver<'a>>) -> Self {
+        Self { resolver, newest_syntax: OnceCell::new() }
+    }
+
+    /// If the file has a guard, the newest Python whose syntax it needs already.
+    pub fn newest_syntax(&self) -> Option<Version> {
+        let source = self.resolver.source;
+        *self.newest_syntax.get_or_init(|| {
+            let has_guard = VERSION_WORDS.iter().any(|word| source.has_word(word))
+                && source.all().any(|id| self.is_guard(id));
+            has_guard.then(|| newest_syntax_in(source))
+        })
+    }
+
+    fn is_guard(&self, id: StatementId) -> bool {
+        let source = self.resolver.source;
+        let (refuses_if_true, refuses_if_false) = match source[id].kind {
+            StatementKind::Assert => (false, source[id].scope().is_none()),
+            StatementKind::If | StatementKind::Elif => {
+                let otherwise =
+                    source.next_clause(id).filter(|&next| source[next].kind == StatementKind::Else);
+                (self.stops_program(id), otherwise.is_some_and(|clause| self.stops_program(clause)))
+            }
+            _ => return false,
+        };
+        if !refuses_if_true && !refuses_if_false {
+            return false;
+        }
+        let Some(test) = source.parse(id).and_then(Node::expression) else { return false };
+        let parts = self.resolver.sources(test, |node| node.children().collect());
+        let mut words = parts
+            .iter()
+            .flat_map(|part| part.subtree())
+            .flat_map(|it| self.resolver.last_words(it));
+        words.any(|word| VERSION_WORDS.contains(&word))
+            && (refuses_if_false || !is_true_of_newer(test))
+    }
+
+    /// Whether a block exits, or raises while the file is being imported.
+    fn stops_program(&self, header: StatementId) -> bool {
+        let source = self.resolver.source;
+        let is_exit = |node: Node<'a>| {
+            let words = self.resolver.last_words(node);
+            words.iter().any(|word| matches!(*word, "exit" | "_exit" | "quit" | "SystemExit"))
+        };
+        source.body(header).into_iter().any(|id| match source[id].kind {
+            StatementKind::Raise if source[id].scope().is_none() => true,
+            StatementKind::Raise | StatementKind::Simple => {
+                source.parse(id).is_some_and(|root| root.subtree().any(is_exit))
+            }
+            _ => false,
+        })
+    }
+}
+
+/// `sys.version_info >= (3, 13)`
+fn is_true_of_newer(test: Node) -> bool {
+    let test = test.bare();
+    let Some((_, bound)) = test.pair().filter(|_| test.is(Kind::Comparison)) else { return false };
+    matches!(bound.bare().kind(), Kind::Tuple | Kind::Int)
+        && matches!(&test.comparison_operators()[..], [(operator, _)] if operator.starts_with('>'))
+}
+
+/// As far as our fixes are concerned, which write f-strings and `/`.
+fn newest_syntax_in(source: &Source) -> Version {
+    let needed_by = |node: Node| match node.kind() {
+        Kind::Walrus => 8,
+        Kind::Parameter if node.parameter_kind() == ParameterKind::Slash => 8,
+        Kind::String
+            if node.string_tokens().iter().any(|it| Literal::new(it.text).has_fields()) =>
+        {
+            6
+        }
+        Kind::AnnotatedAssign => 6,
+        _ => 0,
+    };
+    let nodes = source.all().filter_map(|id| source.parse(id)).flat_map(Node::subtree);
+    Version(nodes.map(needed_by).max().unwrap_or(0))
+}
