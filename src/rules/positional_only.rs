@@ -78,7 +78,9 @@ impl<'a> Signature<'a> {
     fn rewrite(&self, context: &Context<'a>) -> Result<(Fix, Doubts), Reason> {
         let analysis = context.analysis;
         let mut doubts = self.check_callers(context)?;
-        for decorator in context.source.decorators(self.function.statement()) {
+        for decorator in
+            context.source.decorators(self.function.statement()).chain(self.wrappers(context))
+        {
             if !analysis.classes.is_harmless_decorator(decorator) {
                 doubts.note(Fact::PlainDecorator, decorator);
             }
@@ -91,6 +93,16 @@ impl<'a> Signature<'a> {
         edits.dedup();
         let introduced = self.private.iter().map(|name| new_name_of(*name).to_owned()).collect();
         Ok((Fix { introduced, ..Fix::new(edits, Layout::Code) }, doubts))
+    }
+
+    /// The `wrap` of `f = wrap(f)`, which is a decorator by another spelling.
+    fn wrappers(&self, context: &Context<'a>) -> Vec<Node<'a>> {
+        let scopes = &context.analysis.scopes;
+        let Some(name) = self.function.bound_name() else { return Vec::new() };
+        let variable = scopes.variable(name);
+        let values =
+            scopes.writes(&variable).iter().filter_map(|write| write.parent()?.assigned_value());
+        values.filter_map(|value| value.bare().as_call()).map(|(wrapper, _)| wrapper).collect()
     }
 
     fn check_callers(&self, context: &Context<'a>) -> Result<Doubts, Reason> {

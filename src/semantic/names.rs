@@ -51,6 +51,11 @@ impl<'a> Names<'a> {
         self.library(node)?.as_builtin()
     }
 
+    /// Whether `node` may be the builtin `name`, by that name or another.
+    pub fn may_be_builtin(&self, node: Node<'a>, name: &str) -> bool {
+        self.resolver.last_words(node).contains(&name)
+    }
+
     /// What `name` would stand for if a fix wrote it at `place`.
     pub fn resolve_spelling(&self, name: &str, place: Node<'a>) -> Option<Resolved<'a>> {
         self.likely_library(&self.resolver.meanings_of_spelling(name, place), place)

@@ -20,6 +20,8 @@ struct FileReflection {
     /// The scopes whose variables may be listed or read by name.
     read: FxHashSet<Scope>,
     globals_may_be_listed: bool,
+    /// Not only those of some type, so that even a new module would show.
+    all_globals_may_be_listed: bool,
     globals_may_be_written: bool,
 }
 
@@ -73,6 +75,11 @@ impl<'a> Reflection<'a> {
     /// Whether the module runs through its own globals, and so would notice a new one.
     pub fn lists_globals(&self) -> Answer {
         Answer::no_if(!self.file(self.resolver.source).globals_may_be_listed)
+    }
+
+    /// Whether it would even notice a new module, as `[name for name in dir()]` does.
+    pub fn lists_all_globals(&self) -> Answer {
+        Answer::no_if(!self.file(self.resolver.source).all_globals_may_be_listed)
     }
 
     /// Whether `__all__` may list a global.
@@ -201,7 +208,11 @@ impl FileReflection {
             Reach::Locals | Reach::Globals => {
                 let usage = NamespaceUse::of(builtin);
                 self.globals_may_be_listed |= usage != NamespaceUse::LooksUp;
-                self.globals_may_be_written |= usage == NamespaceUse::Anything;
+                self.all_globals_may_be_listed |=
+                    matches!(usage, NamespaceUse::Lists | NamespaceUse::Anything)
+                        && !picks_by_type(builtin);
+                self.globals_may_be_written |=
+                    matches!(usage, NamespaceUse::Writes | NamespaceUse::Anything);
             }
             Reach::Evaluates => {}
             Reach::Executes => self.globals_may_be_written = true,
@@ -215,6 +226,7 @@ impl FileReflection {
 enum NamespaceUse {
     LooksUp,
     Lists,
+    Writes,
     Anything,
 }
 
@@ -228,7 +240,18 @@ impl NamespaceUse {
             (Kind::Comparison | Kind::Binary, _) | (_, Some((_, "get"))) => Self::LooksUp,
             (Kind::DoubleStarred | Kind::For | Kind::ForClause, _) => Self::Lists,
             (_, Some((_, "keys" | "items" | "values" | "copy"))) => Self::Lists,
+            (Kind::Subscript, _) | (_, Some((_, "update" | "setdefault" | "pop"))) => Self::Writes,
             _ => Self::Anything,
         }
     }
+}
+
+/// `[value for value in globals().values() if isinstance(value, type)]`, or the same as a loop.
+fn picks_by_type(namespace: Node) -> bool {
+    let source = namespace.source();
+    let statements = source.statements_of(namespace.statement()).filter_map(|id| source.parse(id));
+    let words: Vec<_> = statements.flat_map(Node::subtree).filter_map(Node::last_word).collect();
+    let has_any = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+    has_any(&["isinstance", "issubclass", "callable", "isclass", "isfunction"])
+        && !has_any(&["ModuleType", "ismodule"])
 }

@@ -197,7 +197,7 @@ impl<'a> Bindings<'_, 'a> {
     fn for_new_global(&self, variable: &Variable<'a>, import: &Import) -> Availability {
         let Analysis { scopes, names, reflection, index, importing, .. } = self.analysis;
         let name = import.bound_name();
-        if importing.is_in_other_cell(name, None) {
+        if importing.is_in_other_cell(name, None) || reflection.lists_all_globals() != Answer::No {
             return TAKEN;
         }
         // Whatever a star import calls `pathlib` is that module, but its `Path` may be any class.

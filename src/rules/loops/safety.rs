@@ -59,7 +59,9 @@ impl<'a> FillingLoop<'a> {
             if node.is(Kind::Walrus) && node.text().starts_with("__") {
                 return Err(Skip::PrivateWalrus.into());
             }
-            if is_bare_super(node) || context.analysis.reflection.sees_locals(node) {
+            if is_bare_super(context.analysis, node)
+                || context.analysis.reflection.sees_locals(node)
+            {
                 return Err(Skip::SeesAnotherScope.about(node.text()));
             }
             // out.append([await job for job in batch])
@@ -275,9 +277,9 @@ fn is_instance_of_super(source: &Source, name: Node) -> bool {
 }
 
 /// `super()` finds its class and its instance in the scope that calls it.
-fn is_bare_super(node: Node) -> bool {
+fn is_bare_super<'a>(analysis: &Analysis<'a>, node: Node<'a>) -> bool {
     let Some((function, arguments)) = node.as_call() else {
         return false;
     };
-    function.text() == "super" && arguments.is_empty()
+    arguments.is_empty() && analysis.names.may_be_builtin(function, "super")
 }

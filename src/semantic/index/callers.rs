@@ -134,7 +134,17 @@ impl<'a> Index<'a> {
             _ => function.user().filter(|user| user.is(Kind::Attribute)),
         };
         let mut words = inspector.into_iter().flat_map(|it| self.resolver.last_words(it));
-        words.any(|word| INSPECTORS.contains(&word))
+        words.any(|word| INSPECTORS.contains(&word)) || self.is_handed_to_inspecting_file(function)
+    }
+
+    /// `scale = validated(scale)`, where the file that defines `validated` inspects signatures.
+    fn is_handed_to_inspecting_file(&self, function: Node<'a>) -> bool {
+        let call = function.passed_to().filter(|_| !function.is(Kind::Call));
+        let Some((callee, _)) = call.and_then(|(call, _)| call.as_call()) else { return false };
+        let sources = self.resolver.sources(callee, |call| Vec::from_iter(call.child(0)));
+        let mut definitions =
+            sources.into_iter().filter(|it| matches!(it.kind(), Kind::Def | Kind::Class));
+        definitions.any(|definition| self.inspects_any_signature(definition.source()))
     }
 }
 
