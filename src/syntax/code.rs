@@ -1,23 +1,23 @@
 //! A file's code as plain text, and the search for whole words in it.
 
+use std::cell::LazyCell;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use memchr::memmem;
-use rustc_hash::FxHashMap;
+use memchr::memmem::Finder;
 
-use super::lexer::{is_word_byte, word_end};
+use super::lexer::is_word_byte;
+use super::word_filter::{Filter, WordFilter};
 use crate::text::Span;
 
-/// A search for each variable of a huge function would be quadratic. So a text that has been read
-/// this many times over gets an index of its words.
-const READINGS_BEFORE_INDEX: usize = 200;
+/// Building a filter costs about as much as reading the text this many times over.
+const READINGS_BEFORE_FILTER: usize = 16;
 
 #[derive(Default)]
 pub struct Code {
     text: String,
     bytes_read: AtomicUsize,
-    index: OnceLock<FxHashMap<Box<[u8]>, Vec<usize>>>,
+    filter: OnceLock<Filter>,
 }
 
 impl Code {
@@ -33,42 +33,41 @@ impl Code {
         Span::new(0, self.text.len())
     }
 
+    /// Saves building a filter that the project has already.
+    pub fn adopt_filter(&self, filter: Filter) {
+        _ = self.filter.set(filter);
+    }
+
     /// The offsets in `span` at which `word` stands as a whole word, in order.
     pub fn offsets_of(&self, word: &str, span: Span) -> Vec<usize> {
         let bytes = self.text.as_bytes();
-        let bytes_read = self.bytes_read.fetch_add(span.len(), Ordering::Relaxed);
-        if bytes_read > READINGS_BEFORE_INDEX * bytes.len() && is_one_word(word) {
-            let index = self.index.get_or_init(|| index_of(bytes));
-            let all = index.get(word.as_bytes()).map_or(&[][..], Vec::as_slice);
-            let before = |limit: usize| all.partition_point(|&offset| offset < limit);
-            return all[before(span.start)..before(span.end)].to_vec();
-        }
         let is_boundary = |at: usize| !bytes.get(at).copied().is_some_and(is_word_byte);
-        memmem::find_iter(&bytes[span.start..span.end], word)
-            .map(|offset| span.start + offset)
-            .filter(|&start| is_boundary(start.wrapping_sub(1)) && is_boundary(start + word.len()))
-            .collect()
-    }
-}
-
-/// The module `my-script.py` has a name that is not.
-fn is_one_word(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(is_word_byte)
-}
-
-fn index_of(bytes: &[u8]) -> FxHashMap<Box<[u8]>, Vec<usize>> {
-    let mut index = FxHashMap::<Box<[u8]>, Vec<usize>>::default();
-    let mut at = 0;
-    while at < bytes.len() {
-        let end = word_end(bytes, at);
-        match index.get_mut(&bytes[at..end]) {
-            _ if end == at => {}
-            Some(offsets) => offsets.push(at),
-            None => _ = index.insert(bytes[at..end].into(), vec![at]),
+        let (finder, mut offsets) = (LazyCell::new(|| Finder::new(word)), Vec::new());
+        let mut search = |part: Span| {
+            let matches = finder.find_iter(&bytes[part.start..part.end]).map(|at| part.start + at);
+            offsets.extend(
+                matches
+                    .filter(|&at| is_boundary(at.wrapping_sub(1)) && is_boundary(at + word.len())),
+            );
+        };
+        // The module `my-script.py` has a name that is no word.
+        let is_one_word = !word.is_empty() && word.bytes().all(is_word_byte);
+        match self.filter_if_it_pays(span) {
+            Some(filter) if is_one_word => filter.parts_with(word, span).for_each(search),
+            _ => search(span),
         }
-        at = end + 1;
+        offsets
     }
-    index
+
+    fn filter_if_it_pays(&self, to_read: Span) -> Option<&Filter> {
+        if self.filter.get().is_none()
+            && self.bytes_read.fetch_add(to_read.len(), Ordering::Relaxed)
+                > READINGS_BEFORE_FILTER * self.text.len()
+        {
+            self.filter.get_or_init(|| Filter::Own(WordFilter::of(&self.text)));
+        }
+        self.filter.get()
+    }
 }
 
 #[cfg(test)]
@@ -76,17 +75,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_index_gives_what_a_search_does() {
-        let text = "a1 = xa1.a-b(a1, a12)\n".repeat(3);
-        let code = Code::new(text.clone());
-        let second_line = Span::new(22, 44);
-        while code.index.get().is_none() {
-            code.offsets_of("a1", code.whole());
+    fn answers_stay_the_same_once_there_is_a_filter() {
+        let text: String = (0..3000).map(|n| format!("a{n} = xa{n}.a-b + a{}\n", n % 7)).collect();
+        let filtered = Code::new(text.clone());
+        filtered.adopt_filter(Filter::Own(WordFilter::of(&text)));
+        let mut random = fastrand::Rng::with_seed(0);
+        for word in (0..3000).map(|n| format!("a{n}")).chain(["a-b".to_owned()]) {
+            let span = Span::new(random.usize(..5000), text.len() - random.usize(..5000));
+            let plain = Code::new(text.clone()).offsets_of(&word, span);
+            assert_eq!(filtered.offsets_of(&word, span), plain, "{word} in {span:?}");
         }
-        for code in [code, Code::new(text)] {
-            assert_eq!(code.offsets_of("a1", second_line), [22, 35]);
-            assert_eq!(code.offsets_of("a-b", second_line), [31]);
-            assert!(code.offsets_of("xa", second_line).is_empty());
-        }
+        assert_eq!(filtered.offsets_of("a2999", filtered.whole()).len(), 1);
     }
 }

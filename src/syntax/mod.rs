@@ -43,7 +43,7 @@ pub use strings::{Literal, Part};
 pub use template::{FillError, GlobalName, Template};
 pub use tree::{Access, Kind, Node};
 pub use views::ParameterKind;
-pub use word_filter::{FilterTable, WordFilter};
+pub use word_filter::{Filter, FilterTable, WordFilter};
 
 /// Limits on what is read. Each is well above what CPython accepts or people write.
 pub mod limits {

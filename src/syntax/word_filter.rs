@@ -3,8 +3,11 @@
 //! Each *page* of the text has a Bloom filter of the words that start in it, an eighth of its size.
 //! A word picks one of the page's slots, and sets a few bits there.
 
+use std::sync::Arc;
+
 use super::lexer::is_word_byte_without_branches;
 use super::outline::set_bits;
+use crate::text::Span;
 
 const BLOCK: usize = 64;
 const PAGE: usize = 4096;
@@ -111,6 +114,29 @@ impl WordFilter {
     }
 }
 
+/// Where the filter of one text is stored.
+pub enum Filter {
+    Own(WordFilter),
+    InTable { table: Arc<FilterTable>, first_page: usize },
+}
+
+impl Filter {
+    /// The parts of `span` that are worth searching for `word`. No two hold the same occurrence.
+    pub(super) fn parts_with(&self, word: &str, span: Span) -> impl Iterator<Item = Span> {
+        let key = WordKey::of(word);
+        let slot = move |page: usize| match self {
+            Self::Own(filter) => filter.pages[page][key.slot],
+            Self::InTable { table, first_page } => table.slot(first_page + page, key),
+        };
+        let pages =
+            (span.start / PAGE..=span.end / PAGE).filter(move |&page| key.may_be_in(slot(page)));
+        // A word that starts in a page may end after it.
+        pages.map(move |page| {
+            Span::new(span.start.max(page * PAGE), span.end.min((page + 1) * PAGE - 1 + word.len()))
+        })
+    }
+}
+
 /// How many pages one part of a [`FilterTable`] holds. A power of two would crowd the processor's cache.
 const PAGES_IN_A_BATCH: usize = 125 * GROUP;
 const GROUP: usize = 8;
@@ -139,6 +165,10 @@ impl FilterTable {
             }
             self.page_count += 1;
         }
+    }
+
+    fn slot(&self, page: usize, key: WordKey) -> u64 {
+        self.batches[page / PAGES_IN_A_BATCH][key.slot][page % PAGES_IN_A_BATCH]
     }
 
     /// The numbers of the pages in which `word` may start, in order. It is one word, and not empty.

@@ -21,6 +21,7 @@ pub(super) use in_memory::InMemory;
 pub(super) use modules::Found;
 pub use modules::Whereabouts;
 
+use super::memo::SharedMemo;
 use crate::syntax::{Code, Parsing, Source};
 use modules::{Folder, short_name_of};
 use words::WordIndex;
@@ -117,6 +118,8 @@ pub struct FileStore {
     folders: FrozenMap<OsString, Box<Arc<Folder>>>,
     snippets: FrozenMap<String, Box<Source>>,
     words: OnceLock<WordIndex>,
+    /// Whether some file or folder is called so.
+    module_names: SharedMemo<String, bool>,
     /// The files whose text is not the one on disk.
     replaced: Vec<FileId>,
     /// The files that a question needed and could not read, each with the cause.
@@ -141,6 +144,7 @@ impl FileStore {
             folders: FrozenMap::new(),
             snippets: FrozenMap::new(),
             words: OnceLock::new(),
+            module_names: SharedMemo::default(),
             replaced: Vec::new(),
             missed: Mutex::default(),
         }
@@ -180,6 +184,7 @@ impl FileStore {
         self.missed.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&file.path);
         if !self.replaced.contains(&id) {
             self.replaced.push(id);
+            self.module_names = SharedMemo::default();
         }
     }
 

@@ -1,21 +1,27 @@
 //! Finds the files that hold a word. The first search reads them all.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{FileId, FileStore, ProjectFile, Reading, Unreadable};
-use crate::semantic::memo::SharedMemo;
-use crate::syntax::{FilterTable, Parsing, WordFilter, is_word_char};
+use super::{Content, FileId, FileStore, ProjectFile, Reading, Unreadable};
+use crate::syntax::{Code, Filter, FilterTable, Parsing, WordFilter, is_word_char};
 
 #[derive(Default)]
-pub(super) struct WordIndex {
+pub(super) struct WordIndex<Table = Arc<FilterTable>> {
     files: Vec<FileId>,
-    table: FilterTable,
+    table: Table,
     /// The file behind each page of the table.
     owners: Vec<FileId>,
     /// These may hold any word.
     unreadable: Vec<FileId>,
-    module_names: SharedMemo<String, bool>,
+}
+
+/// An index while the files are being read.
+#[derive(Default)]
+struct Draft {
+    index: WordIndex<FilterTable>,
+    /// The very texts that were filtered, if they were worth keeping, each with its first page.
+    kept: Vec<(Arc<Code>, usize)>,
 }
 
 impl FileStore {
@@ -55,28 +61,38 @@ impl FileStore {
             let root = self.files.root_of(&file.path);
             file.path.ancestors().take_while(|path| *path != root).any(may_be_it)
         };
-        self.words().module_names.get(name.to_owned(), || self.all_files().any(is_in_it))
+        self.module_names.get(name.to_owned(), || self.all_files().any(is_in_it))
     }
 
     fn words(&self) -> &WordIndex {
         self.words.get_or_init(|| {
-            let index = Mutex::default();
-            self.files.scan(&|path, reading| self.add_to(&index, path, reading));
-            index.into_inner().unwrap_or_else(PoisonError::into_inner)
+            let draft = Mutex::<Draft>::default();
+            self.files.scan(&|path, reading| self.add_to(&draft, path, reading));
+            let Draft { index, kept } = draft.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let WordIndex { files, table, owners, unreadable } = index;
+            let table = Arc::new(table);
+            for (code, first_page) in kept {
+                code.adopt_filter(Filter::InTable { table: table.clone(), first_page });
+            }
+            WordIndex { files, table, owners, unreadable }
         })
     }
 
-    fn add_to(&self, index: &Mutex<WordIndex>, path: &Path, reading: Result<Reading, Unreadable>) {
+    fn add_to(&self, draft: &Mutex<Draft>, path: &Path, reading: Result<Reading, Unreadable>) {
         let file = self.file(path);
         let filter = reading.as_ref().ok().map(|reading| WordFilter::of(&reading.code));
+        let mut kept = None;
         if reading.as_ref().map_or(true, |reading| reading.is_worth_keeping) {
-            file.content.get_or_init(|| reading.map(Into::into));
+            file.content.get_or_init(|| {
+                reading.map(Content::from).inspect(|it| kept = Some(it.code.clone()))
+            });
         }
-        let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
+        let Draft { index, kept: all_kept } =
+            &mut *draft.lock().unwrap_or_else(PoisonError::into_inner);
         index.files.push(file.id);
         let Some(filter) = filter else { return index.unreadable.push(file.id) };
+        all_kept.extend(kept.map(|code| (code, index.table.page_count())));
         index.table.push(&filter);
-        let page_count = index.table.page_count();
-        index.owners.resize(page_count, file.id);
+        index.owners.resize(index.table.page_count(), file.id);
     }
 }
