@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::outline::Outline;
 use super::slots::Slots;
 use super::tree::Tree;
 use super::{
@@ -31,6 +32,7 @@ pub struct Mention {
 pub struct Source {
     code: Arc<Code>,
     statements: Arc<[Statement]>,
+    strings: Arc<[Range<u32>]>,
     derived: Arc<Derived>,
     parsing: Parsing,
     first_error: OnceLock<SyntaxError>,
@@ -54,12 +56,13 @@ impl Source {
 
     /// Like [`Self::new`], for code that has other owners.
     pub fn of_code(code: Arc<Code>, parsing: Parsing) -> Self {
-        let (statements, first_error) = match outline::scan(code.text()) {
-            Ok(statements) => (statements, OnceLock::new()),
-            Err(error) => (Vec::new(), error.into()),
+        let (outline, first_error) = match outline::scan(code.text()) {
+            Ok(outline) => (outline, OnceLock::new()),
+            Err(error) => (Outline::default(), error.into()),
         };
-        let (statements, derived) = (statements.into(), Arc::default());
-        Self { code, statements, derived, parsing, first_error }.parsed_if_asked()
+        let (statements, strings) = (outline.statements.into(), outline.strings.into());
+        Self { code, statements, strings, derived: Arc::default(), parsing, first_error }
+            .parsed_if_asked()
     }
 
     /// Another source with the same text, whose outline must be sound. The two share their work, but
@@ -68,6 +71,7 @@ impl Source {
         let twin = Self {
             code: self.code.clone(),
             statements: self.statements.clone(),
+            strings: self.strings.clone(),
             derived: self.derived.clone(),
             parsing,
             first_error: OnceLock::new(),
@@ -217,26 +221,13 @@ impl Source {
 
     /// Every occurrence of `word` in a range of statements, in order.
     pub fn mentions(&self, word: &str, within: Range<StatementId>) -> Vec<Mention> {
-        self.mentions_where(word, within, |_, _| true)
-    }
-
-    /// Like [`Self::mentions`], for those that `is_wanted`, given the text before and after them.
-    pub fn mentions_where(
-        &self,
-        word: &str,
-        within: Range<StatementId>,
-        is_wanted: impl Fn(&str, &str) -> bool,
-    ) -> Vec<Mention> {
         let mut mentions = Vec::new();
         if within.is_empty() {
             return mentions;
         }
         let span = self[within.start].span().join(self[within.end - 1].span());
-        let (text, mut statement) = (self.text(), within.start);
+        let mut statement = within.start;
         for offset in self.code.offsets_of(word, span) {
-            if !is_wanted(&text[..offset], &text[offset + word.len()..]) {
-                continue;
-            }
             // The offsets come in order, so the search goes on from the last statement.
             statement += count_starting_by(offset, &self.statements[statement + 1..within.end]);
             if offset < self[statement].span().end {
@@ -258,6 +249,21 @@ impl Source {
                 If | Elif | While | Match | Decorator | Return | Raise | Assert => false,
                 _ => true,
             }
+    }
+
+    /// Whether a mention could be in the text of a string, judged without parsing.
+    pub fn may_be_quoted(&self, mention: Mention) -> bool {
+        let offset = mention.offset as u32;
+        let next = self.strings.partition_point(|string| string.end <= offset);
+        self.parsing == Parsing::Everything
+            || self.strings.get(next).is_some_and(|string| string.contains(&offset))
+    }
+
+    /// Whether a statement has a string literal.
+    pub fn has_string(&self, id: StatementId) -> bool {
+        let span = self[id].span();
+        let next = self.strings.partition_point(|string| (string.start as usize) < span.start);
+        self.strings.get(next).is_some_and(|string| (string.start as usize) < span.end)
     }
 
     /// The `Name` or `Label` that a mention is, if it is one.

@@ -19,25 +19,12 @@ pub fn check(context: &Context) -> Vec<Site> {
     statements.flat_map(Node::subtree).filter_map(|node| site(context, node)).collect()
 }
 
-/// Those with enough `+` signs, one of which may be beside a literal. Judged without parsing.
+/// Those with a string and enough `+` signs. Judged without parsing.
 fn likely_statements(source: &Source) -> Vec<StatementId> {
-    let signs = source.occurrences("+").into_iter();
-    let signs: Vec<_> =
-        signs.filter_map(|offset| Some((source.statement_at(offset)?, offset))).collect();
-    let is_likely = |signs: &&[(StatementId, usize)]| {
-        signs.len() >= FEWEST_OPERANDS - 1
-            && signs.iter().any(|&(_, offset)| may_touch_literal(source.text(), offset))
-    };
-    signs.chunk_by(|a, b| a.0 == b.0).filter(is_likely).map(|signs| signs[0].0).collect()
-}
-
-/// A line break may have a comment between the sign and the literal.
-fn may_touch_literal(text: &str, sign: usize) -> bool {
-    let before = text[..sign].trim_end_matches([' ', '\t', '\x0c', ')']);
-    let after = text[sign + 1..].trim_start_matches([' ', '\t', '\x0c', '(']);
-    let after_prefix = after.trim_start_matches(['r', 'R', 'u', 'U', 'f', 'F']);
-    before.ends_with(['"', '\'', '\n'])
-        || after_prefix.starts_with(['"', '\'', '\r', '\n', '\\', '#'])
+    let statements: Vec<_> = source.containing("+").collect();
+    let is_likely =
+        |signs: &&[StatementId]| signs.len() >= FEWEST_OPERANDS - 1 && source.has_string(signs[0]);
+    statements.chunk_by(|a, b| a == b).filter(is_likely).map(|signs| signs[0]).collect()
 }
 
 fn site<'a>(context: &Context<'a>, sum: Node<'a>) -> Option<Site> {

@@ -17,20 +17,10 @@ const WIDEST_REPEATED: usize = 30;
 
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
-    let mentions = source.mentions_where("format", source.all(), may_be_method_of_literal);
-    let statements = source.candidates(mentions.iter().map(|mention| mention.statement));
+    let mentions = source.mentions("format", source.all()).into_iter();
+    let statements =
+        source.candidates(mentions.map(|it| it.statement).filter(|&id| source.has_string(id)));
     statements.flat_map(Node::subtree).filter_map(|node| site(context, node)).collect()
-}
-
-/// Given the text around the word `format`. A line break may have a comment before it.
-fn may_be_method_of_literal(before: &str, _: &str) -> bool {
-    let before = before.trim_end_matches([' ', '\t', '\x0c']);
-    match before.strip_suffix('.') {
-        Some(receiver) => {
-            receiver.trim_end_matches([' ', '\t', '\x0c', ')']).ends_with(['"', '\'', '\n'])
-        }
-        None => before.ends_with('\n'),
-    }
 }
 
 fn site<'a>(context: &Context<'a>, call: Node<'a>) -> Option<Site> {

@@ -1,7 +1,7 @@
 //! Finds the statements that a path rule might change, without parsing any.
 
 use crate::rules::Context;
-use crate::syntax::{Source, StatementId};
+use crate::syntax::{Mention, Source, StatementId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Trigger {
@@ -33,44 +33,28 @@ fn repeated(mut statements: Vec<StatementId>) -> Vec<StatementId> {
 }
 
 fn with_dot_dot(source: &Source) -> Vec<StatementId> {
-    let mut places = Vec::new();
-    for needle in ["\"..", "'..", "/.."] {
-        for offset in source.occurrences(needle) {
-            // Tells `"../x"` from `"..."`.
-            let is_whole_part =
-                source.text()[offset + needle.len()..].starts_with(['"', '\'', '/']);
-            if is_whole_part && let Some(statement) = source.statement_at(offset) {
-                places.push((statement, offset));
-            }
-        }
-    }
-    places.sort_unstable();
-
-    let mut statements = Vec::new();
-    for places in places.chunk_by(|a, b| a.0 == b.0) {
-        let statement = places[0].0;
-        // A huge table should not be parsed for a path in one of its comments.
-        let comments = source.comments(source[statement].span());
-        let is_in_comment = |offset: usize| {
-            let next = comments.partition_point(|comment| comment.end() <= offset);
-            comments.get(next).is_some_and(|comment| comment.start <= offset)
-        };
-        if places.iter().any(|&(_, offset)| !is_in_comment(offset)) {
-            statements.push(statement);
-        }
-    }
-    statements
+    let text = source.text();
+    // Tells `"../x"` from `"..."`.
+    let is_whole_part = |&offset: &usize| {
+        let edges = ['"', '\'', '/'];
+        text[..offset].ends_with(edges) && text[offset + "..".len()..].starts_with(edges)
+    };
+    let offsets = source.occurrences("..").into_iter().filter(is_whole_part);
+    let mentions = offsets
+        .filter_map(|offset| Some(Mention { statement: source.statement_at(offset)?, offset }));
+    mentions
+        .filter(|&mention| source.may_be_quoted(mention))
+        .map(|mention| mention.statement)
+        .collect()
 }
 
 fn with_parent_and_more(source: &Source) -> Vec<StatementId> {
-    let text = source.text();
-    let may_follow_dot = |offset: &usize| {
-        text[..*offset].trim_end_matches([' ', '\t', '\x0c']).ends_with(['.', '\n'])
-    };
-    let attributes = source.occurrences("parent").into_iter().filter(may_follow_dot);
-    let statements: Vec<_> = attributes.filter_map(|offset| source.statement_at(offset)).collect();
-    let has_more = |copies: &&[StatementId]| {
-        copies.len() > 1 || text[source[copies[0]].span()].contains("absolute")
-    };
-    statements.chunk_by(|a, b| a == b).filter(has_more).map(|copies| copies[0]).collect()
+    let statements_with =
+        |word| source.mentions(word, source.all()).into_iter().map(|it| it.statement);
+    let mut statements: Vec<_> =
+        statements_with("parent").chain(statements_with("parents")).collect();
+    if !statements.is_empty() {
+        statements.extend(statements_with("absolute"));
+    }
+    repeated(statements)
 }

@@ -45,10 +45,6 @@ impl<'a> Summary<'a> {
             .copied()
     }
 
-    fn may_hold_string(&self, statement: &Statement) -> bool {
-        memchr::memchr2(b'"', b'\'', self.source.text()[statement.span()].as_bytes()).is_some()
-    }
-
     fn may_hold_keyword(&self, statement: &Statement) -> bool {
         self.source.text()[statement.span()].contains('=')
     }
@@ -129,8 +125,14 @@ impl<'a> Summary<'a> {
     }
 
     pub fn strings(&self) -> impl Iterator<Item = InString<'a>> {
-        self.candidates(|statement| self.may_hold_string(statement)).filter_map(|mention| {
-            Some(InString::new(self.source.string_at(mention)?, mention.offset, self.word_length))
-        })
+        self.mentions.iter().filter(|&&mention| self.source.may_be_quoted(mention)).filter_map(
+            |&mention| {
+                Some(InString::new(
+                    self.source.string_at(mention)?,
+                    mention.offset,
+                    self.word_length,
+                ))
+            },
+        )
     }
 }

@@ -70,6 +70,7 @@ impl Reader<'_, '_> {
             end.ok_or_else(|| strings::unclosed(quote))?
         };
         self.survey.masks.hide(quote, end);
+        self.survey.strings.push(quote as u32..end as u32);
         self.last_string = Some(AfterString { offset: end, has_parenthesis: false });
         Ok(end)
     }

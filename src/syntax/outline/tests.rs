@@ -3,7 +3,7 @@ use super::*;
 /// Each statement's kind, depth, text and flags, or the error with the text from its place.
 fn outline(text: &str) -> String {
     let statements = match scan(text) {
-        Ok(statements) => statements,
+        Ok(outline) => outline.statements,
         Err(error) => return format!("{} at {:?}", error.message, &text[error.offset..]),
     };
     let describe = |statement: &Statement| {
