@@ -61,7 +61,14 @@ impl<'a> Compiled<'a> {
     }
 
     fn is_passed(&self, definition: StatementId) -> bool {
-        self.passed_definitions.get_or_init(|| self.find_passed()).contains(&definition)
+        let source = self.resolver.source;
+        // A definition that is only ever named after `def` or `class` is handed to nobody.
+        let is_named_again = |name| source.mentions(name, source.all()).len() > 1;
+        let passed = match self.passed_definitions.get() {
+            None if !source.defined_name(definition).is_none_or(is_named_again) => return false,
+            _ => self.passed_definitions.get_or_init(|| self.find_passed()),
+        };
+        passed.contains(&definition)
     }
 
     /// Whether `node` may be a compiler, or one that has been given its options:

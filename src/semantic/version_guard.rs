@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::resolver::Resolver;
+use super::summary::{names_given_to, walk_back};
 use crate::syntax::{
     Kind, Literal, Node, ParameterKind, Source, StatementId, StatementKind, Version,
 };
@@ -30,12 +31,25 @@ impl<'a> VersionGuard<'a> {
     pub fn newest_syntax(&self) -> Option<Version> {
         let source = self.resolver.source;
         *self.newest_syntax.get_or_init(|| {
-            let has_guard = VERSION_WORDS.iter().any(|word| source.has_word(word))
-                && source.all().any(|id| self.is_guard(id));
+            let mut tests = Vec::new();
+            for word in VERSION_WORDS {
+                walk_back(source, word, |summary| {
+                    tests.extend(summary.uses().map(Node::statement));
+                    // current = sys.version_info[:2]
+                    let values =
+                        summary.assigned_uses().filter_map(|it| it.root().assigned_value());
+                    values
+                        .flat_map(|value| names_given_to(value.bare()))
+                        .chain(summary.aliases())
+                        .collect()
+                });
+            }
+            let has_guard = tests.into_iter().any(|id| self.is_guard(id));
             has_guard.then(|| newest_syntax_in(source))
         })
     }
 
+    /// For a statement that reads the version.
     fn is_guard(&self, id: StatementId) -> bool {
         let source = self.resolver.source;
         let (refuses_if_true, refuses_if_false) = match source[id].kind {
@@ -47,17 +61,8 @@ impl<'a> VersionGuard<'a> {
             }
             _ => return false,
         };
-        if !refuses_if_true && !refuses_if_false {
-            return false;
-        }
-        let Some(test) = source.parse(id).and_then(Node::expression) else { return false };
-        let parts = self.resolver.sources(test, |node| node.children().collect());
-        let mut words = parts
-            .iter()
-            .flat_map(|part| part.subtree())
-            .flat_map(|it| self.resolver.last_words(it));
-        words.any(|word| VERSION_WORDS.contains(&word))
-            && (refuses_if_false || !is_true_of_newer(test))
+        let test = source.parse(id).and_then(Node::expression);
+        refuses_if_false || (refuses_if_true && !test.is_some_and(is_true_of_newer))
     }
 
     /// Whether a block exits, or raises while the file is being imported.

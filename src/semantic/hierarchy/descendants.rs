@@ -2,13 +2,13 @@
 
 use super::Hierarchy;
 use crate::semantic::summary::{names_given_to, walk_back};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
 
 #[derive(Default)]
 pub(super) struct Descendants<'a> {
     pub classes: Vec<Node<'a>>,
-    /// Each use of one of them, or of a root, in an assignment.
-    pub assigned_uses: Vec<Node<'a>>,
+    /// Code outside a class that gives one attributes: `Row.total = f` or `type("Row", (tuple,), body)`.
+    pub additions: Vec<Node<'a>>,
     /// A file that may define another cannot be read.
     pub is_incomplete: bool,
 }
@@ -34,13 +34,15 @@ impl<'a> Hierarchy<'a> {
         let mut found = Descendants::default();
         let searched = self.index.walk(roots.clone(), |source, word| {
             walk_back(source, word, |summary| {
-                let mut names = summary.aliases();
+                let mut names: Vec<_> = summary.renamed_imports().collect();
+                found.additions.extend(summary.attribute_stores());
                 for class in summary.subclasses().filter(may_descend) {
                     found.classes.push(class);
                     names.extend(class.bound_name());
                 }
-                for value in summary.assigned_uses() {
-                    found.assigned_uses.push(value);
+                for value in summary.assigned_uses_where(|id| may_lead_to_class(source, id)) {
+                    names.extend(names_given_to(value));
+                    found.additions.extend(type_call_with_base(value));
                     // Pair = Tuple[int, int]
                     let is_generic = |user: &Node| {
                         user.is(Kind::Subscript) && user.object().map(Node::bare) == Some(value)
@@ -62,4 +64,25 @@ impl<'a> Hierarchy<'a> {
         }
         found
     }
+}
+
+fn type_call_with_base(base: Node) -> Option<Node> {
+    let (call, _) = base.user().filter(|bases| bases.is(Kind::Tuple))?.passed_to()?;
+    (call.child(0)?.last_word() == Some("type")).then_some(call)
+}
+
+/// What a function assigns can only be a base if the function makes a class, or sets a global.
+fn may_lead_to_class(source: &Source, assignment: StatementId) -> bool {
+    let Some(function) =
+        source[assignment].scope().filter(|&id| source[id].kind == StatementKind::Def)
+    else {
+        return true;
+    };
+    let mut body = source.inside(Some(function));
+    body.any(|id| {
+        matches!(
+            source[id].kind,
+            StatementKind::Class | StatementKind::Global | StatementKind::Nonlocal
+        )
+    }) || !source.mentions("type", assignment..assignment + 1).is_empty()
 }

@@ -50,16 +50,7 @@ impl<'a> Hierarchy<'a> {
             body.filter(|root| !root.is_string_statement())
                 .for_each(|root| found.add_names_in(root));
         }
-        for class in descendants.assigned_uses {
-            // Row.total = property(sum)
-            let target = class.user().filter(|user| user.access().writes());
-            // Row = type("Row", (tuple,), {"total": property(sum)})
-            let call = class.user().filter(|user| user.is(Kind::Tuple)).and_then(Node::passed_to);
-            let maker = call
-                .map(|(call, _)| call)
-                .filter(|call| call.child(0).and_then(Node::last_word) == Some("type"));
-            target.into_iter().chain(maker).for_each(|code| found.add_names_in(code));
-        }
+        descendants.additions.into_iter().for_each(|code| found.add_names_in(code));
         found
     }
 

@@ -41,8 +41,7 @@ impl<'a> Index<'a> {
     fn read_escapes(&self, source: &'a Source, word: &str) -> Rows<'a> {
         let mut subjects = Vec::new();
         let aliases = walk_back(source, word, |summary| {
-            let renamed = summary.imports().filter(|item| item.is_renamed());
-            let mut aliases: Vec<_> = renamed.filter_map(Node::bound_name).collect();
+            let mut aliases: Vec<_> = summary.renamed_imports().collect();
             for value in values_in(summary) {
                 aliases.extend(names_given_to(value));
                 if !is_harmless_place(value) {

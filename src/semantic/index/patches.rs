@@ -3,13 +3,20 @@
 use super::Index;
 use super::search::{Relation, Rows};
 use super::subjects::Subject;
-use crate::semantic::summary::{InString, Summary, uses_of};
+use crate::semantic::summary::{InString, Summary, uses_of, walk_back};
 use crate::semantic::{Answer, QualifiedName, Variable};
 use crate::syntax::{Kind, Node, Source};
 
 /// From the name of an attribute to the modules on which it is replaced.
 const PATCHES: Relation =
     Relation { name: "patches", read: |index, source, word| index.read_patches(source, word) };
+
+/// From a word that lets a call set attributes by keyword, to each of those with its module.
+const KEYWORD_PATCHES: Relation = Relation {
+    name: "keyword patches",
+    read: |index, source, word| index.read_keyword_patches(source, word),
+};
+const KEYWORD_PATCHERS: [&str; 3] = ["multiple", "__dict__", "vars"];
 
 impl<'a> Index<'a> {
     /// Whether a global may be given a value by anything but the writes that name it in its file.
@@ -34,14 +41,12 @@ impl<'a> Index<'a> {
         let mut owners = Subject::covering(self.resolver.file_of(variable.source));
         // The names of the library are too common to count on an unknown object, and ours are not.
         owners.push(Subject::AnyObject);
-        self.holds(&PATCHES, &variable.name, &owners)
+        self.is_patched(&owners, &variable.name)
     }
 
     /// Whether any file patches a library name such as `os.path.exists`, or a module on the way to it.
     pub fn is_patched_elsewhere(&self, name: &QualifiedName) -> Answer {
-        Answer::any(
-            attributes_along(name).map(|(owners, word)| self.holds(&PATCHES, word, &owners)),
-        )
+        Answer::any(attributes_along(name).map(|(owners, word)| self.is_patched(&owners, word)))
     }
 
     /// Whether `source` itself does.
@@ -51,9 +56,45 @@ impl<'a> Index<'a> {
         name: &QualifiedName<'a>,
     ) -> bool {
         self.patched_in.get((source, name.clone()), || {
-            attributes_along(name)
-                .any(|(owners, word)| self.holds_in(source, &PATCHES, word, &owners))
+            attributes_along(name).any(|(owners, attribute)| {
+                let members = Subject::members(&owners, attribute);
+                self.holds_in(source, &PATCHES, attribute, &owners)
+                    || KEYWORD_PATCHERS
+                        .iter()
+                        .any(|word| self.holds_in(source, &KEYWORD_PATCHES, word, &members))
+            })
         })
+    }
+
+    fn is_patched(&self, owners: &[Subject], attribute: &str) -> Answer {
+        let members = Subject::members(owners, attribute);
+        let by_keyword =
+            KEYWORD_PATCHERS.iter().map(|word| self.holds(&KEYWORD_PATCHES, word, &members));
+        Answer::any([self.holds(&PATCHES, attribute, owners)].into_iter().chain(by_keyword))
+    }
+
+    /// `patch.multiple(net, TIMEOUT=1)` or `vars(net).update(TIMEOUT=1)`
+    fn read_keyword_patches(&self, source: &'a Source, word: &str) -> Rows<'a> {
+        let mut subjects = Vec::new();
+        let aliases = walk_back(source, word, |summary| {
+            let calls = summary
+                .uses_beside_keywords()
+                .flat_map(Node::ancestors)
+                .filter(|it| it.is(Kind::Call));
+            for call in calls.filter(|call| call.children().any(|part| part.is(Kind::Keyword))) {
+                let mut owners = self.namespaces_in(call);
+                if self.is_patcher_call(call) {
+                    owners.extend(
+                        first_argument(call).into_iter().flat_map(|it| self.modules_of(it)),
+                    );
+                }
+                for (label, _) in call.children().filter_map(Node::as_keyword) {
+                    subjects.extend(Subject::members(&owners, label));
+                }
+            }
+            summary.aliases()
+        });
+        Rows { subjects, aliases }
     }
 
     fn read_patches(&self, source: &'a Source, attribute: &str) -> Rows<'a> {
@@ -62,13 +103,6 @@ impl<'a> Index<'a> {
         // net.TIMEOUT = 1
         for target in summary.stores().filter(|target| target.access().writes()) {
             owners.extend(target.object().into_iter().flat_map(|object| self.owners_of(object)));
-        }
-        // patch.multiple(net, TIMEOUT=1) or vars(net).update(TIMEOUT=1)
-        for call in summary.keyword_calls() {
-            owners.extend(self.namespaces_in(call));
-            if self.is_patcher_call(call) {
-                owners.extend(first_argument(call).into_iter().flat_map(|it| self.modules_of(it)));
-            }
         }
         let mut has_bare_name = false;
         for word in summary.strings().filter(|word| word.ends_literal() && !word.is_in_docstring())

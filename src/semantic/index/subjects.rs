@@ -22,6 +22,8 @@ pub enum Subject {
     AnyProjectModule,
     /// An object of which nothing is known, such as a parameter.
     AnyObject,
+    /// An attribute of one of those.
+    Member(Box<Subject>, String),
     /// An argument that a call passes by this keyword.
     Keyword(String),
     /// A statement that does not parse.
@@ -39,6 +41,10 @@ impl Subject {
     /// The rows that name it, or may mean it.
     pub(super) fn covering(module: &ProjectFile) -> Vec<Self> {
         [Self::naming(module), vec![Self::AnyModule, Self::AnyProjectModule]].concat()
+    }
+
+    pub(super) fn members(owners: &[Self], name: &str) -> Vec<Self> {
+        owners.iter().map(|owner| Self::Member(Box::new(owner.clone()), name.to_owned())).collect()
     }
 
     /// For a name that we cannot resolve, or that resolves to a library which may be the project.

@@ -14,7 +14,7 @@ pub(super) use exports::Exports;
 pub(super) use strings::{InString, Qualifier};
 
 use crate::syntax::{
-    Access, Flags, Kind, Mention, Node, Parsing, Source, Statement, StatementId, StatementKind,
+    Access, Flags, Kind, Mention, Node, Parsing, Source, StatementId, StatementKind,
 };
 
 pub(super) struct Summary<'a> {
@@ -34,60 +34,78 @@ impl<'a> Summary<'a> {
     }
 
     /// The mentions in statements of a kind, or under `--parse-all` in any.
-    fn candidates(&self, is_of_kind: impl Fn(&Statement) -> bool) -> impl Iterator<Item = Mention> {
+    fn candidates(
+        &self,
+        is_of_kind: impl Fn(StatementId) -> bool,
+    ) -> impl Iterator<Item = Mention> {
         let is_exhaustive = self.source.parsing() == Parsing::Everything;
         self.mentions
             .chunk_by(|one, other| one.statement == other.statement)
-            .filter(move |mentions| {
-                is_exhaustive || is_of_kind(&self.source[mentions[0].statement])
-            })
+            .filter(move |mentions| is_exhaustive || is_of_kind(mentions[0].statement))
             .flatten()
             .copied()
     }
 
-    fn may_hold_keyword(&self, statement: &Statement) -> bool {
-        self.source.text()[statement.span()].contains('=')
+    fn may_hold_keyword(&self, id: StatementId) -> bool {
+        self.source.text()[self.source[id].span()].contains('=')
     }
 
     fn expressions_in(
         &self,
-        is_of_kind: impl Fn(&Statement) -> bool,
+        is_of_kind: impl Fn(StatementId) -> bool,
     ) -> impl Iterator<Item = Node<'a>> {
         self.candidates(is_of_kind).filter_map(|mention| self.source.expression_at(mention))
     }
 
     /// The `word` of `print(word)`, and the `a.word` of `a.word.b = 1`.
     pub fn uses(&self) -> impl Iterator<Item = Node<'a>> {
-        let nodes = self.expressions_in(|statement| !statement.kind.is_import());
+        let nodes = self.expressions_in(|id| !self.source[id].kind.is_import());
         nodes.filter(|node| node.access().reads())
     }
 
     /// The uses in statements that may pass a keyword, and perhaps others.
     pub fn uses_beside_keywords(&self) -> impl Iterator<Item = Node<'a>> {
-        self.expressions_in(|statement| self.may_hold_keyword(statement))
-            .filter(|node| node.access().reads())
+        self.expressions_in(|id| self.may_hold_keyword(id)).filter(|node| node.access().reads())
     }
 
     /// The uses in assignments, which may give another name to what the word stands for.
     pub fn assigned_uses(&self) -> impl Iterator<Item = Node<'a>> {
-        let assigns = |statement: &Statement| {
-            statement.is_assignment() || statement.flags.contains(Flags::WALRUS)
+        self.assigned_uses_where(|_| true)
+    }
+
+    pub fn assigned_uses_where(
+        &self,
+        is_wanted: impl Fn(StatementId) -> bool + Copy,
+    ) -> impl Iterator<Item = Node<'a>> {
+        let source = self.source;
+        let assigns = move |id: StatementId| {
+            (source[id].is_assignment() || source[id].flags.contains(Flags::WALRUS))
+                && is_wanted(id)
         };
         self.expressions_in(assigns)
-            .filter(move |node| node.access().reads() && assigns(&self.source[node.statement()]))
+            .filter(move |node| node.access().reads() && assigns(node.statement()))
+    }
+
+    /// The `word.name` of `word.name = value`.
+    pub fn attribute_stores(&self) -> impl Iterator<Item = Node<'a>> {
+        let users = self.maybe_targets().filter_map(Node::user);
+        users.filter(|user| user.is(Kind::Attribute) && user.access().writes())
+    }
+
+    fn maybe_targets(&self) -> impl Iterator<Item = Node<'a>> {
+        let mentions = self.mentions.iter().filter(|&&mention| self.source.may_bind(mention));
+        mentions.filter_map(|&mention| self.source.expression_at(mention))
     }
 
     /// The names and attributes that are written, deleted or declared, but for parameters.
     pub fn stores(&self) -> impl Iterator<Item = Node<'a>> {
-        let targets = self.mentions.iter().filter(|&&mention| self.source.may_bind(mention));
-        targets
-            .filter_map(|&mention| self.source.expression_at(mention))
+        self.maybe_targets()
             .filter(|node| !matches!(node.access(), Access::Read | Access::Parameter))
     }
 
     /// The items of imports that take something of this name: `import a.word` or `from a import word`.
     pub fn imports(&self) -> impl Iterator<Item = Node<'a>> {
-        self.candidates(|statement| statement.kind.is_import()).filter_map(|mention| {
+        self.candidates(|id| self.source[id].kind.is_import()).filter_map(|mention| {
             let end = mention.offset + self.word_length;
             let takes_it =
                 |item: &Node| item.imported_label().is_some_and(|it| it.span().end == end);
@@ -95,22 +113,26 @@ impl<'a> Summary<'a> {
         })
     }
 
-    /// The names in `import word as new` and `new = a.word`.
+    /// The `new` of `import word as new`.
+    pub fn renamed_imports(&self) -> impl Iterator<Item = Node<'a>> {
+        self.imports().filter(|item| item.is_renamed()).filter_map(Node::bound_name)
+    }
+
+    /// Those, and the `new` of `new = a.word`.
     pub fn aliases(&self) -> Vec<Node<'a>> {
-        let renamed = self.imports().filter(|item| item.is_renamed()).filter_map(Node::bound_name);
-        renamed.chain(self.assigned_uses().flat_map(names_given_to)).collect()
+        self.renamed_imports().chain(self.assigned_uses().flat_map(names_given_to)).collect()
     }
 
     /// The headers of the classes that name the word among their bases.
     pub fn subclasses(&self) -> impl Iterator<Item = Node<'a>> {
-        self.expressions_in(|statement| statement.kind == StatementKind::Class)
+        self.expressions_in(|id| self.source[id].kind == StatementKind::Class)
             .filter(|node| node.access().reads() && node.root().is(Kind::Class))
             .map(Node::root)
     }
 
     /// The calls and class headers that are passed `word=...`.
     pub fn keyword_calls(&self) -> impl Iterator<Item = Node<'a>> {
-        self.candidates(|statement| self.may_hold_keyword(statement))
+        self.candidates(|id| self.may_hold_keyword(id))
             .filter_map(|mention| self.source.node_at(mention, Kind::Label)?.parent())
             .filter(|argument| argument.is(Kind::Keyword))
             .filter_map(Node::parent)
@@ -120,7 +142,7 @@ impl<'a> Summary<'a> {
     pub fn has_unparsed_call(&self) -> bool {
         self.mentions.chunk_by(|one, other| one.statement == other.statement).any(|mentions| {
             let id = mentions[0].statement;
-            self.may_hold_keyword(&self.source[id]) && self.source.parse(id).is_none()
+            self.may_hold_keyword(id) && self.source.parse(id).is_none()
         })
     }
 
