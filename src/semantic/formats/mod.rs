@@ -16,12 +16,13 @@ use super::Type;
 use super::hierarchy::Hierarchy;
 use super::library::Overrides;
 use super::resolver::Resolver;
-use super::types::{Types, Value};
-use crate::syntax::{Node, Version};
+use super::types::{Rigour, Types, Value};
+use crate::syntax::{Kind, Node, Version};
 
 pub struct Formats<'a> {
     shared: &'a Shared,
     types: Rc<Types<'a>>,
+    estimates: Types<'a>,
     resolver: Rc<Resolver<'a>>,
     target: Version,
     hierarchy: Rc<Hierarchy<'a>>,
@@ -33,6 +34,7 @@ impl<'a> Formats<'a> {
     pub(super) fn new(types: Rc<Types<'a>>, target: Version, shared: &'a Shared) -> Self {
         let resolver = types.names.resolver.clone();
         Self {
+            estimates: Types::new(types.classes.clone(), types.flow.clone(), Rigour::Estimate),
             hierarchy: types.classes.hierarchy.clone(),
             types,
             resolver,
@@ -45,16 +47,27 @@ impl<'a> Formats<'a> {
 
     /// Whether `format(x)` may differ from `str(x)`. `None` is a value that has no node of its own.
     pub fn may_differ(&self, value: Option<Node<'a>>) -> bool {
-        let value = value.map_or(Value::UNKNOWN, |node| self.types.value_of(node));
-        let differs = |overrides| self.differs(value.kinds, overrides);
-        if differs(value.kinds.overrides()) {
-            return true;
-        }
-        // Looking at the imports opens many files, so first see whether any class could matter.
-        if is_of_known_class(&value) || !differs(Overrides::all()) {
+        let value_by =
+            |types: &Types<'a>| value.map_or(Value::UNKNOWN, |node| types.value_of(node));
+        if value.is_some_and(|node| {
+            matches!(node.bare().kind(), Kind::String | Kind::Int | Kind::Float)
+        }) {
             return false;
         }
-        (self.uses_listed_package() && differs(Overrides::OWN_FORMAT)) || differs(self.visible())
+        // A proof of its type may search the project, and most files see no class that needs one.
+        let found = value_by(&self.estimates).kinds.overrides();
+        let may_be_any_of = |around: Overrides| {
+            if !self.differs(Type::UNKNOWN, found | around) {
+                return false;
+            }
+            let value = value_by(&self.types);
+            self.differs(
+                value.kinds,
+                if is_of_known_class(&value) { found } else { found | around },
+            )
+        };
+        (self.uses_listed_package() && may_be_any_of(Overrides::OWN_FORMAT))
+            || may_be_any_of(self.visible())
     }
 
     fn differs(&self, kinds: Type, overrides: Overrides) -> bool {

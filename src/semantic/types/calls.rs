@@ -19,7 +19,10 @@ impl<'a> Types<'a> {
             // A mock prints as text does, but `{:d}` refuses one that `%d` takes.
             let may_give_number =
                 value.kinds.intersects(Type::NUMBER) || value.library_class().is_some();
-            if !value.is_unknown() && may_give_number && self.names.may_be_mocked(function) {
+            if !value.is_unknown()
+                && may_give_number
+                && self.must_fear(|| self.names.may_be_mocked(function))
+            {
                 return value.or(Type::UNKNOWN);
             }
             // `os.sep.join(parts)` is a method of a constant.
@@ -48,7 +51,7 @@ impl<'a> Types<'a> {
         } else {
             Value::UNKNOWN
         };
-        if value.is_unknown() || self.names.is_stable(callee) {
+        if value.is_unknown() || !self.may_be_replaced(callee) {
             value
         } else {
             value.or(Type::UNKNOWN)
@@ -170,7 +173,7 @@ impl<'a> Types<'a> {
         };
         library::is_text_method(name, arguments)
             && !may_be_module()
-            && self.names.index.is_member_of_a_class(name) == Answer::No
+            && !self.must_fear(|| self.names.index.is_member_of_a_class(name) != Answer::No)
     }
 
     /// The result of a library function that depends on its arguments.

@@ -19,7 +19,7 @@ impl<'a> Types<'a> {
             Some(module @ Symbol::Library(_)) => return self.member_of_module(&module, name, node),
             Some(module @ Symbol::Module(_)) => {
                 let value = self.member_of_module(&module, name, node);
-                let is_lost = !value.is_unknown() && !self.names.is_stable(object);
+                let is_lost = !value.is_unknown() && self.may_be_replaced(object);
                 return if is_lost { value.or(Type::UNKNOWN) } else { value };
             }
             _ => {}
@@ -44,7 +44,7 @@ impl<'a> Types<'a> {
             }
             (Some(Member::Assigned(value)), Some(class))
                 if self.classes.is_enum_member(class, name, value)
-                    && self.names.is_stable(object) =>
+                    && !self.may_be_replaced(object) =>
             {
                 Value { kinds: Type::UNKNOWN - Type::TUPLE, detail: Detail::Instance(class) }
             }
@@ -138,7 +138,7 @@ impl<'a> Types<'a> {
         let may_be_own = || {
             name != "__class__"
                 && !self.is_a_class(object)
-                && self.names.index.is_given_other_than_text(name) != Answer::No
+                && self.must_fear(|| self.names.index.is_given_other_than_text(name) != Answer::No)
         };
         (!may_be_proxy && !may_be_own()).then(|| kinds.into())
     }

@@ -35,7 +35,17 @@ use super::summary::Summary;
 use crate::syntax::{Kind, Node, Source};
 use definitions::Definition;
 
+/// How much an evaluator checks before it believes a definition.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rigour {
+    /// No other file patches it or overrides it, which takes a search of the project to learn.
+    Proof,
+    /// Nothing. The result proves nothing, and still shows which classes a value may come from.
+    Estimate,
+}
+
 pub struct Types<'a> {
+    rigour: Rigour,
     pub(super) scopes: Rc<Scopes<'a>>,
     pub(super) names: Rc<Names<'a>>,
     pub(super) classes: Rc<Classes<'a>>,
@@ -52,8 +62,9 @@ pub struct Types<'a> {
 }
 
 impl<'a> Types<'a> {
-    pub(super) fn new(classes: Rc<Classes<'a>>, flow: Rc<Flow<'a>>) -> Self {
+    pub(super) fn new(classes: Rc<Classes<'a>>, flow: Rc<Flow<'a>>, rigour: Rigour) -> Self {
         Self {
+            rigour,
             scopes: flow.scopes.clone(),
             names: flow.names.clone(),
             classes,
@@ -78,6 +89,15 @@ impl<'a> Types<'a> {
             let value = self.evaluate(node);
             if value.kinds.has_no_value() { Value::UNKNOWN } else { value }
         })
+    }
+
+    /// Asks something that only a proof needs to know.
+    fn must_fear(&self, is_at_risk: impl FnOnce() -> bool) -> bool {
+        self.rigour == Rigour::Proof && is_at_risk()
+    }
+
+    fn may_be_replaced(&self, node: Node<'a>) -> bool {
+        self.must_fear(|| !self.names.is_stable(node))
     }
 
     /// Whether the right operand of `%` is a tuple, or else takes over the formatting.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::definitions::Definition;
 use super::uses::Need;
-use super::{Type, Types, Value, library};
+use super::{Rigour, Type, Types, Value, library};
 use crate::semantic::graph::{Cause, Edge, Phase};
 use crate::semantic::scopes::{Home, Variable};
 use crate::syntax::{Access, Kind, Node, StatementKind};
@@ -25,7 +25,7 @@ impl<'a> Types<'a> {
     /// `value` is all that the reaching writes of `name` give.
     pub(super) fn narrowed(&self, name: Node<'a>, value: Value<'a>) -> Value<'a> {
         let kinds = value.kinds - Type::SUBCLASS - Type::SIGNS;
-        if kinds.bits().count_ones() <= 1 {
+        if kinds.bits().count_ones() <= 1 || self.rigour == Rigour::Estimate {
             return value;
         }
         let variable = self.scopes.variable(name);
