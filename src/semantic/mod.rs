@@ -135,7 +135,7 @@ impl<'a> Analysis<'a> {
             hierarchy::Hierarchy::new(index.clone(), &memos.hierarchy, dialect.format_packages);
         let classes = Rc::new(classes::Classes::new(names.clone(), Rc::new(hierarchy)));
         let flow = Rc::new(flow::Flow::new(names.clone()));
-        let types = Rc::new(types::Types::new(classes.clone(), flow.clone(), types::Rigour::Proof));
+        let types = Rc::new(types::Types::new(classes.clone(), flow.clone()));
         let effects = Rc::new(effects::Effects::new(types.clone()));
         Self {
             source,

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use super::outline::Outline;
+use super::outline::{LiteralRange, Outline};
 use super::slots::Slots;
 use super::tree::Tree;
 use super::{
@@ -32,7 +32,7 @@ pub struct Mention {
 pub struct Source {
     code: Arc<Code>,
     statements: Arc<[Statement]>,
-    strings: Arc<[Range<u32>]>,
+    literals: Arc<[LiteralRange]>,
     derived: Arc<Derived>,
     parsing: Parsing,
     first_error: OnceLock<SyntaxError>,
@@ -60,8 +60,8 @@ impl Source {
             Ok(outline) => (outline, OnceLock::new()),
             Err(error) => (Outline::default(), error.into()),
         };
-        let (statements, strings) = (outline.statements.into(), outline.strings.into());
-        Self { code, statements, strings, derived: Arc::default(), parsing, first_error }
+        let (statements, literals) = (outline.statements.into(), outline.literals.into());
+        Self { code, statements, literals, derived: Arc::default(), parsing, first_error }
             .parsed_if_asked()
     }
 
@@ -71,7 +71,7 @@ impl Source {
         let twin = Self {
             code: self.code.clone(),
             statements: self.statements.clone(),
-            strings: self.strings.clone(),
+            literals: self.literals.clone(),
             derived: self.derived.clone(),
             parsing,
             first_error: OnceLock::new(),
@@ -251,23 +251,39 @@ impl Source {
             }
     }
 
+    /// The strings and comments that end after `offset`.
+    fn literals_from(&self, offset: usize) -> &[LiteralRange] {
+        &self.literals[self.literals.partition_point(|it| it.range.end as usize <= offset)..]
+    }
+
+    fn literal_at(&self, offset: usize) -> Option<&LiteralRange> {
+        self.literals_from(offset).first().filter(|it| it.range.start as usize <= offset)
+    }
+
     /// Whether a mention could be in the text of a string, judged without parsing.
     pub fn may_be_quoted(&self, mention: Mention) -> bool {
-        let offset = mention.offset as u32;
-        let next = self.strings.partition_point(|string| string.end <= offset);
         self.parsing == Parsing::Everything
-            || self.strings.get(next).is_some_and(|string| string.contains(&offset))
+            || self.literal_at(mention.offset).is_some_and(|it| it.is_string)
+    }
+
+    /// Whether it could be code, and not just text in a string or a comment.
+    fn may_be_code(&self, mention: Mention) -> bool {
+        self.parsing == Parsing::Everything
+            || self.literal_at(mention.offset).is_none_or(|it| it.has_fields)
     }
 
     /// Whether a statement has a string literal.
     pub fn has_string(&self, id: StatementId) -> bool {
         let span = self[id].span();
-        let next = self.strings.partition_point(|string| (string.start as usize) < span.start);
-        self.strings.get(next).is_some_and(|string| (string.start as usize) < span.end)
+        let later = self.literals_from(span.start).iter();
+        later.take_while(|it| (it.range.start as usize) < span.end).any(|it| it.is_string)
     }
 
     /// The `Name` or `Label` that a mention is, if it is one.
     pub fn node_at(&self, mention: Mention, kind: Kind) -> Option<Node<'_>> {
+        if !self.may_be_code(mention) {
+            return None;
+        }
         self.parse(mention.statement)?.starting_at(mention.offset, kind)
     }
 

@@ -49,12 +49,10 @@ fn with_dot_dot(source: &Source) -> Vec<StatementId> {
 }
 
 fn with_parent_and_more(source: &Source) -> Vec<StatementId> {
-    let statements_with =
-        |word| source.mentions(word, source.all()).into_iter().map(|it| it.statement);
-    let mut statements: Vec<_> =
-        statements_with("parent").chain(statements_with("parents")).collect();
+    // This finds `parents` too.
+    let mut statements: Vec<_> = source.containing("parent").collect();
     if !statements.is_empty() {
-        statements.extend(statements_with("absolute"));
+        statements.extend(source.containing("absolute"));
     }
     repeated(statements)
 }

@@ -16,13 +16,12 @@ use super::Type;
 use super::hierarchy::Hierarchy;
 use super::library::Overrides;
 use super::resolver::Resolver;
-use super::types::{Rigour, Types, Value};
+use super::types::{Types, Value};
 use crate::syntax::{Kind, Node, Version};
 
 pub struct Formats<'a> {
     shared: &'a Shared,
     types: Rc<Types<'a>>,
-    estimates: Types<'a>,
     resolver: Rc<Resolver<'a>>,
     target: Version,
     hierarchy: Rc<Hierarchy<'a>>,
@@ -34,7 +33,6 @@ impl<'a> Formats<'a> {
     pub(super) fn new(types: Rc<Types<'a>>, target: Version, shared: &'a Shared) -> Self {
         let resolver = types.names.resolver.clone();
         Self {
-            estimates: Types::new(types.classes.clone(), types.flow.clone(), Rigour::Estimate),
             hierarchy: types.classes.hierarchy.clone(),
             types,
             resolver,
@@ -46,28 +44,28 @@ impl<'a> Formats<'a> {
     }
 
     /// Whether `format(x)` may differ from `str(x)`. `None` is a value that has no node of its own.
-    pub fn may_differ(&self, value: Option<Node<'a>>) -> bool {
-        let value_by =
-            |types: &Types<'a>| value.map_or(Value::UNKNOWN, |node| types.value_of(node));
-        if value.is_some_and(|node| {
+    pub fn may_differ(&self, node: Option<Node<'a>>) -> bool {
+        if node.is_some_and(|node| {
             matches!(node.bare().kind(), Kind::String | Kind::Int | Kind::Float)
         }) {
             return false;
         }
-        // A proof of its type may search the project, and most files see no class that needs one.
-        let found = value_by(&self.estimates).kinds.overrides();
-        let may_be_any_of = |around: Overrides| {
-            if !self.differs(Type::UNKNOWN, found | around) {
-                return false;
-            }
-            let value = value_by(&self.types);
-            self.differs(
-                value.kinds,
-                if is_of_known_class(&value) { found } else { found | around },
-            )
+        let estimate = node.map_or(Value::UNKNOWN, |node| self.types.estimate_of(node));
+        let found = estimate.kinds.overrides();
+        let differs_among = |around: Overrides| {
+            let differs = |value: &Value| {
+                self.differs(
+                    value.kinds,
+                    if is_of_known_class(value) { found } else { found | around },
+                )
+            };
+            // A proof may search the project, and most files see no class that calls for one.
+            self.differs(Type::UNKNOWN, found | around)
+                && (differs(&estimate)
+                    || node.is_some_and(|node| differs(&self.types.value_of(node))))
         };
-        (self.uses_listed_package() && may_be_any_of(Overrides::OWN_FORMAT))
-            || may_be_any_of(self.visible())
+        (self.uses_listed_package() && differs_among(Overrides::OWN_FORMAT))
+            || differs_among(self.visible())
     }
 
     fn differs(&self, kinds: Type, overrides: Overrides) -> bool {

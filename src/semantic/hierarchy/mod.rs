@@ -65,6 +65,7 @@ pub struct Hierarchy<'a> {
     /// The project's additions to the packages whose values have their own `__format__`.
     pub(super) format_packages: &'a [String],
     ancestries: Memo<Node<'a>, Rc<Ancestry<'a>>>,
+    overrides: Memo<Node<'a>, Overrides>,
 }
 
 impl<'a> Hierarchy<'a> {
@@ -74,7 +75,14 @@ impl<'a> Hierarchy<'a> {
         format_packages: &'a [String],
     ) -> Self {
         let resolver = index.resolver.clone();
-        Self { resolver, index, shared, format_packages, ancestries: Memo::default() }
+        Self {
+            resolver,
+            index,
+            shared,
+            format_packages,
+            ancestries: Memo::default(),
+            overrides: Memo::default(),
+        }
     }
 
     pub(super) fn ancestry(&self, class: Node<'a>) -> Rc<Ancestry<'a>> {

@@ -38,7 +38,7 @@ impl<'a> Hierarchy<'a> {
     pub(in crate::semantic) fn overrides_of(&self, class: Node<'a>) -> Overrides {
         let file = self.resolver.as_in_snapshot(class.source());
         let part = file.map(|file| Part::Class(file.id, class.statement()));
-        self.shared_overrides(part, || self.find_overrides(class))
+        self.overrides.get(class, || self.shared_overrides(part, || self.find_overrides(class)))
     }
 
     /// For all the classes of a file.

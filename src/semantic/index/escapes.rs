@@ -7,7 +7,7 @@
 
 use super::Index;
 use super::search::{Relation, Rows};
-use super::subjects::Subject;
+use super::subjects::{Subject, is_receiver};
 use crate::semantic::Answer;
 use crate::semantic::store::ProjectFile;
 use crate::semantic::summary::{InString, Summary, names_given_to, walk_back};
@@ -42,7 +42,9 @@ impl<'a> Index<'a> {
         let mut subjects = Vec::new();
         let aliases = walk_back(source, word, |summary| {
             let mut aliases: Vec<_> = summary.renamed_imports().collect();
-            for value in values_in(summary) {
+            for value in
+                values_in(summary).into_iter().filter(|it| !it.object().is_some_and(is_receiver))
+            {
                 aliases.extend(names_given_to(value));
                 if !is_harmless_place(value) {
                     subjects.extend(self.modules_passed_on(value));

@@ -81,13 +81,16 @@ impl<'a> Index<'a> {
 
     /// Like [`Self::modules_of`], for the object before a dot, which may be any module for all we know.
     pub(super) fn owners_of(&self, node: Node<'a>) -> Vec<Subject> {
+        if is_receiver(node) {
+            return Vec::new();
+        }
         let mut owners = self.modules_of(node);
         owners.extend(self.is_unknown_object(node.bare()).then_some(Subject::AnyObject));
         owners
     }
 
     fn is_unknown_object(&self, node: Node<'a>) -> bool {
-        if node.is(Kind::String) || matches!(node.text(), "self" | "cls") {
+        if node.is(Kind::String) {
             return false;
         }
         let meanings = self.resolver.meanings(node);
@@ -176,4 +179,11 @@ impl<'a> Index<'a> {
             [Some(function), function.object()].into_iter().flatten().filter_map(Node::last_word);
         resolved.copied().chain(spelt).any(|word| matches!(word, "patch" | "setattr" | "delattr"))
     }
+}
+
+/// The `self` or `cls` of a method is no module.
+pub(super) fn is_receiver(node: Node) -> bool {
+    let source = node.source();
+    let mut scopes = source.scopes_from(source[node.statement()].scope());
+    matches!(node.bare().text(), "self" | "cls") && scopes.any(|scope| source.is_class(Some(scope)))
 }

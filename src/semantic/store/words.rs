@@ -20,7 +20,7 @@ pub(super) struct WordIndex<Table = Arc<FilterTable>> {
 #[derive(Default)]
 struct Draft {
     index: WordIndex<FilterTable>,
-    /// The very texts that were filtered, if they were worth keeping, each with its first page.
+    /// The very texts that were filtered, if the store has them, each with its first page.
     kept: Vec<(Arc<Code>, usize)>,
 }
 
@@ -81,12 +81,13 @@ impl FileStore {
     fn add_to(&self, draft: &Mutex<Draft>, path: &Path, reading: Result<Reading, Unreadable>) {
         let file = self.file(path);
         let filter = reading.as_ref().ok().map(|reading| WordFilter::of(&reading.code));
-        let mut kept = None;
-        if reading.as_ref().map_or(true, |reading| reading.is_worth_keeping) {
-            file.content.get_or_init(|| {
-                reading.map(Content::from).inspect(|it| kept = Some(it.code.clone()))
-            });
-        }
+        let kept = match reading {
+            Ok(reading) => keep(file, reading),
+            Err(unreadable) => {
+                _ = file.content.set(Err(unreadable));
+                None
+            }
+        };
         let Draft { index, kept: all_kept } =
             &mut *draft.lock().unwrap_or_else(PoisonError::into_inner);
         index.files.push(file.id);
@@ -95,4 +96,18 @@ impl FileStore {
         index.table.push(&filter);
         index.owners.resize(index.table.page_count(), file.id);
     }
+}
+
+/// The code that the store has for a file, if that is the text of `reading`.
+fn keep(file: &ProjectFile, reading: Reading) -> Option<Arc<Code>> {
+    if let Some(content) = file.content.get() {
+        let code = &content.as_ref().ok()?.code;
+        return (code.text() == reading.code).then(|| code.clone());
+    }
+    if !reading.is_worth_keeping {
+        return None;
+    }
+    let content = Content::from(reading);
+    let code = content.code.clone();
+    file.content.set(Ok(content)).ok().map(|()| code)
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::value::Detail;
-use super::{Rigour, Type, Types, Value, library};
+use super::{Type, Types, Value, library};
 use crate::semantic::Answer;
 use crate::semantic::resolver::Imported;
 use crate::semantic::scopes::Variable;
@@ -72,7 +72,7 @@ impl<'a> Types<'a> {
 
     /// The project is searched only if there is something to lose.
     fn unless_rebound(&self, variable: &Variable<'a>, value: Value<'a>) -> Value<'a> {
-        if value.is_unknown() || value.kinds.has_no_value() || self.rigour == Rigour::Estimate {
+        if value.is_unknown() || value.kinds.has_no_value() || self.estimates.is_none() {
             return value;
         }
         // Whoever rebinds an annotated variable must keep to its annotation.

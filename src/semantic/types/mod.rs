@@ -35,17 +35,10 @@ use super::summary::Summary;
 use crate::syntax::{Kind, Node, Source};
 use definitions::Definition;
 
-/// How much an evaluator checks before it believes a definition.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Rigour {
-    /// No other file patches it or overrides it, which takes a search of the project to learn.
-    Proof,
-    /// Nothing. The result proves nothing, and still shows which classes a value may come from.
-    Estimate,
-}
-
 pub struct Types<'a> {
-    rigour: Rigour,
+    /// An evaluator that takes no patch or override from another file into account, and so never
+    /// searches the project. What it does not know cannot be proved. `None` in that evaluator itself.
+    estimates: Option<Box<Self>>,
     pub(super) scopes: Rc<Scopes<'a>>,
     pub(super) names: Rc<Names<'a>>,
     pub(super) classes: Rc<Classes<'a>>,
@@ -62,9 +55,14 @@ pub struct Types<'a> {
 }
 
 impl<'a> Types<'a> {
-    pub(super) fn new(classes: Rc<Classes<'a>>, flow: Rc<Flow<'a>>, rigour: Rigour) -> Self {
+    pub(super) fn new(classes: Rc<Classes<'a>>, flow: Rc<Flow<'a>>) -> Self {
+        let estimates = Some(Box::new(Self::estimating(classes.clone(), flow.clone())));
+        Self { estimates, ..Self::estimating(classes, flow) }
+    }
+
+    fn estimating(classes: Rc<Classes<'a>>, flow: Rc<Flow<'a>>) -> Self {
         Self {
-            rigour,
+            estimates: None,
             scopes: flow.scopes.clone(),
             names: flow.names.clone(),
             classes,
@@ -86,14 +84,24 @@ impl<'a> Types<'a> {
     /// For the other parts of the analysis. The evaluator itself never asks this.
     pub(super) fn value_of(&self, node: Node<'a>) -> Value<'a> {
         self.answers.get(node, || {
+            if let Some(estimate) = self.estimates.as_ref().map(|it| it.value_of(node))
+                && estimate.is_unknown()
+            {
+                return estimate;
+            }
             let value = self.evaluate(node);
             if value.kinds.has_no_value() { Value::UNKNOWN } else { value }
         })
     }
 
+    /// The least that `node` may be. It proves nothing, and shows which classes the value comes from.
+    pub(super) fn estimate_of(&self, node: Node<'a>) -> Value<'a> {
+        self.estimates.as_deref().unwrap_or(self).value_of(node)
+    }
+
     /// Asks something that only a proof needs to know.
     fn must_fear(&self, is_at_risk: impl FnOnce() -> bool) -> bool {
-        self.rigour == Rigour::Proof && is_at_risk()
+        self.estimates.is_some() && is_at_risk()
     }
 
     fn may_be_replaced(&self, node: Node<'a>) -> bool {
@@ -102,6 +110,10 @@ impl<'a> Types<'a> {
 
     /// Whether the right operand of `%` is a tuple, or else takes over the formatting.
     pub fn is_tuple_operand(&self, operand: Node<'a>) -> Answer {
+        let estimate = self.estimate_of(operand).kinds;
+        if estimate.answer(Type::TUPLE) == Answer::Unknown {
+            return Answer::Unknown;
+        }
         let kinds = self.of(operand);
         match kinds.answer(Type::TUPLE) {
             Answer::No if self.may_reflect_remainder(operand, kinds) => Answer::Unknown,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::definitions::Definition;
 use super::uses::Need;
-use super::{Rigour, Type, Types, Value, library};
+use super::{Type, Types, Value, library};
 use crate::semantic::graph::{Cause, Edge, Phase};
 use crate::semantic::scopes::{Home, Variable};
 use crate::syntax::{Access, Kind, Node, StatementKind};
@@ -25,7 +25,7 @@ impl<'a> Types<'a> {
     /// `value` is all that the reaching writes of `name` give.
     pub(super) fn narrowed(&self, name: Node<'a>, value: Value<'a>) -> Value<'a> {
         let kinds = value.kinds - Type::SUBCLASS - Type::SIGNS;
-        if kinds.bits().count_ones() <= 1 || self.rigour == Rigour::Estimate {
+        if kinds.bits().count_ones() <= 1 {
             return value;
         }
         let variable = self.scopes.variable(name);
@@ -287,8 +287,12 @@ impl<'a> Narrower<'_, 'a> {
         let may_get_through = match need {
             _ if !self.wants_uses => true,
             Need::NothingHelps => false,
-            Need::Method(name) => hierarchy.may_be_tuple_attribute(name, true),
-            Need::Attribute(name) => hierarchy.may_be_tuple_attribute(name, false),
+            Need::Method(name) => {
+                self.types.must_fear(|| hierarchy.may_be_tuple_attribute(name, true))
+            }
+            Need::Attribute(name) => {
+                self.types.must_fear(|| hierarchy.may_be_tuple_attribute(name, false))
+            }
         };
         if may_get_through { ANYTHING } else { NO_TUPLE }
     }

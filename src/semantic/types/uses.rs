@@ -89,7 +89,7 @@ impl<'a> Types<'a> {
         let reads = self.scopes.occurrences_in(&parameter, first..first + 1);
         let needed =
             reads.iter().filter(is_sure_to_run).find_map(|&read| self.needed_directly(read))?;
-        self.names.is_stable(callee).then_some(needed)
+        (!self.may_be_replaced(callee)).then_some(needed)
     }
 }
 

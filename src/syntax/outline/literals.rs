@@ -1,7 +1,7 @@
 //! Step 2: hides strings, comments and line continuations, and notes what calls for a flag.
 
 use super::masks::{Masks, WIDTH};
-use super::{Flags, Survey, after_continuation, is_padding};
+use super::{Flags, LiteralRange, Survey, after_continuation, is_padding};
 use crate::syntax::lexer::word_end;
 use crate::syntax::{SyntaxError, strings};
 
@@ -63,14 +63,19 @@ impl Reader<'_, '_> {
     }
 
     fn string(&mut self, quote: usize) -> Result<usize, SyntaxError> {
-        let end = if strings::has_fields(self.bytes, quote) {
+        let has_fields = strings::has_fields(self.bytes, quote);
+        let end = if has_fields {
             self.string_with_fields(quote)?
         } else {
             let end = plain_string_end(&self.survey.masks, self.bytes, quote);
             end.ok_or_else(|| strings::unclosed(quote))?
         };
         self.survey.masks.hide(quote, end);
-        self.survey.strings.push(quote as u32..end as u32);
+        self.survey.literals.push(LiteralRange {
+            range: quote as u32..end as u32,
+            is_string: true,
+            has_fields,
+        });
         self.last_string = Some(AfterString { offset: end, has_parenthesis: false });
         Ok(end)
     }
@@ -98,6 +103,11 @@ impl Reader<'_, '_> {
         let end = self.survey.masks.next(hash, |block| block.newlines);
         // The `#` stays in view, as the end of its statement.
         self.survey.masks.hide(hash + 1, end);
+        self.survey.literals.push(LiteralRange {
+            range: hash as u32..end as u32,
+            is_string: false,
+            has_fields: false,
+        });
         self.last_string =
             self.after_string(hash).map(|after| AfterString { offset: end, ..after });
         end

@@ -34,15 +34,22 @@ pub(super) use masks::{pack, set_bits};
 #[derive(Default)]
 pub(super) struct Outline {
     pub statements: Vec<Statement>,
-    /// The string literals, in order. One in a field is part of the f-string around it.
-    pub strings: Vec<Range<u32>>,
+    /// In order. A string in a field is part of the f-string around it.
+    pub literals: Vec<LiteralRange>,
+}
+
+/// Where a string or a comment stands.
+pub(super) struct LiteralRange {
+    pub range: Range<u32>,
+    pub is_string: bool,
+    pub has_fields: bool,
 }
 
 /// What the steps before the last one have learnt about a text.
 struct Survey<'a> {
     text: &'a str,
     masks: Masks,
-    strings: Vec<Range<u32>>,
+    literals: Vec<LiteralRange>,
     /// Offsets whose statements need a flag.
     flags: Vec<(usize, Flags)>,
     /// The first fault, and the offset at which a reader would notice it. It is reported when the
@@ -62,14 +69,14 @@ impl Survey<'_> {
 pub(super) fn scan(text: &str) -> Result<Outline, SyntaxError> {
     refuse_stray_controls(text.as_bytes())?;
     let masks = Masks::of(text.as_bytes());
-    let mut survey = Survey { text, masks, strings: Vec::new(), flags: Vec::new(), fault: None };
+    let mut survey = Survey { text, masks, literals: Vec::new(), flags: Vec::new(), fault: None };
     literals::hide(&mut survey);
     brackets::hide(&mut survey);
     let mut statements = statements::read(&survey)?;
     for (offset, flags) in survey.flags {
         add_flags(&mut statements, offset, flags);
     }
-    Ok(Outline { statements, strings: survey.strings })
+    Ok(Outline { statements, literals: survey.literals })
 }
 
 fn add_flags(statements: &mut [Statement], offset: usize, flags: Flags) {
