@@ -10,9 +10,7 @@ use std::rc::Rc;
 
 use super::resolver::Resolver;
 use super::summary::{names_given_to, walk_back};
-use crate::syntax::{
-    Kind, Literal, Node, ParameterKind, Source, StatementId, StatementKind, Version,
-};
+use crate::syntax::{Kind, Node, ParameterKind, Source, StatementId, StatementKind, Version};
 
 const VERSION_WORDS: [&str; 4] =
     ["version_info", "hexversion", "python_version", "python_version_tuple"];
@@ -69,13 +67,15 @@ impl<'a> VersionGuard<'a> {
     fn stops_program(&self, header: StatementId) -> bool {
         let source = self.resolver.source;
         let is_exit = |node: Node<'a>| {
-            let words = self.resolver.last_words(node);
+            let words = self
+                .resolver
+                .last_words(node.bare().as_call().map_or(node, |(function, _)| function));
             words.iter().any(|word| matches!(*word, "exit" | "_exit" | "quit" | "SystemExit"))
         };
         source.body(header).into_iter().any(|id| match source[id].kind {
             StatementKind::Raise if source[id].scope().is_none() => true,
             StatementKind::Raise | StatementKind::Simple => {
-                source.parse(id).is_some_and(|root| root.subtree().any(is_exit))
+                source.parse(id).is_some_and(|root| root.expression().is_some_and(is_exit))
             }
             _ => false,
         })
@@ -92,17 +92,10 @@ fn is_true_of_newer(test: Node) -> bool {
 
 /// As far as our fixes are concerned, which write f-strings and `/`.
 fn newest_syntax_in(source: &Source) -> Version {
-    let needed_by = |node: Node| match node.kind() {
-        Kind::Walrus => 8,
-        Kind::Parameter if node.parameter_kind() == ParameterKind::Slash => 8,
-        Kind::String
-            if node.string_tokens().iter().any(|it| Literal::new(it.text).has_fields()) =>
-        {
-            6
-        }
-        Kind::AnnotatedAssign => 6,
-        _ => 0,
-    };
-    let nodes = source.all().filter_map(|id| source.parse(id)).flat_map(Node::subtree);
-    Version(nodes.map(needed_by).max().unwrap_or(0))
+    let signatures = source.containing("/").filter(|&id| source[id].kind == StatementKind::Def);
+    let mut parameters = source.candidates(signatures).flat_map(Node::parameters);
+    if parameters.any(|parameter| parameter.parameter_kind() == ParameterKind::Slash) {
+        return Version(8);
+    }
+    Version(if source.has_f_string() { 6 } else { 0 })
 }

@@ -272,6 +272,10 @@ impl Source {
             || self.literal_at(mention.offset).is_none_or(|it| it.has_fields)
     }
 
+    pub fn has_f_string(&self) -> bool {
+        self.literals.iter().any(|literal| literal.has_fields)
+    }
+
     /// Whether a statement has a string literal.
     pub fn has_string(&self, id: StatementId) -> bool {
         let span = self[id].span();

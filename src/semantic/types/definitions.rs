@@ -72,18 +72,20 @@ impl<'a> Types<'a> {
 
     /// The project is searched only if there is something to lose.
     fn unless_rebound(&self, variable: &Variable<'a>, value: Value<'a>) -> Value<'a> {
-        if value.is_unknown() || value.kinds.has_no_value() || self.estimates.is_none() {
+        if value.is_unknown() || value.kinds.has_no_value() {
+            return value;
+        }
+        let is_rebound = || self.names.index.is_rebound_elsewhere(variable) != Answer::No;
+        // Only a global takes a search.
+        let may_differ =
+            if variable.is_global() { self.must_fear(is_rebound) } else { is_rebound() };
+        if !may_differ {
             return value;
         }
         // Whoever rebinds an annotated variable must keep to its annotation.
-        let is_annotated = || {
-            let writes = self.scopes.writes(variable);
-            matches!(writes, [only] if only.root().is(Kind::AnnotatedAssign))
-        };
-        match self.names.index.is_rebound_elsewhere(variable) {
-            Answer::No => value,
-            _ if is_annotated() => {
-                value.join(&self.annotation_of(self.scopes.writes(variable)[0].root()))
+        match self.scopes.writes(variable) {
+            [only] if only.root().is(Kind::AnnotatedAssign) => {
+                value.join(&self.annotation_of(only.root()))
             }
             _ => value.or(Type::UNKNOWN),
         }

@@ -39,6 +39,8 @@ pub struct Types<'a> {
     /// An evaluator that takes no patch or override from another file into account, and so never
     /// searches the project. What it does not know cannot be proved. `None` in that evaluator itself.
     estimates: Option<Box<Self>>,
+    /// In that evaluator: it has passed over some check, so its values are no proofs.
+    has_trusted: Cell<bool>,
     pub(super) scopes: Rc<Scopes<'a>>,
     pub(super) names: Rc<Names<'a>>,
     pub(super) classes: Rc<Classes<'a>>,
@@ -63,6 +65,7 @@ impl<'a> Types<'a> {
     fn estimating(classes: Rc<Classes<'a>>, flow: Rc<Flow<'a>>) -> Self {
         Self {
             estimates: None,
+            has_trusted: Cell::new(false),
             scopes: flow.scopes.clone(),
             names: flow.names.clone(),
             classes,
@@ -84,10 +87,11 @@ impl<'a> Types<'a> {
     /// For the other parts of the analysis. The evaluator itself never asks this.
     pub(super) fn value_of(&self, node: Node<'a>) -> Value<'a> {
         self.answers.get(node, || {
-            if let Some(estimate) = self.estimates.as_ref().map(|it| it.value_of(node))
-                && estimate.is_unknown()
-            {
-                return estimate;
+            if let Some(estimates) = &self.estimates {
+                let estimate = estimates.value_of(node);
+                if estimate.is_unknown() || !estimates.has_trusted.get() {
+                    return estimate;
+                }
             }
             let value = self.evaluate(node);
             if value.kinds.has_no_value() { Value::UNKNOWN } else { value }
@@ -101,6 +105,7 @@ impl<'a> Types<'a> {
 
     /// Asks something that only a proof needs to know.
     fn must_fear(&self, is_at_risk: impl FnOnce() -> bool) -> bool {
+        self.has_trusted.set(true);
         self.estimates.is_some() && is_at_risk()
     }
 
