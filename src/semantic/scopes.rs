@@ -63,7 +63,11 @@ impl Variable<'_> {
     }
 
     fn mentions(&self, scope: Scope) -> &[Mention] {
-        self.mentions.get_or_init(|| mentions_of(self.source, &self.name, scope))
+        self.mentions.get_or_init(|| {
+            let source = self.source;
+            let statements = scope.map_or(source.all(), |id| source.statements_of(id));
+            mentions_of(&self.name, |word| source.mentions(word, statements.clone()))
+        })
     }
 
     /// Names this variable in a table. Each variable is made once, and never moves.
@@ -167,11 +171,14 @@ impl<'a> Scopes<'a> {
     /// Every node that binds or deletes the variable, in order, those in nested scopes included.
     pub fn writes<'v>(&self, variable: &'v Variable<'a>) -> &'v [Node<'a>] {
         variable.writes.get_or_init(|| {
+            let source = variable.source;
             let mut names = match variable.home {
                 Home::Expression(inner) => names_in(inner, variable),
-                Home::Scope(scope) => {
-                    names_at(variable.source, possible_writes(variable, scope)).collect()
+                Home::Scope(None) => {
+                    let find = |word: &str| source.global_bindings(word);
+                    names_at(source, &mentions_of(&variable.name, find)).collect()
                 }
+                Home::Scope(scope) => names_at(source, possible_writes(variable, scope)).collect(),
             };
             names.retain(|&name| name.access().writes() && *self.variable(name) == *variable);
             names
@@ -296,26 +303,24 @@ fn declaration(variable: &Variable, scope: StatementId) -> Declaration {
     Declaration::Outer
 }
 
-/// The words in a scope and its header that may mangle to `name`.
-fn mentions_of(source: &Source, name: &str, scope: Scope) -> Vec<Mention> {
-    let statements = scope.map_or(source.all(), |id| source.statements_of(id));
-    let mut mentions = source.mentions(name, statements.clone());
+/// What `find` gives for each word that may mangle to `name`.
+fn mentions_of(name: &str, find: impl Fn(&str) -> Vec<Mention>) -> Vec<Mention> {
+    let mut mentions = find(name);
     if name.starts_with('_') && !name.ends_with("__") {
         // `_C__x` may be written `__x`.
         for at in (2..name.len()).filter(|&at| name.as_bytes()[at..].starts_with(b"__")) {
-            mentions.extend(source.mentions(&name[at..], statements.clone()));
+            mentions.extend(find(&name[at..]));
         }
         mentions.sort_by_key(|mention| mention.offset);
     }
     mentions
 }
 
-/// Nested scopes can write a variable only through `global` or `nonlocal`.
+/// Nested scopes can write a variable only through `nonlocal`.
 fn possible_writes<'v>(variable: &'v Variable, scope: Scope) -> impl Iterator<Item = &'v Mention> {
     let (source, mentions) = (variable.source, variable.mentions(scope));
-    let is_shared = mentions.iter().any(|mention| {
-        matches!(source[mention.statement].kind, StatementKind::Global | StatementKind::Nonlocal)
-    });
+    let is_shared =
+        mentions.iter().any(|mention| source[mention.statement].kind == StatementKind::Nonlocal);
     mentions.iter().filter(move |&&mention| {
         let may_be_ours = is_shared || source[mention.statement].scope() == scope;
         Some(mention.statement) == scope || (may_be_ours && source.may_bind(mention))

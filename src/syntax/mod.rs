@@ -7,6 +7,7 @@ mod cpython_tests;
 mod definitions;
 mod expression;
 mod filling;
+mod globals;
 mod grammar;
 mod hand_layout;
 mod keywords;

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::globals::Globals;
 use super::outline::{LiteralRange, Outline};
 use super::slots::Slots;
 use super::tree::Tree;
@@ -44,6 +45,7 @@ struct Derived {
     trees: OnceLock<Slots<Box<Result<Tree, SyntaxError>>>>,
     has_only_ascii_code: OnceLock<bool>,
     imports: OnceLock<Vec<StatementId>>,
+    globals: OnceLock<Globals>,
     lines: OnceLock<Lines>,
     hand_layout: OnceLock<Vec<Span>>,
 }
@@ -239,16 +241,30 @@ impl Source {
 
     /// Whether a mention could be a target other than a parameter, judged without parsing.
     pub fn may_bind(&self, mention: Mention) -> bool {
-        use StatementKind::*;
-        let statement = &self[mention.statement];
         self.parsing == Parsing::Everything
-            || statement.flags.contains(Flags::WALRUS)
-            || match statement.kind {
-                Simple => mention.offset < statement.targets_end(),
-                Def | Class => !self.text()[statement.span().start..mention.offset].contains('('),
-                If | Elif | While | Match | Decorator | Return | Raise | Assert => false,
-                _ => true,
-            }
+            || mention.offset < self.binding_part(mention.statement).end
+    }
+
+    /// The start of a statement, as far as it may have targets other than parameters.
+    pub(super) fn binding_part(&self, id: StatementId) -> Span {
+        use StatementKind::*;
+        let (statement, span) = (&self[id], self[id].span());
+        let end = match statement.kind {
+            _ if statement.flags.contains(Flags::WALRUS) => span.end,
+            Simple => statement.targets_end(),
+            Def | Class => self.text()[span].find('(').map_or(span.end, |at| span.start + at),
+            If | Elif | While | Match | Decorator | Return | Raise | Assert => span.start,
+            _ => span.end,
+        };
+        Span::new(span.start, end)
+    }
+
+    /// The mentions of `word` that may bind a global, in order.
+    pub fn global_bindings(&self, word: &str) -> Vec<Mention> {
+        if self.parsing == Parsing::Everything {
+            return self.mentions(word, self.all());
+        }
+        self.derived.globals.get_or_init(|| Globals::of(self)).mentions(self, word)
     }
 
     /// The strings and comments that end after `offset`.
