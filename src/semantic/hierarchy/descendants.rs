@@ -1,6 +1,7 @@
 //! The classes of the project that may derive from a class of the library.
 
 use super::Hierarchy;
+use crate::semantic::scopes::Scope;
 use crate::semantic::summary::{names_given_to, walk_back};
 use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
 
@@ -40,7 +41,7 @@ impl<'a> Hierarchy<'a> {
                     found.classes.push(class);
                     names.extend(class.bound_name());
                 }
-                for value in summary.assigned_uses_where(|id| may_lead_to_class(source, id)) {
+                for value in summary.uses_in(|id| may_lead_to_class(source, id)) {
                     names.extend(names_given_to(value));
                     found.additions.extend(type_call_with_base(value));
                     // Pair = Tuple[int, int]
@@ -71,18 +72,15 @@ fn type_call_with_base(base: Node) -> Option<Node> {
     (call.child(0)?.last_word() == Some("type")).then_some(call)
 }
 
-/// What a function assigns can only be a base if the function makes a class, or sets a global.
-fn may_lead_to_class(source: &Source, assignment: StatementId) -> bool {
-    let Some(function) =
-        source[assignment].scope().filter(|&id| source[id].kind == StatementKind::Def)
-    else {
-        return true;
-    };
-    let mut body = source.inside(Some(function));
-    body.any(|id| {
-        matches!(
-            source[id].kind,
-            StatementKind::Class | StatementKind::Global | StatementKind::Nonlocal
-        )
-    }) || !source.mentions("type", assignment..assignment + 1).is_empty()
+/// Whether a statement may name a base for a class, or make one by calling `type`.
+fn may_lead_to_class(source: &Source, id: StatementId) -> bool {
+    let is_alias = source[id].may_make_alias() && may_reach_class(source, source[id].scope());
+    is_alias || !source.mentions("type", id..id + 1).is_empty()
+}
+
+/// A function's variable can only be a base if the function makes a class, or sets a global.
+fn may_reach_class(source: &Source, scope: Scope) -> bool {
+    use StatementKind::{Class, Def, Global, Nonlocal};
+    scope.is_none_or(|id| source[id].kind != Def)
+        || source.inside(scope).any(|id| matches!(source[id].kind, Class | Global | Nonlocal))
 }

@@ -13,9 +13,7 @@ pub(super) use aliases::{names_given_to, statements_naming, uses_of, walk_back};
 pub(super) use exports::Exports;
 pub(super) use strings::{InString, Qualifier};
 
-use crate::syntax::{
-    Access, Flags, Kind, Mention, Node, Parsing, Source, StatementId, StatementKind,
-};
+use crate::syntax::{Access, Kind, Mention, Node, Parsing, Source, StatementId, StatementKind};
 
 pub(super) struct Summary<'a> {
     pub source: &'a Source,
@@ -59,31 +57,25 @@ impl<'a> Summary<'a> {
 
     /// The `word` of `print(word)`, and the `a.word` of `a.word.b = 1`.
     pub fn uses(&self) -> impl Iterator<Item = Node<'a>> {
-        let nodes = self.expressions_in(|id| !self.source[id].kind.is_import());
-        nodes.filter(|node| node.access().reads())
+        self.uses_in(|id| !self.source[id].kind.is_import())
     }
 
-    /// The uses in statements that may pass a keyword, and perhaps others.
+    /// The uses in statements of a kind, and perhaps others.
+    pub fn uses_in(
+        &self,
+        is_of_kind: impl Fn(StatementId) -> bool,
+    ) -> impl Iterator<Item = Node<'a>> {
+        self.expressions_in(is_of_kind).filter(|node| node.access().reads())
+    }
+
+    /// The uses in statements that may pass a keyword.
     pub fn uses_beside_keywords(&self) -> impl Iterator<Item = Node<'a>> {
-        self.expressions_in(|id| self.may_hold_keyword(id)).filter(|node| node.access().reads())
+        self.uses_in(|id| self.may_hold_keyword(id))
     }
 
     /// The uses in assignments, which may give another name to what the word stands for.
     pub fn assigned_uses(&self) -> impl Iterator<Item = Node<'a>> {
-        self.assigned_uses_where(|_| true)
-    }
-
-    pub fn assigned_uses_where(
-        &self,
-        is_wanted: impl Fn(StatementId) -> bool + Copy,
-    ) -> impl Iterator<Item = Node<'a>> {
-        let source = self.source;
-        let assigns = move |id: StatementId| {
-            (source[id].is_assignment() || source[id].flags.contains(Flags::WALRUS))
-                && is_wanted(id)
-        };
-        self.expressions_in(assigns)
-            .filter(move |node| node.access().reads() && assigns(node.statement()))
+        self.uses_in(|id| self.source[id].may_make_alias())
     }
 
     /// The `word.name` of `word.name = value`.
@@ -125,9 +117,8 @@ impl<'a> Summary<'a> {
 
     /// The headers of the classes that name the word among their bases.
     pub fn subclasses(&self) -> impl Iterator<Item = Node<'a>> {
-        self.expressions_in(|id| self.source[id].kind == StatementKind::Class)
-            .filter(|node| node.access().reads() && node.root().is(Kind::Class))
-            .map(Node::root)
+        let uses = self.uses_in(|id| self.source[id].kind == StatementKind::Class);
+        uses.map(Node::root).filter(|root| root.is(Kind::Class))
     }
 
     /// The calls and class headers that are passed `word=...`.

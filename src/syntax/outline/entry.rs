@@ -129,6 +129,11 @@ impl Statement {
         self.kind == StatementKind::Simple && self.targets_end > self.start
     }
 
+    /// Whether it may give another name to something that it names.
+    pub fn may_make_alias(&self) -> bool {
+        self.is_assignment() || self.flags.contains(Flags::WALRUS)
+    }
+
     /// The header whose block holds this.
     pub fn parent(&self) -> Option<StatementId> {
         self.parent.get()
