@@ -43,8 +43,4 @@ impl<K: Eq + Hash, V: Clone> SharedMemo<K, V> {
         let mut table = self.0.write().unwrap_or_else(PoisonError::into_inner);
         table.entry(key).or_insert(value).clone()
     }
-
-    pub fn forget(&mut self, key: &K) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).remove(key);
-    }
 }

@@ -124,9 +124,9 @@ pub struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub fn new(source: &'a Source, location: Location<'a>, dialect: Dialect<'a>) -> Self {
         let scopes = Rc::new(scopes::Scopes::default());
-        let Project { store, exports, memos } = location.project;
+        let Project { store, memos } = location.project;
         let resolver =
-            resolver::Resolver::new(source, location.path, store, exports, scopes.clone());
+            resolver::Resolver::new(source, location.path, store, &memos.resolver, scopes.clone());
         let resolver = Rc::new(resolver);
         let reflection = Rc::new(reflection::Reflection::new(resolver.clone(), &memos.reflection));
         let index = Rc::new(index::Index::new(reflection.clone(), &memos.index));

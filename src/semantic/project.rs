@@ -8,14 +8,13 @@ use crate::syntax::Parsing;
 
 pub struct Project {
     pub store: FileStore,
-    /// Each of these rests on the text of one file.
-    pub(super) exports: resolver::ExportsByFile,
     pub(super) memos: Memos,
 }
 
 /// Any of these may rest on any file.
 #[derive(Default)]
 pub(super) struct Memos {
+    pub resolver: resolver::Shared,
     pub reflection: reflection::Shared,
     pub index: index::Shared,
     pub hierarchy: hierarchy::Shared,
@@ -24,8 +23,7 @@ pub(super) struct Memos {
 
 impl Project {
     pub fn new(files: Box<dyn Files>, parsing: Parsing) -> Self {
-        let (exports, memos) = Default::default();
-        Self { store: FileStore::new(files, parsing), exports, memos }
+        Self { store: FileStore::new(files, parsing), memos: Memos::default() }
     }
 
     /// The paths of `files` are relative.
@@ -38,7 +36,6 @@ impl Project {
     pub fn replace(&mut self, path: &Path, code: String) {
         let id = self.store.locate(path).id;
         self.store.replace(id, code);
-        self.exports.forget(&id);
         self.memos = Memos::default();
     }
 }

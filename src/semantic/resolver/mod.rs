@@ -14,7 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(super) use imports::Imported;
-pub(super) use stars::ExportsByFile;
+pub(super) use stars::Shared;
 
 use super::QualifiedName;
 use super::library::is_builtin;
@@ -55,7 +55,7 @@ pub struct Resolver<'a> {
     pub source: &'a Source,
     pub scopes: Rc<Scopes<'a>>,
     pub store: &'a FileStore,
-    shared_exports: &'a ExportsByFile,
+    shared: &'a Shared,
     /// The path of the text under analysis, and its file.
     path: &'a Path,
     own: OnceCell<&'a ProjectFile>,
@@ -78,14 +78,14 @@ impl<'a> Resolver<'a> {
         source: &'a Source,
         path: &'a Path,
         store: &'a FileStore,
-        shared_exports: &'a ExportsByFile,
+        shared: &'a Shared,
         scopes: Rc<Scopes<'a>>,
     ) -> Self {
         Self {
             source,
             scopes,
             store,
-            shared_exports,
+            shared,
             path,
             own: OnceCell::new(),
             files: RefCell::default(),

@@ -21,13 +21,18 @@ pub(in crate::semantic) struct Provider<'a> {
     pub variable: Option<Rc<Variable<'a>>>,
 }
 
-pub(in crate::semantic) type ExportsByFile = SharedMemo<FileId, Arc<Exports>>;
+#[derive(Default)]
+pub(in crate::semantic) struct Shared {
+    exports: SharedMemo<FileId, Arc<Exports>>,
+    /// Whether a star import of a file may bind a name.
+    star_names: SharedMemo<(FileId, String), bool>,
+}
 
 impl<'a> Resolver<'a> {
     pub(in crate::semantic) fn exports(&self, source: &'a Source) -> Arc<Exports> {
         let find = || Arc::new(Exports::of(source));
         self.exports.get(source, || match self.as_in_snapshot(source) {
-            Some(file) => self.shared_exports.get(file.id, find),
+            Some(file) => self.shared.exports.get(file.id, find),
             None => find(),
         })
     }
@@ -89,7 +94,9 @@ impl<'a> Resolver<'a> {
             return Some(Provider { statement, variable: None });
         }
         let variable = Some(self.scopes.member(source, None, name));
-        self.may_export(source, name).then_some(Provider { statement, variable })
+        let key = (self.file_of(source).id, name.to_owned());
+        let is_exported = self.shared.star_names.get(key, || self.may_export(source, name));
+        is_exported.then_some(Provider { statement, variable })
     }
 
     /// The project's module behind a star import.
