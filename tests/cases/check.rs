@@ -4,8 +4,8 @@ use libtest_mimic::Failed;
 
 use crate::case::{Case, Expectation, Files, PROGRAM, Suite};
 use crate::scratch::{Fixed, Scratch, ways_to_start};
-use crate::support::python;
-use crate::{inspect, is_set, snapshot};
+use crate::support::{is_set, python};
+use crate::{inspect, snapshot};
 
 /// What pathfix makes of a case.
 pub struct Outcome {

@@ -14,11 +14,6 @@ use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Trial};
 
-/// Whether an environment variable such as `PATHFIX_BLESS` is turned on.
-fn is_set(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
-}
-
 fn main() -> ExitCode {
     let suites: Vec<_> = case::read_suites().into_iter().map(Arc::new).collect();
     let mut trials = Vec::new();

@@ -9,7 +9,7 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::case::{Case, Expectation, Files, PROGRAM, Suite, file_stems, testdata};
 use crate::check::Outcome;
-use crate::is_set;
+use crate::support::is_set;
 
 const BLESS: &str = "PATHFIX_BLESS";
 

@@ -184,11 +184,16 @@ fn pythons() -> &'static [(u32, PathBuf)] {
     })
 }
 
-/// The oldest CPython that can run code for 3.`minor`. Having none at all fails the test.
+/// The oldest CPython that can run code for 3.`minor`. Having none at all fails the test, and so
+/// does lacking that very version where `CI` is set.
 pub fn python(minor: u32) -> Option<&'static Path> {
     assert!(
         pythons().iter().any(|(found, _)| *found >= 9),
         "PYTHON IS MISSING: these tests run programs before and after fixing, and need CPython 3.9 or later on PATH"
+    );
+    assert!(
+        !is_set("CI") || pythons().iter().any(|(found, _)| *found == minor),
+        "PYTHON IS MISSING: in CI, this test needs python3.{minor} on PATH or under pyenv"
     );
     let found = pythons().iter().find(|(found, _)| *found >= minor).map(|(_, path)| path.as_path());
     if found.is_none() {
@@ -199,6 +204,11 @@ pub fn python(minor: u32) -> Option<&'static Path> {
         );
     }
     found
+}
+
+/// Whether an environment variable such as `PATHFIX_BLESS` is turned on.
+pub fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
 }
 
 pub fn repository_file(name: &str) -> String {
