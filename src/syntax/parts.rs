@@ -54,9 +54,9 @@ impl<'a> Node<'a> {
         self.child_if(0, &[Kind::Statement, Kind::IfClause])
     }
 
-    /// What is before the dot of an attribute, or the bracket of a subscript.
+    /// What is before the dot of an attribute, or the bracket of a subscript, without parentheses.
     pub fn object(self) -> Option<Self> {
-        self.child_if(0, &[Kind::Attribute, Kind::Subscript])
+        self.child_if(0, &[Kind::Attribute, Kind::Subscript]).map(Node::bare)
     }
 
     /// The words of `a` or `a.b.c`.

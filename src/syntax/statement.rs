@@ -101,6 +101,17 @@ fn bracketed<'a>(tokens: Tokens<'a>, open: &str) -> Option<(Tokens<'a>, Tokens<'
     Some((&tokens[1..close], &tokens[close + 1..]))
 }
 
+/// `(a) = 1` is `a = 1`, so that a name's parent is what binds it. `(a, b)` stays as it is.
+fn without_parentheses<'a>(mut target: Tokens<'a>) -> Tokens<'a> {
+    while let Some((inside @ [first, ..], [])) = bracketed(target, "(")
+        && first.text != "*"
+        && find(inside, ",").is_none()
+    {
+        target = inside;
+    }
+    target
+}
+
 /// Drops the star of `except* A`, `*args` or `**options`.
 fn without_stars<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
     match tokens {
@@ -215,7 +226,7 @@ impl Parser<'_> {
         let mut targets = split(tokens, "=");
         let value = targets.pop().unwrap_or_default();
         for target in targets {
-            self.target(target, Access::Write)?;
+            self.target(without_parentheses(target), Access::Write)?;
         }
         self.value(value)
     }

@@ -91,7 +91,7 @@ impl<'a> Dotted<'a> {
 
     pub fn of_node(node: Node<'a>) -> Option<Self> {
         let words = node.dotted_words()?;
-        let prefixes = std::iter::successors(Some(node), |outer| Some(outer.object()?.bare()));
+        let prefixes = std::iter::successors(Some(node), |outer| outer.object());
         let mut spans: Vec<_> = prefixes.map(Node::span).collect();
         spans.reverse();
         Some(Self { words, spans, place: node })

@@ -45,9 +45,8 @@ impl<'a> Hierarchy<'a> {
                     names.extend(names_given_to(value));
                     found.additions.extend(type_call_with_base(value));
                     // Pair = Tuple[int, int]
-                    let is_generic = |user: &Node| {
-                        user.is(Kind::Subscript) && user.object().map(Node::bare) == Some(value)
-                    };
+                    let is_generic =
+                        |user: &Node| user.is(Kind::Subscript) && user.object() == Some(value);
                     names.extend(
                         value.user().filter(is_generic).into_iter().flat_map(names_given_to),
                     );

@@ -6,7 +6,7 @@ use crate::semantic::library::is_builtin;
 use crate::semantic::store::Found;
 use crate::semantic::summary::{Summary, walk_back};
 use crate::semantic::symbol::{Meanings, Symbol};
-use crate::syntax::{Kind, Node, Source};
+use crate::syntax::{Kind, Node, Source, is_word_char};
 
 /// The last words of the functions and mappings that may give a module.
 const IMPORTERS: [&str; 6] =
@@ -216,6 +216,5 @@ fn name_among<'a>(arguments: &[Node<'a>]) -> Option<Node<'a>> {
 }
 
 fn leading_dots(dotted: &str) -> usize {
-    let start = dotted.chars().take_while(|&c| c == '.' || c.is_whitespace());
-    start.filter(|&c| c == '.').count()
+    dotted.chars().take_while(|&c| !is_word_char(c)).filter(|&c| c == '.').count()
 }
