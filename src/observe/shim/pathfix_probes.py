@@ -158,7 +158,7 @@ def is_unpatched(value: object) -> Answer:
 
 
 def is_real(dotted: str) -> bool:
-    """Whether a name such as `os.name` or `pathlib.Path.mkdir` still has the library's own value."""
+    """Whether a name such as `os.name` or `pathlib.Path.mkdir` has the library's own value."""
     owner, _, name = dotted.rpartition(".")
     if owner in REAL_MODULES:
         module, at_start = REAL_MODULES[owner]
