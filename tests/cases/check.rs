@@ -5,7 +5,7 @@ use libtest_mimic::Failed;
 use crate::case::{Case, Expectation, Files, PROGRAM, Suite};
 use crate::scratch::{Fixed, Scratch, ways_to_start};
 use crate::support::{is_set, python};
-use crate::{inspect, snapshot};
+use crate::{cpython, respelling, snapshot};
 
 /// What pathfix makes of a case.
 pub struct Outcome {
@@ -25,7 +25,10 @@ pub fn check(suite: &Suite, case: &Case) -> Result<(), Failed> {
     if !is_set("PATHFIX_QUICK") {
         match &case.expectation {
             Expectation::Layout(after) => check_crlf(&scratch, case, after)?,
-            _ => check_under_cpython(&scratch, case, &outcome)?,
+            _ => {
+                check_under_cpython(&scratch, case, &outcome)?;
+                respelling::check(&scratch, case)?;
+            }
         }
         check_stable(&scratch, case, &outcome.safe, "")?;
         if outcome.with_unsafe != outcome.safe {
@@ -141,23 +144,28 @@ fn check_under_cpython(scratch: &Scratch, case: &Case, outcome: &Outcome) -> Res
     }
 
     let safe = &outcome.safe.files;
-    if *safe != case.files {
-        let after = scratch.behaviour(python, safe, ways);
+    let with_all_rules = &scratch.fix_by_all_rules(&case.files);
+    let mut results = vec![("--fix", safe)];
+    if with_all_rules != safe {
+        results.push(("--fix --select ALL", with_all_rules));
+    }
+    for (command, result) in results.into_iter().filter(|(_, result)| **result != case.files) {
+        let after = scratch.behaviour(python, result, ways);
         if let Some((old, new)) = before.iter().zip(&after).find(|(old, new)| old != new) {
             let message = format!(
-                "BROKEN: it printed\n{}{}but after --fix it prints\n{}{}",
+                "BROKEN: it printed\n{}{}but after {command} it prints\n{}{}",
                 old.out, old.err, new.out, new.err
             );
-            return failure(&message, &case.files, safe);
+            return failure(&message, &case.files, result);
         }
     }
 
-    for result in [safe, &outcome.with_unsafe.files] {
+    for result in [safe, with_all_rules, &outcome.with_unsafe.files] {
         for (name, old) in &case.files {
             if result[name] == *old {
                 continue;
             }
-            if let Some(complaint) = inspect::complaint(python, old, &result[name]) {
+            if let Some(complaint) = cpython::complaint(python, old, &result[name]) {
                 return failure(&format!("BROKEN: {name} {complaint}"), &case.files, result);
             }
         }

@@ -2,7 +2,8 @@
 
 mod case;
 mod check;
-mod inspect;
+mod cpython;
+mod respelling;
 mod scratch;
 mod snapshot;
 #[allow(dead_code, reason = "the `cli` tests use the rest")]

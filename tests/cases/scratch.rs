@@ -19,7 +19,8 @@ const STARTS: [(&str, &str); 5] = [
 
 pub struct Scratch {
     project: Project,
-    flags: String,
+    rules: String,
+    minor: u32,
 }
 
 /// What a run with `--fix` leaves behind.
@@ -37,11 +38,7 @@ impl Scratch {
         for (real, link) in [(HOME, "../link"), ("pkg/sub/case.py", "../alias.py")] {
             std::os::unix::fs::symlink(project.path(real), project.path(link)).unwrap();
         }
-        let flags = format!(
-            "--select {} --target-version py3{} --show-skipped --output-format concise",
-            suite.rules, case.minor
-        );
-        Self { project, flags }
+        Self { project, rules: suite.rules.clone(), minor: case.minor }
     }
 
     fn write(&self, files: &Files) {
@@ -53,18 +50,40 @@ impl Scratch {
         }
     }
 
+    fn run(&self, files: &Files, rules: &str, flags: &str) -> Run {
+        self.write(files);
+        let target = format!("--target-version py3{}", self.minor);
+        let run =
+            self.project.run(&format!("--select {rules} {target} --show-skipped {flags} {HOME}"));
+        assert!(matches!(run.code, 0 | 1), "pathfix exits with {}:\n{}", run.code, run.err);
+        run
+    }
+
+    fn read(&self, files: &Files) -> Files {
+        let read = |name: &String| (name.clone(), self.project.read(&format!("{HOME}/{name}")));
+        files.keys().map(read).collect()
+    }
+
     /// The findings in `files`, one to a line.
     pub fn report(&self, files: &Files, more_flags: &str) -> String {
-        self.write(files);
-        let run = self.project.run(&format!("{} {more_flags} {HOME}", self.flags));
-        assert!(matches!(run.code, 0 | 1), "pathfix exits with {}:\n{}", run.code, run.err);
-        run.out.replace("pkg/sub/", "")
+        let flags = format!("--output-format concise {more_flags}");
+        self.run(files, &self.rules, &flags).out.replace("pkg/sub/", "")
+    }
+
+    /// The same in JSON.
+    pub fn findings(&self, files: &Files) -> Vec<serde_json::Value> {
+        let report = self.run(files, &self.rules, "--output-format json").out;
+        serde_json::from_str(&report.replace("\"path\":\"pkg/sub/", "\"path\":\"")).unwrap()
     }
 
     pub fn fix(&self, files: &Files, more_flags: &str) -> Fixed {
         let remaining_findings = self.report(files, &format!("--fix {more_flags}"));
-        let read = |name: &String| (name.clone(), self.project.read(&format!("{HOME}/{name}")));
-        Fixed { files: files.keys().map(read).collect(), remaining_findings }
+        Fixed { files: self.read(files), remaining_findings }
+    }
+
+    pub fn fix_by_all_rules(&self, files: &Files) -> Files {
+        self.run(files, "ALL", "--fix");
+        self.read(files)
     }
 
     /// What the program prints, when started in each of the first `ways` ways.
