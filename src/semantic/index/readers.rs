@@ -182,13 +182,13 @@ impl<'a> Index<'a> {
     fn star_importers(&self, name: &str) -> Option<Vec<(&'a ProjectFile, &'a Source)>> {
         let mut found = Vec::new();
         let mut pending = vec![(self.resolver.own_file(), self.resolver.source)];
-        let mut seen = FxHashSet::from_iter([self.resolver.own_file()]);
+        let mut seen = FxHashSet::from_iter([self.resolver.own_file().id]);
         while let Some((module, source)) = pending.pop() {
             if !self.resolver.exports(source).may_give(name) {
                 continue;
             }
             for importer in self.direct_star_importers(module) {
-                if seen.insert(importer) {
+                if seen.insert(importer.id) {
                     found.push((importer, self.resolver.open(importer)?));
                     pending.extend(found.last());
                 }
