@@ -2,7 +2,9 @@
 """Times pathological files under a cap of five seconds and 2 GB of address space."""
 
 import argparse
+import shutil
 import sys
+from pathlib import Path
 
 from common import CACHE, Command, build, measure, peak_megabytes, print_table
 
@@ -36,6 +38,35 @@ INPUTS = {
     "999,999 tiny statements and a site": "y = 1\n" * 999_999 + SITE,
 }
 
+# Projects in which one question leads to many files, or to one huge line.
+PROJECTS = {
+    "A chain of 300 star imports": {
+        f"m{i}.py": f'from m{i + 1} import *\nx{i} = "%s" % LAST\n' if i < 300 else 'LAST = "a"\n'
+        for i in range(301)
+    },
+    "600 packages that each patch their own `views`": {
+        f"p{i}/{name}.py": text
+        for i in range(600)
+        for name, text in {
+            "__init__": "",
+            "views": 'TITLE = "a"\nx = "%s" % TITLE\n',
+            "tests": f'from unittest.mock import patch\npatch("p{i}.views.TITLE", 1)\n',
+        }.items()
+    },
+    "One line that spells a module's name 50,000 times": {
+        "a.py": 'TITLE = "a"\nx = "%s" % TITLE\n',
+        "data.py": "rows = [" + '{"a": "TITLE"}, ' * 50_000 + "]\n",
+    },
+}
+
+
+def write(folder: Path, files: dict[str, str]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    (folder / ".git").mkdir(parents=True)
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -43,9 +74,9 @@ def main() -> int:
     wanted = parser.parse_args().text
     pathfix = build()
     folder = CACHE / "scratch/limits"
-    (folder / ".git").mkdir(parents=True, exist_ok=True)
     rows, is_fine = [], True
-    for name, text in INPUTS.items():
+    projects = {name: {"a.py": text} for name, text in INPUTS.items()} | PROJECTS
+    for name, files in projects.items():
         if wanted not in name:
             continue
         row = [name]
@@ -56,9 +87,9 @@ def main() -> int:
                 f'ulimit -v 2097152; exec timeout 5 "$0" {mode}',
                 pathfix,
             ]
-            (folder / "a.py").write_text(text)
+            write(folder, files)
             megabytes = peak_megabytes(capped, folder)
-            (folder / "a.py").write_text(text)
+            write(folder, files)
             cost = measure(capped, folder)
             is_fine &= cost.status in (0, 1, 2)
             row.append(f"{cost.seconds:.2f} s, {megabytes:.0f} MB, exit {cost.status}")

@@ -137,7 +137,7 @@ pub struct Args {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = from_one(), help_heading = "Settings")]
     threads: Option<usize>,
-    /// Parse every statement, not only those that matter (slower; same findings)
+    /// Parse every statement and search every file, with no prefilter (much slower; same findings)
     #[arg(long, help_heading = "Settings")]
     pub parse_all: bool,
 

@@ -577,3 +577,57 @@ def prepare(is_first):
     let run = project.observe("--select use-pathlib --output-format json", "PY main.py");
     assert_eq!(grades(&run), ["refuted"]);
 }
+
+/// The grades of the findings in `library`, after a run of `main`.
+fn grades_after(minor: u32, rule: &str, library: &str, main: &str) -> Option<Vec<String>> {
+    let project = Project::with(&[("library.py", library), ("main.py", main)]);
+    let flags =
+        format!("--select {rule} --target-version py3{minor} --output-format json library.py");
+    Some(grades(&project.observe_with(python(minor)?, &flags, "PY main.py")))
+}
+
+#[test]
+fn a_stand_in_for_what_only_the_new_code_uses_refutes_a_path_fix() {
+    let library = "import os\ndef is_ready(root):\n    flag = os.path.join(root, 'ready')\n    \
+        return os.path.isfile(flag) and os.path.getsize(flag)\n";
+    for patch in ["patch('os.name', 'nt')", "patch('os.stat', side_effect=PermissionError)"] {
+        let call = "library.is_ready('/nowhere')";
+        let start = "from unittest.mock import patch\nimport library\n";
+        let around = format!("{start}with {patch}:\n    {call}\n");
+        let before = format!("{start}with {patch}:\n    pass\n{call}\n");
+        assert_eq!(
+            grades_after(9, "use-pathlib", library, &around).unwrap(),
+            ["refuted"],
+            "{patch}"
+        );
+        assert_ne!(
+            grades_after(9, "use-pathlib", library, &before).unwrap(),
+            ["refuted"],
+            "{patch}"
+        );
+    }
+}
+
+#[test]
+fn every_operand_of_a_confirmed_concatenation_was_a_plain_string() {
+    let library =
+        "def line(label, unit: str, value):\n    return label + ' ' + unit + str(value)\n";
+    let grades = |arguments: &str| {
+        // The analysis cannot see a class that is made from text.
+        let main = format!(
+            "import library\nexec('class Own(str): __str__ = lambda self: self')\nlibrary.line({arguments})\n"
+        );
+        grades_after(9, "string-concatenation", library, &main).unwrap()
+    };
+    assert_eq!(grades("'a', 'm', 1"), ["confirmed"]);
+    assert_eq!(grades("'a', Own('m'), 1"), ["-"]);
+    assert_eq!(grades("'a', 'm', Own('1')"), ["-"]);
+}
+
+#[test]
+fn an_enum_that_is_mixed_with_bytes_keeps_its_conversion() {
+    let main = "import enum, library\nclass Tag(bytes, enum.Enum):\n    END = b'e'\nlibrary.greet(Tag.END)\n";
+    let project = Project::with(&[("library.py", GREET), ("main.py", main)]);
+    project.observe("--fix --target-version py39", "PY main.py");
+    assert_has(&project.read("library.py"), &["{name!s}"]);
+}

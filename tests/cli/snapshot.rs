@@ -203,3 +203,16 @@ fn a_form_feed_does_not_hide_the_end_of_a_statement_that_patches() {
     project.write("other.py", "import limits\ndel limits.MOST\x0c\n(print)()\n");
     project.concise("limits.py").exits(1).prints("unsafe");
 }
+
+#[test]
+fn other_files_see_standard_input_in_place_of_its_file() {
+    let text = |value: &str| {
+        format!("import helper\nSIZE = {value}\ndef show():\n    return '%s' % helper.size()\n")
+    };
+    let helper = "import sizes\ndef size():\n    return sizes.SIZE\n";
+    for (on_disk, piped, safety) in [("1", "unknown()", "unsafe"), ("unknown()", "1", "safe")] {
+        let project = Project::with(&[("sizes.py", &text(on_disk)), ("helper.py", helper)]);
+        let run = project.pipe("--output-format json --stdin-filename sizes.py -", text(piped));
+        assert_eq!(run.json()[0]["safety"], safety);
+    }
+}

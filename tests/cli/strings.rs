@@ -37,3 +37,10 @@ fn a_message_in_a_raise_stays_where_ruff_forbids_an_f_string() {
     assert_eq!(project.read("a.py"), format!("{messages}{others}"));
     assert!(fixed(&source, "--select strings").starts_with("raise E(f'{x!r}')\n"));
 }
+
+#[test]
+fn an_annotated_integer_is_converted_unless_it_is_assumed_to_be_one() {
+    let source = "def label(count: int):\n    return '%d items' % count\n";
+    assert!(fixed(source, "").contains("f'{int(count)} items'"));
+    assert!(fixed(source, "--assume is-integer").contains("f'{count} items'"));
+}
