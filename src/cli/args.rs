@@ -232,13 +232,12 @@ pub fn expand_argument_files(
 ) -> Result<(Vec<OsString>, bool), Error> {
     let (mut expanded, mut has_empty_list) = (Vec::new(), false);
     for argument in arguments {
-        let Some(name) = argument
-            .as_encoded_bytes()
-            .strip_prefix(b"@")
-            .filter(|_| !Path::new(&argument).exists())
-        else {
-            expanded.push(argument);
-            continue;
+        let name = match argument.as_encoded_bytes().strip_prefix(b"@") {
+            Some(name) if !Path::new(&argument).exists() => name,
+            _ => {
+                expanded.push(argument);
+                continue;
+            }
         };
         let path = PathBuf::from(os_string(name));
         let content = read_named(&path)

@@ -83,7 +83,9 @@ pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for part in cwd.join(path).components() {
         if part == Component::ParentDir {
-            result = result.canonicalize().ok().filter(|_| result.is_symlink()).unwrap_or(result);
+            if result.is_symlink() {
+                result = result.canonicalize().unwrap_or(result);
+            }
             result.pop();
         } else {
             result.push(part);

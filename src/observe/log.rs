@@ -29,7 +29,7 @@ const STARTED: usize = HASH_BYTES;
 const LOADED: usize = STARTED + 1;
 const FIRST_FILE: usize = STARTED + 2;
 /// A process that goes unwatched empties this file, or writes `other` if it is the wrong Python.
-const WITNESS: &str = "all-watched";
+const STATUS_FILE: &str = "all-watched";
 const ALL_WATCHED: &[u8] = b"yes";
 
 pub struct Log {
@@ -44,11 +44,11 @@ impl Log {
     /// For a plan with so many files and watches.
     pub fn prepare(folder: &Path, numbers: usize) -> io::Result<()> {
         std::fs::create_dir(folder.join("log"))?;
-        std::fs::write(folder.join(WITNESS), ALL_WATCHED)?;
+        std::fs::write(folder.join(STATUS_FILE), ALL_WATCHED)?;
         // The command may start a process as another user. All that this lets them do is withhold.
         #[cfg(unix)]
         std::fs::set_permissions(
-            folder.join(WITNESS),
+            folder.join(STATUS_FILE),
             std::os::unix::fs::PermissionsExt::from_mode(0o622),
         )?;
         std::fs::write(folder.join("board"), vec![0; FIRST_FILE + numbers])
@@ -87,7 +87,7 @@ impl Log {
             log.general_loss =
                 Some("a Python process was still running after the command had ended");
         }
-        match &std::fs::read(folder.join(WITNESS))?[..] {
+        match &std::fs::read(folder.join(STATUS_FILE))?[..] {
             ALL_WATCHED => {}
             b"other" => {
                 log.general_loss = Some("a Python that is not CPython 3.8 or later ran the code")

@@ -267,13 +267,13 @@ impl Tally {
                 "{proved} proved, {confirmed} confirmed by the run and {trusted} taken on trust"
             ),
         };
-        let fate = match summary {
+        let outcome = match summary {
             _ if proved + confirmed + trusted == 0 => String::new(),
             Summary::Check => ": use --fix".to_owned(),
             Summary::Diff => format!(": would be fixed in {}", count(self.changed_files, "file")),
             Summary::Fix | Summary::Review => ": fixed".to_owned(),
         };
-        let mut parts = vec![bases + &fate];
+        let mut parts = vec![bases + &outcome];
         let refuted = self.total(Grade::Refuted);
         if refuted > 0 {
             parts.push(format!("{refuted} refuted"));

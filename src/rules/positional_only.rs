@@ -108,9 +108,8 @@ impl<'a> Signature<'a> {
     fn check_callers(&self, context: &Context<'a>) -> Result<Doubts, Reason> {
         let (analysis, id) = (context.analysis, self.function.statement());
         let own_name = analysis.source.defined_name(id).unwrap_or_default();
-        let class = context.source[id]
-            .scope()
-            .filter(|_| matches!(own_name, "__init__" | "__new__" | "__call__"));
+        let is_called_through_class = matches!(own_name, "__init__" | "__new__" | "__call__");
+        let class = if is_called_through_class { context.source[id].scope() } else { None };
         let mut uses = Vec::new();
         for name in &self.private {
             for spelling in

@@ -95,7 +95,7 @@ impl<'a> Reflection<'a> {
 
     fn may_write_globals(&self, source: &'a Source) -> bool {
         let find = || self.file(source).globals_may_be_written;
-        match self.resolver.as_in_snapshot(source) {
+        match self.resolver.stored_file(source) {
             Some(file) => self.shared.get(file.id, find),
             None => find(),
         }

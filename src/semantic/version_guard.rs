@@ -84,10 +84,8 @@ impl<'a> VersionGuard<'a> {
 
 /// `sys.version_info >= (3, 13)`
 fn is_true_of_newer(test: Node) -> bool {
-    let test = test.bare();
-    let Some((_, bound)) = test.pair().filter(|_| test.is(Kind::Comparison)) else { return false };
-    matches!(bound.bare().kind(), Kind::Tuple | Kind::Int)
-        && matches!(&test.comparison_operators()[..], [(operator, _)] if operator.starts_with('>'))
+    let Some((_, operator, bound)) = test.bare().as_comparison() else { return false };
+    operator.starts_with('>') && matches!(bound.bare().kind(), Kind::Tuple | Kind::Int)
 }
 
 /// As far as our fixes are concerned, which write f-strings and `/`.

@@ -97,6 +97,13 @@ impl<'a> Node<'a> {
         self.children().zip(self.children().skip(1)).filter_map(operator).collect()
     }
 
+    /// The left operand, the operator and the right operand of a comparison that is no chain.
+    pub fn as_comparison(self) -> Option<(Self, String, Self)> {
+        let (left, right) = self.only_if(Kind::Comparison)?.pair()?;
+        let [(operator, _)] = self.comparison_operators().try_into().ok()?;
+        Some((left, operator, right))
+    }
+
     /// The target and the value of an assignment that has one of each.
     pub fn as_assignment(self) -> Option<(Self, Self)> {
         match self.kind() {

@@ -1,4 +1,4 @@
-//! Where in a text a word may stand. This only nominates: it may say yes in error, and never says no.
+//! Where in a text a word may stand. This is a prefilter: it may say yes in error, and never says no.
 //!
 //! Each *page* of the text has a Bloom filter of the words that start in it, an eighth of its size.
 //! A word picks one of the page's slots, and sets a few bits there.
@@ -238,7 +238,7 @@ mod tests {
     }
 
     #[test]
-    fn the_page_of_each_word_is_nominated_on_both_paths_and_in_a_table() {
+    fn the_page_of_each_word_is_found_on_both_paths_and_in_a_table() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut table = FilterTable::default();
         table.push(&WordFilter::of(&" ".repeat((PAGES_IN_A_BATCH - 5) * PAGE)));

@@ -145,7 +145,8 @@ impl Notebook {
             });
             marker_line += 2 + code.matches('\n').count();
         }
-        let other_language = raw.other_language().filter(|_| cells.is_empty()).map(str::to_owned);
+        let other_language =
+            if cells.is_empty() { raw.other_language().map(str::to_owned) } else { None };
         Ok((Self { json, cells, other_language }, module))
     }
 

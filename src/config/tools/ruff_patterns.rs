@@ -58,7 +58,7 @@ impl Patterns {
         let base = PathBuf::from(globset::escape(&super::slashed(&self.base)));
         let (mut names, mut paths) = (Vec::new(), Vec::new());
         for text in &self.texts {
-            let text = text.strip_prefix('!').filter(|_| self.is_table).unwrap_or(text);
+            let text = if self.is_table { text.strip_prefix('!').unwrap_or(text) } else { text };
             names.push(Glob::new(text).ok()?);
             paths.push(Glob::new(&super::slashed(&without_dots(&base.join(text)))).ok()?);
         }

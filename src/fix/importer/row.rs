@@ -111,15 +111,16 @@ impl<'a> Row<'a> {
             found.ok().map(|index| replacements[index])
         };
         let old = Rc::clone(&self.statement);
-        let fates: Vec<_> = old.items.iter().map(|item| (item, replacement_of(item))).collect();
-        if let Some(items) = moved_together(&fates, order) {
+        let replacements: Vec<_> =
+            old.items.iter().map(|item| (item, replacement_of(item))).collect();
+        if let Some(items) = moved_together(&replacements, order) {
             let mut row = self.take();
             row.change(order, |statement| statement.items = items);
             return vec![row];
         }
 
         let (mut kept, mut new_rows, mut orphans) = (Vec::new(), Vec::new(), Vec::new());
-        for (item, replacement) in fates {
+        for (item, replacement) in replacements {
             let Some(replacement) = replacement else {
                 kept.push(item.clone());
                 continue;
@@ -253,18 +254,21 @@ impl<'a> Row<'a> {
 }
 
 /// The new items, if all go to one `from` statement. That then keeps its layout and its comments.
-fn moved_together(fates: &[(&Item, Option<&Replacement>)], order: &Order) -> Option<Vec<Item>> {
+fn moved_together(
+    replacements: &[(&Item, Option<&Replacement>)],
+    order: &Order,
+) -> Option<Vec<Item>> {
     let mut items: Vec<Item> = Vec::new();
-    for (old, replacement) in fates {
+    for (old, replacement) in replacements {
         let [new] = &(*replacement)?.with[..] else { return None };
-        let is_alike = fates.len() == 1 || old.import.alias.is_some() == new.alias.is_some();
+        let is_alike = replacements.len() == 1 || old.import.alias.is_some() == new.alias.is_some();
         let has_same_module = items.first().is_none_or(|first| first.import.module == new.module);
         if !(old.import.is_from() && new.is_from() && is_alike && has_same_module) {
             return None;
         }
         items.push(old.with_import(new.clone()));
     }
-    if fates.is_sorted_by_key(|(old, _)| order.member_rank(&old.import)) {
+    if replacements.is_sorted_by_key(|(old, _)| order.member_rank(&old.import)) {
         items.sort_by_cached_key(|item| order.member_rank(&item.import));
     }
     // Two old names may have become one.

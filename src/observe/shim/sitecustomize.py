@@ -18,8 +18,8 @@ itself = sys.modules.pop(__name__)  # Python 2 empties a module that nothing ref
 def confess(cause):  # type: (bytes) -> None
     """Says that this process goes unwatched. Emptying the file says so even on a full disk."""
     try:
-        with open(os.path.join(folder, "all-watched"), "wb") as witness:
-            witness.write(cause)
+        with open(os.path.join(folder, "all-watched"), "wb") as status:
+            status.write(cause)
     except EnvironmentError:
         pass
 

@@ -36,14 +36,14 @@ impl<'a> Hierarchy<'a> {
     }
 
     pub(in crate::semantic) fn overrides_of(&self, class: Node<'a>) -> Overrides {
-        let file = self.resolver.as_in_snapshot(class.source());
+        let file = self.resolver.stored_file(class.source());
         let part = file.map(|file| Part::Class(file.id, class.statement()));
         self.overrides.get(class, || self.shared_overrides(part, || self.find_overrides(class)))
     }
 
     /// For all the classes of a file.
     pub(in crate::semantic) fn overrides_in(&self, source: &'a Source) -> Overrides {
-        let part = self.resolver.as_in_snapshot(source).map(|file| Part::File(file.id));
+        let part = self.resolver.stored_file(source).map(|file| Part::File(file.id));
         self.shared_overrides(part, || {
             let headers = source.all().filter(|&id| source[id].kind == StatementKind::Class);
             let classes = headers.filter_map(|id| source.parse(id));

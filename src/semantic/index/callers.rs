@@ -139,8 +139,12 @@ impl<'a> Index<'a> {
 
     /// `scale = validated(scale)`, where the file that defines `validated` inspects signatures.
     fn is_handed_to_inspecting_file(&self, function: Node<'a>) -> bool {
-        let call = function.passed_to().filter(|_| !function.is(Kind::Call));
-        let Some((callee, _)) = call.and_then(|(call, _)| call.as_call()) else { return false };
+        if function.is(Kind::Call) {
+            return false;
+        }
+        let Some(callee) = function.passed_to().and_then(|(call, _)| call.child(0)) else {
+            return false;
+        };
         let sources = self.resolver.sources(callee, |call| Vec::from_iter(call.child(0)));
         let mut definitions =
             sources.into_iter().filter(|it| matches!(it.kind(), Kind::Def | Kind::Class));

@@ -201,7 +201,9 @@ impl<'a> Index<'a> {
         let subjects = Subject::naming(module);
         let mut importers = self.files_where(&STAR_IMPORTS, module.short_name(), &subjects);
         // `from . import *` does not spell its package.
-        if let Some(folder) = module.path.parent().filter(|_| module.is_package()) {
+        if module.is_package()
+            && let Some(folder) = module.path.parent()
+        {
             let inside =
                 self.resolver.store.all_files().filter(|file| file.path.starts_with(folder));
             importers.extend(inside.filter(|&file| {

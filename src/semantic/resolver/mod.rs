@@ -106,12 +106,12 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn file_of(&self, source: &'a Source) -> &'a ProjectFile {
-        self.as_in_snapshot(source).unwrap_or_else(|| self.own_file())
+        self.stored_file(source).unwrap_or_else(|| self.own_file())
     }
 
     /// The file behind a source that came from the snapshot. What is known of such a source holds for
     /// all threads, and what is known of the text under analysis does not.
-    pub fn as_in_snapshot(&self, source: &'a Source) -> Option<&'a ProjectFile> {
+    pub fn stored_file(&self, source: &'a Source) -> Option<&'a ProjectFile> {
         self.files.borrow().get(source).copied()
     }
 

@@ -41,10 +41,10 @@ impl<'a> Resolver<'a> {
     /// The writes of the variables that a name may stand for, or of a member such as `Outer.Inner`.
     fn writes_behind(&self, node: Node<'a>) -> Vec<Node<'a>> {
         let meanings = self.meanings(node);
-        let Some((owner, name)) = node.as_attribute().filter(|_| meanings.symbols.is_empty())
-        else {
+        if !meanings.symbols.is_empty() {
             return self.writes_of(&meanings.symbols);
-        };
+        }
+        let Some((owner, name)) = node.as_attribute() else { return Vec::new() };
         let owners = self.writes_of(&self.meanings(owner).symbols);
         let classes = owners.into_iter().filter_map(Node::parent).filter(|it| it.is(Kind::Class));
         let member =

@@ -31,7 +31,7 @@ pub(in crate::semantic) struct Shared {
 impl<'a> Resolver<'a> {
     pub(in crate::semantic) fn exports(&self, source: &'a Source) -> Arc<Exports> {
         let find = || Arc::new(Exports::of(source));
-        self.exports.get(source, || match self.as_in_snapshot(source) {
+        self.exports.get(source, || match self.stored_file(source) {
             Some(file) => self.shared.exports.get(file.id, find),
             None => find(),
         })
@@ -53,9 +53,10 @@ impl<'a> Resolver<'a> {
         place: Option<Node<'a>>,
     ) -> Vec<Provider<'a>> {
         let stars = self.star_imports(variable.source);
-        let Some(last_star) = stars.last().filter(|_| variable.is_global()) else {
+        let Some(last_star) = stars.last() else { return Vec::new() };
+        if !variable.is_global() {
             return Vec::new();
-        };
+        }
         let overwritten_at = self.last_certain_write(variable, place).map(Node::statement);
         if overwritten_at > Some(last_star.statement()) {
             return Vec::new();

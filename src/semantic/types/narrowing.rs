@@ -214,10 +214,7 @@ impl<'a> Narrower<'_, 'a> {
                 _ => ANYTHING,
             };
         }
-        let Some((left, right)) = test.pair().filter(|_| test.is(Kind::Comparison)) else {
-            return ANYTHING;
-        };
-        let [(operator, _)] = &test.comparison_operators()[..] else { return ANYTHING };
+        let Some((left, operator, right)) = test.as_comparison() else { return ANYTHING };
         if !self.is_it(left) {
             return ANYTHING;
         }

@@ -66,7 +66,7 @@ impl<'a> Review<'_, 'a> {
     /// Like [`Self::note`], for a fact about the text alone. For a variable, a run can check it
     /// where the value is stored, even if it never reaches this read.
     fn note_about_text(&mut self, fact: Fact, path: &PathExpression<'a>, index: usize) {
-        let Some(id) = self.path_variable(path).filter(|_| index == 0) else {
+        let (0, Some(id)) = (index, self.path_variable(path)) else {
             return self.note(fact, path, index);
         };
         if self.noted.insert((fact, id)) {

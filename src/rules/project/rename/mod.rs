@@ -142,11 +142,8 @@ impl<'a> Renamer<'_, 'a> {
                 source[id].kind,
                 StatementKind::Def | StatementKind::Class | StatementKind::Simple
             );
-            let bound = source
-                .parse(id)
-                .filter(|_| is_binder)
-                .and_then(|root| root.bound_name().or(root.target()));
-            bound.is_some_and(|bound| bound.text() == name)
+            let bound = source.parse(id).and_then(|root| root.bound_name().or(root.target()));
+            is_binder && bound.is_some_and(|bound| bound.text() == name)
         };
         std::iter::once(place.statement()).chain(source.enclosing(place.statement())).any(binds_it)
     }

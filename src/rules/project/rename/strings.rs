@@ -29,10 +29,10 @@ impl<'a> Renamer<'_, 'a> {
 
     /// `mock.patch("old.tools.parse")`, `"old.tools:parse"` or `import_module("old")`
     fn spells_old_name(&self, string: Node<'a>) -> bool {
-        let Some(literal) = string.as_literal().filter(|_| !string.root().is_string_statement())
-        else {
+        if string.root().is_string_statement() {
             return false;
-        };
+        }
+        let Some(literal) = string.as_literal() else { return false };
         let words: Vec<_> = literal.body.split(['.', ':']).collect();
         // The rest of `f"old.tools.{name}"` does not matter.
         let is_word = |word: &&&str| !word.is_empty() && word.chars().all(is_word_char);
