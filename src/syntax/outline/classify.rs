@@ -2,27 +2,22 @@
 
 use super::masks::{Block, WIDTH};
 
-/// `room` is an empty list, whose memory is used again.
-pub(super) fn blocks(bytes: &[u8], room: Vec<Block>) -> Vec<Block> {
+pub(super) fn blocks(bytes: &[u8]) -> Vec<Block> {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has AVX2.
-        return unsafe { avx2::blocks(bytes, room) };
+        return unsafe { avx2::blocks(bytes) };
     }
-    each_block(bytes, room, portable::block)
+    each_block(bytes, portable::block)
 }
 
 /// The last block, which is never full, is filled up with spaces.
 #[inline(always)]
-fn each_block(
-    bytes: &[u8],
-    mut blocks: Vec<Block>,
-    classify: impl Fn(&[u8; WIDTH]) -> Block,
-) -> Vec<Block> {
+fn each_block(bytes: &[u8], classify: impl Fn(&[u8; WIDTH]) -> Block) -> Vec<Block> {
     let (whole, rest) = bytes.as_chunks();
     let mut last = [b' '; WIDTH];
     last[..rest.len()].copy_from_slice(rest);
-    blocks.reserve_exact(whole.len() + 1);
+    let mut blocks = Vec::with_capacity(whole.len() + 1);
     for chunks in [whole, &[last]] {
         for chunk in chunks {
             blocks.push(classify(chunk));
@@ -81,8 +76,8 @@ mod avx2 {
     use super::{Block, WIDTH, block_from, each_block};
 
     #[target_feature(enable = "avx2")]
-    pub fn blocks(bytes: &[u8], room: Vec<Block>) -> Vec<Block> {
-        each_block(bytes, room, |chunk| {
+    pub fn blocks(bytes: &[u8]) -> Vec<Block> {
+        each_block(bytes, |chunk| {
             // SAFETY: any 64 bytes are two valid vectors.
             let [low, high] = unsafe { std::mem::transmute::<[u8; WIDTH], [__m256i; 2]>(*chunk) };
             block_from(|set| top_bits(any_of(low, set), any_of(high, set)), top_bits(low, high))
@@ -130,9 +125,9 @@ mod tests {
             (0..length).map(|_| alphabet[random.usize(..alphabet.len())]).collect::<Vec<_>>()
         });
         for text in dense.chain([every_byte]) {
-            let expected = each_block(&text, Vec::new(), byte_by_byte);
-            assert_eq!(each_block(&text, Vec::new(), portable::block), expected);
-            assert_eq!(blocks(&text, Vec::new()), expected);
+            let expected = each_block(&text, byte_by_byte);
+            assert_eq!(each_block(&text, portable::block), expected);
+            assert_eq!(blocks(&text), expected);
         }
     }
 }

@@ -1,7 +1,5 @@
 //! A text as bit masks, one bit for each byte, and searches in them.
 
-use std::cell::Cell;
-
 use super::classify;
 
 /// The bytes in a block.
@@ -30,23 +28,6 @@ pub(super) struct Masks {
     text_length: usize,
 }
 
-thread_local! {
-    /// The masks are larger than their text, and fresh memory costs more than filling it does.
-    static SPARE_BLOCKS: Cell<Vec<Block>> = const { Cell::new(Vec::new()) };
-}
-
-/// The memory for a larger text, of 4 MB, is given back.
-const MOST_SPARE_BLOCKS: usize = 1 << 16;
-
-impl Drop for Masks {
-    fn drop(&mut self) {
-        if self.blocks.capacity() <= MOST_SPARE_BLOCKS {
-            self.blocks.clear();
-            SPARE_BLOCKS.set(std::mem::take(&mut self.blocks));
-        }
-    }
-}
-
 /// The bits of a block for `offset` and the bytes after it.
 #[inline(always)]
 fn from_offset(offset: usize) -> u64 {
@@ -55,7 +36,7 @@ fn from_offset(offset: usize) -> u64 {
 
 impl Masks {
     pub fn of(bytes: &[u8]) -> Self {
-        Self { blocks: classify::blocks(bytes, SPARE_BLOCKS.take()), text_length: bytes.len() }
+        Self { blocks: classify::blocks(bytes), text_length: bytes.len() }
     }
 
     /// The first offset from `start` that is in `class`, or else the end of the text.
