@@ -8,8 +8,10 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::resolver::Resolver;
-use super::summary::{names_given_to, walk_back};
+use super::summary::{Summary, names_given_to, walk_back};
 use crate::syntax::{Kind, Node, ParameterKind, Source, StatementId, StatementKind, Version};
 
 const VERSION_WORDS: [&str; 4] =
@@ -27,65 +29,144 @@ impl<'a> VersionGuard<'a> {
 
     /// If the file has a guard, the newest Python whose syntax it needs already.
     pub fn newest_syntax(&self) -> Option<Version> {
+        *self
+            .newest_syntax
+            .get_or_init(|| self.has_guard().then(|| newest_syntax_in(self.resolver.source)))
+    }
+
+    fn has_guard(&self) -> bool {
+        let reads = self.reads_of_version();
+        if reads.iter().any(|&id| self.stops_on_older(id)) {
+            return true;
+        }
+        // The test may be far from the refusal, which then gives itself away by what it says.
+        self.complaints().any(|id| !reads.is_empty() || self.is_under_imported_test(id))
+    }
+
+    fn reads_of_version(&self) -> Vec<StatementId> {
         let source = self.resolver.source;
-        *self.newest_syntax.get_or_init(|| {
-            let mut tests = Vec::new();
-            for word in VERSION_WORDS {
-                walk_back(source, word, |summary| {
-                    tests.extend(summary.uses().map(Node::statement));
-                    // current = sys.version_info[:2]
-                    let values =
-                        summary.assigned_uses().filter_map(|it| it.root().assigned_value());
-                    values
-                        .flat_map(|value| names_given_to(value.bare()))
-                        .chain(summary.aliases())
-                        .collect()
-                });
-            }
-            let has_guard = tests.into_iter().any(|id| self.is_guard(id));
-            has_guard.then(|| newest_syntax_in(source))
-        })
+        let mut reads = Vec::new();
+        for word in VERSION_WORDS {
+            walk_back(source, word, |summary| {
+                reads.extend(summary.uses().map(Node::statement));
+                // current = sys.version_info[:2]
+                let values = summary.assigned_uses().filter_map(|it| it.root().assigned_value());
+                values
+                    .flat_map(|value| names_given_to(value.bare()))
+                    .chain(summary.aliases())
+                    .collect()
+            });
+        }
+        // This word is too common to go by alone.
+        let is_of_sys = |node: &Node<'a>| {
+            self.resolver
+                .imported_names(*node)
+                .library_names()
+                .any(|it| it.parts() == ["sys", "version"])
+        };
+        if source.has_word("sys") {
+            reads.extend(
+                Summary::of(source, "version").uses().filter(is_of_sys).map(Node::statement),
+            );
+        }
+        reads
     }
 
     /// For a statement that reads the version.
-    fn is_guard(&self, id: StatementId) -> bool {
+    fn stops_on_older(&self, id: StatementId) -> bool {
         let source = self.resolver.source;
-        let (refuses_if_true, refuses_if_false) = match source[id].kind {
-            StatementKind::Assert => (false, source[id].scope().is_none()),
+        match source[id].kind {
+            StatementKind::Assert => self.runs_at_start(id),
             StatementKind::If | StatementKind::Elif => {
-                let otherwise =
-                    source.next_clause(id).filter(|&next| source[next].kind == StatementKind::Else);
-                (self.stops_program(id), otherwise.is_some_and(|clause| self.stops_program(clause)))
-            }
-            _ => return false,
-        };
-        let test = source.parse(id).and_then(Node::expression);
-        refuses_if_false || (refuses_if_true && !test.is_some_and(is_true_of_newer))
-    }
-
-    /// Whether a block exits, or raises while the file is being imported.
-    fn stops_program(&self, header: StatementId) -> bool {
-        let source = self.resolver.source;
-        let is_exit = |node: Node<'a>| {
-            let words = self
-                .resolver
-                .last_words(node.bare().as_call().map_or(node, |(function, _)| function));
-            words.iter().any(|word| matches!(*word, "exit" | "_exit" | "quit" | "SystemExit"))
-        };
-        source.body(header).into_iter().any(|id| match source[id].kind {
-            StatementKind::Raise if source[id].scope().is_none() => true,
-            StatementKind::Raise | StatementKind::Simple => {
-                source.parse(id).is_some_and(|root| root.expression().is_some_and(is_exit))
+                let clauses = std::iter::successors(Some(id), |&clause| source.next_clause(clause));
+                let mut for_older = clauses.filter(|&clause| !self.is_for_newer(clause));
+                for_older.any(|clause| source.inside(Some(clause)).any(|inner| self.stops(inner)))
             }
             _ => false,
+        }
+    }
+
+    /// Whether a statement exits, or raises while the program is starting.
+    fn stops(&self, id: StatementId) -> bool {
+        let source = self.resolver.source;
+        let is_exit = |node: Node<'a>| {
+            let callee = node.bare().as_call().map_or(node, |(function, _)| function);
+            let words = self.resolver.last_words(callee);
+            words.iter().any(|word| matches!(*word, "exit" | "_exit" | "quit" | "SystemExit"))
+        };
+        match source[id].kind {
+            StatementKind::Raise if self.runs_at_start(id) => true,
+            StatementKind::Raise | StatementKind::Simple => {
+                source.parse(id).and_then(Node::expression).is_some_and(is_exit)
+            }
+            _ => false,
+        }
+    }
+
+    /// The statements that may tell the user at the start that this is the wrong Python.
+    fn complaints(&self) -> impl Iterator<Item = StatementId> {
+        let source = self.resolver.source;
+        let mut statements = Vec::new();
+        for word in ["Python", "python"] {
+            let summary = Summary::of(source, word);
+            let sentences = summary
+                .strings()
+                .filter(|it| !it.is_in_docstring() && it.string.text().contains(' '));
+            statements.extend(sentences.map(|it| it.string.statement()));
+        }
+        statements.into_iter().filter(move |&id| {
+            let is_conditional = self.test_above(id).is_some();
+            let is_for_newer = source.enclosing(id).any(|header| self.is_for_newer(header));
+            (is_conditional || self.stops(id)) && !is_for_newer && self.runs_at_start(id)
         })
     }
-}
 
-/// `sys.version_info >= (3, 13)`
-fn is_true_of_newer(test: Node) -> bool {
-    let Some((_, operator, bound)) = test.bare().as_comparison() else { return false };
-    operator.starts_with('>') && matches!(bound.bare().kind(), Kind::Tuple | Kind::Int)
+    /// What the nearest `if` or `elif` around a statement tests.
+    fn test_above(&self, id: StatementId) -> Option<Node<'a>> {
+        let source = self.resolver.source;
+        let is_test =
+            |&id: &StatementId| matches!(source[id].kind, StatementKind::If | StatementKind::Elif);
+        source.parse(source.enclosing(id).find(is_test)?)?.expression()
+    }
+
+    /// `if PY2:`, where another file has `PY2 = sys.version_info[0] == 2`.
+    fn is_under_imported_test(&self, id: StatementId) -> bool {
+        let Some(test) = self.test_above(id) else { return false };
+        self.resolver.sources(test, |node| node.children().collect()).into_iter().any(|origin| {
+            let (source, statements) =
+                (origin.source(), origin.source().statements_of(origin.statement()));
+            VERSION_WORDS.iter().any(|word| !source.mentions(word, statements.clone()).is_empty())
+        })
+    }
+
+    /// `if sys.version_info >= (3, 13):`
+    fn is_for_newer(&self, header: StatementId) -> bool {
+        let test = self.resolver.source.parse(header).and_then(Node::expression);
+        let Some((_, operator, bound)) = test.and_then(|test| test.bare().as_comparison()) else {
+            return false;
+        };
+        let is_literal =
+            bound.bare().subtree().all(|it| matches!(it.kind(), Kind::Tuple | Kind::Int));
+        operator.starts_with('>') && is_literal
+    }
+
+    /// Whether a statement is outside all functions, or in one that the top level may come to call.
+    fn runs_at_start(&self, id: StatementId) -> bool {
+        let source = self.resolver.source;
+        let (mut pending, mut seen) = (vec![id], FxHashSet::default());
+        while let Some(id) = pending.pop() {
+            let Some(function) = source[id].scope() else { return true };
+            if let Some(name) = source.defined_name(function)
+                && seen.insert(function)
+            {
+                let summary = Summary::of(source, name);
+                let calls =
+                    summary.uses().filter(|it| it.is(Kind::Name)).filter_map(Node::called_by);
+                pending.extend(calls.map(Node::statement));
+            }
+        }
+        false
+    }
 }
 
 /// As far as our fixes are concerned, which write f-strings and `/`.
