@@ -141,9 +141,25 @@ impl<'a> Names<'a> {
     /// Whether a call marks text for translation. The tools that extract it go by the spelling, so
     /// that counts as well as what was imported.
     pub fn is_gettext_call(&self, call: Node<'a>) -> bool {
-        let Some((function, _)) = call.as_call() else { return false };
-        let is_marker = |word: &str| matches!(word, "_" | "N_") || word.contains("gettext");
-        self.resolver.last_words(function).into_iter().any(is_marker)
+        let Some((function, arguments)) = call.as_call() else { return false };
+        if self.resolver.last_words(function).into_iter().any(is_gettext_name) {
+            return true;
+        }
+        // Following a name may open other files, and only a literal can be extracted.
+        let is_text = |node: Node| {
+            node.subtree()
+                .find(|it| !matches!(it.kind(), Kind::Binary | Kind::Parenthesized))
+                .is_some_and(|it| it.is(Kind::String))
+        };
+        if !arguments.first().copied().is_some_and(is_text) {
+            return false;
+        }
+        // translate = catalog.gettext
+        self.resolver.sources(function, |_| Vec::new()).into_iter().any(|origin| {
+            let meanings = self.resolver.meanings(origin);
+            let imported = meanings.library_names().filter_map(|name| name.parts().last().copied());
+            imported.chain(origin.last_word()).any(is_gettext_name)
+        })
     }
 
     /// The library name of a decorator, with or without arguments.
@@ -168,4 +184,10 @@ impl<'a> Names<'a> {
             imports.flat_map(Node::aliases).collect()
         })
     }
+}
+
+/// The usual keywords of extractors, with those of Sphinx and OpenStack.
+fn is_gettext_name(word: &str) -> bool {
+    matches!(word, "_" | "__" | "N_" | "_n" | "_LC" | "_LE" | "_LI" | "_LW")
+        || word.contains("gettext")
 }

@@ -32,10 +32,10 @@ pub fn as_template(node: Node) -> Option<Node> {
 
 /// Whether formatting here is no site at all: in a field, or in the text that a call translates.
 pub fn is_off_limits<'a>(context: &Context<'a>, node: Node<'a>) -> bool {
-    let call = node
-        .ancestors()
-        .find(|outer| outer.is(Kind::Call) && outer.child(0).is_some_and(|it| !it.holds(node)));
-    node.is_in_field() || call.is_some_and(|call| context.analysis.names.is_gettext_call(call))
+    let has_it_as_argument =
+        |outer: &Node| outer.is(Kind::Call) && outer.child(0).is_some_and(|it| !it.holds(node));
+    let mut calls = node.ancestors().filter(has_it_as_argument);
+    node.is_in_field() || calls.any(|call| context.analysis.names.is_gettext_call(call))
 }
 
 /// Turns away a site where no f-string may stand. `text` is the code that holds its literals.
