@@ -39,6 +39,7 @@ SEPARATOR, OTHER_SEPARATOR = os.sep, os.altsep or os.sep
 environment, HOME_VARIABLE = os.environ, "USERPROFILE" if os.name == "nt" else "HOME"
 BINARY = getattr(os, "O_BINARY", 0)
 REAL_MODULES = {"os": (os, vars(os).copy()), "os.path": (os.path, vars(os.path).copy())}
+CONCRETE_PATH = "WindowsPath" if os.name == "nt" else "PosixPath"
 OS_FUNCTIONS = [open, *vars(os).values(), *vars(os.path).values()]
 
 
@@ -169,7 +170,8 @@ def is_real(dotted: str) -> bool:
     path: Any = vars(pathlib).get("Path")
     if not issubclass(type(path), type) or not name_of(path).startswith("pathlib."):
         return False
-    members = [members_of(base)[name] for base in mro_of(path) if name in members_of(base)]
+    bases = mro_of(vars(pathlib)[CONCRETE_PATH])
+    members = [members_of(base)[name] for base in bases if name in members_of(base)]
     return all(map(is_method_of_pathlib, members))
 
 

@@ -7,16 +7,20 @@
 
 use super::Index;
 use super::search::{Relation, Rows};
-use super::subjects::{Subject, is_receiver};
+use super::subjects::{Subject, is_definition, is_receiver};
 use crate::semantic::Answer;
 use crate::semantic::store::ProjectFile;
-use crate::semantic::summary::{InString, Summary, names_given_to, walk_back};
+use crate::semantic::summary::{InString, Summary, names_given_to, uses_of, walk_back};
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node, Source, StatementKind};
 
 /// From the last word of a module's name to the modules that escape under it, or under an alias.
 const ESCAPES: Relation =
     Relation { name: "escapes", read: |index, source, word| index.read_escapes(source, word) };
+
+/// From `__globals__` or `getmodule` to the modules that are reached through one of their functions.
+const HOMES: Relation =
+    Relation { name: "homes", read: |index, source, word| index.read_homes(source, word) };
 
 impl<'a> Index<'a> {
     pub(super) fn escapes(&self, module: &'a ProjectFile) -> Answer {
@@ -34,8 +38,31 @@ impl<'a> Index<'a> {
             if source.is_some_and(hands_itself_out) {
                 return Answer::Yes;
             }
-            self.holds(&ESCAPES, module.short_name(), &subjects)
+            let by_function =
+                ["__globals__", "getmodule"].iter().map(|word| self.holds(&HOMES, word, &subjects));
+            Answer::any(by_function.chain([self.holds(&ESCAPES, module.short_name(), &subjects)]))
         })
+    }
+
+    /// `patch.dict(fetch.__globals__, values)` or `inspect.getmodule(fetch)`
+    fn read_homes(&self, source: &'a Source, word: &str) -> Rows<'a> {
+        let mut subjects = Vec::new();
+        for node in uses_of(source, word) {
+            // `fetch.__globals__["TIMEOUT"]` is found by the name in it.
+            if node
+                .user()
+                .and_then(Node::as_subscript)
+                .is_some_and(|(_, key)| key.as_text().is_some())
+            {
+                continue;
+            }
+            let function = node.called_by().map_or(node.object(), |call| call.child(1));
+            let Some(function) = function else { continue };
+            let definitions = self.resolver.writes_of(&self.resolver.meanings(function).symbols);
+            let definitions = definitions.iter().filter(|write| is_definition(write));
+            subjects.extend(definitions.map(|name| self.own_module(name.source())));
+        }
+        subjects.into()
     }
 
     fn read_escapes(&self, source: &'a Source, word: &str) -> Rows<'a> {

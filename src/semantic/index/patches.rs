@@ -84,9 +84,8 @@ impl<'a> Index<'a> {
             for call in calls.filter(|call| call.children().any(|part| part.is(Kind::Keyword))) {
                 let mut owners = self.namespaces_in(call);
                 if self.is_patcher_call(call) {
-                    owners.extend(
-                        first_argument(call).into_iter().flat_map(|it| self.modules_of(it)),
-                    );
+                    owners
+                        .extend(first_argument(call).into_iter().flat_map(|it| self.owners_of(it)));
                 }
                 for (label, _) in call.children().filter_map(Node::as_keyword) {
                     subjects.extend(Subject::members(&owners, label));
@@ -141,7 +140,15 @@ impl<'a> Index<'a> {
         if user.is(Kind::Subscript) && !user.access().writes() {
             return Vec::new();
         }
-        // patch(PREFIX + "TIMEOUT")
+        // patch(PREFIX + "TIMEOUT") or patch(".".join([module, "TIMEOUT"]))
+        let is_part_of_target = |call: Node<'a>| {
+            first_argument(call)
+                .is_some_and(|first| first != word.string && first.holds(word.string))
+        };
+        if word.string.ancestors().any(|call| is_part_of_target(call) && self.is_patcher_call(call))
+        {
+            return vec![Subject::AnyProjectModule];
+        }
         if word.is_joined() {
             return Vec::from_iter(self.is_patcher_call(user).then_some(Subject::AnyProjectModule));
         }
@@ -204,7 +211,7 @@ impl<'a> Index<'a> {
         )
     }
 
-    fn builtin(&self, node: Node<'a>) -> Option<&'a str> {
+    pub(super) fn builtin(&self, node: Node<'a>) -> Option<&'a str> {
         self.resolver.imported_names(node).only()?.as_library()?.as_builtin()
     }
 }
@@ -215,7 +222,14 @@ fn first_argument(call: Node) -> Option<Node> {
 }
 
 /// Each word of a library name but the first, with the rows that may mean what stands before it.
-fn attributes_along<'n>(name: &'n QualifiedName) -> impl Iterator<Item = ([Subject; 2], &'n str)> {
-    let pairs = name.parts().windows(2);
-    pairs.map(|pair| ([Subject::Library(pair[0].to_owned()), Subject::AnyModule], pair[1]))
+fn attributes_along<'n>(name: &'n QualifiedName) -> impl Iterator<Item = (Vec<Subject>, &'n str)> {
+    name.parts().windows(2).map(|pair| {
+        let owners = match pair[0] {
+            // `Path(...)` makes an object of one of its subclasses.
+            "Path" => &["Path", "PosixPath", "WindowsPath"],
+            _ => &pair[..1],
+        };
+        let libraries = owners.iter().map(|&owner| Subject::Library(owner.to_owned()));
+        (libraries.chain([Subject::AnyModule]).collect(), pair[1])
+    })
 }

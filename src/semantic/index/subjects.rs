@@ -70,6 +70,14 @@ impl<'a> Index<'a> {
             "__builtins__" => return vec![Subject::Library("builtins".to_owned())],
             _ => {}
         }
+        // type(Path())
+        if let Some((function, arguments)) = node.as_call()
+            && let [instance] = arguments[..]
+            && let Some((class, _)) = instance.bare().as_call()
+            && self.builtin(function) == Some("type")
+        {
+            return self.modules_of(class);
+        }
         let meanings = self.resolver.meanings(node);
         if !meanings.symbols.is_empty() {
             return self.modules_among(&meanings, node.source());
@@ -94,13 +102,9 @@ impl<'a> Index<'a> {
             return false;
         }
         let meanings = self.resolver.meanings(node);
-        let is_defined = |write: &Node| {
-            matches!(write.root().kind(), Kind::Def | Kind::Class)
-                && write.parent() == Some(write.root())
-        };
         meanings.is_open
             || meanings.library_names().any(|name| name.parts() == ["__main__"])
-            || !self.resolver.writes_of(&meanings.symbols).iter().all(is_defined)
+            || !self.resolver.writes_of(&meanings.symbols).iter().all(is_definition)
     }
 
     pub(super) fn modules_among(
@@ -186,4 +190,9 @@ pub(super) fn is_receiver(node: Node) -> bool {
     let source = node.source();
     let mut scopes = source.scopes_from(source[node.statement()].scope());
     matches!(node.bare().text(), "self" | "cls") && scopes.any(|scope| source.is_class(Some(scope)))
+}
+
+/// Whether a write is the name of a `def` or a `class`.
+pub(super) fn is_definition(write: &Node) -> bool {
+    write.parent().is_some_and(|header| matches!(header.kind(), Kind::Def | Kind::Class))
 }

@@ -149,9 +149,11 @@ impl PathOp<'_> {
     pub fn relies_on(&self) -> &'static [&'static str] {
         match self {
             // `Path(...)` raises if `os.name` is that of another system.
-            Self::ToPath | Self::ToPathWith(_) => &["os.name", "pathlib.Path"],
+            Self::ToPath | Self::ToPathWith(_) => &["os.name", "os.fspath", "pathlib.Path"],
             Self::Absolute => &["pathlib.Path.absolute", "pathlib.Path.cwd"],
-            Self::Resolve => &["pathlib.Path.resolve", "pathlib.Path.stat", "os.stat"],
+            Self::Resolve => {
+                &["pathlib.Path.resolve", "pathlib.Path.stat", "os.stat", "os.readlink"]
+            }
             Self::WithHome => &["pathlib.Path.expanduser"],
             _ => &[],
         }
