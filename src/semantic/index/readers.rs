@@ -6,7 +6,7 @@ use super::Index;
 use super::search::{Relation, Rows};
 use super::subjects::Subject;
 use crate::semantic::store::ProjectFile;
-use crate::semantic::summary::{InString, Summary, uses_of};
+use crate::semantic::summary::{InString, Qualifier, Summary, maybe_imported, uses_of};
 use crate::semantic::symbol::Symbol;
 use crate::semantic::{Answer, QualifiedName};
 use crate::syntax::{Kind, Node, Source};
@@ -33,20 +33,43 @@ const USES: Relation = Relation {
     read: |_, source, word| Rows::word_if(!uses_of(source, word).is_empty()),
 };
 
-/// `"scripts/word.py"`, or a `"word"` to which a helper may add the rest.
-const FILE_NAMES: Relation = Relation {
-    name: "file names",
+/// The word is a top-level module.
+const IMPORTS: Relation = Relation {
+    name: "imports",
     read: |_, source, word| {
-        let is_file_name =
-            |word: InString| word.after.starts_with(".py") || word.is_whole_literal();
+        let summary = Summary::of(source, word);
+        let imports = summary.statements().filter(|&id| source[id].kind.is_import());
+        let takes_from_it =
+            imports.filter_map(|id| source.parse(id)?.imported_module()).any(|it| it == word);
         Rows::word_if(
-            Summary::of(source, word)
-                .strings()
-                .filter(|it| !it.is_in_docstring())
-                .any(is_file_name),
+            takes_from_it || summary.imports().any(|item| item.root().imported_module().is_none()),
         )
     },
 };
+
+const FILE_NAMES: Relation = Relation {
+    name: "file names",
+    read: |_, source, word| Rows::word_if(names_file(source, word)),
+};
+
+/// `exec(open("word.py").read(), found)` or `run_module("app.word")`. These are too common to
+/// count from any other file.
+const RUNS: Relation = Relation {
+    name: "runs",
+    read: |_, source, word| {
+        let uses = |runner| !uses_of(source, runner).is_empty();
+        Rows::word_if((uses("exec") || uses("run_module")) && names_file(source, word))
+    },
+};
+
+/// `"scripts/word.py"`, or a `"word"` to which a helper may add the rest.
+fn names_file(source: &Source, word: &str) -> bool {
+    let summary = Summary::of(source, word);
+    let mut words = summary.strings().filter(|it| !it.is_in_docstring());
+    words.any(|it| {
+        it.after.starts_with(".py") || (it.ends_literal() && it.name_from_start().is_some())
+    })
+}
 
 impl<'a> Index<'a> {
     /// Whether anything but its own file's code may read the global `name` of the module under analysis.
@@ -110,8 +133,9 @@ impl<'a> Index<'a> {
 
     fn may_be_loaded_by_path(&self, module: &'a ProjectFile) -> bool {
         let is_used = |loader: &&str| self.holds(&USES, loader, &[Subject::Word]) != Answer::No;
-        PATH_LOADERS.iter().any(is_used)
-            && self.holds(&FILE_NAMES, module.short_name(), &[Subject::Word]) != Answer::No
+        let is_named =
+            |relation| self.holds(relation, module.short_name(), &[Subject::Word]) != Answer::No;
+        is_named(&RUNS) || (PATH_LOADERS.iter().any(is_used) && is_named(&FILE_NAMES))
     }
 
     fn read_reads(&self, source: &'a Source, name: &str) -> Rows<'a> {
@@ -123,19 +147,23 @@ impl<'a> Index<'a> {
         for object in summary.uses().chain(summary.stores()).filter_map(Node::object) {
             owners.extend(self.owners_of(object));
         }
+        let mut strings = Vec::new();
         for word in summary.strings() {
             owners.extend(self.owners_in_string(&word));
+            strings
+                .extend((word.is_in_doctest() || !word.is_in_docstring()).then_some(word.string));
         }
+        // "import net as n; print(n.TIMEOUT)"
+        strings.dedup();
+        let imported = strings.into_iter().flat_map(maybe_imported);
+        owners.extend(imported.map(|dotted| Subject::Dotted(dotted.to_owned())));
         owners.into()
     }
 
     fn owners_in_string(&self, word: &InString<'a>) -> Vec<Subject> {
         let source = word.string.source();
-        // "from net import TIMEOUT"
-        if let Some(dotted) = word.imported_from() {
-            return self.modules_imported(source, dotted);
-        }
-        let is_run_here = word.is_in_doctest() || self.is_run_as_code(word.string);
+        let is_run_here =
+            word.is_in_doctest() || (!word.is_in_docstring() && self.runs_strings(source));
         if is_run_here && word.qualifier().is_none() {
             return vec![self.own_module(source)];
         }
@@ -147,6 +175,14 @@ impl<'a> Index<'a> {
         }
         // patch("net.os.getcwd")
         let mut owners = self.qualifiers_of(word);
+        // eval("net.TIMEOUT")
+        if let Some(Qualifier::Whole(name)) = word.qualifier()
+            && !name.contains('.')
+        {
+            owners.extend(
+                self.modules_among(&self.resolver.meanings_of_spelling(name, word.string), source),
+            );
+        }
         // `f"{name}.json"` is far more often a file's name.
         let is_patched = || word.string.ancestors().any(|outer| self.is_patcher_call(outer));
         if owners == [Subject::AnyProjectModule] && !word.after.starts_with('.') && !is_patched() {
@@ -157,7 +193,11 @@ impl<'a> Index<'a> {
 
     /// `getattr(net, "TIMEOUT")` or `run_path("net.py")["TIMEOUT"]`
     fn owners_of_key(&self, key: Node<'a>) -> Vec<Subject> {
-        if key.user().is_some_and(|user| user.is(Kind::Subscript)) {
+        let is_got = key
+            .passed_to()
+            .and_then(|(call, _)| call.as_method_call())
+            .is_some_and(|(_, method, _)| method == "get");
+        if is_got || key.user().is_some_and(|user| user.is(Kind::Subscript)) {
             return vec![Subject::AnyObject];
         }
         match key.passed_to().and_then(|(call, _)| call.child(1)) {
@@ -167,14 +207,9 @@ impl<'a> Index<'a> {
     }
 
     /// `cProfile.run("main(ROOT)")` runs its string among the globals of the main script.
-    fn is_run_as_code(&self, string: Node<'a>) -> bool {
-        let Some((function, _)) = string.passed_to().and_then(|(call, _)| call.as_call()) else {
-            return false;
-        };
-        let names = self.resolver.imported_names(function);
-        names
-            .library_names()
-            .any(|it| matches!(it.parts(), ["timeit" | "cProfile" | "profile" | "pdb", ..]))
+    fn runs_strings(&self, source: &'a Source) -> bool {
+        let imports = |module: &&str| self.holds_in(source, &IMPORTS, module, &[Subject::Word]);
+        ["timeit", "cProfile", "profile", "pdb"].iter().any(imports)
     }
 
     /// The modules that get `name` from the one under analysis by a chain of star imports, or `None`

@@ -11,7 +11,7 @@ mod strings;
 
 pub(super) use aliases::{names_given_to, statements_naming, uses_of, walk_back};
 pub(super) use exports::Exports;
-pub(super) use strings::{InString, Qualifier};
+pub(super) use strings::{InString, Qualifier, maybe_imported};
 
 use crate::syntax::{Access, Kind, Mention, Node, Parsing, Source, StatementId, StatementKind};
 

@@ -73,36 +73,37 @@ impl<'a> InString<'a> {
         attribute.starts_with(['"', '\'', '{', '%']) || attribute.starts_with("__dict__")
     }
 
-    fn nearby(&self) -> &'a str {
-        &self.before
-            [self.before.ceil_char_boundary(self.before.len().saturating_sub(LONGEST_LINE))..]
+    /// The string's own line up to the word, which may follow a real line break or a `\n`.
+    fn line(&self) -> &'a str {
+        let nearby = &self.before
+            [self.before.ceil_char_boundary(self.before.len().saturating_sub(LONGEST_LINE))..];
+        let text = nearby.trim_start_matches(char::is_alphabetic).trim_start_matches(QUOTES);
+        let line = text.rsplit_once('\n').map_or(text, |(_, line)| line);
+        line.rsplit_once("\\n").map_or(line, |(_, line)| line).trim_start()
     }
 
     pub fn is_in_doctest(&self) -> bool {
-        let line = match self.nearby().rsplit_once('\n') {
-            Some((_, line)) => line,
-            None => {
-                self.nearby().trim_start_matches(char::is_alphabetic).trim_start_matches(QUOTES)
-            }
-        };
-        line.trim_start().starts_with(">>>") || line.trim_start().starts_with("... ")
-    }
-
-    /// The `module` of `"from module import word"`.
-    pub fn imported_from(&self) -> Option<&'a str> {
-        let (_, statement) = self.nearby().rsplit_once("from ")?;
-        let (module, names) = statement.split_once(" import")?;
-        let is_list =
-            names.chars().all(|c| is_word_char(c) || c.is_whitespace() || "(,".contains(c));
-        let goes_on = names.contains('(') || !names.contains('\n');
-        (is_list && goes_on).then(|| module.trim())
+        self.line().starts_with(">>>") || self.line().starts_with("... ")
     }
 
     /// Whether the string may be code that passes `word=...`, as one for `eval` or a doctest is.
     pub fn may_be_keyword(&self) -> bool {
         let after = self.after.trim_start();
-        self.before.trim_end().ends_with(['(', ',', '.'])
+        (self.before.trim_end().ends_with(['(', ',', '.']) || self.line().is_empty())
             && after.starts_with('=')
             && !after.starts_with("==")
     }
+}
+
+/// The dotted names in a string that may be code with an import, such as a doctest.
+pub fn maybe_imported(string: Node<'_>) -> Vec<&str> {
+    let text = string.text();
+    let is_prose = string.root().is_string_statement() && !text.contains(">>>");
+    if is_prose || !text.contains("import ") {
+        return Vec::new();
+    }
+    let lines = text.lines().flat_map(|line| line.split("\\n"));
+    let imports = lines.filter(|line| line.contains("import ") || line.contains("from "));
+    let names = imports.flat_map(|line| line.split(|c| !is_word_char(c) && c != '.'));
+    names.map(|name| name.trim_matches('.')).filter(|name| !name.is_empty()).collect()
 }
