@@ -8,7 +8,7 @@ use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
 #[derive(Default)]
 pub(super) struct Descendants<'a> {
     pub classes: Vec<Node<'a>>,
-    /// Code outside a class that gives one attributes: `Row.total = f` or `type("Row", (tuple,), body)`.
+    /// Code outside a class that gives one attributes: `Row.total = f`, or a call of `setattr` or `type`.
     pub additions: Vec<Node<'a>>,
     /// A file that may define another cannot be read.
     pub is_incomplete: bool,
@@ -43,7 +43,7 @@ impl<'a> Hierarchy<'a> {
                 }
                 for value in summary.uses_in(|id| may_lead_to_class(source, id)) {
                     names.extend(names_given_to(value));
-                    found.additions.extend(type_call_with_base(value));
+                    found.additions.extend(type_call_with_base(value).or(setattr_call_on(value)));
                     // Pair = Tuple[int, int]
                     let is_generic =
                         |user: &Node| user.is(Kind::Subscript) && user.object() == Some(value);
@@ -71,10 +71,15 @@ fn type_call_with_base(base: Node) -> Option<Node> {
     (call.child(0)?.last_word() == Some("type")).then_some(call)
 }
 
-/// Whether a statement may name a base for a class, or make one by calling `type`.
+fn setattr_call_on(class: Node) -> Option<Node> {
+    let (call, 0) = class.passed_to()? else { return None };
+    (call.child(0)?.last_word() == Some("setattr")).then_some(call)
+}
+
+/// Whether a statement may name a base for a class, or make or change one by a call.
 fn may_lead_to_class(source: &Source, id: StatementId) -> bool {
     let is_alias = source[id].may_make_alias() && may_reach_class(source, source[id].scope());
-    is_alias || !source.mentions("type", id..id + 1).is_empty()
+    is_alias || ["type", "setattr"].iter().any(|word| !source.mentions(word, id..id + 1).is_empty())
 }
 
 /// A function's variable can only be a base if the function makes a class, or sets a global.

@@ -143,6 +143,18 @@ impl<'a> Hierarchy<'a> {
         }
     }
 
+    /// The headers of the project's decorators and metaclasses that have a hand in making a class.
+    fn class_makers(&self, ancestry: &Ancestry<'a>) -> Vec<Node<'a>> {
+        let makers = ancestry.classes.iter().flat_map(|class| {
+            let keywords =
+                class.class_arguments().filter_map(Node::as_keyword).map(|(_, value)| value);
+            class.source().decorators(class.statement()).chain(keywords)
+        });
+        let sources = makers
+            .flat_map(|maker| self.resolver.sources(maker, |call| Vec::from_iter(call.child(0))));
+        sources.filter(|source| matches!(source.kind(), Kind::Def | Kind::Class)).collect()
+    }
+
     /// Whether the body of `class` itself binds `name`.
     pub(super) fn binds(&self, class: Node<'a>, name: &str) -> bool {
         !self.bindings(class, name).is_empty()

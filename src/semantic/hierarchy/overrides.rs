@@ -7,6 +7,8 @@ use crate::semantic::summary::{Summary, uses_of};
 use crate::semantic::{QualifiedName, Variable};
 use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
 
+const TEXT_METHODS: [&str; 3] = ["__str__", "__add__", "__radd__"];
+
 /// A part of the project, under one value of `extend-format-packages`.
 pub(super) type Key = (Part, Vec<String>);
 
@@ -91,6 +93,15 @@ impl<'a> Hierarchy<'a> {
             }
             let mut found: Overrides =
                 descendants.classes.iter().map(|&class| self.overrides_of(class)).collect();
+            // Safe.__radd__ = escape
+            let mut added = descendants.additions.iter().flat_map(|code| code.subtree());
+            if added.any(|node| {
+                TEXT_METHODS.iter().any(|method| {
+                    node.last_word() == Some(method) || node.as_text().as_deref() == Some(method)
+                })
+            }) {
+                found |= Overrides::OWN_TEXT;
+            }
             self.index.walk(
                 ["Enum", "Markup", "markupsafe"].map(str::to_owned).into(),
                 |source, _| {
@@ -129,7 +140,7 @@ impl<'a> Hierarchy<'a> {
             base.parts().first() != Some(&"enum") && !library::is_plain_base(base)
         };
         let has_other_mixin = ancestry.is_open() || bases.iter().any(is_other_mixin);
-        let has_text_method = || ["__str__", "__add__", "__radd__"].into_iter().any(has);
+        let has_text_method = || TEXT_METHODS.into_iter().any(has);
 
         let mut found = Overrides::empty();
         found.set(Overrides::OWN_FORMAT, has_format);
@@ -172,23 +183,24 @@ impl<'a> Hierarchy<'a> {
         ancestry.library_bases.iter().cloned().chain(suggested).collect()
     }
 
-    /// An enum with a `__str__` of its own formats by that, in every version. `__str__ = Enum.__str__` is none.
+    /// An enum with a `__str__` of its own formats by that, in every version. `__str__ = Enum.__str__`
+    /// is none, and that of a mixin may come after `str` among the bases.
     fn defines_str(&self, ancestry: &Ancestry<'a>) -> bool {
-        let mut bindings =
-            ancestry.classes.iter().flat_map(|&class| self.bindings(class, "__str__"));
+        let is_enum = |&&class: &&Node<'a>| {
+            class == ancestry.classes[0]
+                || self.ancestry(class).has_base(|base| matches!(base, ["enum", _]))
+        };
+        let mut bindings = ancestry
+            .classes
+            .iter()
+            .filter(is_enum)
+            .flat_map(|&class| self.bindings(class, "__str__"));
         bindings.any(|name| name.root().is(Kind::Def))
     }
 
     /// Whether a decorator or a metaclass of the project may add a `__format__`.
     fn is_given_a_format(&self, ancestry: &Ancestry<'a>) -> bool {
-        let helpers = ancestry.classes.iter().flat_map(|class| {
-            let keywords =
-                class.class_arguments().filter_map(Node::as_keyword).map(|(_, value)| value);
-            class.source().decorators(class.statement()).chain(keywords)
-        });
-        let sources = helpers
-            .flat_map(|helper| self.resolver.sources(helper, |call| Vec::from_iter(call.child(0))));
-        sources.filter(|source| matches!(source.kind(), Kind::Def | Kind::Class)).any(|header| {
+        self.class_makers(ancestry).into_iter().any(|header| {
             let source = header.source();
             !source.mentions("__format__", source.statements_of(header.statement())).is_empty()
         })

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Hierarchy;
-use crate::semantic::summary::{names_given_to, walk_back};
-use crate::syntax::{Access, Kind, Node, is_word_char};
+use crate::semantic::summary::{Summary, names_given_to, walk_back};
+use crate::syntax::{Access, Kind, Node, StatementKind, is_word_char};
 
 const FACTORIES: [&str; 2] = ["namedtuple", "NamedTuple"];
 
@@ -32,21 +32,30 @@ impl<'a> Hierarchy<'a> {
         let mut found = TupleAttributes::default();
         let mut roots = vec!["tuple", "Tuple"];
         roots.extend(FACTORIES);
-        for call in self.named_tuple_calls() {
+        let (calls, factories) = self.named_tuple_calls();
+        roots.extend(factories.into_iter().map(Node::text));
+        for call in calls {
             found.add_names_in(call);
-            let fields = call.child(2).map(|fields| fields.argument_value().bare());
-            found.may_have_any_field |= fields.is_some_and(|fields| !is_spelt_out(fields));
+            found.may_have_any_field |= fields_of(call).is_some_and(|fields| !is_spelt_out(fields));
             roots.extend(names_given_to(call).into_iter().map(Node::text));
         }
         let descendants = self.descendants(roots.into_iter().map(str::to_owned).collect());
         found.may_have_any = descendants.is_incomplete;
 
-        // A class has the attributes of its other bases too.
-        let ancestors =
-            descendants.classes.iter().flat_map(|&class| self.ancestry(class).classes.clone());
-        for class in FxHashSet::from_iter(ancestors) {
-            let source = class.source();
-            let body = source.inside(Some(class.statement())).filter_map(|id| source.parse(id));
+        // A class has the attributes of its other bases too, and what its decorators give it.
+        let mut definitions = FxHashSet::default();
+        for &class in &descendants.classes {
+            let ancestry = self.ancestry(class);
+            definitions
+                .extend(ancestry.classes.iter().copied().chain(self.class_makers(&ancestry)));
+            if ancestry.has_base(|base| matches!(base, ["enum", _])) {
+                found.names.extend(["name", "value", "_name_", "_value_"].map(str::to_owned));
+            }
+            stores_on_instances(class).into_iter().for_each(|target| found.add_names_in(target));
+        }
+        for header in definitions {
+            let source = header.source();
+            let body = source.inside(Some(header.statement())).filter_map(|id| source.parse(id));
             body.filter(|root| !root.is_string_statement())
                 .for_each(|root| found.add_names_in(root));
         }
@@ -54,16 +63,57 @@ impl<'a> Hierarchy<'a> {
         found
     }
 
-    fn named_tuple_calls(&self) -> Vec<Node<'a>> {
-        let mut calls = Vec::new();
+    /// The calls that make a named tuple's class, and the project's own names for such a function.
+    fn named_tuple_calls(&self) -> (Vec<Node<'a>>, Vec<Node<'a>>) {
+        let (mut calls, mut factories) = (Vec::new(), Vec::new());
         self.index.walk(FACTORIES.map(str::to_owned).into(), |source, word| {
-            walk_back(source, word, |summary| {
-                calls.extend(summary.uses().filter_map(Node::called_by));
-                summary.aliases()
-            })
+            let names = walk_back(source, word, |summary| {
+                let mut names = summary.aliases();
+                for factory in summary.uses() {
+                    calls.extend(factory.called_by());
+                    names.extend(factory.called_by().and_then(function_returning));
+                    // record = partial(namedtuple, rename=True)
+                    names.extend(
+                        factory.passed_to().into_iter().flat_map(|(call, _)| names_given_to(call)),
+                    );
+                }
+                names
+            });
+            factories.extend(&names);
+            names
         });
-        calls
+        (calls, factories)
     }
+}
+
+/// The name of the function that has `return value`.
+fn function_returning(value: Node) -> Option<Node> {
+    let (source, statement) = (value.source(), &value.source()[value.statement()]);
+    if statement.kind != StatementKind::Return || value.user() != Some(value.root()) {
+        return None;
+    }
+    source.parse(statement.scope()?)?.bound_name()
+}
+
+/// The `row.name` of `row = Row(values)` and `row.name = 1`, in the file that defines the class.
+fn stores_on_instances(class: Node) -> Vec<Node> {
+    let (source, Some(name)) = (class.source(), class.bound_name()) else { return Vec::new() };
+    let summary = Summary::of(source, name.text());
+    let instances = summary.assigned_uses().filter_map(Node::called_by).flat_map(names_given_to);
+    let names: FxHashSet<_> = instances.map(Node::text).collect();
+    names
+        .into_iter()
+        .flat_map(|name| Vec::from_iter(Summary::of(source, name).attribute_stores()))
+        .collect()
+}
+
+fn fields_of(call: Node) -> Option<Node> {
+    let by_keyword = call
+        .children()
+        .filter_map(Node::as_keyword)
+        .find(|(label, _)| matches!(*label, "field_names" | "fields"));
+    let by_position = call.child(2).filter(|argument| !argument.is(Kind::Keyword));
+    by_keyword.map(|(_, fields)| fields).or(by_position).map(Node::bare)
 }
 
 impl TupleAttributes {
@@ -73,18 +123,34 @@ impl TupleAttributes {
         let is_in_class_body = source.is_class(source[code.statement()].scope());
         for node in code.subtree() {
             let is_target = !matches!(node.access(), Access::Read | Access::Parameter);
+            self.may_have_any_field |= sets_attributes_by_name(node);
             let names = match node.kind() {
                 Kind::Name if is_target && is_in_class_body => vec![node.text()],
                 Kind::Attribute if is_target => Vec::from_iter(node.last_word()),
                 Kind::Keyword => Vec::from_iter(node.as_keyword().map(|(label, _)| label)),
-                _ => node
-                    .string_tokens()
-                    .iter()
-                    .flat_map(|it| it.text.split(|c| !is_word_char(c)))
-                    .collect(),
+                _ => Vec::from_iter(node.string_tokens().iter().flat_map(|it| words_in(it.text))),
             };
             self.names.extend(names.into_iter().map(str::to_owned));
         }
+    }
+}
+
+fn words_in(literal: &str) -> impl Iterator<Item = &str> {
+    let parts = literal.split("\\n").flat_map(|line| line.split("\\t"));
+    parts.flat_map(|part| part.split(|c| !is_word_char(c)))
+}
+
+/// `self.__dict__.update(extra)` or `setattr(self, key, value)`
+fn sets_attributes_by_name(node: Node) -> bool {
+    match node.last_word() {
+        Some("__dict__") => {
+            node.with_attributes().last_word() == Some("update") || node.access().writes()
+        }
+        Some("setattr") => node
+            .called_by()
+            .and_then(|call| call.child(2))
+            .is_some_and(|name| name.as_text().is_none()),
+        _ => false,
     }
 }
 
