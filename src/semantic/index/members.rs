@@ -2,7 +2,7 @@
 
 use super::Index;
 use super::search::{Relation, Rows};
-use super::subjects::Subject;
+use super::subjects::{Subject, is_definition};
 use crate::semantic::Answer;
 use crate::semantic::summary::Summary;
 use crate::syntax::{Kind, Node};
@@ -10,6 +10,15 @@ use crate::syntax::{Kind, Node};
 const MEMBERS: Relation = Relation {
     name: "members",
     read: |_, source, word| Rows::word_if(Summary::of(source, word).stores().any(is_member)),
+};
+
+const METHODS: Relation = Relation {
+    name: "methods",
+    read: |_, source, word| {
+        Rows::word_if(
+            Summary::of(source, word).stores().any(|it| is_member(it) && is_definition(&it)),
+        )
+    },
 };
 
 /// `self.__name__ = None`, or the same in a class body.
@@ -37,6 +46,11 @@ impl Index<'_> {
     /// Whether a class of the project defines or declares a method or an attribute called `name`.
     pub(in crate::semantic) fn is_member_of_a_class(&self, name: &str) -> Answer {
         self.holds(&MEMBERS, name, &[Subject::Word])
+    }
+
+    /// Whether a class of the project has a `def` called `name`, as a property is.
+    pub(in crate::semantic) fn is_method_of_a_class(&self, name: &str) -> Answer {
+        self.holds(&METHODS, name, &[Subject::Word])
     }
 
     /// Whether a class of the project gives an attribute such as `__name__` what may not be text.

@@ -70,8 +70,9 @@ impl<'a> Types<'a> {
         if matches!(name, "__class__" | "__name__" | "__qualname__" | "__module__") {
             return true;
         }
+        // A module's `__getattr__` answers for a name that it does not bind.
         if matches!(self.names.symbol_at(object, object), Some(Symbol::Module(_))) {
-            return true;
+            return !self.names.resolver.meanings(attribute).is_open;
         }
         // `os.sep` is data, and the `settings.DEBUG` of a framework may not be.
         if let Some(name) = self.names.library(attribute) {
@@ -88,13 +89,17 @@ impl<'a> Types<'a> {
         if has_hook || hierarchy.ancestry(class).has_unseen_base() {
             return false;
         }
+        // A subclass may make it a property.
+        if self.names.index.is_method_of_a_class(name) != Answer::No {
+            return false;
+        }
         match self.member_of(&owner, attribute) {
             Some(Member::Field { value: None, .. }) => true,
             Some(Member::Field { value: Some(value), .. } | Member::Assigned(value)) => {
                 !self.may_be_descriptor(value)
             }
             Some(_) => false,
-            // Only instances have it, unless a subclass makes it a property.
+            // Only instances have it, unless a subclass gives it a descriptor.
             None => self.names.index.is_member_of_a_class(name) == Answer::No,
         }
     }
