@@ -146,7 +146,7 @@ impl<'a> VersionGuard<'a> {
             return false;
         };
         let is_literal =
-            bound.bare().subtree().all(|it| matches!(it.kind(), Kind::Tuple | Kind::Int));
+            bound.bare().subtree().all(|it| matches!(it.bare().kind(), Kind::Tuple | Kind::Int));
         operator.starts_with('>') && is_literal
     }
 
