@@ -114,6 +114,11 @@ impl Seen {
         self.watches.get(&self.words.place(expression))
     }
 
+    /// Whether there is any evidence about the expression.
+    pub fn is_watched(&self, expression: Span) -> bool {
+        self.watch(expression).is_some()
+    }
+
     /// Whether the expression ran, and each of its values was seen.
     pub fn has_run(&self, expression: Span) -> bool {
         self.watch(expression).is_some_and(|watch| !watch.is_blurred)

@@ -45,6 +45,8 @@ pub struct Fix {
     pub introduced: Vec<String>,
     /// Expressions whose types at run time could change the spelling. `--observe` watches them too.
     pub watched: Vec<Span>,
+    /// Values that a run watches too, but that evidence from an earlier release lacks.
+    pub also_watched: Vec<Span>,
 }
 
 impl Fix {

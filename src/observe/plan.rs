@@ -85,7 +85,8 @@ fn expressions_to_watch(site: &Site) -> Vec<(Span, Span, &[Probe])> {
         wanted.extend(doubt.values.iter().map(|&value| (site.span, value, &doubt.probes[..])));
     }
     if !wanted.is_empty() {
-        wanted.extend(fix.watched.iter().map(|&value| (site.span, value, &[][..])));
+        let values = fix.watched.iter().chain(&fix.also_watched);
+        wanted.extend(values.map(|&value| (site.span, value, &[][..])));
     }
     wanted
 }

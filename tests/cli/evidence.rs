@@ -1,7 +1,7 @@
 //! `--evidence`: one run serves many commands, for as long as the text is the one that it saw.
 
 use crate::observe::{LIBRARY, MAIN, grades};
-use crate::support::Project;
+use crate::support::{Project, repository_file};
 
 fn observed() -> Project {
     let project = Project::with(&[("library.py", LIBRARY), ("main.py", MAIN)]);
@@ -108,4 +108,13 @@ fn it_may_be_saved_with_a_byte_order_mark() {
     project.write("seen.json", format!("\u{feff}{}", project.read("seen.json")));
     assert_eq!(current_grades(&project), ["confirmed", "refuted", "-", "proved"]);
     project.observe("--evidence seen.json", "PY main.py").exits(1);
+}
+
+#[test]
+fn format_1_confirms_and_refutes_the_sites_that_it_always_did() {
+    let stored = |name: &str| repository_file(&format!("testdata/evidence-1/{name}"));
+    let project =
+        Project::with(&[("shop.py", &stored("shop.py")), ("seen.json", &stored("seen.json"))]);
+    let run = project.run("--extend-select strings --evidence seen.json --output-format json");
+    assert_eq!(grades(&run), ["confirmed", "confirmed", "refuted", "confirmed", "confirmed", "-"]);
 }

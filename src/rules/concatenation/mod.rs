@@ -94,7 +94,7 @@ fn rewrite<'a>(
         for field in &fields {
             doubt_if_seen_to_be_subclass(context, field.argument, &mut doubts);
         }
-        fix.watched.extend(fields.iter().map(|field| field.argument.span()));
+        fix.also_watched.extend(fields.iter().map(|field| field.argument.span()));
     }
     Ok((fix, doubts))
 }
@@ -102,7 +102,7 @@ fn rewrite<'a>(
 /// A run confirms a site only if every operand was a plain `str`, whatever the analysis took it for.
 fn doubt_if_seen_to_be_subclass(context: &Context, operand: Node, doubts: &mut Doubts) {
     let seen = context.seen;
-    if seen.has_run(operand.span())
+    if seen.is_watched(operand.span())
         && seen.answer(operand.span(), Probe::Str) != evidence::Answer::Held
     {
         doubts.note(Fact::IsString, operand);

@@ -89,13 +89,12 @@ impl<'a> Paths<'a> {
         let is_patched = |&name: &Node<'a>| {
             self.names.index.is_patched_by_name(&self.scopes.variable(name)) != Answer::No
         };
-        let is_of_pathlib = |name: &Node<'a>| matches!(self.names.resolve(*name), Some(found) if matches!(found.name.parts(), ["pathlib"] | ["pathlib", "Path"]));
-        items
-            .iter()
-            .filter_map(|item| item.bound_name())
-            .filter(is_of_pathlib)
-            .filter(is_patched)
-            .collect()
+        let is_of_pathlib = |name: &Node<'a>| {
+            let Some(found) = self.names.resolve(*name) else { return false };
+            matches!(found.name.parts(), ["pathlib"] | ["pathlib", "Path"])
+        };
+        let names = items.iter().filter_map(|item| item.bound_name());
+        names.filter(is_of_pathlib).filter(is_patched).collect()
     }
 
     /// Whether `path` may be of a subclass of `Path` that has its own `method`.
