@@ -14,8 +14,8 @@ use super::resolver::Resolver;
 use super::summary::{Summary, names_given_to, walk_back};
 use crate::syntax::{Kind, Node, ParameterKind, Source, StatementId, StatementKind, Version};
 
-const VERSION_WORDS: [&str; 4] =
-    ["version_info", "hexversion", "python_version", "python_version_tuple"];
+const VERSION_WORDS: [&str; 5] =
+    ["version_info", "version", "hexversion", "python_version", "python_version_tuple"];
 
 pub struct VersionGuard<'a> {
     resolver: Rc<Resolver<'a>>,
@@ -45,31 +45,36 @@ impl<'a> VersionGuard<'a> {
 
     fn reads_of_version(&self) -> Vec<StatementId> {
         let source = self.resolver.source;
+        let words = if source.has_word("sys") || source.has_word("platform") {
+            &VERSION_WORDS[..]
+        } else {
+            &[]
+        };
         let mut reads = Vec::new();
-        for word in VERSION_WORDS {
+        for word in words {
+            let mut is_alias = false;
             walk_back(source, word, |summary| {
-                reads.extend(summary.uses().map(Node::statement));
+                let uses: Vec<_> =
+                    summary.uses().filter(|&it| is_alias || self.is_version(it)).collect();
+                is_alias = true;
+                reads.extend(uses.iter().map(|it| it.statement()));
                 // current = sys.version_info[:2]
-                let values = summary.assigned_uses().filter_map(|it| it.root().assigned_value());
+                let values = uses.iter().filter_map(|it| it.root().assigned_value());
                 values
                     .flat_map(|value| names_given_to(value.bare()))
-                    .chain(summary.aliases())
+                    .chain(summary.renamed_imports())
                     .collect()
             });
         }
-        // This word is too common to go by alone.
-        let is_of_sys = |node: &Node<'a>| {
-            self.resolver
-                .imported_names(*node)
-                .library_names()
-                .any(|it| it.parts() == ["sys", "version"])
-        };
-        if source.has_word("sys") {
-            reads.extend(
-                Summary::of(source, "version").uses().filter(is_of_sys).map(Node::statement),
-            );
-        }
         reads
+    }
+
+    /// Whether `node` is the version of Python, and not that of a library.
+    fn is_version(&self, node: Node<'a>) -> bool {
+        let names = self.resolver.imported_names(node);
+        names.library_names().any(
+            |it| matches!(it.parts(), ["sys" | "platform", word] if VERSION_WORDS.contains(word)),
+        )
     }
 
     /// For a statement that reads the version.
@@ -133,9 +138,10 @@ impl<'a> VersionGuard<'a> {
     fn is_under_imported_test(&self, id: StatementId) -> bool {
         let Some(test) = self.test_above(id) else { return false };
         self.resolver.sources(test, |node| node.children().collect()).into_iter().any(|origin| {
-            let (source, statements) =
-                (origin.source(), origin.source().statements_of(origin.statement()));
-            VERSION_WORDS.iter().any(|word| !source.mentions(word, statements.clone()).is_empty())
+            let source = origin.source();
+            let statements =
+                source.statements_of(origin.statement()).filter_map(|id| source.parse(id));
+            statements.flat_map(Node::subtree).any(|node| self.is_version(node))
         })
     }
 
