@@ -97,6 +97,20 @@ impl<'a> Classes<'a> {
             || self.has_decorator(function, &["builtins", "classmethod"])
     }
 
+    /// Whether `name` is a `self` that its method's decorator may set to the class, as a hybrid property does.
+    pub(super) fn may_receive_class(&self, name: Node<'a>) -> bool {
+        let source = name.source();
+        let Some(method) = source[name.statement()].scope() else { return false };
+        let is_standard = |decorator| {
+            self.names
+                .decorator(decorator)
+                .is_some_and(|it| it.parts().first().is_some_and(|top| library::is_standard(top)))
+        };
+        let class = source[method].scope().and_then(|id| source.parse(id));
+        !source.decorators(method).all(is_standard)
+            && class.is_some_and(|class| self.is_receiver_of(name.bare(), class))
+    }
+
     /// Whether a class body does nothing with a function but define it, so that it stays a method.
     fn is_only_defined(&self, function: Node<'a>) -> bool {
         let Some(name) = function.bound_name() else { return false };
@@ -226,6 +240,27 @@ impl<'a> Classes<'a> {
             }
         };
         targets.filter(is_own_field).map(Node::root).collect()
+    }
+
+    /// What the `__init__` of a class, or of an ancestor, assigns to an attribute called `name`.
+    pub(super) fn values_of_attribute(&self, class: Node<'a>, name: &str) -> Vec<Node<'a>> {
+        let mut values = Vec::new();
+        for &class in &self.hierarchy.ancestry(class).classes {
+            let source = class.source();
+            for initialiser in self.hierarchy.bindings(class, "__init__") {
+                let mentions = source.mentions(name, source.inside(Some(initialiser.statement())));
+                let targets = mentions
+                    .into_iter()
+                    .filter(|&it| source.may_bind(it))
+                    .filter_map(|it| source.expression_at(it));
+                values.extend(
+                    targets
+                        .filter(|it| it.is(Kind::Attribute))
+                        .filter_map(|it| it.user()?.assigned_value()),
+                );
+            }
+        }
+        values
     }
 
     fn is_receiver_of(&self, name: Node<'a>, class: Node<'a>) -> bool {

@@ -42,8 +42,9 @@ impl<'a> Formats<'a> {
             .ancestors()
             .find(|outer| !matches!(outer.kind(), Kind::Keyword | Kind::Parenthesized));
         let Some((function, _)) = user.and_then(Node::as_call) else { return false };
-        // A socket gives its family and its kind back.
-        let keeps_it = |callee: &QualifiedName| callee.parts() == ["socket", "socket"];
+        // A socket gives its family and its kind back, and a context its protocol.
+        let keeps_it =
+            |callee: &QualifiedName| matches!(callee.parts(), ["socket", "socket"] | ["ssl", ..]);
         !function.holds(value)
             && self
                 .resolver

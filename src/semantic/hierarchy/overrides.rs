@@ -133,7 +133,10 @@ impl<'a> Hierarchy<'a> {
         let is_enum = has_base(|base| matches!(base, ["enum", _]))
             || ((is_text || is_number) && ancestry.has_unseen_base());
         let has = |method: &str| self.has_member(class, method);
-        let has_format = has("__format__") || self.is_given_a_format(&ancestry);
+        // The `__format__` of these does not ask a subclass for its `__str__`.
+        let inherits_format =
+            has_base(|base| matches!(base, ["decimal" | "fractions", _])) && has("__str__");
+        let has_format = has("__format__") || inherits_format || self.is_given_a_format(&ancestry);
         let prints_its_name =
             is_enum && (is_mixed_text || !is_str_enum) && !self.defines_str(&ancestry);
         let is_other_mixin = |base: &QualifiedName| {

@@ -15,7 +15,16 @@ impl<'a> Types<'a> {
 
     /// The values that `node` admits. Its names are looked up at `place`, which differs inside quotes.
     pub(super) fn annotation(&self, node: Node<'a>, place: Node<'a>) -> Value<'a> {
-        self.one_level_down(|| self.read_annotation(node.bare(), place))
+        let value = self.one_level_down(|| self.read_annotation(node.bare(), place));
+        if !value.is_unknown() && value.class().is_none() {
+            return value;
+        }
+        // `Mapped[Status]` may well give a `Status`.
+        let origins = node
+            .bare()
+            .indices()
+            .map(|argument| self.annotation(argument, place).kinds.overrides());
+        value.coming_from(origins.collect())
     }
 
     fn read_annotation(&self, node: Node<'a>, place: Node<'a>) -> Value<'a> {

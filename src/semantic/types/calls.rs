@@ -79,10 +79,18 @@ impl<'a> Types<'a> {
     /// What calling `function` gives, if its body returns `returned`.
     fn result_of(&self, function: Node<'a>, returned: Value<'a>) -> Value<'a> {
         if !self.keeps_result(function) {
-            return Value::UNKNOWN;
+            return Value::UNKNOWN.coming_from(returned.kinds.overrides());
         }
         let is_async = function.source()[function.statement()].flags.contains(Flags::ASYNC);
         if is_async { Value::awaitable(returned) } else { returned }
+    }
+
+    /// What a method or a property returns, whichever subclass overrides it.
+    pub(super) fn declared_result(&self, method: Node<'a>) -> Value<'a> {
+        match method.annotation() {
+            Some(_) => self.annotation_of(method),
+            None => Value::UNKNOWN.coming_from(self.origin_of(Definition::Returns(method))),
+        }
     }
 
     fn call_of_method(
@@ -96,9 +104,8 @@ impl<'a> Types<'a> {
             return Value::NOTHING;
         }
         match self.member_of(owner, function) {
-            // An override must keep to the annotation, and may return anything if there is none.
             Some(Member::Method(method)) => {
-                return self.result_of(method, self.annotation_of(method));
+                return self.result_of(method, self.declared_result(method));
             }
             Some(_) => return Value::UNKNOWN.coming_from(owner.kinds.overrides()),
             None => {}

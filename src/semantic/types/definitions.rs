@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::value::Detail;
 use super::{Type, Types, Value, library};
 use crate::semantic::Answer;
+use crate::semantic::library::Overrides;
 use crate::semantic::resolver::Imported;
 use crate::semantic::scopes::Variable;
 use crate::semantic::store::ProjectFile;
@@ -19,8 +20,8 @@ const MOST_WRITES_OF_GLOBAL: usize = 64;
 pub(super) enum Definition<'a> {
     /// What one write puts in its variable.
     Write(Node<'a>),
-    /// What a class body gives one of its members.
-    Member(Node<'a>),
+    /// An expression that gives a member or a parameter its first value.
+    Initial(Node<'a>),
     /// What calling a function without a return annotation gives.
     Returns(Node<'a>),
     /// A global, as other modules see it.
@@ -35,7 +36,7 @@ impl<'a> Types<'a> {
                 Definition::Write(name) => {
                     self.stored_in(&self.scopes.variable(*name), self.written(*name))
                 }
-                Definition::Member(value) => self.evaluate(*value),
+                Definition::Initial(value) => self.evaluate(*value),
                 Definition::Returns(function) => self.returned(*function),
                 Definition::Global(variable) => self.global(variable),
             };
@@ -43,6 +44,11 @@ impl<'a> Types<'a> {
             value
         };
         self.solver.value_of(definition, &evaluate)
+    }
+
+    /// How the classes format that a definition's value may come from. It needs no proof.
+    pub(super) fn origin_of(&self, definition: Definition<'a>) -> Overrides {
+        self.estimates.as_deref().unwrap_or(self).definition(definition).kinds.overrides()
     }
 
     pub(super) fn evaluate_name(&self, name: Node<'a>) -> Value<'a> {
@@ -249,6 +255,10 @@ impl<'a> Types<'a> {
             Kind::None => declared.or(Type::NONE),
             Kind::Float => declared.or(Type::REAL),
             Kind::Tuple if !declared.kinds.contains(Type::TUPLE) => declared.or(Type::TUPLE),
+            // status: str = Status.OPEN
+            Kind::Name | Kind::Attribute | Kind::Call => {
+                declared.coming_from(self.origin_of(Definition::Initial(default)))
+            }
             _ => declared,
         }
     }

@@ -34,6 +34,11 @@ impl<'a> Types<'a> {
         };
         let member = self.member_of(&owner, node);
         let value = match (member, read_through) {
+            (Some(Member::Field { value: Some(value), .. }), None)
+                if self.classes.may_receive_class(object) && self.may_be_descriptor(value) =>
+            {
+                Value::UNKNOWN
+            }
             (Some(Member::Field { declaration, value }), None) => {
                 self.with_default(self.annotation_of(declaration), value)
             }
@@ -48,20 +53,24 @@ impl<'a> Types<'a> {
             {
                 Value { kinds: Type::UNKNOWN - Type::TUPLE, detail: Detail::Instance(class) }
             }
-            (Some(Member::Property(getter)), None) => self.annotation_of(getter),
+            (Some(Member::Property(getter)), None) => self.declared_result(getter),
             _ => library::attribute(&owner, name).unwrap_or(Value::UNKNOWN),
         };
         // `Status.OPEN` comes from `Status`, and `Settings.Mode` from what the class body assigns.
         let origin = match member {
             Some(Member::Assigned(assigned)) => {
-                owner.kinds | self.definition(Definition::Member(assigned)).kinds
+                owner.kinds | self.definition(Definition::Initial(assigned)).kinds
             }
             Some(Member::Field { .. } | Member::Property(_)) if !value.is_unknown() => {
                 Type::empty()
             }
             _ => owner.kinds,
         };
-        value.coming_from(origin.overrides())
+        let value = value.coming_from(origin.overrides());
+        let (None, Some(class)) = (member, owner.class()) else { return value };
+        // self.status = Status.OPEN
+        let assigned = self.classes.values_of_attribute(class, name).into_iter();
+        value.coming_from(assigned.map(|it| self.origin_of(Definition::Initial(it))).collect())
     }
 
     /// Whether reading an attribute is known to run no property or other descriptor.
@@ -106,7 +115,7 @@ impl<'a> Types<'a> {
 
     /// In `name: str = Column()`, the annotation is for instances. The class gives the column.
     fn may_be_descriptor(&self, value: Node<'a>) -> bool {
-        self.definition(Definition::Member(value)).kinds.contains(Type::OBJECT)
+        self.definition(Definition::Initial(value)).kinds.contains(Type::OBJECT)
     }
 
     /// The value before a dot, which may be one of the project's classes.

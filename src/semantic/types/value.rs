@@ -130,7 +130,7 @@ impl<'a> Value<'a> {
 
     /// For a value that comes from a class with `overrides`, and may be one of its instances.
     pub fn coming_from(mut self, overrides: Overrides) -> Self {
-        if self.kinds.contains(Type::OBJECT) {
+        if self.kinds.intersects(Type::OBJECT | Type::SUBCLASS) {
             self.kinds |= overrides.into();
         }
         self
