@@ -191,6 +191,10 @@ impl<'a> Index<'a> {
         let mut libraries = Vec::new();
         for callee in ["setattr", "patch"].into_iter().flat_map(|word| uses_of(source, word)) {
             let Some(call) = callee.with_attributes().called_by() else { continue };
+            // patch(f"os.{name}")
+            if let Some(module) = first_argument(call).and_then(module_before_gap) {
+                libraries.extend(self.modules_spelt(source, module));
+            }
             if let (Some(owner), Some(name)) = (call.child(1), call.child(2))
                 && !owner.bare().is(Kind::String)
                 && name.as_text().is_none()
@@ -221,12 +225,19 @@ fn first_argument(call: Node) -> Option<Node> {
     Some(arguments.first()?.argument_value().bare())
 }
 
+/// The `a.b` of `f"a.b.{name}"`, `"a.b." + name` or `"a.b.%s" % name`.
+fn module_before_gap(target: Node<'_>) -> Option<&str> {
+    let start = target.as_binary().map_or(target, |(left, ..)| left).as_literal()?.body;
+    start.split(['{', '%']).next()?.strip_suffix('.')
+}
+
 /// Each word of a library name but the first, with the rows that may mean what stands before it.
 fn attributes_along<'n>(name: &'n QualifiedName) -> impl Iterator<Item = (Vec<Subject>, &'n str)> {
     name.parts().windows(2).map(|pair| {
         let owners = match pair[0] {
             // `Path(...)` makes an object of one of its subclasses.
             "Path" => &["Path", "PosixPath", "WindowsPath"],
+            "path" => &["path", "posixpath", "ntpath"],
             _ => &pair[..1],
         };
         let libraries = owners.iter().map(|&owner| Subject::Library(owner.to_owned()));

@@ -137,7 +137,7 @@ impl<'a> Index<'a> {
     }
 
     /// The modules that the text of a string may name, as in `patch("app.net")`.
-    fn modules_spelt(&self, source: &'a Source, dotted: &'a str) -> Vec<Subject> {
+    pub(super) fn modules_spelt(&self, source: &'a Source, dotted: &'a str) -> Vec<Subject> {
         if dotted.is_empty() || dotted.ends_with(['}', ')']) || dotted.ends_with("%s") {
             return vec![Subject::AnyProjectModule];
         }

@@ -149,12 +149,20 @@ impl PathOp<'_> {
     pub fn relies_on(&self) -> &'static [&'static str] {
         match self {
             // `Path(...)` raises if `os.name` is that of another system.
-            Self::ToPath | Self::ToPathWith(_) => &["os.name", "os.fspath", "pathlib.Path"],
-            Self::Absolute => &["pathlib.Path.absolute", "pathlib.Path.cwd"],
-            Self::Resolve => {
-                &["pathlib.Path.resolve", "pathlib.Path.stat", "os.stat", "os.readlink"]
+            Self::ToPath | Self::ToPathWith(_) => {
+                &["os.name", "os.fspath", "os.path.sep", "pathlib.Path"]
             }
+            Self::Absolute => &["pathlib.Path.absolute", "pathlib.Path.cwd"],
+            Self::Resolve => &[
+                "pathlib.Path.resolve",
+                "pathlib.Path.stat",
+                "os.stat",
+                "os.readlink",
+                "os.path.abspath",
+            ],
             Self::WithHome => &["pathlib.Path.expanduser"],
+            // A mock that was set up with `.parent.parent` has other `.parents`.
+            Self::Parents(_) => &["pathlib.Path", "pathlib.Path.resolve"],
             _ => &[],
         }
     }
