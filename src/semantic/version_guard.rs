@@ -62,7 +62,7 @@ impl<'a> VersionGuard<'a> {
                 let values = uses.iter().filter_map(|it| it.root().assigned_value());
                 values
                     .flat_map(|value| names_given_to(value.bare()))
-                    .chain(summary.renamed_imports())
+                    .chain(summary.renamed_imports().filter(|&name| self.is_version(name)))
                     .collect()
             });
         }

@@ -18,6 +18,10 @@ const KEYWORD_PATCHES: Relation = Relation {
 };
 const KEYWORD_PATCHERS: [&str; 3] = ["multiple", "__dict__", "vars"];
 
+/// From the word `modules` to the libraries that get a stand-in in `sys.modules`.
+const STUBS: Relation =
+    Relation { name: "stubs", read: |index, source, word| index.read_stubs(source, word) };
+
 impl<'a> Index<'a> {
     /// Whether a global may be given a value by anything but the writes that name it in its file.
     pub fn is_rebound_elsewhere(&self, variable: &Variable<'a>) -> Answer {
@@ -46,7 +50,10 @@ impl<'a> Index<'a> {
 
     /// Whether any file patches a library name such as `os.path.exists`, or a module on the way to it.
     pub fn is_patched_elsewhere(&self, name: &QualifiedName) -> Answer {
-        Answer::any(attributes_along(name).map(|(owners, word)| self.is_patched(&owners, word)))
+        let top = name.parts().iter().take(1).map(|&top| Subject::Library(top.to_owned()));
+        let is_stubbed = self.holds(&STUBS, "modules", &Vec::from_iter(top));
+        let patches = attributes_along(name).map(|(owners, word)| self.is_patched(&owners, word));
+        Answer::any(patches.chain([is_stubbed]))
     }
 
     /// Whether `source` itself does.
@@ -94,6 +101,28 @@ impl<'a> Index<'a> {
             summary.aliases()
         });
         Rows { subjects, aliases }
+    }
+
+    /// `sys.modules["time"] = stub` or `patch.dict("sys.modules", {"time": stub})`
+    fn read_stubs(&self, source: &'a Source, word: &str) -> Rows<'a> {
+        if !source.has_word("sys") {
+            return Rows::default();
+        }
+        let summary = Summary::of(source, word);
+        let tables = summary.uses().chain(summary.strings().map(|it| it.string));
+        let mut names = Vec::new();
+        for user in tables.filter_map(Node::user) {
+            if user.access().writes() {
+                names.extend(user.indices().filter_map(Node::as_text));
+            } else if self.is_patcher_call(user) {
+                let keys =
+                    user.subtree().filter_map(Node::as_entry).filter_map(|(key, _)| key.as_text());
+                let labels =
+                    user.children().filter_map(Node::as_keyword).map(|(label, _)| label.to_owned());
+                names.extend(keys.chain(labels));
+            }
+        }
+        Vec::from_iter(names.into_iter().map(Subject::Library)).into()
     }
 
     fn read_patches(&self, source: &'a Source, attribute: &str) -> Rows<'a> {
