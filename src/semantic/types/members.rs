@@ -67,7 +67,10 @@ impl<'a> Types<'a> {
             _ => owner.kinds,
         };
         let value = value.coming_from(origin.overrides());
-        let (None, Some(class)) = (member, owner.class()) else { return value };
+        let Some(class) = owner.class() else { return value };
+        if !value.is_unknown() {
+            return value;
+        }
         // self.status = Status.OPEN
         let assigned = self.classes.values_of_attribute(class, name).into_iter();
         value.coming_from(assigned.map(|it| self.origin_of(Definition::Initial(it))).collect())
