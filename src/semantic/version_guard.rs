@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::resolver::Resolver;
 use super::summary::{Summary, names_given_to, walk_back};
+use super::symbol::Symbol;
 use crate::syntax::{Kind, Node, ParameterKind, Source, StatementId, StatementKind, Version};
 
 const VERSION_WORDS: [&str; 5] =
@@ -36,34 +37,48 @@ impl<'a> VersionGuard<'a> {
 
     fn has_guard(&self) -> bool {
         let reads = self.reads_of_version();
-        if reads.iter().any(|&id| self.stops_on_older(id)) {
+        if reads.iter().any(|read| self.stops_on_older(read.statement())) {
             return true;
         }
         // The test may be far from the refusal, which then gives itself away by what it says.
-        self.complaints().any(|id| !reads.is_empty() || self.is_under_imported_test(id))
+        let is_tested = reads.iter().any(|&read| self.may_be_compared(read));
+        self.complaints().any(|id| is_tested || self.is_under_imported_test(id))
     }
 
-    fn reads_of_version(&self) -> Vec<StatementId> {
-        let source = self.resolver.source;
-        let words = if source.has_word("sys") || source.has_word("platform") {
-            &VERSION_WORDS[..]
-        } else {
-            &[]
+    /// `sys.version_info < (3, 9)` or `check(sys.version_info)`, and not a version that is only shown.
+    fn may_be_compared(&self, read: Node<'a>) -> bool {
+        let callee = read.passed_to().and_then(|(call, _)| call.child(0));
+        // `"amd64" in sys.version` asks something else.
+        let is_ordering = |outer: Node| {
+            outer.is(Kind::Comparison)
+                && outer.as_comparison().is_none_or(|(_, operator, _)| operator != "in")
         };
-        let mut reads = Vec::new();
-        for word in words {
-            let mut is_alias = false;
+        let is_of_project =
+            |callee| matches!(self.resolver.meanings(callee).only(), Some(Symbol::Variable(_)));
+        read.ancestors().any(is_ordering) || callee.is_some_and(is_of_project)
+    }
+
+    fn reads_of_version(&self) -> Vec<Node<'a>> {
+        let (source, scopes) = (self.resolver.source, &self.resolver.scopes);
+        if !source.has_word("sys") && !source.has_word("platform") {
+            return Vec::new();
+        }
+        let (mut reads, mut holders) = (Vec::new(), Vec::new());
+        for word in VERSION_WORDS {
             walk_back(source, word, |summary| {
+                let is_holder = |node: Node<'a>| {
+                    node.is(Kind::Name) && holders.contains(&scopes.variable(node))
+                };
                 let uses: Vec<_> =
-                    summary.uses().filter(|&it| is_alias || self.is_version(it)).collect();
-                is_alias = true;
-                reads.extend(uses.iter().map(|it| it.statement()));
+                    summary.uses().filter(|&it| is_holder(it) || self.is_version(it)).collect();
                 // current = sys.version_info[:2]
                 let values = uses.iter().filter_map(|it| it.root().assigned_value());
-                values
-                    .flat_map(|value| names_given_to(value.bare()))
-                    .chain(summary.renamed_imports().filter(|&name| self.is_version(name)))
-                    .collect()
+                let mut names: Vec<_> =
+                    values.flat_map(|value| names_given_to(value.bare())).collect();
+                holders.extend(names.iter().map(|&name| scopes.variable(name)));
+                names.extend(summary.renamed_imports());
+                reads.extend(uses);
+                names
             });
         }
         reads
@@ -72,9 +87,10 @@ impl<'a> VersionGuard<'a> {
     /// Whether `node` is the version of Python, and not that of a library.
     fn is_version(&self, node: Node<'a>) -> bool {
         let names = self.resolver.imported_names(node);
-        names.library_names().any(
-            |it| matches!(it.parts(), ["sys" | "platform", word] if VERSION_WORDS.contains(word)),
-        )
+        names.library_names().any(|name| match name.parts() {
+            ["sys" | "platform", word] => VERSION_WORDS.contains(word),
+            _ => false,
+        })
     }
 
     /// For a statement that reads the version.
@@ -120,10 +136,40 @@ impl<'a> VersionGuard<'a> {
             statements.extend(sentences.map(|it| it.string.statement()));
         }
         statements.into_iter().filter(move |&id| {
-            let is_conditional = self.test_above(id).is_some();
             let is_for_newer = source.enclosing(id).any(|header| self.is_for_newer(header));
-            (is_conditional || self.stops(id)) && !is_for_newer && self.runs_at_start(id)
+            self.gives_up(id) && !is_for_newer && self.runs_at_start(id)
         })
+    }
+
+    /// Whether a statement with a message ends the program, or the next ones under its `if` do.
+    fn gives_up(&self, id: StatementId) -> bool {
+        let source = self.resolver.source;
+        // die(message) or parser.error(message)
+        let call = source.parse(id).and_then(Node::expression).and_then(|it| it.bare().as_call());
+        if let Some((callee, _)) = call {
+            let definitions = self.resolver.sources(callee, |_| Vec::new());
+            let exits = |function: &Node<'a>| {
+                let (source, header) = (function.source(), function.statement());
+                let has = |word| !source.mentions(word, source.statements_of(header)).is_empty();
+                function.is(Kind::Def) && (has("exit") || has("SystemExit"))
+            };
+            if callee.last_word() == Some("error") || definitions.iter().any(exits) {
+                return true;
+            }
+        }
+        let is_under_test =
+            source[id].parent().is_some_and(|header| source[header].kind != StatementKind::Def);
+        let mut next =
+            std::iter::successors(source.next_sibling(id), |&it| source.next_sibling(it));
+        self.stops(id)
+            || (is_under_test
+                && !self.is_under_main(id)
+                && next.any(|it| source[it].kind == StatementKind::Return || self.stops(it)))
+    }
+
+    /// `if __name__ == "__main__":` may print a banner, and then exits with the result of the program.
+    fn is_under_main(&self, id: StatementId) -> bool {
+        self.test_above(id).is_some_and(|test| test.subtree().any(|it| it.text() == "__name__"))
     }
 
     /// What the nearest `if` or `elif` around a statement tests.
