@@ -102,9 +102,7 @@ impl<'a> Classes<'a> {
         let source = name.source();
         let Some(method) = source[name.statement()].scope() else { return false };
         let is_standard = |decorator| {
-            self.names
-                .decorator(decorator)
-                .is_some_and(|it| it.parts().first().is_some_and(|top| library::is_standard(top)))
+            self.names.decorator(decorator).is_some_and(|it| library::is_standard_name(&it))
         };
         let class = source[method].scope().and_then(|id| source.parse(id));
         !source.decorators(method).all(is_standard)
@@ -226,10 +224,7 @@ impl<'a> Classes<'a> {
         if source.mangle(spelling, Some(id)) != name {
             return Vec::new();
         }
-        let mentions = source.mentions(spelling, source.inside(Some(id))).into_iter();
-        let targets = mentions
-            .filter(|&mention| source.may_bind(mention))
-            .filter_map(|mention| source.expression_at(mention));
+        let summary = Summary::inside(source, Some(id), spelling);
         let is_own_field = |target: &Node<'a>| {
             if !target.root().is(Kind::AnnotatedAssign) || target.root().target() != Some(*target) {
                 return false;
@@ -239,7 +234,7 @@ impl<'a> Classes<'a> {
                 None => source[target.statement()].scope() == Some(id),
             }
         };
-        targets.filter(is_own_field).map(Node::root).collect()
+        summary.maybe_targets().filter(is_own_field).map(Node::root).collect()
     }
 
     /// What the `__init__` of a class, or of an ancestor, assigns to an attribute called `name`.
@@ -248,16 +243,9 @@ impl<'a> Classes<'a> {
         for &class in &self.hierarchy.ancestry(class).classes {
             let source = class.source();
             for initialiser in self.hierarchy.bindings(class, "__init__") {
-                let mentions = source.mentions(name, source.inside(Some(initialiser.statement())));
-                let targets = mentions
-                    .into_iter()
-                    .filter(|&it| source.may_bind(it))
-                    .filter_map(|it| source.expression_at(it));
-                values.extend(
-                    targets
-                        .filter(|it| it.is(Kind::Attribute))
-                        .filter_map(|it| it.user()?.assigned_value()),
-                );
+                let summary = Summary::inside(source, Some(initialiser.statement()), name);
+                let targets = summary.maybe_targets().filter(|it| it.is(Kind::Attribute));
+                values.extend(targets.filter_map(|it| it.user()?.assigned_value()));
             }
         }
         values

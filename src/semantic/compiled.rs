@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::QualifiedName;
 use super::resolver::Resolver;
 use super::summary::{Summary, names_given_to, walk_back};
-use crate::syntax::{Kind, Node, StatementId, StatementKind, is_word_char};
+use crate::syntax::{Node, StatementId, StatementKind, is_word_char};
 
 pub const DEFAULT_SKIP_DECORATORS: &[&str] = &[
     "torch.jit.script",
@@ -156,9 +156,7 @@ impl<'a> Compiled<'a> {
         for (_, method) in nodes.clone().into_iter().filter_map(Node::as_attribute) {
             nodes.extend(Summary::of(source, method).stores().filter_map(Node::parent));
         }
-        nodes.retain(|node| {
-            node.source() == source && matches!(node.kind(), Kind::Def | Kind::Class)
-        });
+        nodes.retain(|node| node.source() == source && node.is_definition());
         nodes.into_iter().map(Node::statement).collect()
     }
 }

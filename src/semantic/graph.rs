@@ -84,9 +84,7 @@ impl Graph {
 
     fn add_block(&mut self, source: &Source, header: Option<StatementId>, exits: Exits) {
         for id in source.block(header).filter(|&id| !source[id].kind.is_clause()) {
-            let clauses: Vec<_> =
-                std::iter::successors(source.next_clause(id), |&clause| source.next_clause(clause))
-                    .collect();
+            let clauses: Vec<_> = source.clauses_from(id).skip(1).collect();
             let following = source.next_sibling(clauses.last().copied().unwrap_or(id));
             let exits =
                 Exits { next: following.map(|next| (next, Phase::Enter)).or(exits.next), ..exits };

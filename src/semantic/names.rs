@@ -100,7 +100,7 @@ impl<'a> Names<'a> {
         let Symbol::Variable(variable) = self.symbol_at(node, place)? else { return None };
         let [write] = self.scopes.writes(&variable) else { return None };
         let header = write.parent()?;
-        matches!(header.kind(), Kind::Def | Kind::Class).then_some(header)
+        header.is_definition().then_some(header)
     }
 
     pub(super) fn definition(&self, node: Node<'a>) -> Option<Node<'a>> {

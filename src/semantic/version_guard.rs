@@ -12,7 +12,6 @@ use rustc_hash::FxHashSet;
 
 use super::resolver::Resolver;
 use super::summary::{Summary, names_given_to, walk_back};
-use super::symbol::Symbol;
 use crate::syntax::{Kind, Node, ParameterKind, Source, StatementId, StatementKind, Version};
 
 const VERSION_WORDS: [&str; 5] =
@@ -53,9 +52,8 @@ impl<'a> VersionGuard<'a> {
             outer.is(Kind::Comparison)
                 && outer.as_comparison().is_none_or(|(_, operator, _)| operator != "in")
         };
-        let is_of_project =
-            |callee| matches!(self.resolver.meanings(callee).only(), Some(Symbol::Variable(_)));
-        read.ancestors().any(is_ordering) || callee.is_some_and(is_of_project)
+        read.ancestors().any(is_ordering)
+            || callee.is_some_and(|it| self.resolver.is_of_project(it))
     }
 
     fn reads_of_version(&self) -> Vec<Node<'a>> {
@@ -99,7 +97,7 @@ impl<'a> VersionGuard<'a> {
         match source[id].kind {
             StatementKind::Assert => self.runs_at_start(id),
             StatementKind::If | StatementKind::Elif => {
-                let clauses = std::iter::successors(Some(id), |&clause| source.next_clause(clause));
+                let clauses = source.clauses_from(id);
                 let mut for_older = clauses.filter(|&clause| !self.is_for_newer(clause));
                 for_older.any(|clause| source.inside(Some(clause)).any(|inner| self.stops(inner)))
             }
@@ -149,8 +147,7 @@ impl<'a> VersionGuard<'a> {
         if let Some((callee, _)) = call {
             let definitions = self.resolver.sources(callee, |_| Vec::new());
             let exits = |function: &Node<'a>| {
-                let (source, header) = (function.source(), function.statement());
-                let has = |word| !source.mentions(word, source.statements_of(header)).is_empty();
+                let has = |word| function.source().has_word_in(function.statement(), word);
                 function.is(Kind::Def) && (has("exit") || has("SystemExit"))
             };
             if callee.last_word() == Some("error") || definitions.iter().any(exits) {

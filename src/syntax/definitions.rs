@@ -53,13 +53,16 @@ impl Source {
         self[id].parent().is_some_and(|header| self[header].kind == StatementKind::Try)
     }
 
+    /// A header, and then each `elif`, `else`, `except` or `finally` that goes on from it.
+    pub fn clauses_from(&self, header: StatementId) -> impl Iterator<Item = StatementId> {
+        std::iter::successors(Some(header), |&clause| self.next_clause(clause))
+    }
+
     /// The `except` headers that may catch what a statement raises, in its own function or around it.
     pub fn handlers_around(&self, id: StatementId) -> impl Iterator<Item = Node<'_>> {
         self.enclosing(id)
             .filter(|&header| self[header].kind == StatementKind::Try)
-            .flat_map(|header| {
-                std::iter::successors(Some(header), |&clause| self.next_clause(clause))
-            })
+            .flat_map(|header| self.clauses_from(header))
             .filter(|&clause| self[clause].kind == StatementKind::Except)
             .filter_map(|clause| self.parse(clause))
     }

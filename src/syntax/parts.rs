@@ -141,6 +141,11 @@ impl<'a> Node<'a> {
         self.child_if(0, &[Kind::WithItem])
     }
 
+    /// Whether this is the header of a `def` or a `class`.
+    pub fn is_definition(self) -> bool {
+        matches!(self.kind(), Kind::Def | Kind::Class)
+    }
+
     /// The name that a `def`, a `class`, a parameter or one item of an import binds.
     pub fn bound_name(self) -> Option<Self> {
         match self.kind() {

@@ -154,6 +154,11 @@ impl Source {
         self.derived.imports.get_or_init(find).iter().copied()
     }
 
+    /// The items of all those, in order.
+    pub fn import_items(&self) -> impl Iterator<Item = Node<'_>> {
+        self.imports().filter_map(|id| self.parse(id)).flat_map(Node::aliases)
+    }
+
     /// The statements at any depth in a header's block, or in the file.
     pub fn inside(&self, header: Option<StatementId>) -> Range<StatementId> {
         header.map_or(self.all(), |id| id + 1..self[id].end())
@@ -214,6 +219,11 @@ impl Source {
     /// Whether `word` stands anywhere in the text, comments included.
     pub fn has_word(&self, word: &str) -> bool {
         !self.code.offsets_of(word, self.whole()).is_empty()
+    }
+
+    /// Whether `word` stands in a statement, or anywhere in its block.
+    pub fn has_word_in(&self, id: StatementId, word: &str) -> bool {
+        !self.mentions(word, self.statements_of(id)).is_empty()
     }
 
     /// The statements whose text contains `needle`, once for each occurrence.

@@ -272,8 +272,7 @@ fn is_instance_of_super(source: &Source, name: Node) -> bool {
         return false;
     };
     let first = source.parse(function).and_then(|header| header.parameters().next()?.bound_name());
-    first.is_some_and(|first| first.text() == name.text())
-        && !source.mentions("super", source.statements_of(function)).is_empty()
+    first.is_some_and(|first| first.text() == name.text()) && source.has_word_in(function, "super")
 }
 
 /// `super()` finds its class and its instance in the scope that calls it.

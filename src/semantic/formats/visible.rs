@@ -10,7 +10,7 @@ use crate::semantic::memo::SharedMemo;
 use crate::semantic::resolver::Imported;
 use crate::semantic::store::{FileId, ProjectFile};
 use crate::semantic::symbol::Symbol;
-use crate::syntax::{Kind, Node, Source};
+use crate::syntax::{Kind, Node};
 
 const STAR: &str = "*";
 
@@ -21,7 +21,8 @@ impl<'a> Formats<'a> {
     pub(super) fn visible(&self) -> Overrides {
         *self.visible.get_or_init(|| {
             let source = self.resolver.source;
-            let imported: Overrides = imports(source).map(|item| self.of_import(item)).collect();
+            let imported: Overrides =
+                source.import_items().map(|item| self.of_import(item)).collect();
             imported | self.hierarchy.overrides_in(source)
         })
     }
@@ -34,7 +35,8 @@ impl<'a> Formats<'a> {
             };
             let source = self.resolver.source;
             is_listed(self.resolver.name_of(source))
-                || imports(source)
+                || source
+                    .import_items()
                     .map(module_of)
                     .filter(|it| !it.starts_with('.'))
                     .map(QualifiedName::parse)
@@ -51,24 +53,19 @@ impl<'a> Formats<'a> {
             Some(Imported::Module(Symbol::Module(package))) => self.of_member(package, None),
             _ => Overrides::empty(),
         };
-        package
-            | match self.resolver.module_named(source, dotted) {
-                Some(Symbol::Module(module)) => self.of_member(module, name),
-                Some(Symbol::Library(module)) => {
-                    // A script in a package finds the files beside it.
-                    let sibling =
-                        self.resolver.store.sibling(self.resolver.own_file(), module.parts());
-                    let beside =
-                        sibling.map(|sibling| self.of_member(sibling, name)).unwrap_or_default();
-                    beside
-                        | self.of_library_import(
-                            item,
-                            &self.resolver.import_path(item).unwrap_or(module),
-                        )
-                }
-                None if self.resolver.is_ambiguous(source, dotted) => Overrides::all(),
-                _ => Overrides::empty(),
+        let named = match self.resolver.module_named(source, dotted) {
+            Some(Symbol::Module(module)) => self.of_member(module, name),
+            Some(Symbol::Library(module)) => {
+                // A script in a package finds the files beside it.
+                let sibling = self.resolver.store.sibling(self.resolver.own_file(), module.parts());
+                let beside = sibling.map(|it| self.of_member(it, name)).unwrap_or_default();
+                let imported = self.resolver.import_path(item).unwrap_or(module);
+                beside | self.of_library_import(item, &imported)
             }
+            None if self.resolver.is_ambiguous(source, dotted) => Overrides::all(),
+            _ => Overrides::empty(),
+        };
+        package | named
     }
 
     /// What comes with `name` from a module, or without a name with the module itself.
@@ -130,7 +127,8 @@ impl<'a> Formats<'a> {
             let exports = self.resolver.exports(source);
             let is_given =
                 |item: &Node| item.bound_name().is_none_or(|name| exports.may_give(name.text()));
-            for item in imports(source)
+            for item in source
+                .import_items()
                 .filter(|item| source[item.statement()].scope().is_none())
                 .filter(is_given)
             {
@@ -157,8 +155,9 @@ impl<'a> Formats<'a> {
             let stars = self.resolver.star_imports(source);
             pending.extend(stars.iter().filter_map(|&star| self.resolver.star_source(star)));
             let is_lazy = self.types.classes.defines_method(source, "__getattr__");
-            for item in
-                imports(source).filter(|item| is_lazy || source[item.statement()].scope().is_none())
+            for item in source
+                .import_items()
+                .filter(|item| is_lazy || source[item.statement()].scope().is_none())
             {
                 let Some(Imported::Member(from, name)) = self.resolver.imported(item) else {
                     continue;
@@ -188,10 +187,6 @@ impl<'a> Formats<'a> {
 
 /// Only the start of a large value is read for the classes that it names.
 const MOST_NODES: usize = 200;
-
-fn imports(source: &Source) -> impl Iterator<Item = Node<'_>> {
-    source.imports().filter_map(|id| source.parse(id)).flat_map(Node::aliases)
-}
 
 /// The `a.b` of `import a.b` and of `from a.b import c`.
 fn module_of(item: Node<'_>) -> &str {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::QualifiedName;
 use super::index::Index;
-use super::library::{Overrides, is_standard};
+use super::library::{Overrides, is_standard_name};
 use super::memo::{Memo, SharedMemo};
 use super::resolver::Resolver;
 use super::symbol::Symbol;
@@ -46,7 +46,7 @@ impl Ancestry<'_> {
 
     /// Whether it may derive from a class that is neither the project's nor the standard library's.
     pub fn has_unseen_base(&self) -> bool {
-        self.is_open() || self.has_base(|base| !base.first().is_some_and(|top| is_standard(top)))
+        self.is_open() || !self.library_bases.iter().all(is_standard_name)
     }
 }
 
@@ -150,9 +150,7 @@ impl<'a> Hierarchy<'a> {
                 class.class_arguments().filter_map(Node::as_keyword).map(|(_, value)| value);
             class.source().decorators(class.statement()).chain(keywords)
         });
-        let sources = makers
-            .flat_map(|maker| self.resolver.sources(maker, |call| Vec::from_iter(call.child(0))));
-        sources.filter(|source| matches!(source.kind(), Kind::Def | Kind::Class)).collect()
+        makers.flat_map(|maker| self.resolver.definitions_behind(maker)).collect()
     }
 
     /// Whether the body of `class` itself binds `name`.

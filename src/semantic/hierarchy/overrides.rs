@@ -105,9 +105,8 @@ impl<'a> Hierarchy<'a> {
             self.index.walk(
                 ["Enum", "Markup", "markupsafe"].map(str::to_owned).into(),
                 |source, _| {
-                    let items =
-                        source.imports().filter_map(|id| source.parse(id)).flat_map(Node::aliases);
-                    let imported = items.filter_map(|item| self.resolver.import_path(item));
+                    let imported =
+                        source.import_items().filter_map(|item| self.resolver.import_path(item));
                     found |= imported.map(|name| library::overrides(&name)).collect::<Overrides>()
                         & Overrides::OWN_TEXT;
                     found |= self.enums_made_by_calls(source);
@@ -171,14 +170,8 @@ impl<'a> Hierarchy<'a> {
     /// The bases from libraries, and what the names of those that we cannot see suggest. A name only
     /// ever adds caution.
     fn likely_bases(&self, ancestry: &Ancestry<'a>) -> Vec<QualifiedName<'a>> {
-        let is_foreign = |base: &&QualifiedName| {
-            !base.parts().first().is_some_and(|top| library::is_standard(top))
-        };
-        let foreign = ancestry
-            .library_bases
-            .iter()
-            .filter(is_foreign)
-            .filter_map(|base| base.parts().last().copied());
+        let foreign = ancestry.library_bases.iter().filter(|base| !library::is_standard_name(base));
+        let foreign = foreign.filter_map(|base| base.parts().last().copied());
         let unresolved =
             ancestry.uncertain.iter().filter(|&&base| self.resolver.meanings(base).is_open);
         let words = foreign.chain(unresolved.flat_map(|&base| self.resolver.last_words(base)));
@@ -203,10 +196,9 @@ impl<'a> Hierarchy<'a> {
 
     /// Whether a decorator or a metaclass of the project may add a `__format__`.
     fn is_given_a_format(&self, ancestry: &Ancestry<'a>) -> bool {
-        self.class_makers(ancestry).into_iter().any(|header| {
-            let source = header.source();
-            !source.mentions("__format__", source.statements_of(header.statement())).is_empty()
-        })
+        self.class_makers(ancestry)
+            .into_iter()
+            .any(|header| header.source().has_word_in(header.statement(), "__format__"))
     }
 
     /// `Color = Enum("Color", "RED", type=str)`

@@ -145,9 +145,7 @@ impl<'a> Index<'a> {
         let Some(callee) = function.passed_to().and_then(|(call, _)| call.child(0)) else {
             return false;
         };
-        let sources = self.resolver.sources(callee, |call| Vec::from_iter(call.child(0)));
-        let mut definitions =
-            sources.into_iter().filter(|it| matches!(it.kind(), Kind::Def | Kind::Class));
+        let mut definitions = self.resolver.definitions_behind(callee).into_iter();
         definitions.any(|definition| self.inspects_any_signature(definition.source()))
     }
 }

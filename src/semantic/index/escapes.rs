@@ -120,9 +120,7 @@ impl<'a> Index<'a> {
             return None;
         };
         let may_patch = |(call, _): (Node<'a>, usize)| {
-            let is_of_project = |(function, _)| {
-                matches!(self.resolver.meanings(function).only(), Some(Symbol::Variable(_)))
-            };
+            let is_of_project = |(function, _)| self.resolver.is_of_project(function);
             self.is_patcher_call(call) || call.as_call().is_some_and(is_of_project)
         };
         (is_unfinished || word.string.passed_to().is_some_and(may_patch))

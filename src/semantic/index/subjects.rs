@@ -194,5 +194,5 @@ pub(super) fn is_receiver(node: Node) -> bool {
 
 /// Whether a write is the name of a `def` or a `class`.
 pub(super) fn is_definition(write: &Node) -> bool {
-    write.parent().is_some_and(|header| matches!(header.kind(), Kind::Def | Kind::Class))
+    write.parent().is_some_and(Node::is_definition)
 }

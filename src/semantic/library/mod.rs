@@ -13,6 +13,11 @@ pub(super) use uses::{Use, refuses_tuple, use_of_arguments};
 
 use super::QualifiedName;
 
+/// Whether a name is a builtin's or the standard library's.
+pub(super) fn is_standard_name(name: &QualifiedName) -> bool {
+    name.parts().first().is_some_and(|top| is_standard(top))
+}
+
 /// No class can derive from both an exception and `tuple`.
 pub(super) fn is_exception(name: &QualifiedName) -> bool {
     let Some(builtin) = name.as_builtin() else { return false };

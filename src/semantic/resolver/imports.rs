@@ -159,7 +159,7 @@ impl<'a> Resolver<'a> {
             return self.import_path(binder);
         }
         let is_at_top = binder.source()[binder.statement()].scope().is_none();
-        if !is_at_top || !matches!(binder.kind(), Kind::Def | Kind::Class) {
+        if !is_at_top || !binder.is_definition() {
             return None;
         }
         Some(self.name_of(binder.source()).with(binder.bound_name()?.text()))

@@ -367,8 +367,7 @@ impl<'a> Resolver<'a> {
         let is_certain = |write: &Node<'a>| {
             let id = write.statement();
             // The target of a `for`, `with` or `except` is bound only inside its block.
-            let binds_in_block = source[id].kind.is_header()
-                && !matches!(write.root().kind(), Kind::Def | Kind::Class);
+            let binds_in_block = source[id].kind.is_header() && !write.root().is_definition();
             match place {
                 _ if write.access() == Access::MaybeWrite => false,
                 Some(place) if binds_in_block => {

@@ -31,11 +31,23 @@ impl<'a> Resolver<'a> {
                 pending.extend([left, right]);
             } else if matches!(node.kind(), Kind::Name | Kind::Attribute) {
                 pending.extend(self.writes_behind(node).into_iter().filter_map(value_written));
-            } else if !matches!(node.kind(), Kind::Def | Kind::Class) {
+            } else if !node.is_definition() {
                 pending.extend(look_into(node));
             }
         }
         found
+    }
+
+    /// Each `def` and `class` that may have a hand in a callable: the `wrap` of `wrap` or of `wrap(option)`.
+    pub(in crate::semantic) fn definitions_behind(&self, callable: Node<'a>) -> Vec<Node<'a>> {
+        let mut sources = self.sources(callable, |call| Vec::from_iter(call.child(0)));
+        sources.retain(|source| source.is_definition());
+        sources
+    }
+
+    /// Whether `node` is certain to be a function, a class or another variable of the project.
+    pub(in crate::semantic) fn is_of_project(&self, node: Node<'a>) -> bool {
+        matches!(self.meanings(node).only(), Some(Symbol::Variable(_)))
     }
 
     /// The writes of the variables that a name may stand for, or of a member such as `Outer.Inner`.
@@ -61,7 +73,7 @@ impl<'a> Resolver<'a> {
 /// The header that defines a name, or the expression that is assigned to it.
 fn value_written(write: Node) -> Option<Node> {
     let binder = write.parent()?;
-    if matches!(binder.kind(), Kind::Def | Kind::Class) {
+    if binder.is_definition() {
         return Some(binder);
     }
     if !matches!(binder.kind(), Kind::Tuple | Kind::List) {

@@ -23,7 +23,16 @@ pub(super) struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn of(source: &'a Source, word: &str) -> Self {
-        Self { source, word_length: word.len(), mentions: source.mentions(word, source.all()) }
+        Self::inside(source, None, word)
+    }
+
+    /// For the block of one header, or for the whole file.
+    pub fn inside(source: &'a Source, header: Option<StatementId>, word: &str) -> Self {
+        Self {
+            source,
+            word_length: word.len(),
+            mentions: source.mentions(word, source.inside(header)),
+        }
     }
 
     /// The statements that hold the word, once for each time.
@@ -84,7 +93,8 @@ impl<'a> Summary<'a> {
         users.filter(|user| user.is(Kind::Attribute) && user.access().writes())
     }
 
-    fn maybe_targets(&self) -> impl Iterator<Item = Node<'a>> {
+    /// The names and attributes that stand where a statement may have its targets.
+    pub fn maybe_targets(&self) -> impl Iterator<Item = Node<'a>> {
         let mentions = self.mentions.iter().filter(|&&mention| self.source.may_bind(mention));
         mentions.filter_map(|&mention| self.source.expression_at(mention))
     }

@@ -5,7 +5,7 @@ use super::value::Detail;
 use super::{Type, Types, Value, library};
 use crate::semantic::Answer;
 use crate::semantic::classes::Member;
-use crate::semantic::library::is_standard;
+use crate::semantic::library::is_standard_name;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node};
 
@@ -88,7 +88,7 @@ impl<'a> Types<'a> {
         }
         // `os.sep` is data, and the `settings.DEBUG` of a framework may not be.
         if let Some(name) = self.names.library(attribute) {
-            return name.parts().first().is_some_and(|top| is_standard(top));
+            return is_standard_name(&name);
         }
         let owner = self.value_of(object);
         let Some(class) = owner.class() else {

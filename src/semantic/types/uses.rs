@@ -116,8 +116,7 @@ fn first_statement_to_run(source: &Source, function: StatementId) -> Option<Stat
     let is_docstring = |&id: &StatementId| source.parse(id).is_some_and(Node::is_string_statement);
     let mut first = source.block(Some(function)).find(|id| !is_docstring(id))?;
     if source[first].kind == StatementKind::Try {
-        let mut clauses =
-            std::iter::successors(source.next_clause(first), |&clause| source.next_clause(clause));
+        let mut clauses = source.clauses_from(first).skip(1);
         let only_raises = |clause: StatementId| {
             source[clause].kind == StatementKind::Except
                 && matches!(source.body(clause)[..], [first, ..] if source[first].kind == StatementKind::Raise)
