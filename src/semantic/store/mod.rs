@@ -226,7 +226,8 @@ impl FileStore {
 
     /// The source of a file that has been read already, if its text is the file's bytes.
     pub fn source_at_hand(&self, path: &Path) -> Option<&Source> {
-        let file = self.file(path);
+        let id = *self.ids.lock().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str())?;
+        let file = &self[id];
         let content = file.content.get()?.as_ref().ok()?;
         if content.is_verbatim { self.source(file) } else { None }
     }
