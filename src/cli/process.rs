@@ -81,9 +81,7 @@ pub fn relative<'p>(path: &'p Path, folder: &Path) -> &'p Path {
 }
 
 fn read(target: &Target) -> Result<Vec<u8>, Fault> {
-    let contents =
-        std::fs::File::open(&target.path).and_then(|file| files::read_sized(file, target.size));
-    contents.map_err(|error| Fault::new(describe(&error)))
+    files::read(&target.path).map_err(|error| Fault::new(describe(&error)))
 }
 
 impl<'a> Plan<'a> {

@@ -37,18 +37,9 @@ pub fn read_into(reader: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
 /// Reads a source file, up to the size limit.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    read_sized(file, size)
-}
-
-/// The same for a file whose size is known, though it may have changed since.
-pub fn read_sized(mut file: File, size: u64) -> io::Result<Vec<u8>> {
-    let size = usize::try_from(size).unwrap_or(usize::MAX);
+    let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
     check_size(size)?;
-    // `read_to_end` alone would start with small pieces.
-    let mut bytes = vec![0; size];
-    let length = file.read(&mut bytes)?;
-    bytes.truncate(length);
+    let mut bytes = Vec::with_capacity(size);
     read_into(file, &mut bytes)?;
     Ok(bytes)
 }
