@@ -36,7 +36,7 @@ impl<'a> Formats<'a> {
         found
     }
 
-    /// A flag in `re.compile(pattern, re.I | re.M)` goes nowhere else.
+    /// A flag in `re.compile(pattern, re.I)` goes nowhere else.
     fn is_passed_to_library(&self, value: Node<'a>) -> bool {
         let user = value
             .ancestors()
