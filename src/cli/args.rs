@@ -106,8 +106,11 @@ pub struct Args {
     #[arg(long, value_name = "FORMAT", help_heading = "Output")]
     output_format: Option<Format>,
     /// Hide unsafe findings
-    #[arg(long, help_heading = "Output")]
+    #[arg(long, overrides_with = "no_safe_only", help_heading = "Output")]
     safe_only: bool,
+    /// Show unsafe findings, whatever the settings say
+    #[arg(long, help_heading = "Output")]
+    no_safe_only: bool,
     /// Also list the sites that are left alone, and why
     #[arg(long, help_heading = "Output")]
     show_skipped: bool,
@@ -207,7 +210,7 @@ impl Args {
             unsafe_fixes: switch(self.unsafe_fixes, self.no_unsafe_fixes),
             plain_fields: switch(self.plain_fields, self.no_plain_fields),
             assume: (!self.assume.is_empty()).then(|| self.assume.clone()),
-            safe_only: self.safe_only.then_some(true),
+            safe_only: switch(self.safe_only, self.no_safe_only),
             show_skipped: self.show_skipped.then_some(true),
             baseline: self.baseline.as_ref().map(|path| absolute(cwd, path)),
             output_format: self.output_format,

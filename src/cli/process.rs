@@ -281,7 +281,7 @@ impl File<'_> {
         let settings = &self.target.settings;
         match finding.site.verdict {
             Verdict::Safe(_) | Verdict::Manual(_) => true,
-            Verdict::Unsafe(..) => !settings.is_on(|layer| layer.safe_only),
+            Verdict::Unsafe(..) => !settings.hides_unsafe_findings,
             Verdict::Skipped(_) => settings.is_on(|layer| layer.show_skipped),
         }
     }

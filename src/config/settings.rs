@@ -20,6 +20,7 @@ pub struct Settings {
     /// A file may need changes to these: see [`Settings::for_file`].
     pub rules: RuleSettings,
     pub target: PythonTarget,
+    pub hides_unsafe_findings: bool,
     /// By rule id, whatever the target.
     pub(super) selected: Vec<bool>,
     pub(super) layers: Layers,
@@ -59,11 +60,21 @@ impl Layers {
     fn assumed(&self) -> Vec<Fact> {
         let Some((flags, keys)) = self.all.split_last() else { return Vec::new() };
         let mut facts = flags.assume.clone().unwrap_or_default();
-        if flags.unsafe_fixes != Some(false) && flags.safe_only.is_none() {
+        if flags.unsafe_fixes != Some(false) && flags.safe_only != Some(true) {
             let from_key = keys.iter().rev().find_map(|layer| layer.assume.as_ref());
             facts.extend(from_key.into_iter().flatten());
         }
         facts
+    }
+
+    /// A review is there to decide on unsafe fixes, so only its own command line can hide them.
+    fn hides_unsafe_findings(&self, is_review: bool) -> bool {
+        let safe_only = if is_review {
+            self.ordered().rev().find_map(|layer| layer.safe_only)
+        } else {
+            self.get(|layer| layer.safe_only)
+        };
+        safe_only.unwrap_or(false)
     }
 
     fn target(&self) -> Option<PythonTarget> {
@@ -124,6 +135,7 @@ impl Settings {
             origin: own_file.as_ref().map(|file| file.path.clone()),
             rules: layers.rule_settings(&target, &tools, is_review),
             target,
+            hides_unsafe_findings: layers.hides_unsafe_findings(is_review),
             selected: Catalogue::new(layers.project_rules()).select(&layers.all),
             layers,
             tools,

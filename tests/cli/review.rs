@@ -152,3 +152,15 @@ fn a_caller_saved_while_the_review_waits_is_seen() {
     review_while_saving(&project, ("b.py", &with_caller));
     assert_eq!([project.read("a.py"), project.read("b.py")], [SAFE_FIXED, &with_caller]);
 }
+
+#[test]
+fn safe_only_in_the_settings_hides_nothing_from_a_review_and_can_be_overridden() {
+    let project = Project::with(&[("pathfix.toml", "safe-only = true"), ("m.py", UNSAFE)]);
+    project.run("").exits(0);
+    project.concise("--no-safe-only").exits(1).prints("percent-format");
+    project.run("--no-safe-only --safe-only").exits(0);
+    project.pipe("--review --safe-only", "y\n").exits(0);
+    assert_eq!(project.read("m.py"), UNSAFE);
+    project.pipe("--review", "y\n").exits(0);
+    assert_eq!(project.read("m.py"), UNSAFE_FIXED);
+}
