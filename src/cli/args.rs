@@ -73,7 +73,7 @@ pub struct Args {
     /// Do not run these rules
     #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Choosing rules")]
     ignore: Vec<String>,
-    /// The oldest Python that results must run on, py38 to py315 [default: the oldest that the project declares, else py311]
+    /// The oldest Python that results must run on, py30 to py315 [default: the oldest that the project declares, else py311]
     #[arg(long, value_name = "VERSION", value_parser = parse_target, help_heading = "Choosing rules")]
     target_version: Option<Version>,
     /// Where results are wrapped [default: ruff's, black's or flake8's setting, else 88]

@@ -135,7 +135,11 @@ impl<'a> Plan<'a> {
             let code: &[u8] = if own.is_python_2() { b"" } else { bytes };
             let mut examined = engine::examine(code, known, &job, recall)?;
             let shown = self.shown(&target.path);
-            let mut note = own.note(shown);
+            let mut note = own.python_2_note(shown);
+            // A hook names its files, and would repeat this on each commit.
+            if !self.named_folders.is_empty() || settings.is_on(|layer| layer.show_skipped) {
+                note = note.or_else(|| own.too_new_note());
+            }
             if let Some(language) = examined.document.other_language() {
                 note =
                     Some(format!("{}: its language is {language}, so left alone", shown.display()));

@@ -14,6 +14,8 @@ pub struct FileSettings<'a> {
     pub target: Cow<'a, PythonTarget>,
     /// The selected rules that the target is too old for.
     too_new: Vec<&'static str>,
+    /// Whether the user has set `target-version`, and so knows the target.
+    is_target_chosen: bool,
 }
 
 impl Settings {
@@ -56,32 +58,40 @@ impl<'a> FileSettings<'a> {
         if target.basis == Basis::Python2 {
             selected.to_mut().fill(false);
         }
-        Self { rules, selected, target, too_new }
+        let is_target_chosen = folder.get(|layer| layer.target_version) == Some(target.version);
+        Self { rules, selected, target, too_new, is_target_chosen }
     }
 
     pub fn is_python_2(&self) -> bool {
         self.target.basis == Basis::Python2
     }
 
-    /// Says why the target holds rules back from the file called `shown`, if it does.
-    pub fn note(&self, shown: &Path) -> Option<String> {
-        let origin = &self.target.origin;
-        let is_own = matches!(self.target, Cow::Owned(_));
-        if self.is_python_2() && is_own {
-            return Some(format!("{}: {origin} names Python 2, so left alone", shown.display()));
-        }
-        if self.is_python_2() {
-            return Some(format!("{origin} allows only Python 2, so those files are left alone"));
-        }
-        if self.too_new.is_empty() {
+    /// Says why the file called `shown` is left alone, if it is for Python 2.
+    pub fn python_2_note(&self, shown: &Path) -> Option<String> {
+        if !self.is_python_2() {
             return None;
         }
-        let verb = if self.target.basis == Basis::Cautious { "may allow" } else { "allows" };
+        let origin = &self.target.origin;
+        Some(match self.target {
+            Cow::Owned(_) => format!("{}: {origin} names Python 2, so left alone", shown.display()),
+            Cow::Borrowed(_) => {
+                format!("{origin} allows only Python 2, so those files are left alone")
+            }
+        })
+    }
+
+    /// Names the rules that the target turns off, unless the user has chosen that target.
+    pub fn too_new_note(&self) -> Option<String> {
+        if self.is_target_chosen {
+            return None;
+        }
         let needed = RULES.iter().filter(|rule| self.too_new.contains(&rule.name));
         let minor = needed.map(|rule| rule.since.0).max()?;
-        let names = self.too_new.join(", ");
+        let verb = if self.target.basis == Basis::Cautious { "may allow" } else { "allows" };
+        let (origin, names) = (&self.target.origin, self.too_new.join(", "));
         Some(format!(
-            "{origin} {verb} Pythons older than 3.{minor}, so these rules are off: {names}"
+            "{origin} {verb} Pythons older than 3.{minor}, so these rules are off: {names}; \
+             set target-version to end this note"
         ))
     }
 }

@@ -163,3 +163,14 @@ fn a_floor_before_f_strings_turns_them_off() {
     project.run("--fix").exits(0).says("python_requires in setup.py allows").says("percent-format");
     assert_eq!(project.read("a.py"), SAFE);
 }
+
+#[test]
+fn the_note_on_an_old_floor_is_not_for_hooks_and_ends_once_the_floor_is_named() {
+    let requirement = "[project]\nrequires-python = '>=3.7'";
+    let project = Project::with(&[("pyproject.toml", requirement), ("m.py", "def f(__a): ...\n")]);
+    project.run("").exits(0).says("these rules are off: positional-only; set target-version");
+    project.run("--show-skipped m.py").exits(0).says("these rules are off");
+    assert_eq!(project.run("m.py").exits(0).err, "No findings in 1 file.\n");
+    project.write("pathfix.toml", "target-version = 'py37'");
+    assert_eq!(project.run("").exits(0).err, "No findings in 1 file.\n");
+}

@@ -12,8 +12,6 @@ pub use script::has_python_2_statement;
 
 use crate::syntax::Version;
 
-/// The range of `target-version`. A project may declare an older floor by other means.
-const OLDEST_TARGET: Version = Version(8);
 const NEWEST_TARGET: Version = Version(15);
 
 /// For a project that declares nothing.
@@ -23,15 +21,12 @@ const CAUTIOUS: Version = Version(6);
 
 /// Reads `py39` or `3.9`.
 pub fn parse_target(text: &str) -> Result<Version, String> {
-    let complaint = format!("unknown target version `{text}` (targets run from py38 to py315)");
-    let Some(version) = minor_version(text) else {
-        return Err(complaint);
-    };
-    let nearest = version.clamp(OLDEST_TARGET, NEWEST_TARGET);
-    if version != nearest {
-        return Err(format!("{complaint}; did you mean `py3{}`?", nearest.0));
+    let complaint = format!("unknown target version `{text}` (targets run from py30 to py315)");
+    match minor_version(text) {
+        Some(version) if version <= NEWEST_TARGET => Ok(version),
+        Some(_) => Err(format!("{complaint}; did you mean `py3{}`?", NEWEST_TARGET.0)),
+        None => Err(complaint),
     }
-    Ok(version)
 }
 
 fn minor_version(text: &str) -> Option<Version> {
