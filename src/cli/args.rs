@@ -144,7 +144,7 @@ pub struct Args {
     #[arg(long, help_heading = "Settings")]
     pub parse_all: bool,
 
-    /// Print the page of a rule, or of a doubt such as not-a-tuple
+    /// Print the page of a rule, by its name or ruff's code, or of a doubt such as not-a-tuple
     #[arg(long, value_name = "NAME", help_heading = "Information")]
     pub explain: Option<String>,
     /// List the rules

@@ -10,7 +10,7 @@ use crate::config::{self, Catalogue, Error, Resolver, Settings};
 use crate::files::{self, absolute};
 use crate::fix::Fact;
 use crate::report::printable;
-use crate::rules::RULES;
+use crate::rules::{ProjectRule, RULES};
 
 /// The text to print, if such a flag was given.
 pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<String>, Error> {
@@ -24,7 +24,7 @@ pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<Str
     } else if let Some(name) = &args.explain {
         match built_in_page(name) {
             Some(page) => page.to_owned(),
-            None => explain_project_rule(&*settings()?, name)?,
+            None => explain_other_word(&*settings()?, name)?,
         }
     } else if args.list_rules {
         list_rules(&*settings()?)
@@ -89,20 +89,25 @@ fn built_in_page(name: &str) -> Option<&'static str> {
     rule.map(|rule| rule.page).or_else(|| Fact::named(name).map(Fact::page))
 }
 
-fn explain_project_rule(settings: &Settings, name: &str) -> Result<String, Error> {
-    let Some(rule) = settings.project_rules().iter().find(|rule| rule.spec.name == name) else {
-        let message = match RULES.iter().find(|rule| rule.ruff_codes.contains(&name)) {
-            Some(rule) => format!("unknown rule `{name}`; did you mean `{}`?", rule.name),
-            None => {
-                let doubts = Fact::ALL.iter().map(|fact| -> &str { fact.name() });
-                config::unknown("rule", name, settings.rule_names().chain(doubts))
-            }
-        };
-        return Err(with_hint(message));
-    };
+/// For the name of a project rule, or one of ruff's codes.
+fn explain_other_word(settings: &Settings, word: &str) -> Result<String, Error> {
+    if let Some(rule) = settings.project_rules().iter().find(|rule| rule.spec.name == word) {
+        return Ok(page_of_project_rule(rule));
+    }
+    let with_code = RULES.iter().filter(|rule| rule.ruff_codes.contains(&word));
+    let pages: Vec<_> = with_code.map(|rule| rule.page).collect();
+    if !pages.is_empty() {
+        return Ok(pages.join("\n"));
+    }
+    let doubts = Fact::ALL.iter().map(|fact| -> &str { fact.name() });
+    Err(with_hint(config::unknown("rule", word, settings.rule_names().chain(doubts))))
+}
+
+fn page_of_project_rule(rule: &ProjectRule) -> String {
+    let name = &rule.spec.name;
     let safety = if rule.spec.safe { "safe" } else { "unsafe" };
     let (message, (pattern, replace)) = (rule.message(), rule.before_and_after());
-    Ok(format!(
+    format!(
         "# {name}\n\n{message}\n\nA rule of this project. Its fix is {safety}.\n\n    {pattern}\n\nbecomes\n\n    {replace}\n"
-    ))
+    )
 }

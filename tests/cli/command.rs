@@ -81,7 +81,11 @@ fn rules_can_be_selected_and_ignored() {
 fn bad_usage_is_exit_2_with_a_suggestion() {
     let project = mixed();
     project.run("--fix --select percent-fromat").exits(2).says("did you mean `percent-format`?");
-    project.run("--explain UP031").exits(2).says("did you mean `percent-format`?");
+    project
+        .run("--explain PERF401")
+        .exits(0)
+        .prints("# loop-to-comprehension")
+        .prints("# loop-to-extend");
     project.run("--target-version py27").exits(2).says("py30 to py315");
     project.run("--fix --diff").exits(2);
     assert_eq!(project.read("a.py"), format!("{SAFE}{UNSAFE}"));
