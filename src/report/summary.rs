@@ -31,7 +31,7 @@ pub struct Tally {
 }
 
 /// Reported sites that share a row of the statistics.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Group {
     rule: String,
     grade: Grade,
@@ -123,6 +123,20 @@ impl Tally {
         self.findings() - self.total(Grade::Refuted) - self.total(Grade::Manual)
     }
 
+    /// The counts with each doubt on its own, so a site with two doubts counts twice.
+    fn by_single_doubt(&self) -> Self {
+        let mut split = Self::default();
+        for (group, number) in &self.reported {
+            if group.facts.is_empty() {
+                split.count_in(group.clone(), *number);
+            }
+            for &fact in &group.facts {
+                split.count_in(Group { facts: vec![fact], ..group.clone() }, *number);
+            }
+        }
+        split
+    }
+
     /// The largest group first.
     fn rows(&self) -> Vec<&(Group, usize)> {
         let mut rows: Vec<_> = self.reported.iter().collect();
@@ -145,7 +159,8 @@ impl Tally {
     }
 
     pub fn statistics(&self) -> String {
-        let rows = self.rows();
+        let split = self.by_single_doubt();
+        let rows = split.rows();
         let digits = rows.first().map_or(0, |(_, number)| number.to_string().len());
         let name_width = rows.iter().map(|(group, _)| group.rule.len()).max().unwrap_or(0);
         let grade_width = if self.has_evidence { "confirmed".len() } else { "skipped".len() };

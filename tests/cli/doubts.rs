@@ -88,7 +88,17 @@ fn every_format_shows_every_doubt() {
 }
 
 #[test]
-fn statistics_and_review_group_by_the_whole_set() {
+fn the_table_of_statistics_has_one_row_for_each_doubt() {
+    let project = Project::with(&[("a.py", &[ONE_DOUBT, TWO_DOUBTS, ONE_DOUBT].concat())]);
+    assert_eq!(
+        project.run("--statistics").says("3 findings").out,
+        "3  percent-format  unsafe   `...` may be a tuple [not-a-tuple]\n\
+         1  percent-format  unsafe   `...` may not be an integer [is-integer]\n"
+    );
+}
+
+#[test]
+fn json_statistics_and_review_group_by_the_whole_set() {
     let source = [ONE_DOUBT, TWO_DOUBTS, ONE_DOUBT].concat();
     let project = Project::with(&[("a.py", &source)]);
     let rows = project.run("--statistics --output-format json").json();
