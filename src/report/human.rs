@@ -19,6 +19,9 @@ pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 pub(super) const CYAN: Style = AnsiColor::Cyan.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 
+/// A CI service obeys a line of its log such as `::error::...`, `##vso[...]` or `--- group`.
+const COMMAND_STARTS: [char; 6] = [':', '#', '-', '+', '~', '^'];
+
 /// Whether output is coloured, and whether a person is looking at it.
 #[derive(Clone, Copy, Default)]
 pub struct Palette {
@@ -64,7 +67,10 @@ pub fn describe_fault(path: &Path, fault: &Fault) -> String {
 }
 
 fn heading(diagnostic: &Diagnostic, message: &str, palette: Palette) -> String {
-    let place = location(diagnostic.path, Some(diagnostic.start()));
+    let mut place = location(diagnostic.path, Some(diagnostic.start()));
+    if place.trim_start().starts_with(COMMAND_STARTS) {
+        place.insert_str(0, "./");
+    }
     format!(
         "{}: {} {}\n",
         palette.bold(printable(&place)),

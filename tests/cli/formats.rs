@@ -228,3 +228,21 @@ fn sarif_escapes_its_messages_and_has_what_github_requires() {
         }
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn no_line_starts_with_a_file_name_that_a_ci_service_would_obey() {
+    let names =
+        ["::error::a.py", " ::stop-commands::b.py", "##vso[task.complete]c.py", "##[group]/d.py"];
+    let project = Project::with(&names.map(|name| (name, SAFE)));
+    for flags in ["", "--output-format concise", "--review"] {
+        let run = project.pipe(flags, "n\n".repeat(names.len()));
+        for name in names {
+            assert!(
+                run.out.lines().any(|line| line.starts_with(&format!("./{name}:"))),
+                "{}",
+                run.out
+            );
+        }
+    }
+}
