@@ -95,7 +95,7 @@ fn the_setting_to_paste_starts_from_our_own_file() {
         ("extern/six/pyproject.toml", "[project]"),
         ("extern/six/a.py", SAFE),
     ]);
-    project.run("--diff").says(r#"in pathfix.toml: extend-exclude = ["app/gen", "extern"]"#);
+    project.run("--diff").says(r#"in pathfix.toml: extend-exclude = ["./extern", "app/gen"]"#);
 }
 
 #[test]
@@ -107,4 +107,18 @@ fn a_fix_does_not_newly_break_em102() {
         ("strict.py", source),
     ]);
     assert_eq!(project.concise("").paths(), ["free.py"]);
+}
+
+#[test]
+fn the_setting_to_paste_hides_no_more_than_the_other_tool_does() {
+    for tools in
+        ["[tool.ruff]\nextend-exclude = ['gen/']", "[tool.black]\nextend-exclude = '^/gen/'"]
+    {
+        let project =
+            Project::with(&[("pyproject.toml", tools), ("gen/a.py", SAFE), ("src/gen/b.py", SAFE)]);
+        let setting = r#"extend-exclude = ["./gen"]"#;
+        project.run("").says(setting);
+        project.write("pathfix.toml", setting);
+        assert_eq!(project.concise("").paths(), ["src/gen/b.py"]);
+    }
 }

@@ -22,9 +22,14 @@ impl Tools {
     pub fn unowned(&self, file: &Path, home: &Path) -> Option<Unowned> {
         let found = |reason, pattern| Some(Unowned { reason, pattern });
         if let Some((pattern, base)) = self.ruff.as_ref().and_then(|ruff| ruff.exclusion_of(file)) {
-            // A pattern that starts from another folder may mean something else in our settings.
-            let pattern =
-                if base == home { pattern.to_owned() } else { self.excluded_by_ruff(file, home)? };
+            // A pattern from another folder may mean something else in our settings. So does
+            // `build/`, which to ruff is only the one at the top.
+            let means_the_same = base == home && !pattern.ends_with('/');
+            let pattern = if means_the_same {
+                pattern.to_owned()
+            } else {
+                self.excluded_by_ruff(file, home)?
+            };
             return found("ruff excludes", pattern);
         }
         if let Some(part) = self.black.as_ref().and_then(|black| black.excluded_part(file)) {
@@ -49,7 +54,12 @@ fn looks_vendored(folder: &Path) -> bool {
     VENDORED_NAMES.contains(&name.trim_start_matches('_'))
 }
 
+/// A pattern for `path` alone. A bare name would match in every folder.
 fn pattern_for(path: &Path, home: &Path) -> Option<String> {
     let relative = slashed(path.strip_prefix(home).ok()?);
-    (!relative.is_empty()).then(|| globset::escape(&relative))
+    if relative.is_empty() {
+        return None;
+    }
+    let anchor = if relative.contains('/') { "" } else { "./" };
+    Some(format!("{anchor}{}", globset::escape(&relative)))
 }
