@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use super::suppression::{self, Suppressions};
+use super::suppression::{self, FLYNT, Suppressions};
 use super::{Failure, Finding, Grade, Job, grade};
 use crate::evidence::Seen;
 use crate::fix::{Layout, Site, Skip, Verdict};
-use crate::rules::{self, Context, RULES, Rule, RuleId};
+use crate::rules::{self, Context, Family, RULES, Rule, RuleId};
 use crate::syntax::{Node, Source, StatementKind};
 use crate::text::Span;
 
@@ -14,14 +14,16 @@ use crate::text::Span;
 pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Failure> {
     let analysis = job.analysis(source);
     let suppressions = OnceCell::new();
-    let applies = |rule: RuleId, span: Span| {
-        let codes = RULES.get(rule).map_or(&[][..], |rule| rule.ruff_codes);
-        !suppressions.get_or_init(|| Suppressions::read(source)).covers(
-            source,
-            span,
-            job.rule_name(rule),
-            codes,
-        )
+    let is_silenced = |names: &[&str], span: Span| {
+        suppressions.get_or_init(|| Suppressions::read(source)).covers(source, span, names)
+    };
+    let applies = |id: RuleId, span: Span| {
+        if is_silenced(&[job.rule_name(id)], span) {
+            return false;
+        }
+        let Some(rule) = RULES.get(id) else { return true };
+        let is_closed_to_flynt = rule.family == Family::Strings && is_silenced(&[FLYNT], span);
+        !is_closed_to_flynt && !is_silenced(rule.ruff_codes, span)
     };
     let context =
         Context { analysis: &analysis, source, settings: job.settings, seen, applies: &applies };

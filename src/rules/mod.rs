@@ -88,7 +88,7 @@ pub static RULES: &[Rule] = &[
     rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
     rule!("format-call", Strings, OPT_IN, ["UP030", "UP032"], 6, Pass::Sites(format_call::check)),
     rule!("string-concatenation", Strings, OPT_IN, [], 6, Pass::Sites(concatenation::check)),
-    rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF402", "PERF403"], 0, Pass::Sites(loops::to_comprehension::check)),
+    rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF402", "PERF403", "FURB142"], 0, Pass::Sites(loops::to_comprehension::check)),
     rule!("loop-to-extend", Loops, OPT_IN, ["PERF401", "PERF402"], 0, Pass::Sites(loops::to_extend::check)),
     rule!("positional-only", Signatures, DEFAULT, ["PYI063"], 8, Pass::Sites(positional_only::check)),
 ];

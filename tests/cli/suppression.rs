@@ -120,3 +120,26 @@ fn a_misspelt_rule_gets_a_warning_and_no_more() {
         did you mean `percent-format`?";
     assert_eq!(project.run("").exits(0).says(warning).err.matches("warning").count(), 1);
 }
+
+#[test]
+fn a_line_that_is_closed_to_flynt_gets_no_f_string() {
+    for comment in ["# noqa: flynt", "# noqa: E501, flynt", "# flynt: skip", "#flynt:skip"] {
+        assert_eq!(findings(&format!("{}  {comment}\n", SAFE.trim_end())), 0, "{comment}");
+    }
+    assert_eq!(findings(&format!("{}  # flynt: skipped this\n", SAFE.trim_end())), 1);
+    assert_eq!(findings("def f(__a): ...  # flynt: skip\n"), 1);
+}
+
+#[test]
+fn ruffs_codes_and_names_silence_sets_and_path_functions() {
+    let imports = "import os\nfrom pathlib import Path\n";
+    for (code, comment) in [
+        ("print(os.path.getctime(Path('x')))", "# noqa: PTH205"),
+        ("print(os.path.getmtime(Path('x')))", "# ruff: ignore[os-path-getmtime]"),
+        ("s = set()\nfor x in xs: s.add(x)", "# noqa: FURB142"),
+    ] {
+        let project = Project::new();
+        project.pipe("--select ALL -", format!("{imports}{code}\n")).exits(1);
+        project.pipe("--select ALL -", format!("{imports}{code}  {comment}\n")).exits(0);
+    }
+}

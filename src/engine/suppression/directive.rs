@@ -1,19 +1,45 @@
-//! What one suppression comment says, in our spelling, ruff's or flake8's.
+//! What one suppression comment says, in our spelling or another tool's.
 
 /// Stands for every rule.
 pub(super) const ALL: &str = "ALL";
 
+/// Stands for the rules that write an f-string, as flynt does.
+pub const FLYNT: &str = "flynt";
+
 /// Ruff's names for the codes in the rule table, which its preview mode takes in their place.
 const RUFF_NAMES: &[(&str, &str)] = &[
-    ("manual-dict-comprehension", "PERF403"),
+    ("for-loop-set-mutations", "FURB142"),
     ("manual-list-comprehension", "PERF401"),
     ("manual-list-copy", "PERF402"),
+    ("manual-dict-comprehension", "PERF403"),
     ("os-path-abspath", "PTH100"),
+    ("os-chmod", "PTH101"),
+    ("os-mkdir", "PTH102"),
+    ("os-makedirs", "PTH103"),
+    ("os-rename", "PTH104"),
+    ("os-replace", "PTH105"),
+    ("os-rmdir", "PTH106"),
+    ("os-remove", "PTH107"),
+    ("os-unlink", "PTH108"),
+    ("os-getcwd", "PTH109"),
+    ("os-path-exists", "PTH110"),
+    ("os-path-expanduser", "PTH111"),
+    ("os-path-isdir", "PTH112"),
+    ("os-path-isfile", "PTH113"),
+    ("os-path-islink", "PTH114"),
+    ("os-stat", "PTH116"),
+    ("os-path-join", "PTH118"),
+    ("os-path-basename", "PTH119"),
     ("os-path-dirname", "PTH120"),
+    ("os-path-splitext", "PTH122"),
+    ("os-path-getsize", "PTH202"),
+    ("os-path-getatime", "PTH203"),
+    ("os-path-getmtime", "PTH204"),
+    ("os-path-getctime", "PTH205"),
     ("pep484-style-positional-only-parameter", "PYI063"),
+    ("unnecessary-positional-str-format-indices", "UP030"),
     ("printf-string-formatting", "UP031"),
     ("str-format", "UP032"),
-    ("unnecessary-positional-str-format-indices", "UP030"),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +48,7 @@ pub(super) enum Command {
     Ignore,
     /// `# pathfix: skip-file`
     SkipFile,
-    /// `# noqa: ...`
+    /// `# noqa: ...` or `# flynt: skip`
     Noqa,
     /// `# ruff: noqa: ...` or `# flake8: noqa: ...`
     FileNoqa,
@@ -53,6 +79,10 @@ fn parse(text: &str) -> Option<Directive<'_>> {
     }
     if let Some(rest) = after_tool(text, "ruff") {
         return parse_noqa(rest, Command::FileNoqa).or_else(|| parse_ruff(rest));
+    }
+    if let Some(rest) = after_tool(text, "flynt") {
+        after_word(rest, "skip")?;
+        return Some(Directive { command: Command::Noqa, names: vec![FLYNT] });
     }
     match after_tool(text, "flake8") {
         Some(rest) => parse_noqa(rest, Command::FileNoqa),
@@ -92,7 +122,9 @@ fn parse_noqa(text: &str, command: Command) -> Option<Directive<'_>> {
         return Some(Directive { command, names: vec![ALL] });
     };
     // Prose may follow the codes.
-    let is_code = |name: &&str| name.ends_with(|c: char| c.is_ascii_digit()) || name.contains('-');
+    let is_code = |name: &&str| {
+        name.ends_with(|c: char| c.is_ascii_digit()) || name.contains('-') || *name == FLYNT
+    };
     let names = items(list).take_while(is_code).flat_map(split_codes).collect();
     Some(Directive { command, names })
 }
@@ -124,4 +156,17 @@ fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(word.len())?;
     let goes_on = rest.starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_');
     (start.eq_ignore_ascii_case(word) && !goes_on).then(|| rest.trim_start())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RUFF_NAMES;
+    use crate::rules::RULES;
+
+    #[test]
+    fn every_code_in_the_rule_table_has_a_name() {
+        for code in RULES.iter().flat_map(|rule| rule.ruff_codes) {
+            assert!(RUFF_NAMES.iter().any(|(_, known)| known == code), "{code}");
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Comments that silence findings: our own, and all of ruff's.
+//! Comments that silence findings: our own, flynt's, and all of ruff's.
 
 mod directive;
 mod reach;
@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::fix::{Fix, Layout};
 use crate::syntax::{Source, Token};
 use crate::text::{Edit, Span, nearest};
+pub(super) use directive::FLYNT;
 use directive::{ALL, Command, directives};
 use reach::{Block, comment_place};
 
@@ -33,7 +34,9 @@ impl Suppressions {
         let mut found = Self { by_name: FxHashMap::default() };
         // The offsets of each `# ruff: disable[...]` that no `enable` has ended yet.
         let mut disabled = FxHashMap::<(Block, Vec<&str>), Vec<usize>>::default();
-        for comment in comments_starting_with(source, &[b"noqa", b"path", b"ruff", b"flak"]) {
+        for comment in
+            comments_starting_with(source, &[b"noqa", b"path", b"ruff", b"flak", b"flyn"])
+        {
             let at = comment.start;
             let is_alone = source.starts_line(at);
             for directive in directives(comment.text) {
@@ -85,9 +88,9 @@ impl Suppressions {
         }
     }
 
-    /// Whether a comment silences a rule on any line of `span`.
-    pub fn covers(&self, source: &Source, span: Span, rule: &str, codes: &[&str]) -> bool {
-        let names = [ALL, rule].into_iter().chain(codes.iter().copied());
+    /// Whether a comment silences one of `names` on any line of `span`.
+    pub fn covers(&self, source: &Source, span: Span, names: &[&str]) -> bool {
+        let names = [ALL].iter().chain(names).copied();
         let mut silences = names.filter_map(|name| self.by_name.get(name));
         silences.any(|silence| silence.has_region_in(span) || silence.has_line_in(source, span))
     }

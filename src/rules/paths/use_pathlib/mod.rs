@@ -36,10 +36,10 @@ use web::Web;
 pub const RULE: PathRule = PathRule::Variables;
 
 /// The rules of ruff's that report the same calls.
-pub const RUFF_CODES: [&str; 23] = [
+pub const RUFF_CODES: [&str; 24] = [
     "PTH100", "PTH101", "PTH102", "PTH103", "PTH104", "PTH105", "PTH106", "PTH107", "PTH108",
     "PTH109", "PTH110", "PTH111", "PTH112", "PTH113", "PTH114", "PTH116", "PTH118", "PTH119",
-    "PTH120", "PTH122", "PTH202", "PTH203", "PTH204",
+    "PTH120", "PTH122", "PTH202", "PTH203", "PTH204", "PTH205",
 ];
 
 /// What every step of the rule works with.
