@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::suppression::{self, FLYNT, Suppressions};
-use super::{Failure, Finding, Grade, Job, grade};
+use super::{Failure, Finding, Grade, Job, grade, overlaps};
 use crate::evidence::Seen;
 use crate::fix::{Layout, Site, Skip, Verdict};
 use crate::rules::{self, Context, Family, RULES, Rule, RuleId};
@@ -52,6 +52,7 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
         grade::tell_refutations(&mut site.verdict, seen);
         findings.push(Finding { rule, site, grade });
     }
+    overlaps::yield_to_project_rules(source, &mut findings);
     match source.error() {
         None => Ok(findings),
         Some(_) if suppression::is_skipped_file(source.text()) => Ok(Vec::new()),

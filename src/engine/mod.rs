@@ -7,6 +7,7 @@ mod find;
 mod fingerprint;
 mod grade;
 mod history;
+mod overlaps;
 mod preview;
 mod rewrite;
 mod shared_imports;

@@ -24,6 +24,7 @@ skips! {
     // Any rule
     Compiled "the function is compiled from its source (see `skip-decorators`)";
     VersionGuard "the file refuses older Pythons, so it must still parse on them";
+    TakenByProjectRule "a rule of the project's own rewrites this code";
     SourceShown "a `{...=}` field, a t-string or a postponed annotation shows this code as text";
     NotTheBuiltin "`{}` is not the builtin here";
     LosesComment "a comment would have nowhere to go";

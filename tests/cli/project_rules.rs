@@ -330,3 +330,17 @@ fn check_import(before: &str, import: &str, after: &str) {
     let run = project.pipe("--fix --line-length 40 -", format!("{before}\n\nold()\n"));
     assert_eq!(run.exits(0).out, format!("{after}\n\nnew()\n"));
 }
+
+#[test]
+fn a_project_rule_wins_its_site_over_a_built_in_one() {
+    check("say($TEXT % ($VALUE,))", "say($TEXT, $VALUE)", &[("say('%r' % (a,))", "say('%r', a)")]);
+    // What a capture holds is still fixed.
+    check("say($TEXT)", "tell($TEXT)", &[("say('%r' % (a,))", "tell(f'{a!r}')")]);
+    check("old($A)", "new($A)", &[("x = '%r' % (old('a'),)", "x = f'{new(\"a\")!r}'")]);
+
+    let doubted = rule("own", "say($TEXT % ($VALUE,))", "say($TEXT, $VALUE)", "");
+    let project = Project::with(&[("pyproject.toml", &doubted), ("a.py", "say('%r' % (a,))\n")]);
+    project.concise("--fix --show-skipped").exits(1).prints("skipped: a rule of the project's own");
+    project.run("--fix --unsafe-fixes").exits(0);
+    assert_eq!(project.read("a.py"), "say('%r', a)\n");
+}
