@@ -74,7 +74,8 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         finishes_chains: true,
         plain_fields: None,
         format_packages: Vec::new(),
-        forbids_f_string_in_raise: false,
+        lints: Vec::new(),
+        enforces_line_length: Some(true),
         min_parent_chain: 2,
         skip_decorators: vec!["numba.njit".to_owned()],
     };

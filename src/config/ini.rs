@@ -23,9 +23,18 @@ pub(super) fn value(text: &str, section: &str, key: &str) -> Option<String> {
     None
 }
 
+pub(super) fn sections(text: &str) -> impl Iterator<Item = &str> {
+    text.lines()
+        .filter_map(|line| without_comment(line).trim().strip_prefix('[')?.strip_suffix(']'))
+}
+
 pub(super) fn has_section(text: &str, section: &str) -> bool {
-    let header = format!("[{section}]");
-    text.lines().any(|line| without_comment(line).trim() == header)
+    sections(text).any(|name| name == section)
+}
+
+/// The words of a value that is a list.
+pub(super) fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split(|c: char| c == ',' || c.is_whitespace()).filter(|item| !item.is_empty())
 }
 
 fn without_comment(line: &str) -> &str {

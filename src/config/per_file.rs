@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Settings;
 use super::target::{Basis, Declaration, PythonTarget, declared_in_file};
-use crate::rules::{RULES, RuleSettings};
+use crate::rules::{Lint, RULES, RuleSettings};
 
 pub struct FileSettings<'a> {
     pub rules: Cow<'a, RuleSettings>,
@@ -26,10 +26,21 @@ impl Settings {
         let revised = Declaration::oldest(own).and_then(|own| self.target.revised_by(own));
         let target = revised.map_or(Cow::Borrowed(&self.target), Cow::Owned);
         let mut settings = FileSettings::new(self, target, self.selected_for(path));
-        if self.tools.reports_em102(path) {
-            settings.rules.to_mut().forbids_f_string_in_raise = true;
-        }
+        self.add_lints(path, &mut settings.rules);
         settings
+    }
+
+    fn add_lints(&self, path: &Path, rules: &mut Cow<RuleSettings>) {
+        for lint in Lint::ALL {
+            let Some(is_reported) = self.tools.reports(lint, path) else { continue };
+            if is_reported {
+                rules.to_mut().lints.push(lint);
+            }
+            // Our own `line-length` holds, whatever the linters check.
+            if lint == Lint::LongLine && self.get(|layer| layer.line_length).is_none() {
+                rules.to_mut().enforces_line_length = Some(is_reported);
+            }
+        }
     }
 
     /// What holds for a file of which nothing more is said.

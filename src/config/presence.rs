@@ -14,10 +14,14 @@ pub(super) enum SettingsFile {
     Tox,
     Flake8,
     Isort,
+    Pylint,
+    HiddenPylint,
+    PylintToml,
+    HiddenPylintToml,
 }
 
 /// In the order of [`SettingsFile`].
-const NAMES: [&str; 9] = [
+const NAMES: [&str; 13] = [
     "pathfix.toml",
     "pyproject.toml",
     "ruff.toml",
@@ -27,6 +31,10 @@ const NAMES: [&str; 9] = [
     "tox.ini",
     ".flake8",
     ".isort.cfg",
+    "pylintrc",
+    ".pylintrc",
+    "pylintrc.toml",
+    ".pylintrc.toml",
 ];
 
 impl SettingsFile {

@@ -105,13 +105,14 @@ impl Layers {
         RuleSettings {
             target: target.version,
             line_length: line_length.or(borrowed_length).unwrap_or(DEFAULT_LINE_LENGTH),
+            enforces_line_length: line_length.or(borrowed_length).map(|_| true),
             import_style: tools.sorting().map(|sorting| sorting.style.clone()).unwrap_or_default(),
             unsafe_fixes,
             assumed: self.assumed().into_iter().collect(),
             finishes_chains: unsafe_fixes || is_review,
             plain_fields: self.get(|layer| layer.plain_fields),
             format_packages: format_packages.cloned().collect(),
-            forbids_f_string_in_raise: false,
+            lints: Vec::new(),
             min_parent_chain: self.get(|layer| layer.min_parent_chain).unwrap_or(2),
             skip_decorators: skip_decorators.unwrap_or_else(default_decorators),
         }

@@ -81,9 +81,10 @@ impl Page<'_> {
                 sorting.origin.replace('\n', " ")
             );
         }
-        if file.rules.forbids_f_string_in_raise {
-            self.text +=
-                "\n# Ruff selects EM102 here, so no f-string is written into a `raise`.\n\n";
+        let codes: Vec<_> = file.rules.lints.iter().map(|lint| lint.in_ruff().code).collect();
+        if !codes.is_empty() {
+            let codes = codes.join(", ");
+            _ = write!(self.text, "\n# Fixes keep to these checks of other linters: {codes}.\n\n");
         }
     }
 

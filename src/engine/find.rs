@@ -25,8 +25,14 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
         let is_closed_to_flynt = rule.family == Family::Strings && is_silenced(&[FLYNT], span);
         !is_closed_to_flynt && !is_silenced(rule.ruff_codes, span)
     };
-    let context =
-        Context { analysis: &analysis, source, settings: job.settings, seen, applies: &applies };
+    let context = Context {
+        analysis: &analysis,
+        source,
+        settings: job.settings,
+        seen,
+        applies: &applies,
+        is_silenced: &is_silenced,
+    };
     let mut sites = rules::find_sites(&context, |rule| job.selected[rule]);
     for (rule, own) in
         (RULES.len()..).zip(job.project_rules).filter(|(rule, _)| job.selected[*rule])

@@ -3,12 +3,14 @@
 mod concatenation;
 mod f_string;
 mod format_call;
+mod lint;
 mod loops;
 mod paths;
 mod percent_format;
 mod positional_only;
 mod project;
 
+pub use lint::Lint;
 pub use project::{ActionSpec, ProjectRule, ProjectRuleSpec, ReplaceSpec};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -108,6 +110,8 @@ pub type RuleId = usize;
 pub struct RuleSettings {
     pub target: Version,
     pub line_length: usize,
+    /// Whether a line must keep to that length. `None` if no setting says.
+    pub enforces_line_length: Option<bool>,
     pub import_style: Arc<ImportStyle>,
     pub unsafe_fixes: bool,
     /// The facts that the user takes on trust.
@@ -117,8 +121,8 @@ pub struct RuleSettings {
     pub plain_fields: Option<bool>,
     /// The project's additions to the packages with types whose `format()` differs from `str()`.
     pub format_packages: Vec<String>,
-    /// Whether the project's ruff reports an f-string as an exception's message (EM102) here.
-    pub forbids_f_string_in_raise: bool,
+    /// What the project's linters would report in this file.
+    pub lints: Vec<Lint>,
     pub min_parent_chain: usize,
     pub skip_decorators: Vec<String>,
 }
@@ -132,6 +136,8 @@ pub struct Context<'a> {
     pub seen: &'a Seen,
     /// Whether a rule is selected and not suppressed on the lines of a span.
     pub applies: &'a dyn Fn(RuleId, Span) -> bool,
+    /// Whether a comment silences one of these codes or names of other linters there.
+    pub is_silenced: &'a dyn Fn(&[&str], Span) -> bool,
 }
 
 /// The sites of the `selected` built-in rules, in the order of the rules.

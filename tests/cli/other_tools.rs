@@ -122,3 +122,14 @@ fn the_setting_to_paste_hides_no_more_than_the_other_tool_does() {
         assert_eq!(project.concise("").paths(), ["src/gen/b.py"]);
     }
 }
+
+#[test]
+fn flake8_and_pylint_give_their_own_line_lengths() {
+    assert_eq!(line_length(&[(".flake8", "[flake8]\nignore = W503")]), "79");
+    assert_eq!(line_length(&[(".flake8", "[flake8]\nextend-ignore = E501")]), "88");
+    assert_eq!(line_length(&[(".pylintrc", "[FORMAT]\nmax-line-length=110")]), "110");
+    assert_eq!(
+        line_length(&[("pyproject.toml", "[tool.pylint.format]\nmax-line-length = 90")]),
+        "90"
+    );
+}

@@ -1,9 +1,12 @@
-//! What the project's other tools say: its packaging, ruff, black, flake8 and isort.
+//! What the project's other tools say: its packaging, ruff, black, flake8, pylint and isort.
 
 mod black;
+mod flake8;
 mod isort;
+mod pylint;
 mod ruff;
 mod ruff_patterns;
+mod ruff_selection;
 mod unowned;
 
 use std::path::{Path, PathBuf};
@@ -12,11 +15,13 @@ use std::sync::Arc;
 use toml::de::DeTable;
 
 use super::document::{Document, Value, as_number, lookup_table, shown};
-use super::ini;
 use super::presence::{Presence, SettingsFile};
 use super::target::{Declaration, Packaging, PythonTarget};
+use crate::rules::Lint;
 use black::Black;
+use flake8::Flake8;
 use isort::Sorting;
+use pylint::Pylint;
 use ruff::Ruff;
 pub(super) use ruff::RuffReader;
 
@@ -36,11 +41,6 @@ impl LineLength {
         Self::new(columns, file.place_of(&format!("{tool}'s line-length")))
     }
 
-    fn of_flake8(file: &Document) -> Option<Self> {
-        let columns = ini::value(&file.text, "flake8", "max_line_length")?.parse().ok()?;
-        Self::new(columns, file.place_of("flake8's max-line-length"))
-    }
-
     fn new(columns: usize, origin: String) -> Option<Self> {
         (columns > 0).then(|| Self { columns: columns.min(u16::MAX.into()), origin })
     }
@@ -54,7 +54,8 @@ pub(super) struct Tools {
     formatter_target: Option<Declaration>,
     ruff: Option<Arc<Ruff>>,
     black: Option<Arc<Black>>,
-    flake8_length: Option<LineLength>,
+    flake8: Option<Flake8>,
+    pylint: Option<Arc<Pylint>>,
     isort: Option<Sorting>,
     /// The outermost folder with a settings file of any tool.
     folder: Option<PathBuf>,
@@ -97,7 +98,20 @@ impl Tools {
             self.read_shared_ini(&file);
         }
         if let Ok(Some(file)) = read(SettingsFile::Flake8) {
-            self.flake8_length = self.flake8_length.take().or_else(|| LineLength::of_flake8(&file));
+            self.flake8 = self.flake8.take().or_else(|| Flake8::read(&file));
+        }
+        // A file of pylint's own replaces its sections in a shared one.
+        for name in [SettingsFile::HiddenPylintToml, SettingsFile::PylintToml] {
+            if let Ok(Some(file)) = read(name)
+                && let Ok(document) = file.parse()
+            {
+                self.pylint = Pylint::of_toml(&file, &document).map(Arc::new);
+            }
+        }
+        for name in [SettingsFile::HiddenPylint, SettingsFile::Pylint] {
+            if let Ok(Some(file)) = read(name) {
+                self.pylint = Pylint::of_ini(&file, "").map(Arc::new);
+            }
         }
         // isort looks for this file first.
         if let Ok(Some(file)) = read(SettingsFile::Isort) {
@@ -107,8 +121,11 @@ impl Tools {
 
     /// For setup.cfg and tox.ini. Each tool takes the first file that concerns it.
     fn read_shared_ini(&mut self, file: &Document) {
-        if self.flake8_length.is_none() {
-            self.flake8_length = LineLength::of_flake8(file);
+        if self.flake8.is_none() {
+            self.flake8 = Flake8::read(file);
+        }
+        if self.pylint.is_none() {
+            self.pylint = Pylint::of_ini(file, "pylint").map(Arc::new);
         }
         if self.isort.is_none() {
             self.isort = Sorting::of_isort_ini(file, ["isort", "tool:isort"]);
@@ -126,6 +143,7 @@ impl Tools {
         if let Some(table) = lookup_table(document, &["tool", "isort"]) {
             self.isort = Some(Sorting::of_isort_table(file, table));
         }
+        self.pylint = Pylint::of_toml(file, document).map(Arc::new);
     }
 
     pub fn read_broken_pyproject(&mut self, file: &Document) {
@@ -161,7 +179,8 @@ impl Tools {
             formatter_target,
             ruff: self.ruff.or_else(|| outer.ruff.clone()),
             black: self.black.or_else(|| outer.black.clone()),
-            flake8_length: self.flake8_length.or_else(|| outer.flake8_length.clone()),
+            flake8: self.flake8.or_else(|| outer.flake8.clone()),
+            pylint: self.pylint.or_else(|| outer.pylint.clone()),
             isort: self.isort.or_else(|| outer.isort.clone()),
             folder: outer.folder.clone().or(self.folder),
         }
@@ -177,15 +196,22 @@ impl Tools {
         self.ruff.as_ref()?.target_of(file)
     }
 
-    pub fn reports_em102(&self, file: &Path) -> bool {
-        self.ruff.as_ref().is_some_and(|ruff| ruff.reports_em102(file))
+    /// Whether any linter would report `lint` in `file`. `None` if none has settings that say.
+    pub fn reports(&self, lint: Lint, file: &Path) -> Option<bool> {
+        let by_ruff = self.ruff.as_ref().and_then(|ruff| ruff.reports(lint, file));
+        let by_pylint = self.pylint.as_ref().map(|pylint| pylint.reports(lint));
+        let by_flake8 =
+            self.flake8.as_ref().map(|flake8| lint == Lint::LongLine && flake8.reports_long_lines);
+        by_ruff.max(by_pylint).max(by_flake8)
     }
 
     /// `None` stands for the default.
     pub fn line_length(&self) -> Option<&LineLength> {
         let of_ruff = self.ruff.as_ref().and_then(|ruff| ruff.line_length.as_ref());
         let of_black = self.black.as_ref().and_then(|black| black.line_length.as_ref());
-        let of_flake8 = self.flake8_length.as_ref();
+        let of_flake8 = self.flake8.as_ref().and_then(|flake8| flake8.line_length.as_ref());
+        let of_pylint = self.pylint.as_ref().and_then(|pylint| pylint.line_length.as_ref());
+        let of_linters = of_flake8.into_iter().chain(of_pylint).min_by_key(|length| length.columns);
         match (&self.ruff, &self.black) {
             (Some(ruff), Some(black)) if ruff.folder.starts_with(&black.folder) => {
                 of_ruff.or(of_black)
@@ -194,9 +220,9 @@ impl Tools {
             (_, Some(_)) => of_black.or(of_ruff),
             // So may ruff, but it may also be just a linter beside a stricter flake8.
             (Some(_), None) => {
-                of_ruff.or(of_flake8.filter(|length| length.columns < DEFAULT_LINE_LENGTH))
+                of_ruff.or(of_linters.filter(|length| length.columns < DEFAULT_LINE_LENGTH))
             }
-            (None, None) => of_flake8,
+            (None, None) => of_linters,
         }
     }
 

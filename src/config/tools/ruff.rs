@@ -9,9 +9,10 @@ use toml::de::DeTable;
 use super::LineLength;
 use super::isort::Sorting;
 use super::ruff_patterns::{Patterns, without_dots};
+use super::ruff_selection::{Selection, lint_value};
 use crate::config::document::{Document, Value, lookup, lookup_table, strings};
-use crate::config::selection::digits_matched;
 use crate::config::target::{Declaration, Floor};
+use crate::rules::Lint;
 
 /// More files than this in a chain of `extend` means that it loops.
 const LONGEST_CHAIN: usize = 32;
@@ -25,12 +26,8 @@ pub struct Ruff {
     pub sorting: Option<Sorting>,
     /// The keys of the table, and the value of each.
     per_file_targets: Option<Arc<(Patterns, Vec<Declaration>)>>,
-    selects_em102: bool,
-    /// Beside `select = []`, an `ignore` also counts in the file that extends it.
-    carried_ignore: Option<usize>,
-    /// The patterns that switch EM102 off, from the key of the same name.
-    per_file_ignores: Option<Arc<Patterns>>,
-    extend_per_file_ignores: Vec<Arc<Patterns>>,
+    /// In the order of [`Lint::ALL`].
+    selections: [Selection; Lint::ALL.len()],
     lint_exclude: Option<Arc<Patterns>>,
     exclude: Option<Arc<Patterns>>,
     extend_exclude: Vec<Arc<Patterns>>,
@@ -108,7 +105,9 @@ impl Ruff {
             self.sorting = Some(Sorting::of_ruff(file, isort, self.sorting.as_ref()));
         }
         self.apply_targets(file, table);
-        self.apply_selection(table);
+        for (lint, selection) in Lint::ALL.into_iter().zip(&mut self.selections) {
+            selection.apply(lint, table, file.folder());
+        }
         self.apply_patterns(file, table);
     }
 
@@ -127,25 +126,6 @@ impl Ruff {
             Some(Arc::new((Patterns::of_table(keys, file.folder()), values.collect())));
     }
 
-    /// The narrowest selector decides, and `ignore` wins a tie.
-    fn apply_selection(&mut self, table: &DeTable) {
-        let list = |key| lint_value(table, key).map(strings);
-        let narrowest = |keys: [&'static str; 2]| {
-            keys.into_iter().filter_map(list).flatten().filter_map(em102_specificity).max()
-        };
-        let added = narrowest(["select", "extend-select"]);
-        let own_ignore = narrowest(["ignore", "extend-ignore"]);
-        let ignored = own_ignore.max(self.carried_ignore.take());
-        let select = list("select");
-        if added.is_some() || ignored.is_some() || select.is_some() {
-            self.selects_em102 = added > ignored;
-        }
-        let adds_nothing = list("extend-select").is_none_or(|words| words.is_empty());
-        if select.is_some_and(|words| words.is_empty()) && adds_nothing {
-            self.carried_ignore = own_ignore;
-        }
-    }
-
     fn apply_patterns(&mut self, file: &Document, table: &DeTable) {
         let patterns = |keys: &[&str]| {
             Some(Arc::new(Patterns::new(strings(lookup(table, keys)?), file.folder())))
@@ -153,17 +133,6 @@ impl Ruff {
         self.exclude = patterns(&["exclude"]).or(self.exclude.take());
         self.lint_exclude = patterns(&["lint", "exclude"]).or(self.lint_exclude.take());
         self.extend_exclude.extend(patterns(&["extend-exclude"]));
-
-        let ignoring_em102 = |key| {
-            let entries = lint_value(table, key)?.get_ref().as_table()?.iter();
-            let relevant = entries.filter(|(_, words)| {
-                strings(words).into_iter().any(|word| em102_specificity(word).is_some())
-            });
-            let keys = relevant.map(|(key, _)| &**key.get_ref()).collect();
-            Some(Arc::new(Patterns::of_table(keys, file.folder())))
-        };
-        self.per_file_ignores = ignoring_em102("per-file-ignores").or(self.per_file_ignores.take());
-        self.extend_per_file_ignores.extend(ignoring_em102("extend-per-file-ignores"));
     }
 
     pub fn target_of(&self, file: &Path) -> Option<Declaration> {
@@ -171,14 +140,9 @@ impl Ruff {
         Declaration::oldest(keys.selecting(file).into_iter().map(|key| targets[key].clone()))
     }
 
-    /// Whether ruff would report an f-string as an exception's message in `file`.
-    pub fn reports_em102(&self, file: &Path) -> bool {
-        if !self.selects_em102 {
-            return false;
-        }
-        let mut ignores = self.per_file_ignores.iter().chain(&self.extend_per_file_ignores);
-        let is_ignored = ignores.any(|keys| !keys.selecting(file).is_empty());
-        !is_ignored && self.exclusion_of(file).is_none()
+    /// Whether ruff would report `lint` in `file`. `None` if its settings choose no rules.
+    pub fn reports(&self, lint: Lint, file: &Path) -> Option<bool> {
+        Some(self.selections[lint as usize].is_on_in(file)? && self.exclusion_of(file).is_none())
     }
 
     /// The pattern that keeps ruff's linter from `file`, and the folder that it starts from.
@@ -191,21 +155,6 @@ impl Ruff {
         // Ruff tries these on the file alone, not on its folders.
         let patterns = self.lint_exclude.as_ref()?;
         Some((patterns.matching(file)?, &patterns.base))
-    }
-}
-
-/// A key of `[lint]`. Ruff still accepts these keys at the top level, where they once were.
-fn lint_value<'t, 'a>(table: &'t DeTable<'a>, key: &str) -> Option<&'t Value<'a>> {
-    lookup(table, &["lint", key]).or_else(|| table.get(key))
-}
-
-/// How narrowly a selector points at EM102, if it does. Names and categories are in preview.
-fn em102_specificity(selector: &str) -> Option<usize> {
-    match selector {
-        "ALL" => Some(0),
-        "pedantic" => Some(1),
-        "f-string-in-exception" => em102_specificity("EM102"),
-        _ => digits_matched(selector, "EM102").map(|digits| digits + 2),
     }
 }
 

@@ -15,7 +15,7 @@ pub mod values;
 pub use field::{Field, code, code_with_lookups, string_key};
 pub use template::{Item, Piece, Reader, Template};
 
-use super::Context;
+use super::{Context, Lint};
 use crate::fix::{Fix, Layout, Reason, Skip};
 use crate::syntax::{Kind, Literal, Node, StatementKind, is_word_char, limits};
 use crate::text::{Edit, Span};
@@ -46,7 +46,8 @@ pub fn check_place(context: &Context, site: Node, text: Span) -> Result<(), Reas
     if site.is_source_shown() {
         return Err(Skip::SourceShown.into());
     }
-    if context.settings.forbids_f_string_in_raise && is_exception_message(context, site) {
+    if context.settings.lints.contains(&Lint::FStringInRaise) && is_exception_message(context, site)
+    {
         return Err(Skip::ForbiddenInRaise.into());
     }
     Ok(())
