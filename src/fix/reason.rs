@@ -44,6 +44,9 @@ skips! {
     Unpacked "the arguments are unpacked with `*`";
     HugeTemplate "the template is longer than 1 MB";
     ForbiddenInRaise "the project's ruff settings forbid an f-string in a `raise` (EM102)";
+    ForbiddenInLogging "the project's ruff or pylint forbids an f-string in a logging call";
+    SilencedLogging "a comment silences a check of how this logging call is formatted";
+    LazyLogging "this file mostly passes arguments to its logging calls";
     NotEvaluatedOnce "`{}` would not be evaluated exactly once";
     ReadTwice "`{}` would be read more often, and may be a property";
     TranslationInField "tools that extract translations cannot see `{}` in a field";

@@ -14,6 +14,7 @@ mod importing;
 mod index;
 mod library;
 mod liveness;
+mod logging;
 mod memo;
 mod mutation;
 mod names;
@@ -111,6 +112,8 @@ pub struct Analysis<'a> {
     /// Whether a value may have a `format()` that differs from its `str()`.
     pub formats: formats::Formats<'a>,
     pub paths: paths::Paths<'a>,
+    /// The calls that log a message.
+    pub logging: logging::Logging<'a>,
     /// The dotted names under which things were imported.
     pub origins: origins::Origins<'a>,
     /// What limits the place of a new import.
@@ -143,6 +146,7 @@ impl<'a> Analysis<'a> {
             mutation: mutation::Mutation::new(effects.clone()),
             formats: formats::Formats::new(types.clone(), dialect.target, &memos.formats),
             paths: paths::Paths::new(effects.clone(), dialect.target),
+            logging: logging::Logging::new(names.clone()),
             origins: origins::Origins::new(resolver.clone()),
             importing: importing::Importing::new(names.clone()),
             version_guard: version_guard::VersionGuard::new(resolver.clone()),

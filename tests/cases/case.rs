@@ -35,6 +35,8 @@ pub struct Case {
     pub in_no_result: Vec<String>,
     /// `#?>`
     pub in_report: Vec<String>,
+    /// `#++`
+    pub flags: String,
 }
 
 #[derive(PartialEq)]
@@ -128,6 +130,7 @@ impl Case {
             in_result: Vec::new(),
             in_no_result: Vec::new(),
             in_report: Vec::new(),
+            flags: String::new(),
         };
         let mut path = PROGRAM;
         for line in body.split_inclusive('\n') {
@@ -135,6 +138,7 @@ impl Case {
                 Some(("#=>", text)) => case.in_result.push(text.to_owned()),
                 Some(("#!>", text)) => case.in_no_result.push(text.to_owned()),
                 Some(("#?>", text)) => case.in_report.push(text.to_owned()),
+                Some(("#++", flags)) => flags.clone_into(&mut case.flags),
                 Some(("#---", next)) if !next.contains(' ') => {
                     path = next;
                     case.files.insert(path.to_owned(), String::new());

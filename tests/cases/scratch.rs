@@ -20,7 +20,8 @@ const STARTS: [(&str, &str); 5] = [
 pub struct Scratch {
     project: Project,
     rules: String,
-    minor: u32,
+    /// The case's own, with its target.
+    flags: String,
 }
 
 /// What a run with `--fix` leaves behind.
@@ -38,7 +39,8 @@ impl Scratch {
         for (real, link) in [(HOME, "../link"), ("pkg/sub/case.py", "../alias.py")] {
             std::os::unix::fs::symlink(project.path(real), project.path(link)).unwrap();
         }
-        Self { project, rules: suite.rules.clone(), minor: case.minor }
+        let flags = format!("--target-version py3{} --show-skipped {}", case.minor, case.flags);
+        Self { project, rules: suite.rules.clone(), flags }
     }
 
     fn write(&self, files: &Files) {
@@ -52,9 +54,7 @@ impl Scratch {
 
     fn run(&self, files: &Files, rules: &str, flags: &str) -> Run {
         self.write(files);
-        let target = format!("--target-version py3{}", self.minor);
-        let run =
-            self.project.run(&format!("--select {rules} {target} --show-skipped {flags} {HOME}"));
+        let run = self.project.run(&format!("--select {rules} {} {flags} {HOME}", self.flags));
         assert!(matches!(run.code, 0 | 1), "pathfix exits with {}:\n{}", run.code, run.err);
         run
     }
@@ -98,7 +98,8 @@ impl Scratch {
     }
 }
 
-/// Only a program that uses `__file__` can tell how it was started.
+/// Only a program that uses `__file__` can tell how it was started. A `path-style` assumes the first way.
 pub fn ways_to_start(case: &Case) -> usize {
-    if cfg!(unix) && case.files[PROGRAM].contains("__file__") { STARTS.len() } else { 1 }
+    let can_tell = case.files[PROGRAM].contains("__file__") && !case.flags.contains("--path-style");
+    if cfg!(unix) && can_tell { STARTS.len() } else { 1 }
 }

@@ -133,3 +133,30 @@ fn flake8_and_pylint_give_their_own_line_lengths() {
         "90"
     );
 }
+
+#[test]
+fn no_f_string_is_logged_where_ruff_or_pylint_would_report_it() {
+    let source = "log.info('%r' % (a,))\n";
+    for (name, content, is_forbidden) in [
+        ("ruff.toml", "lint.select = ['G']", true),
+        ("ruff.toml", "lint.select = ['ALL']\nlint.ignore = ['G004']", false),
+        ("ruff.toml", "lint.select = ['G']\nlint.per-file-ignores = {'a.py' = ['G']}", false),
+        (".pylintrc", "[MAIN]\njobs=2", true),
+        ("pylintrc", "[MESSAGES CONTROL]\ndisable=C,\n  # why\n  W1203", false),
+        ("pylintrc", "[MESSAGES CONTROL]\ndisable=all\nenable=logging-fstring-interpolation", true),
+        ("setup.cfg", "[pylint.messages_control]\ndisable = W", false),
+        ("setup.cfg", "[metadata]\nname = pylint-plugin", false),
+        ("tox.ini", "[pylint]\ndisable = R", true),
+        ("pyproject.toml", "[tool.pylint.main]\njobs = 2", true),
+        ("pyproject.toml", "[tool.pylint.'messages control']\ndisable = ['logging']", false),
+        ("pylintrc.toml", "[tool.pylint]\nenable = 'all'\ndisable = 'C0301, W1203'", false),
+    ] {
+        let project = Project::with(&[(name, content), ("a.py", source)]);
+        let report = project.concise("--show-skipped").out;
+        assert_eq!(
+            report.contains("forbids an f-string in a logging call"),
+            is_forbidden,
+            "{content}"
+        );
+    }
+}

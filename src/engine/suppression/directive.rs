@@ -52,14 +52,16 @@ pub(super) enum Command {
     Noqa,
     /// `# ruff: noqa: ...` or `# flake8: noqa: ...`
     FileNoqa,
-    /// `# ruff: ignore[...]`
+    /// `# ruff: ignore[...]` or `# pylint: disable-next=...`
     RuffIgnore,
     /// `# ruff: file-ignore[...]`
     RuffFileIgnore,
     /// `# ruff: disable[...]`
     RuffDisable,
-    /// `# ruff: enable[...]`
+    /// `# ruff: enable[...]` or `# pylint: enable=...`
     RuffEnable,
+    /// `# pylint: disable=...`
+    PylintDisable,
 }
 
 pub(super) struct Directive<'a> {
@@ -79,6 +81,9 @@ fn parse(text: &str) -> Option<Directive<'_>> {
     }
     if let Some(rest) = after_tool(text, "ruff") {
         return parse_noqa(rest, Command::FileNoqa).or_else(|| parse_ruff(rest));
+    }
+    if let Some(rest) = after_tool(text, "pylint") {
+        return parse_pylint(rest);
     }
     if let Some(rest) = after_tool(text, "flynt") {
         after_word(rest, "skip")?;
@@ -115,6 +120,17 @@ fn parse_ruff(text: &str) -> Option<Directive<'_>> {
     // These comments take no `ALL`.
     let names = items(list).filter(|&name| name != ALL).map(as_code).collect();
     Some(Directive { command, names })
+}
+
+fn parse_pylint(text: &str) -> Option<Directive<'_>> {
+    let (word, list) = text.split_once('=')?;
+    let command = match word.trim_end() {
+        "disable" => Command::PylintDisable,
+        "disable-next" => Command::RuffIgnore,
+        "enable" => Command::RuffEnable,
+        _ => return None,
+    };
+    Some(Directive { command, names: items(list).filter(|&name| name != ALL).collect() })
 }
 
 fn parse_noqa(text: &str, command: Command) -> Option<Directive<'_>> {

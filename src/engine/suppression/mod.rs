@@ -1,4 +1,4 @@
-//! Comments that silence findings: our own, flynt's, and all of ruff's.
+//! Comments that silence findings: our own, all of ruff's, and those of flynt and pylint.
 
 mod directive;
 mod reach;
@@ -25,7 +25,7 @@ struct Silence {
 }
 
 pub(super) struct Suppressions {
-    /// By rule name, ruff's code or [`ALL`].
+    /// By rule name, another tool's code or [`ALL`].
     by_name: FxHashMap<String, Silence>,
 }
 
@@ -34,9 +34,8 @@ impl Suppressions {
         let mut found = Self { by_name: FxHashMap::default() };
         // The offsets of each `# ruff: disable[...]` that no `enable` has ended yet.
         let mut disabled = FxHashMap::<(Block, Vec<&str>), Vec<usize>>::default();
-        for comment in
-            comments_starting_with(source, &[b"noqa", b"path", b"ruff", b"flak", b"flyn"])
-        {
+        let tools = [b"noqa", b"path", b"ruff", b"flak", b"flyn", b"pyli"];
+        for comment in comments_starting_with(source, &tools) {
             let at = comment.start;
             let is_alone = source.starts_line(at);
             for directive in directives(comment.text) {
@@ -44,7 +43,9 @@ impl Suppressions {
                 match directive.command {
                     Command::SkipFile => found.add_region(&names, source.whole()),
                     Command::Ignore | Command::Noqa => found.add_line(&names, at),
-                    Command::RuffIgnore if !is_alone => found.add_line(&names, at),
+                    Command::RuffIgnore | Command::PylintDisable if !is_alone => {
+                        found.add_line(&names, at)
+                    }
                     _ if !is_alone => {}
                     Command::FileNoqa => found.add_region(&names, source.whole()),
                     Command::RuffFileIgnore if source.indentation(at).is_empty() => {
@@ -55,7 +56,7 @@ impl Suppressions {
                         let Some(line) = reach::next_line(source, at) else { continue };
                         found.add_region(&names, line);
                     }
-                    Command::RuffDisable => {
+                    Command::RuffDisable | Command::PylintDisable => {
                         let Some(block) = reach::block_of(source, at) else { continue };
                         disabled.entry((block, names)).or_default().push(at);
                     }

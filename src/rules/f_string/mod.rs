@@ -7,18 +7,20 @@ mod comments;
 pub mod evaluation;
 mod field;
 mod pieces;
+mod place;
 mod quoting;
 pub mod readability;
 mod template;
 pub mod values;
 
 pub use field::{Field, code, code_with_lookups, string_key};
+pub use place::{check_place, is_off_limits};
 pub use template::{Item, Piece, Reader, Template};
 
-use super::{Context, Lint};
+use super::Context;
 use crate::fix::{Fix, Layout, Reason, Skip};
-use crate::syntax::{Kind, Literal, Node, StatementKind, is_word_char, limits};
-use crate::text::{Edit, Span};
+use crate::syntax::{Kind, Literal, Node, is_word_char};
+use crate::text::Edit;
 
 /// `node` without its parentheses, if it is a `str` made of literals that have no fields.
 pub fn as_template(node: Node) -> Option<Node> {
@@ -28,41 +30,6 @@ pub fn as_template(node: Node) -> Option<Node> {
     }
     let mut literals = string.string_tokens().into_iter().map(|token| Literal::new(token.text));
     literals.all(|literal| !literal.is_bytes() && !literal.has_fields()).then_some(string)
-}
-
-/// Whether formatting here is no site at all: in a field, or in the text that a call translates.
-pub fn is_off_limits<'a>(context: &Context<'a>, node: Node<'a>) -> bool {
-    let has_it_as_argument =
-        |outer: &Node| outer.is(Kind::Call) && outer.child(0).is_some_and(|it| !it.holds(node));
-    let mut calls = node.ancestors().filter(has_it_as_argument);
-    node.is_in_field() || calls.any(|call| context.analysis.names.is_gettext_call(call))
-}
-
-/// Turns away a site where no f-string may stand. `text` is the code that holds its literals.
-pub fn check_place(context: &Context, site: Node, text: Span) -> Result<(), Reason> {
-    if text.len() > limits::TEMPLATE_BYTES {
-        return Err(Skip::HugeTemplate.into());
-    }
-    if site.is_source_shown() {
-        return Err(Skip::SourceShown.into());
-    }
-    if context.settings.lints.contains(&Lint::FStringInRaise) && is_exception_message(context, site)
-    {
-        return Err(Skip::ForbiddenInRaise.into());
-    }
-    Ok(())
-}
-
-/// Whether `site` is the `message` of `raise Error(message, ...)`.
-fn is_exception_message(context: &Context, site: Node) -> bool {
-    if context.source[site.statement()].kind != StatementKind::Raise {
-        return false;
-    }
-    let Some((_, arguments)) = site.root().expression().and_then(|raised| raised.bare().as_call())
-    else {
-        return false;
-    };
-    arguments.first().is_some_and(|first| first.bare() == site)
 }
 
 /// Replaces `site` with `template`, whose gaps hold `fields`.
