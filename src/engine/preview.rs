@@ -112,7 +112,7 @@ impl<'a> Previews<'a> {
         if self.is_in_huge_statement(site) {
             return fix.changes.iter().map(|change| change.edit.clone()).collect();
         }
-        layout_edits(self.source, &[fix], self.job.settings.line_length)
+        layout_edits(self.source, &[fix], self.job.settings)
     }
 
     fn with_imports(&self, site: Span, fix: &Fix, mut code: Vec<Edit>) -> Vec<Edit> {

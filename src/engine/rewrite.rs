@@ -7,8 +7,8 @@ use super::suppression::suppression_fix;
 use super::verify::verify;
 use super::{Failure, Finding, Grade, Job, find, fingerprint};
 use crate::evidence::Seen;
-use crate::fix::{Claims, Fix, MaybeUnused, lay_out};
-use crate::rules::RuleId;
+use crate::fix::{Claims, Fix, LineLength, MaybeUnused, lay_out};
+use crate::rules::{RuleId, RuleSettings};
 use crate::syntax::{Source, SyntaxError, is_word_char};
 use crate::text::{Edit, Span, apply};
 
@@ -284,15 +284,16 @@ fn without_name_clashes<'a>(mut chosen: Vec<(&'a Open, &'a Fix)>) -> Vec<(&'a Op
 
 /// The sorted edits that make compatible fixes: laid out, and with their imports.
 fn edits_of(source: &Source, fixes: &[&Fix], job: &Job) -> Vec<Edit> {
-    let code = layout_edits(source, fixes, job.settings.line_length);
+    let code = layout_edits(source, fixes, job.settings);
     let changes: Vec<_> = fixes.iter().map(|fix| &fix.imports).collect();
     job.import_editor(source).complete(&changes, code)
 }
 
-pub(super) fn layout_edits(source: &Source, fixes: &[&Fix], line_length: usize) -> Vec<Edit> {
+pub(super) fn layout_edits(source: &Source, fixes: &[&Fix], settings: &RuleSettings) -> Vec<Edit> {
     let mut changes: Vec<_> = fixes.iter().flat_map(|fix| &fix.changes).collect();
     changes.sort_by_key(|change| change.edit.span);
-    lay_out(source, &changes, line_length)
+    let (columns, is_enforced) = (settings.line_length, settings.enforces_line_length);
+    lay_out(source, &changes, LineLength { columns, is_enforced })
 }
 
 /// The edits that drop those of the `maybe_unused` imports that nothing uses any more.

@@ -13,7 +13,7 @@ pub use importer::{
     Claims, Import, ImportChanges, ImportEditor, ImportStyle, Importer, MaybeUnused, NewName,
     Obstacle, Precedent, Sorter, Spelling, module_length, module_spelling, section,
 };
-pub use layout::{lay_out, on_one_line};
+pub use layout::{LineLength, lay_out, on_one_line};
 pub use reason::{Reason, Skip};
 pub use removal::{exposes_docstring, remove_line};
 
@@ -27,7 +27,11 @@ pub enum Layout {
     /// Wrap it. Any line breaks in it are laid out afresh.
     Code,
     /// Wrap it, and split or join its string literals.
-    Strings { reindent: bool },
+    Strings {
+        reindent: bool,
+        /// It is an item of a list, a tuple or a set, where adjacent literals look like a lost comma.
+        is_item: bool,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -114,7 +114,8 @@ fn layout_case(fields: &[&str], body: &str) -> Case {
         panic!("the case {} needs a line `----`", fields[0]);
     };
     let expectation = Expectation::Layout(after.to_owned());
-    Case::new(fields[0], expectation, fields.get(1).unwrap_or(&"py311"), before)
+    let case = Case::new(fields[0], expectation, fields.get(1).unwrap_or(&"py311"), before);
+    Case { flags: "--line-length 88".to_owned(), ..case }
 }
 
 impl Case {

@@ -1,6 +1,6 @@
 //! What is taken from the settings of ruff, black and flake8.
 
-use crate::support::{Project, SAFE};
+use crate::support::{Project, SAFE, fixed};
 
 fn line_length(files: &[(&str, &str)]) -> String {
     let project = Project::with(files);
@@ -158,5 +158,65 @@ fn no_f_string_is_logged_where_ruff_or_pylint_would_report_it() {
             is_forbidden,
             "{content}"
         );
+    }
+}
+
+const LONG_MESSAGE: &str =
+    "the job with the long name %r was taken off the queue by a worker, and that one is called %r";
+
+#[test]
+fn a_message_is_cut_only_where_a_line_length_is_enforced() {
+    for (name, content, is_cut) in [
+        ("README", "", false),
+        ("pathfix.toml", "line-length = 88", true),
+        ("ruff.toml", "line-length = 88", true),
+        ("ruff.toml", "lint.select = ['E']", true),
+        ("ruff.toml", "line-length = 88\nlint.extend-select = ['I']", false),
+        ("ruff.toml", "lint.select = ['E']\nlint.per-file-ignores = {'a.py' = ['E501']}", false),
+        ("pyproject.toml", "[tool.black]", false),
+        (
+            "pyproject.toml",
+            "[tool.black]\nline-length = 88\n[tool.ruff.lint]\nignore = ['E501']",
+            false,
+        ),
+        (".flake8", "[flake8]", true),
+        (".flake8", "[flake8]\nmax-line-length = 88\nignore =\n  W503,\n  E5", false),
+        (".flake8", "[flake8]\nselect = F", false),
+        (".flake8", "[flake8]\nextend-select = B950\nextend-ignore = E501", true),
+        (".pylintrc", "[MAIN]", true),
+        (".pylintrc", "[MAIN]\ndisable = line-too-long", false),
+    ] {
+        let source = format!("print('{LONG_MESSAGE}' % (a, b))\n");
+        let project = Project::with(&[(name, content), ("a.py", &source)]);
+        project.run("--fix").exits(0);
+        assert_eq!(project.read("a.py").matches("f'").count() > 1, is_cut, "{name}: {content}");
+    }
+}
+
+#[test]
+fn without_settings_a_message_is_cut_in_a_file_that_keeps_its_lines_short() {
+    let (head, tail) = LONG_MESSAGE.split_at(41);
+    let site = format!(
+        "print(\n    '{head}'\n    '{tail}' % (first_argument, second_argument_which_has_a_long_name)\n)\n"
+    );
+    let longest_line = |others: &str| {
+        let result = fixed(&format!("{}{site}", others.repeat(200)), "");
+        result.lines().skip(200).map(str::len).max()
+    };
+    assert!(longest_line("x = 1\n") <= Some(88));
+    assert!(longest_line(&format!("x = '{LONG_MESSAGE}'\n")) > Some(88));
+}
+
+#[test]
+fn a_message_that_stays_whole_is_laid_out_as_a_formatter_would() {
+    let whole = LONG_MESSAGE.replace("%r", "{a!r}");
+    for (before, after) in [
+        ("x = {}\n", "x = {}\n"),
+        ("print({})\n", "print(\n    {}\n)\n"),
+        ("run(a, help={})\n", "run(\n    a,\n    help={},\n)\n"),
+        ("x = [{}, 1]\n", "x = [\n    {},\n    1,\n]\n"),
+    ] {
+        let source = before.replace("{}", &format!("'{LONG_MESSAGE}' % (a, a)"));
+        assert_eq!(fixed(&source, ""), after.replace("{}", &format!("f'{whole}'")));
     }
 }

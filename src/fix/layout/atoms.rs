@@ -21,6 +21,8 @@ pub(super) struct Atom<'a> {
     pub is_changed: bool,
     /// A string that may be split or joined.
     pub is_refillable: bool,
+    /// Such a string needs parentheses once it is split.
+    pub is_item: bool,
     /// Its indentation means nothing.
     pub needs_layout: bool,
     /// On the first atom of a change: how much narrower the change made a joined line.
@@ -91,6 +93,7 @@ impl<'a> Atoms<'a> {
                 partner,
                 is_changed: false,
                 is_refillable: false,
+                is_item: false,
                 needs_layout: false,
                 shrinkage: 0,
             });

@@ -26,13 +26,14 @@ impl Atoms<'_> {
         let after = self.items.partition_point(|atom| atom.token.start < span.end);
         let atoms = &mut self.items[first..after];
         let needs_layout = match change.layout {
-            Layout::Strings { reindent } => reindent,
+            Layout::Strings { reindent, .. } => reindent,
             _ => change.edit.text.ends_with('\n') || atoms.iter().skip(1).any(Atom::starts_line),
         };
         let refills = matches!(change.layout, Layout::Strings { .. });
         for atom in atoms.iter_mut() {
             atom.is_changed = change.layout != Layout::Verbatim;
             atom.needs_layout = needs_layout;
+            atom.is_item = matches!(change.layout, Layout::Strings { is_item: true, .. });
             atom.is_refillable = refills && atom.is(TokenKind::String);
         }
         if let Some(atom) = atoms.first_mut() {

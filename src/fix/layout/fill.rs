@@ -34,6 +34,7 @@ impl Atoms<'_> {
         let ending = format!("{after}{}{tail}", rest.code);
         let has_pragma = |index: usize| index + 1 < range.end && self[index + 1].is_pragma();
 
+        let cuts_strings = (self.style.cuts_strings)();
         let mut filler = Filler {
             atoms: self,
             indent,
@@ -48,7 +49,7 @@ impl Atoms<'_> {
             }
             let literal = Literal::new(self.text_of(index));
             let ending = if index == last { ending.as_str() } else { "" };
-            if literal.quote.len() > 1 || has_pragma(index) {
+            if literal.quote.len() > 1 || has_pragma(index) || !cuts_strings {
                 filler.add_word(literal.parts());
             } else {
                 filler.add_words(&literal, ending);

@@ -1,7 +1,7 @@
-//! How the file's author indents and quotes.
+//! How the file's author indents, quotes and wraps.
 
 use crate::syntax::{Literal, Source, StatementId, TokenKind, tokens};
-use crate::text::Span;
+use crate::text::{Span, width};
 
 /// How many statements are searched for examples of a habit.
 const STATEMENTS_SAMPLED: usize = 200;
@@ -49,4 +49,14 @@ pub(super) fn usual_quote(source: &Source, region: Span) -> Option<char> {
         (1.., 0) => Some('\''),
         _ => None,
     }
+}
+
+/// Whether the author keeps to a line length that no setting enforces. A short file cannot show that.
+pub(super) fn keeps_to_length(source: &Source, columns: usize) -> bool {
+    const FEWEST_LINES: usize = 50;
+    const LINES_SAMPLED: usize = 1_000;
+    const LINES_FOR_EACH_LONG_ONE: usize = 100;
+    let lines = || source.text().lines().take(LINES_SAMPLED);
+    let long_lines = lines().filter(|line| width(line) > columns).count();
+    lines().count() >= FEWEST_LINES.max(long_lines * LINES_FOR_EACH_LONG_ONE)
 }

@@ -26,8 +26,16 @@ use crate::syntax::Source;
 use crate::text::{Edit, Span, apply};
 use atoms::Atoms;
 
+#[derive(Clone, Copy)]
+pub struct LineLength {
+    pub columns: usize,
+    /// Whether a string is cut to keep to it. With `None`, the habit of the file decides.
+    pub is_enforced: Option<bool>,
+}
+
 struct Style<'a> {
     line_length: usize,
+    cuts_strings: &'a dyn Fn() -> bool,
     indent_unit: &'a str,
     newline: &'a str,
     usual_quote: habits::UsualQuote<'a>,
@@ -36,7 +44,7 @@ struct Style<'a> {
 }
 
 /// Turns sorted, disjoint changes into the edits to make.
-pub fn lay_out(source: &Source, changes: &[&Change], line_length: usize) -> Vec<Edit> {
+pub fn lay_out(source: &Source, changes: &[&Change], line_length: LineLength) -> Vec<Edit> {
     let mut edits: Vec<Edit> = Vec::with_capacity(changes.len());
     let mut rest = changes;
     while let Some(first) = rest.first() {
@@ -94,7 +102,7 @@ fn lay_out_statement(
     source: &Source,
     region: Span,
     changes: &[&Change],
-    line_length: usize,
+    line_length: LineLength,
 ) -> Option<Edit> {
     let text = apply(source.text(), region, changes.iter().map(|change| &change.edit));
     // A change to several statements is a new statement, which has no layout to keep.
@@ -103,8 +111,10 @@ fn lay_out_statement(
     let is_by_hand = |change: &&Change| source.is_laid_out_by_hand(change.edit.span.start);
     let quote = OnceCell::new();
     let usual_quote = || *quote.get_or_init(|| habits::usual_quote(source, region));
+    let keeps_to_length = || habits::keeps_to_length(source, line_length.columns);
     let style = Style {
-        line_length,
+        line_length: line_length.columns,
+        cuts_strings: &|| line_length.is_enforced.unwrap_or_else(keeps_to_length),
         indent_unit: habits::indent_unit(source, region),
         usual_quote: &usual_quote,
         newline: source.newline(region.start),
@@ -126,6 +136,7 @@ pub fn on_one_line(expression: &str) -> Option<String> {
     }
     let style = Style {
         line_length: usize::MAX,
+        cuts_strings: &|| false,
         indent_unit: "",
         newline: "\n",
         usual_quote: &|| None,

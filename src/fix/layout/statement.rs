@@ -23,6 +23,11 @@ impl Atoms<'_> {
         let if_fitting = |lines: Vec<String>| self.all_fit(&lines).then_some(lines);
         let at_bracket = || if_fitting(self.split_at_last_bracket(range.clone(), indent, "")?);
         let in_parentheses = || self.parenthesize(range.clone(), value.clone(), indent, "");
+        // Formatters drop parentheses that do not make a string fit.
+        if value.len() == 1 && self.stays_one_literal(value.start) {
+            let flat = || Some(vec![self.flat(range.clone())?.line(indent, "")]);
+            return in_parentheses().and_then(if_fitting).or_else(flat);
+        }
         let mut splits = self.splits(value.clone());
         splits.retain(|split| split.delimiter != Delimiter::Dot);
 

@@ -136,15 +136,32 @@ impl Atoms<'_> {
 
     fn wrap_strings(&self, range: Range<usize>, indent: &str, tail: &str) -> Option<Vec<String>> {
         let first = self.top_level(range.clone()).find(|&index| self[index].is_refillable)?;
+        if self.stays_one_literal(first) {
+            return None;
+        }
+        let code_end = self.code_of(range.clone()).end;
+        let ends_value = |&index: &usize| matches!(self.text_of(index), "," | ":");
+        let value = first..self.top_level(first..code_end).find(ends_value).unwrap_or(code_end);
         // Strings after `name=` or `key:` get parentheses of their own before they are split.
         if first > range.start && matches!(self.text_of(first - 1), "=" | ":") {
-            let code_end = self.code_of(range.clone()).end;
-            let ends_value = |&index: &usize| matches!(self.text_of(index), "," | ":");
-            let end = self.top_level(first..code_end).find(ends_value).unwrap_or(code_end);
-            return self.parenthesize(range, first..end, indent, tail);
+            return self.parenthesize(range, value, indent, tail);
         }
-        self.parenthesize_operand(range.clone(), first, indent, tail)
-            .or_else(|| self.fill(range, first, indent, tail))
+        if let Some(lines) = self.parenthesize_operand(range.clone(), first, indent, tail) {
+            return Some(lines);
+        }
+        let lines = self.fill(range.clone(), first, indent, tail)?;
+        if !self[first].is_item || lines.len() == 1 {
+            return Some(lines);
+        }
+        let inside = self.fill(value.clone(), first, &self.deeper(indent), "")?;
+        self.enclose(range, value, inside, indent, tail)
+    }
+
+    /// Whether the string at `index` has no neighbour, and is not to be cut.
+    pub fn stays_one_literal(&self, index: usize) -> bool {
+        let mut later = (index + 1..self.all().end).filter(|&next| !self[next].is(Comment));
+        let has_neighbour = later.next().is_some_and(|next| self[next].is_refillable);
+        self[index].is_refillable && !has_neighbour && !(self.style.cuts_strings)()
     }
 
     /// Split strings before `.method()` or `[index]` would look as if only the last were meant.
@@ -170,16 +187,29 @@ impl Atoms<'_> {
         indent: &str,
         tail: &str,
     ) -> Option<Vec<String>> {
+        let level =
+            if self.has_several_elements(value.clone()) { Level::Body } else { Level::Element };
+        let inside = self.wrap(value.clone(), &self.deeper(indent), level, "");
+        self.enclose(range, value, inside, indent, tail)
+    }
+
+    /// `range` with the lines of `inside`, between new parentheses, in place of `value`.
+    fn enclose(
+        &self,
+        range: Range<usize>,
+        value: Range<usize>,
+        inside: Vec<String>,
+        indent: &str,
+        tail: &str,
+    ) -> Option<Vec<String>> {
         let (head, rest) = self.flat_around(range, value.clone())?;
         let is_keyword_argument = head.code.ends_with('=') && self[value.start].gap.is_empty();
         let before = if head.code.is_empty() || is_keyword_argument { "" } else { " " };
         let after = if rest.code.is_empty() { "" } else { self.space_before(value.end) };
         let closing = Flat { code: format!("){after}{}", rest.code), ..rest };
-        let level =
-            if self.has_several_elements(value.clone()) { Level::Body } else { Level::Element };
 
         let mut lines = vec![format!("{indent}{}{before}(", head.code)];
-        lines.extend(self.wrap(value, &self.deeper(indent), level, ""));
+        lines.extend(inside);
         lines.push(closing.line(indent, tail));
         Some(lines)
     }

@@ -49,15 +49,23 @@ pub fn fix<'a>(
 
     let has_comments = comments.iter().any(Option::is_some);
     let spans_lines = has_comments || template.pieces.iter().any(|piece| piece.gap.contains('\n'));
-    let reindent = has_comments || (spans_lines && !template.keeps_indentation);
-    if reindent && !site.is_in_brackets() {
-        text = format!("({text})");
-    }
+    let mut reindent = has_comments || (spans_lines && !template.keeps_indentation);
 
     // One literal needs no parentheses, unless they hold a comment.
     let enclosed = site.with_parentheses().span();
     let encloses_comment = source.comments(enclosed).len() > source.comments(site.span()).len();
     let replaced = if spans_lines || encloses_comment { site.span() } else { enclosed };
+
+    let mut is_item = replaced == enclosed && is_item_of_collection(site);
+    let has_split_item = is_item && template.pieces.len() > 1;
+    if has_split_item || (reindent && !site.is_in_brackets()) {
+        text = format!("({text})");
+        (reindent, is_item) = (true, false);
+    }
+    // The line break after a last comment may be there already.
+    if source.text()[replaced.end..source.line(replaced.end).end].trim().is_empty() {
+        text.truncate(text.trim_end().len());
+    }
 
     // return"%s"%(x)if x else""
     if source.text()[..replaced.start].ends_with(is_word_char) {
@@ -66,6 +74,10 @@ pub fn fix<'a>(
     if source.text()[replaced.end..].starts_with(is_word_char) {
         text.push(' ');
     }
-    let fix = Fix::new([Edit::replace(replaced, text)], Layout::Strings { reindent });
+    let fix = Fix::new([Edit::replace(replaced, text)], Layout::Strings { reindent, is_item });
     Ok(Fix { watched: values::shown_by(context, fields), ..fix })
+}
+
+fn is_item_of_collection(site: Node) -> bool {
+    site.user().is_some_and(|user| matches!(user.kind(), Kind::List | Kind::Tuple | Kind::Set))
 }
