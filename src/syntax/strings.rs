@@ -184,6 +184,16 @@ pub enum Part<'a> {
     Field(&'a str),
 }
 
+impl Part<'_> {
+    /// A lone backslash or a short octal escape would absorb what comes next: `"\1" "7"`.
+    pub fn is_open_ended(&self) -> bool {
+        let Self::Escape(spelling, _) = self else {
+            return false;
+        };
+        spelling.len() < 4 && spelling[1..].bytes().all(|byte| byte.is_ascii_digit())
+    }
+}
+
 impl<'a> Literal<'a> {
     /// `text` is a whole string token.
     pub fn new(text: &'a str) -> Self {

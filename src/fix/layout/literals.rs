@@ -30,15 +30,7 @@ fn are_alike(first: &Literal, second: &Literal) -> bool {
     first.quote.len() == 1
         && first.quote == second.quote
         && first.is_raw() == second.is_raw()
-        && !first.parts().last().is_some_and(is_open_ended)
-}
-
-/// A lone backslash or a short octal escape would absorb what comes next: `"\1" "7"`.
-fn is_open_ended(part: &Part) -> bool {
-    let Part::Escape(spelling, _) = part else {
-        return false;
-    };
-    spelling.len() < 4 && spelling[1..].bytes().all(|byte| byte.is_ascii_digit())
+        && !first.parts().last().is_some_and(Part::is_open_ended)
 }
 
 /// The file's usual quote, if `literal` has the other only because its text holds that one.

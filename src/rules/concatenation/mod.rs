@@ -4,11 +4,11 @@ mod template;
 
 use super::Context;
 use super::f_string::values::{self, ConversionCall};
-use super::f_string::{self, Field};
+use super::f_string::{self, Field, as_sum, is_text_literal, summands};
 use crate::evidence::{self, Probe};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site, Skip, Verdict};
 use crate::semantic::{Answer, Type};
-use crate::syntax::{Kind, Literal, Node, Source, StatementId};
+use crate::syntax::{Node, Source, StatementId};
 
 /// `"a" + b` reads well as it is.
 const FEWEST_OPERANDS: usize = 3;
@@ -28,7 +28,11 @@ fn likely_statements(source: &Source) -> Vec<StatementId> {
 }
 
 fn site<'a>(context: &Context<'a>, sum: Node<'a>) -> Option<Site> {
-    let operands = operands(sum)?;
+    // It only starts a longer chain.
+    if sum.parent().and_then(as_sum).is_some() {
+        return None;
+    }
+    let operands = summands(sum)?;
     let literals = operands.iter().filter(|&&operand| is_text_literal(operand)).count();
     let is_mixed = 0 < literals && literals < operands.len();
     if operands.len() < FEWEST_OPERANDS || !is_mixed || f_string::is_off_limits(context, sum) {
@@ -39,40 +43,6 @@ fn site<'a>(context: &Context<'a>, sum: Node<'a>) -> Option<Site> {
         message: "use an f-string instead of `+`".to_owned(),
         verdict: Verdict::of(rewrite(context, sum, &operands)),
     })
-}
-
-fn as_sum(node: Node) -> Option<(Node, Node)> {
-    match node.as_binary()? {
-        (left, "+", right) if node.is(Kind::Binary) => Some((left, right)),
-        _ => None,
-    }
-}
-
-/// The operands of a whole chain of `+`, and `None` for the start of a longer one.
-fn operands(sum: Node) -> Option<Vec<Node>> {
-    as_sum(sum)?;
-    if sum.parent().and_then(as_sum).is_some() {
-        return None;
-    }
-    let mut operands = Vec::new();
-    let mut rest = sum;
-    while let Some((left, right)) = as_sum(rest) {
-        operands.push(right);
-        rest = left;
-    }
-    operands.push(rest);
-    operands.reverse();
-    Some(operands)
-}
-
-/// A `str` literal or an f-string.
-fn is_text_literal(operand: Node) -> bool {
-    let string = operand.bare();
-    if !string.is(Kind::String) {
-        return false;
-    }
-    let first = Literal::new(string.text());
-    !first.is_bytes() && !first.is_template()
 }
 
 fn rewrite<'a>(
@@ -120,12 +90,6 @@ fn field<'a>(
             field.conversion = None;
         }
         return Ok(field);
-    }
-    // "a" + (b + "c") + d
-    if let Some((left, right)) = as_sum(operand.bare())
-        && (is_text_literal(left) || is_text_literal(right))
-    {
-        return Err(Skip::ConcatenationInField.into());
     }
     let found = context.analysis.types.of(operand);
     if found.answer(Type::STR) == Answer::No {

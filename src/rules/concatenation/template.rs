@@ -1,8 +1,7 @@
 //! Merges the operands of a chain of `+` into as few literals as read well.
 
-use super::is_text_literal;
 use crate::fix::{Reason, Skip};
-use crate::rules::f_string::{Item, Piece, Template};
+use crate::rules::f_string::{Item, Piece, Template, is_text_literal};
 use crate::syntax::{Literal, Node, Part, Source};
 use crate::text::Span;
 
@@ -35,7 +34,7 @@ pub(super) fn merge<'a>(sum: Node<'a>, operands: &[Node<'a>]) -> Result<Template
             start = end;
         }
     }
-    Ok(Template { pieces, span, keeps_indentation: false })
+    Ok(Template { pieces, span, keeps_indentation: false, has_doubled_braces: false })
 }
 
 fn terms_of(operand: Node) -> Vec<Term> {

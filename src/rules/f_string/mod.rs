@@ -6,10 +6,11 @@
 mod comments;
 pub mod evaluation;
 mod field;
+mod literal_operands;
 mod pieces;
 mod place;
 mod quoting;
-pub mod readability;
+mod readability;
 mod template;
 pub mod values;
 
@@ -32,6 +33,37 @@ pub fn as_template(node: Node) -> Option<Node> {
     literals.all(|literal| !literal.is_bytes() && !literal.has_fields()).then_some(string)
 }
 
+/// A `str` literal or an f-string.
+pub fn is_text_literal(operand: Node) -> bool {
+    let string = operand.bare();
+    if !string.is(Kind::String) {
+        return false;
+    }
+    let first = Literal::new(string.text());
+    !first.is_bytes() && !first.is_template()
+}
+
+pub fn as_sum(node: Node) -> Option<(Node, Node)> {
+    match node.as_binary()? {
+        (left, "+", right) if node.is(Kind::Binary) => Some((left, right)),
+        _ => None,
+    }
+}
+
+/// The operands of a chain of `+`.
+pub fn summands(sum: Node) -> Option<Vec<Node>> {
+    as_sum(sum)?;
+    let mut operands = Vec::new();
+    let mut rest = sum;
+    while let Some((left, right)) = as_sum(rest) {
+        operands.push(right);
+        rest = left;
+    }
+    operands.push(rest);
+    operands.reverse();
+    Some(operands)
+}
+
 /// Replaces `site` with `template`, whose gaps hold `fields`.
 pub fn fix<'a>(
     context: &Context<'a>,
@@ -44,6 +76,7 @@ pub fn fix<'a>(
     if let Some(call) = in_fields.find(|&node| context.analysis.names.is_gettext_call(node)) {
         return Err(Skip::TranslationInField.about(call.text()));
     }
+    readability::check_site(template, fields)?;
     let comments = comments::by_field(source, site, template, fields)?;
     let mut text = pieces::write(context, site, template, fields, &comments)?;
 

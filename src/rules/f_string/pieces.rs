@@ -1,6 +1,6 @@
 //! Writes a template's literals, with the fields in them and the comments beside them.
 
-use super::{Field, Item, Piece, Template, quoting, readability};
+use super::{Field, Item, Piece, Template, literal_operands, quoting, readability};
 use crate::fix::{Reason, Skip};
 use crate::rules::Context;
 use crate::syntax::{Literal, Node, Part, Version};
@@ -23,12 +23,19 @@ pub(super) fn write<'a>(
     let newline = context.source.newline(site.span().start);
     let mut text = String::new();
     let mut own = 0..0;
+    let has_variable = fields.iter().any(|field| !literal_operands::is_literal(field.argument));
     for (index, piece) in template.pieces.iter().enumerate() {
         own = own.end..own.end + piece.count_fields();
-        let fill = |field| filling(context, site, &piece.literal, field);
-        let fillings = fields[own.clone()].iter().map(fill).collect::<Result<Vec<_>, _>>()?;
+        let joined = literal_operands::join(site, piece, &fields[own.clone()], has_variable);
+        let mut fillings = Vec::with_capacity(own.len());
+        for (field, text) in fields[own.clone()].iter().zip(joined.texts) {
+            fillings.push(match text {
+                Some(text) => Filling::Text(text),
+                None => Filling::Field(spell_field(context, site, &joined.literal, field)?),
+            });
+        }
         let comments = &comments[own.clone()];
-        let written = write_piece(piece, &fillings, comments, newline)?;
+        let written = write_piece(piece, joined.literal, &fillings, comments, newline)?;
         if piece.literal.quote.len() == 3 {
             readability::check_lines(context, site, &written)?;
         }
@@ -52,11 +59,11 @@ pub(super) fn write<'a>(
 /// A piece is cut before the next field after each one that has a comment.
 fn write_piece(
     piece: &Piece,
+    outer: Literal,
     fillings: &[Filling],
     comments: &[Option<&str>],
     newline: &str,
 ) -> Result<String, Reason> {
-    let outer = piece.literal;
     let mut text = String::new();
     let mut parts = Vec::with_capacity(piece.items.len());
     let mut due_comment = None;
@@ -101,37 +108,18 @@ fn literal(outer: &Literal, mut parts: Vec<Part>) -> String {
     outer.with_parts(&parts)
 }
 
-fn filling<'a>(
+fn spell_field(
     context: &Context,
     site: Node,
     outer: &Literal,
-    field: &Field<'a>,
-) -> Result<Filling<'a>, Reason> {
-    if let Some(content) = inlined(site, outer, field) {
-        return Ok(Filling::Text(content));
-    }
+    field: &Field,
+) -> Result<String, Reason> {
     let expression = quoting::fit(&field.expression, outer.quote, syntax_version(context))?;
     if readability::holds_formatting(field.argument) {
         return Err(Skip::NestedFString.into());
     }
     readability::check_width(context, site, &expression)?;
-    Ok(Filling::Field(field.spell(&expression)))
-}
-
-/// The content of a string argument, where it means the same as part of the template.
-fn inlined<'a>(site: Node, outer: &Literal, field: &Field<'a>) -> Option<Vec<Part<'a>>> {
-    let inner = field.argument.as_literal()?;
-    if !field.is_bare() || inner.is_bytes() || inner.is_template() || outer.is_raw() {
-        return None;
-    }
-    // A statement that is only a plain string may be a docstring.
-    if site.with_parentheses().span() == site.root().span() {
-        return None;
-    }
-    let needs_escapes = inner.body.contains(['\\', '\n']) || inner.body.contains(&outer.quote[..1]);
-    // "\1%s" % "7" is not "\17".
-    let may_fuse = inner.body.chars().next().is_none_or(|first| first.is_ascii_digit());
-    (!needs_escapes && !may_fuse).then(|| inner.parts())
+    Ok(field.spell(&expression))
 }
 
 /// The oldest Python that must be able to parse the file.

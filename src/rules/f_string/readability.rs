@@ -1,6 +1,8 @@
 //! What a reviewer would rather not see in an f-string.
 
-use super::{Item, Template, as_template};
+use rustc_hash::FxHashSet;
+
+use super::{Field, Item, Template, as_template, is_text_literal, summands};
 use crate::fix::{Reason, Skip};
 use crate::rules::Context;
 use crate::syntax::{Kind, Node, Part};
@@ -10,8 +12,27 @@ use crate::text::width;
 const ALWAYS_ACCEPTED: usize = 40;
 /// Enough for `"argument" if self.arity == 1 else "arguments"`.
 const WIDEST_CONDITIONAL: usize = 50;
+/// A wider argument is better written once.
+const WIDEST_REPEATED: usize = 30;
+
+pub(super) fn check_site(template: &Template, fields: &[Field]) -> Result<(), Reason> {
+    if !template.has_doubled_braces {
+        check_braces(template)?;
+    }
+    let mut seen = FxHashSet::default();
+    for argument in fields.iter().map(|field| field.argument) {
+        if !seen.insert(argument.span()) && width(argument.text()) > WIDEST_REPEATED {
+            return Err(Skip::RepeatedArgument.about(argument.text()));
+        }
+    }
+    Ok(())
+}
 
 pub(super) fn check_expression(expression: Node) -> Result<(), Reason> {
+    // f"<{name + '.py'}>"
+    if summands(expression.bare()).is_some_and(|all| all.into_iter().any(is_text_literal)) {
+        return Err(Skip::ConcatenationInField.into());
+    }
     // f"{ {1, 2} }"
     if matches!(expression.bare().kind(), Kind::Set | Kind::Dict) {
         return Err(Skip::TouchingBraces.into());
@@ -70,7 +91,7 @@ pub(super) fn check_lines(context: &Context, site: Node, literal: &str) -> Resul
 }
 
 /// Turns away `"{%s}"`, which would become `f"{{{name}}}"`.
-pub fn check_braces(template: &Template) -> Result<(), Reason> {
+fn check_braces(template: &Template) -> Result<(), Reason> {
     let is_brace = |item: &Item| matches!(item, Item::Text(Part::Char('{' | '}')));
     let is_field = |item: &Item| matches!(item, Item::Field);
     let touch = |pair: &[Item]| {

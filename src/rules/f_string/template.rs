@@ -22,7 +22,14 @@ pub struct Piece<'a> {
     pub gap: Cow<'a, str>,
 }
 
-impl Piece<'_> {
+impl<'a> Piece<'a> {
+    pub fn text(&self) -> impl Iterator<Item = Part<'a>> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Text(part) => Some(*part),
+            Item::Field => None,
+        })
+    }
+
     pub fn count_fields(&self) -> usize {
         self.items.iter().filter(|item| matches!(item, Item::Field)).count()
     }
@@ -34,6 +41,8 @@ pub struct Template<'a> {
     pub span: Span,
     /// Whether the pieces can stay where they are on their lines.
     pub keeps_indentation: bool,
+    /// Whether its literal braces are written double already, as for `format`.
+    pub has_doubled_braces: bool,
 }
 
 impl Template<'_> {
@@ -76,7 +85,8 @@ impl<'a> Reader<'a> {
         }
         // Parentheses around the template go, and its lines were indented for them.
         let keeps_indentation = string.with_parentheses() == string;
-        let template = Template { pieces, span: string.span(), keeps_indentation };
+        let span = string.span();
+        let template = Template { pieces, span, keeps_indentation, has_doubled_braces: false };
         Self { template, parts: parts.into_iter().peekable(), current: 0 }
     }
 

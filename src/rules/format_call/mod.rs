@@ -2,18 +2,14 @@
 
 mod template;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::f_string::values::ConversionCall;
 use super::f_string::{self, Field, evaluation};
 use crate::fix::{Doubts, Fix, Reason, Site, Skip, Verdict};
 use crate::syntax::{Kind, Node, is_keyword};
-use crate::text::width;
 use template::{Key, Lookup, Placeholder, SpecPart};
-
-/// A wider argument is better written once.
-const WIDEST_REPEATED: usize = 30;
 
 pub fn check(context: &Context) -> Vec<Site> {
     let source = context.source;
@@ -57,21 +53,10 @@ fn rewrite<'a>(
 
     let Arguments { values, used, .. } = arguments;
     let in_new_order: Vec<Node> = used.iter().map(|&position| values[position]).collect();
-    check_repeats(&in_new_order)?;
     let mut doubts = Doubts::default();
     evaluation::check_order(context, &values, &used, &mut doubts)?;
     evaluation::check_mutation(context, &in_new_order, &mut doubts);
     Ok((f_string::fix(context, call, &template, &fields)?, doubts))
-}
-
-fn check_repeats(values: &[Node]) -> Result<(), Reason> {
-    let mut seen = FxHashSet::default();
-    for &value in values {
-        if !seen.insert(value.span()) && width(value.text()) > WIDEST_REPEATED {
-            return Err(Skip::RepeatedArgument.about(value.text()));
-        }
-    }
-    Ok(())
 }
 
 struct Arguments<'a> {
@@ -124,10 +109,8 @@ fn field_without_spec<'a>(
     placeholder: &Placeholder,
     value: Node<'a>,
 ) -> Result<Field<'a>, Reason> {
-    // `repr(x)` reads better as `{x!r}`, and `str(x)` no better as `{x!s}`.
     if placeholder.is_simple()
         && let Some(call) = ConversionCall::read(context, value)
-        && call.conversion != 's'
     {
         return call.field();
     }

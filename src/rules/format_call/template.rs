@@ -59,7 +59,7 @@ pub(super) fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason
     if parser.automatic > 0 && parser.has_numbers {
         return Err(Skip::InvalidPlaceholder.into());
     }
-    Ok((parser.reader.finish(), placeholders))
+    Ok((Template { has_doubled_braces: true, ..parser.reader.finish() }, placeholders))
 }
 
 /// `format` takes `\N{LEFT CURLY BRACKET}` for a brace, and an f-string does not.

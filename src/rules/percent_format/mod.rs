@@ -5,7 +5,7 @@ mod field;
 mod template;
 
 use super::Context;
-use super::f_string::{self, readability};
+use super::f_string;
 use crate::fix::{Doubts, Fix, Reason, Site, Verdict};
 use crate::syntax::{Flags, Kind, Node};
 
@@ -48,6 +48,5 @@ fn rewrite<'a>(
     for (placeholder, argument) in placeholders.iter().zip(&arguments) {
         fields.push(field::convert(context, placeholder, argument, &mut doubts)?);
     }
-    readability::check_braces(&template)?;
     Ok((f_string::fix(context, site, &template, &fields)?, doubts))
 }
