@@ -79,7 +79,7 @@ pub struct Args {
     /// Where results are wrapped [default: ruff's, black's or flake8's setting, else 88]
     #[arg(long, value_name = "COLUMNS", value_parser = from_one(), help_heading = "Choosing rules")]
     line_length: Option<usize>,
-    /// Write {x}, not {x!s}, for %s of a value of unknown type
+    /// Write {x}, not {x!s}, for %s of a value of unknown type, even in a file that uses numpy
     #[arg(long, overrides_with = "no_plain_fields", help_heading = "Choosing rules")]
     plain_fields: bool,
     /// Write {x!s} unless the value is known to format as str() would

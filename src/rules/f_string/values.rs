@@ -13,11 +13,15 @@ pub fn needs_str_conversion<'a>(context: &Context<'a>, value: Option<Node<'a>>) 
     if value.is_some_and(|value| context.seen.has_failed(value.span(), Probe::FormatsAsStr)) {
         return true;
     }
-    if context.settings.plain_fields.unwrap_or(true) {
-        return context.analysis.formats.may_differ(value);
+    let analysis = context.analysis;
+    match context.settings.plain_fields {
+        None => analysis.formats.may_differ(value),
+        Some(true) => value.is_some_and(|value| analysis.formats.is_known_to_differ(value)),
+        Some(false) => {
+            let found = value.map_or(Type::UNKNOWN, |value| analysis.types.of(value));
+            !found.formats_as_str(context.settings.target)
+        }
     }
-    let found = value.map_or(Type::UNKNOWN, |value| context.analysis.types.of(value));
-    !found.formats_as_str(context.settings.target)
 }
 
 /// Whether only an annotation shows the type of `value`, where the code is ready for another:

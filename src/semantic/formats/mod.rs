@@ -5,6 +5,7 @@
 //! project, those of the standard library that it names, and whatever a listed package may hand it.
 
 mod library;
+mod plain;
 mod visible;
 
 use std::cell::OnceCell;
@@ -45,27 +46,50 @@ impl<'a> Formats<'a> {
 
     /// Whether `format(x)` may differ from `str(x)`. `None` is a value that has no node of its own.
     pub fn may_differ(&self, node: Option<Node<'a>>) -> bool {
-        if node.is_some_and(|node| {
-            matches!(node.bare().kind(), Kind::String | Kind::Int | Kind::Float)
-        }) {
+        if node.is_some_and(is_literal) {
             return false;
         }
+        let differs_by_package = self.uses_listed_package()
+            && self.may_differ_among(node, Overrides::PACKAGE_FORMAT, Overrides::all());
+        if !differs_by_package && !self.may_differ_among(node, self.visible(), Overrides::all()) {
+            return false;
+        }
+        !node.is_some_and(|node| self.is_plain_in_packages(node))
+            || self.may_differ_among(node, self.visible(), Overrides::all() - self.of_packages())
+    }
+
+    /// The same, if a value may only be of the classes that inference finds for it.
+    pub fn is_known_to_differ(&self, node: Node<'a>) -> bool {
+        let counted = Overrides::all() - Overrides::PACKAGE_FORMAT;
+        self.may_differ_among(Some(node), Overrides::empty(), counted)
+    }
+
+    /// What the listed packages account for. In such a package itself, that is its own classes too.
+    fn of_packages(&self) -> Overrides {
+        if self.is_in_listed_package() {
+            return Overrides::PACKAGE_FORMAT
+                | Overrides::OWN_FORMAT
+                | Overrides::OWN_FORMAT_OF_SCALAR;
+        }
+        Overrides::PACKAGE_FORMAT
+    }
+
+    /// `around` is for the classes that a value may have unknown to inference. Only `counted` counts.
+    fn may_differ_among(
+        &self,
+        node: Option<Node<'a>>,
+        around: Overrides,
+        counted: Overrides,
+    ) -> bool {
         let estimate = node.map_or(Value::UNKNOWN, |node| self.types.estimate_of(node));
-        let found = estimate.kinds.overrides();
-        let differs_among = |around: Overrides| {
-            let differs = |value: &Value| {
-                self.differs(
-                    value.kinds,
-                    if is_of_known_class(value) { found } else { found | around },
-                )
-            };
-            // A proof may search the project, and most files see no class that calls for one.
-            self.differs(Type::UNKNOWN, found | around)
-                && (differs(&estimate)
-                    || node.is_some_and(|node| differs(&self.types.value_of(node))))
+        let found = estimate.kinds.overrides() & counted;
+        let possible = found | (around & counted);
+        let differs = |value: &Value| {
+            self.differs(value.kinds, if is_of_known_class(value) { found } else { possible })
         };
-        (self.uses_listed_package() && differs_among(Overrides::OWN_FORMAT))
-            || differs_among(self.visible())
+        // A proof may search the project, and most files see no class that calls for one.
+        self.differs(Type::UNKNOWN, possible)
+            && (differs(&estimate) || node.is_some_and(|node| differs(&self.types.value_of(node))))
     }
 
     fn differs(&self, kinds: Type, overrides: Overrides) -> bool {
@@ -73,7 +97,8 @@ impl<'a> Formats<'a> {
             |base: Type| kinds.contains(Type::SUBCLASS) && kinds.intersects(base);
         let may_be_any_class =
             kinds.contains(Type::OBJECT) || may_be_subclass_of(Type::COLLECTION | Type::ANY_PATH);
-        let by_own_format = (overrides.contains(Overrides::OWN_FORMAT) && may_be_any_class)
+        let has_format = overrides.intersects(Overrides::OWN_FORMAT | Overrides::PACKAGE_FORMAT);
+        let by_own_format = (has_format && may_be_any_class)
             || (overrides.contains(Overrides::OWN_FORMAT_OF_SCALAR)
                 && may_be_subclass_of(Type::SCALAR));
         let by_old_enum = (overrides.contains(Overrides::STR_ENUM)
@@ -130,4 +155,8 @@ impl<'a> Formats<'a> {
 fn is_of_known_class(value: &Value) -> bool {
     value.library_class().is_some()
         || (value.class().is_some() && !value.kinds.contains(Type::SUBCLASS))
+}
+
+fn is_literal(node: Node) -> bool {
+    matches!(node.bare().kind(), Kind::String | Kind::Int | Kind::Float)
 }

@@ -30,18 +30,19 @@ impl<'a> Formats<'a> {
     /// Whether the file imports from a package that is listed for its formats, or is part of one.
     pub(super) fn uses_listed_package(&self) -> bool {
         *self.uses_listed_package.get_or_init(|| {
-            let is_listed = |name: QualifiedName| {
-                library::is_in_format_package(&name, self.hierarchy.format_packages)
-            };
-            let source = self.resolver.source;
-            is_listed(self.resolver.name_of(source))
-                || source
-                    .import_items()
-                    .map(module_of)
-                    .filter(|it| !it.starts_with('.'))
-                    .map(QualifiedName::parse)
-                    .any(is_listed)
+            let modules = self.resolver.source.import_items().map(module_of);
+            let mut absolute = modules.filter(|module| !module.starts_with('.'));
+            self.is_in_listed_package()
+                || absolute.any(|module| self.is_listed(&QualifiedName::parse(module)))
         })
+    }
+
+    pub(super) fn is_in_listed_package(&self) -> bool {
+        self.is_listed(&self.resolver.name_of(self.resolver.source))
+    }
+
+    fn is_listed(&self, name: &QualifiedName) -> bool {
+        library::is_in_format_package(name, self.hierarchy.format_packages)
     }
 
     fn of_import(&self, item: Node<'a>) -> Overrides {

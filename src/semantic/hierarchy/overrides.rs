@@ -8,6 +8,9 @@ use crate::semantic::{QualifiedName, Variable};
 use crate::syntax::{Kind, Node, Source, StatementId, StatementKind};
 
 const TEXT_METHODS: [&str; 3] = ["__str__", "__add__", "__radd__"];
+/// Beside `setattr` and `type`, the calls that can give a class a member whose name is a value.
+const MEMBER_MAKERS: [&str; 7] =
+    ["__new__", "__setattr__", "new_class", "make_dataclass", "locals", "vars", "exec"];
 
 /// A part of the project, under one value of `extend-format-packages`.
 pub(super) type Key = (Part, Vec<String>);
@@ -32,8 +35,10 @@ impl<'a> Hierarchy<'a> {
     /// For a name of the library, or whatever a listed package gives under it.
     pub(in crate::semantic) fn overrides_of_library(&self, name: &QualifiedName) -> Overrides {
         let mut overrides = library::overrides(name);
-        overrides
-            .set(Overrides::OWN_FORMAT, library::is_in_format_package(name, self.format_packages));
+        overrides.set(
+            Overrides::PACKAGE_FORMAT,
+            library::is_in_format_package(name, self.format_packages),
+        );
         overrides
     }
 
@@ -50,7 +55,7 @@ impl<'a> Hierarchy<'a> {
             let headers = source.all().filter(|&id| source[id].kind == StatementKind::Class);
             let classes = headers.filter_map(|id| source.parse(id));
             classes.map(|class| self.overrides_of(class)).collect::<Overrides>()
-                | assigned_formats(source)
+                | self.assigned_formats(source)
                 | self.enums_made_by_calls(source)
         })
     }
@@ -201,6 +206,35 @@ impl<'a> Hierarchy<'a> {
             .any(|header| header.source().has_word_in(header.statement(), "__format__"))
     }
 
+    /// `Money.__format__ = show` or `setattr(Money, "__format__", show)`
+    fn assigned_formats(&self, source: &'a Source) -> Overrides {
+        let summary = Summary::of(source, "__format__");
+        let strings = summary.strings().map(|word| word.string);
+        let mut names = strings.filter(|string| string.as_text().as_deref() == Some("__format__"));
+        let is_assigned = summary.stores().any(|target| target.is(Kind::Attribute))
+            || names.any(|name| self.may_name_new_member(name));
+        if is_assigned { Overrides::OWN_FORMAT } else { Overrides::empty() }
+    }
+
+    /// Whether a string may be the name under which a class is given a member.
+    fn may_name_new_member(&self, string: Node<'a>) -> bool {
+        let source = string.source();
+        if let Some((call, _)) = string.passed_to() {
+            let callee = call.child(0).map(|it| self.resolver.last_words(it)).unwrap_or_default();
+            return !callee.iter().any(|word| matches!(*word, "getattr" | "hasattr"));
+        }
+        // namespace["__format__"] = show
+        if string.user().is_some_and(|user| user.access().writes()) {
+            return true;
+        }
+        // A table of names does nothing, unless the file makes members from names.
+        let calls_of = |word| uses_of(source, word).into_iter().filter_map(Node::called_by);
+        let takes_any_name = |call: Node| call.child(2).is_none_or(|name| name.as_text().is_none());
+        calls_of("setattr").any(takes_any_name)
+            || calls_of("type").any(|call| call.child(3).is_some())
+            || MEMBER_MAKERS.into_iter().any(|word| calls_of(word).next().is_some())
+    }
+
     /// `Color = Enum("Color", "RED", type=str)`
     fn enums_made_by_calls(&self, source: &'a Source) -> Overrides {
         let mut found = Overrides::empty();
@@ -213,21 +247,16 @@ impl<'a> Hierarchy<'a> {
                     found |= Overrides::NUMBER_ENUM;
                 }
                 if call.children().filter_map(Node::as_keyword).any(|(label, _)| label == "type") {
-                    found |=
-                        Overrides::all() - Overrides::OWN_FORMAT - Overrides::OWN_FORMAT_OF_SCALAR;
+                    found |= Overrides::STR_ENUM
+                        | Overrides::NUMBER_ENUM
+                        | Overrides::OTHER_ENUM
+                        | Overrides::NO_NUMBER_SPEC
+                        | Overrides::OWN_TEXT;
                 }
             }
         }
         found
     }
-}
-
-/// `Money.__format__ = show` or `setattr(Money, "__format__", show)`
-fn assigned_formats(source: &Source) -> Overrides {
-    let summary = Summary::of(source, "__format__");
-    let is_assigned = summary.stores().any(|target| target.is(Kind::Attribute))
-        || summary.strings().any(|word| word.string.as_text().as_deref() == Some("__format__"));
-    if is_assigned { Overrides::OWN_FORMAT } else { Overrides::empty() }
 }
 
 fn suggested_bases(word: &str) -> &'static [&'static str] {

@@ -29,7 +29,7 @@ const DEFAULT_FORMAT_PACKAGES: &[&str] = &[
 bitflags::bitflags! {
     /// What one class does, or any of several.
     #[derive(Clone, Copy, Default, PartialEq)]
-    pub struct Overrides: u8 {
+    pub struct Overrides: u16 {
         /// It has a `__format__`.
         const OWN_FORMAT = 1;
         /// It has one, and may be a `str` or a number.
@@ -43,6 +43,8 @@ bitflags::bitflags! {
         const NO_NUMBER_SPEC = 1 << 5;
         /// A subclass of `str` that prints or adds in its own way.
         const OWN_TEXT = 1 << 6;
+        /// It comes from a listed package, and so may have a `__format__`.
+        const PACKAGE_FORMAT = 1 << 7;
     }
 }
 

@@ -229,6 +229,11 @@ impl<'a> Types<'a> {
             (["builtins", "enumerate"], []) => {
                 Value::iterable(Type::OBJECT, Value::tuple(vec![Type::INT.into(), Value::UNKNOWN]))
             }
+            (["builtins", "map"], &[function, _]) => {
+                let builtin =
+                    self.names.library(function).filter(|it| it.as_builtin().is_some())?;
+                Value::iterable(Type::OBJECT, library::result(&builtin))
+            }
             (["builtins", "zip"], _) => {
                 Value::iterable(Type::OBJECT, Value::tuple(plain.into_iter().map(item).collect()))
             }

@@ -30,7 +30,7 @@ bitflags::bitflags! {
         /// A sign too: only an annotation or `isinstance` shows a kind, so it may be a little wrong.
         const DECLARED = 1 << 15;
         /// More signs: the [`Overrides`] of each class that the value was found to come from.
-        const OVERRIDES = 0xff << 16;
+        const OVERRIDES = 0xffff << 16;
         const SIGNS = Self::FRACTION.bits() | Self::DECLARED.bits() | Self::OVERRIDES.bits();
 
         const UNKNOWN = (1 << 14) - 1;
@@ -52,7 +52,7 @@ impl From<Overrides> for Type {
 
 impl Type {
     pub(in crate::semantic) fn overrides(self) -> Overrides {
-        Overrides::from_bits_truncate((self.bits() >> 16) as u8)
+        Overrides::from_bits_truncate((self.bits() >> 16) as u16)
     }
 
     /// Whether every value is one of `kinds` or a subclass of one.
