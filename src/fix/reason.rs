@@ -75,6 +75,8 @@ skips! {
     // Loops
     LoopInClassBody "in a class body, the loop variable becomes an attribute";
     TooManyClauses "more than two `for` clauses would read worse";
+    SameKey "the key `{}` is the same on every turn";
+    NeedlessComprehension "the project's linter would send back a comprehension that only copies (C416)";
     TypeComment "the loop's `# type:` comment would have nowhere to go";
     CommentOnCreation "the empty collection has a comment that would have nowhere to go";
     ExposesDocstring "the string after the empty collection would become a docstring";

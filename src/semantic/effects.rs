@@ -5,6 +5,7 @@
 use std::rc::Rc;
 
 use super::library::{self, Use};
+use super::summary::Summary;
 use super::types::{self, Types};
 use super::{Answer, Type};
 use crate::syntax::{Kind, Node};
@@ -49,6 +50,26 @@ impl<'a> Effects<'a> {
         Answer::no_if(self.only_reads(iterable, &["__len__", "__length_hint__"]))
     }
 
+    /// Whether `dict(iterable)` may differ from a loop over its pairs, by taking it for a mapping.
+    pub fn of_copying_pairs(&self, iterable: Node<'a>) -> Answer {
+        let iterable = iterable.bare();
+        let gives_pairs = |(function, _): (Node<'a>, _)| match function.as_attribute() {
+            Some((_, "items")) => {
+                let summary = Summary::of(iterable.source(), "items");
+                !summary.stores().any(|name| name.parent().is_some_and(Node::is_definition))
+            }
+            _ => matches!(
+                self.types.names.builtin(function),
+                Some("zip" | "enumerate" | "map" | "filter" | "reversed")
+            ),
+        };
+        Answer::no_if(
+            iterable.is(Kind::Generator)
+                || iterable.as_call().is_some_and(gives_pairs)
+                || self.types.of(iterable).is_exactly(Type::LIST | Type::TUPLE | Type::SET),
+        )
+    }
+
     /// Whether an expression may run a property or a special method, which has no effects but may
     /// look at any global.
     pub fn may_observe(&self, node: Node<'a>) -> Answer {
@@ -62,11 +83,6 @@ impl<'a> Effects<'a> {
             _ => false,
         };
         Answer::no_if(!evaluated_parts(node).any(may_run_code))
-    }
-
-    /// Whether `a != b` is sure to be the opposite of `a == b`.
-    pub fn has_regular_equality(&self, comparison: Node<'a>) -> bool {
-        comparison.children().all(|operand| self.is_builtin_value(operand))
     }
 
     /// Whether this node's own operation runs no unknown code; its children are asked separately.

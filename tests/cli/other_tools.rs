@@ -220,3 +220,56 @@ fn a_message_that_stays_whole_is_laid_out_as_a_formatter_would() {
         assert_eq!(fixed(&source, ""), after.replace("{}", &format!("f'{whole}'")));
     }
 }
+
+#[test]
+fn a_comprehension_that_only_copies_is_skipped_where_it_is_linted() {
+    let source = "found = {}\nfor key, value in pairs:\n    found[key] = value\n";
+    let project = Project::with(&[("a.py", source)]);
+    project.run("").exits(1);
+    project.write("ruff.toml", "lint.select = ['C4']");
+    project.concise("--show-skipped").exits(0).prints("(C416)");
+}
+
+/// mypy takes the type of a bare `[]` from `append` or from `extend([...])`, but not from a generator.
+#[test]
+fn extend_leaves_mypy_the_type_of_the_list() {
+    let extended = |parameter: &str, creation: &str, item: &str| {
+        let source = format!(
+            "def f({parameter}):\n    {creation}\n    if rows:\n        \
+             for row in rows:\n            out.append({item})\n    return out\n"
+        );
+        let result = fixed(&source, "--select loop-to-extend --unsafe-fixes");
+        result.lines().find(|line| line.contains("extend")).unwrap().trim().to_owned()
+    };
+    assert_eq!(
+        extended("rows: tuple", "out = []", "g(row)"),
+        "out.extend([g(row) for row in rows])"
+    );
+    assert_eq!(extended("rows: tuple", "out = []", "row"), "out.extend(list(rows))");
+    assert_eq!(extended("rows: list", "out = list()", "row"), "out.extend(rows)");
+    for (parameter, creation) in [
+        ("rows", "out = []"),
+        ("rows: tuple", "out: list = []"),
+        ("rows: tuple", "out = []  # type: list"),
+        ("rows: tuple", "out = []; out.append(0)"),
+        ("rows: tuple, out: list", "out = []"),
+    ] {
+        assert_eq!(extended(parameter, creation, "g(row)"), "out.extend(g(row) for row in rows)");
+    }
+}
+
+#[test]
+fn a_list_for_mypy_is_unsafe_where_the_half_filled_one_may_be_seen() {
+    let report = |body: &str| {
+        let source = format!("def f(rows: list, seen):\n    out = []\n{body}");
+        Project::new().pipe("--select loop-to-extend -", source).exits(1).out
+    };
+    let filling = "        for row in rows:\n            out.append(g(row))\n";
+    assert!(
+        !report(&format!("    for _ in seen:\n{filling}        out.sort()\n")).contains("unsafe")
+    );
+    let handed_on = format!("    for _ in seen:\n{filling}        seen.append(out)\n");
+    assert!(report(&handed_on).contains("[unseen-while-filling]"));
+    let caught = format!("    try:\n{filling}    except ValueError:\n        print(out)\n");
+    assert!(report(&caught).contains("[unread-after-error]"));
+}

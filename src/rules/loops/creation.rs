@@ -76,7 +76,7 @@ impl<'a> FillingLoop<'a> {
     }
 
     /// Whether `value` is an empty collection of the kind that the loop fills.
-    fn is_empty(&self, context: &Context<'a>, value: Node<'a>) -> bool {
+    pub(super) fn is_empty(&self, context: &Context<'a>, value: Node<'a>) -> bool {
         if let Some((function, arguments)) = value.as_call() {
             let made =
                 context.analysis.names.resolve(function).and_then(|made| made.name.as_builtin());

@@ -1,7 +1,8 @@
 //! Loops that do nothing but fill a list, a set or a dict.
 //!
 //! `read` finds them, `safety` checks that the body can move into a new scope, and `render` writes
-//! it there. `creation` and `returned` deal with the statements before and after the loop.
+//! it there, unless `shorthand` knows a call that does the same. `creation` and `returned` deal with
+//! the statements before and after the loop.
 
 mod creation;
 mod negation;
@@ -9,6 +10,7 @@ mod read;
 mod render;
 mod returned;
 mod safety;
+mod shorthand;
 pub mod to_comprehension;
 pub mod to_extend;
 
@@ -97,16 +99,6 @@ impl<'a> FillingLoop<'a> {
     /// Every node of the inner expressions.
     fn inner_nodes(&self) -> impl Iterator<Item = Node<'a>> {
         self.inner_expressions().into_iter().flat_map(Node::subtree)
-    }
-
-    /// Whether it only copies the items of its iterable.
-    fn is_plain_copy(&self) -> bool {
-        let [Clause::For(Iteration { target, is_async: false, .. })] = self.clauses[..] else {
-            return false;
-        };
-        self.collection != Collection::Dict
-            && target.is(Kind::Name)
-            && target.text() == self.element.bare().text()
     }
 }
 

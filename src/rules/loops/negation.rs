@@ -30,13 +30,14 @@ fn opposite<'a>(
     comparison: Node<'a>,
     operator: &str,
 ) -> Option<&'static str> {
+    let is_regular = || !context.analysis.formats.may_override_inequality(comparison);
     match operator {
         "is" => Some("is not"),
         "is not" => Some("is"),
         "in" => Some("not in"),
         "not in" => Some("in"),
-        "==" if context.analysis.effects.has_regular_equality(comparison) => Some("!="),
-        "!=" if context.analysis.effects.has_regular_equality(comparison) => Some("=="),
+        "==" if is_regular() => Some("!="),
+        "!=" if is_regular() => Some("=="),
         _ => None,
     }
 }

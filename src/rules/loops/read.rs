@@ -26,7 +26,7 @@ fn has_filling_outline(source: &Source, header: StatementId) -> bool {
     }
     let action = &source.text()[source[last].span()];
     let targets = &source.text()[source[last].span().start..source[last].targets_end()];
-    action.contains("append") || action.contains("add") || targets.contains(']')
+    ["append", "add", "+="].iter().any(|sign| action.contains(sign)) || targets.contains(']')
 }
 
 fn read(source: &Source, header: StatementId) -> Option<FillingLoop<'_>> {
@@ -47,7 +47,11 @@ fn read(source: &Source, header: StatementId) -> Option<FillingLoop<'_>> {
         }
     };
     let root = source.parse(id)?;
-    let action = if root.is(Kind::Assign) { read_store(root)? } else { read_call(root)? };
+    let action = match root.kind() {
+        Kind::Assign => read_store(root)?,
+        Kind::AugmentedAssign => read_addition(root)?,
+        _ => read_call(root)?,
+    };
     Some(FillingLoop {
         header,
         span: source.extent(header),
@@ -106,6 +110,21 @@ fn read_store(statement: Node) -> Option<Action> {
         return None;
     }
     Some(Action { collection: Collection::Dict, accumulator: target.object()?, key_parts, element })
+}
+
+/// `accumulator += [element]`
+fn read_addition(statement: Node) -> Option<Action> {
+    let (accumulator, "+", added) = statement.as_binary()? else { return None };
+    let items: Vec<Node> = added.bare().children().collect();
+    match items[..] {
+        [element] if added.bare().is(Kind::List) && element.is_plain_argument() => Some(Action {
+            collection: Collection::List,
+            accumulator,
+            key_parts: Vec::new(),
+            element,
+        }),
+        _ => None,
+    }
 }
 
 /// `accumulator.append(element)` or `accumulator.add(element)`

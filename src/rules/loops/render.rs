@@ -1,10 +1,9 @@
 //! Writes the inside of a comprehension, with each of the loop's comments beside its own part.
 
 use super::negation::negate;
-use super::{Clause, Collection, FillingLoop};
+use super::{Clause, FillingLoop};
 use crate::fix::{Change, Fix, Layout};
 use crate::rules::Context;
-use crate::semantic::{Answer, Type};
 use crate::syntax::{Iteration, Node, Precedence, StatementId, Token, tokens};
 use crate::text::{Edit, Span};
 
@@ -77,37 +76,6 @@ impl<'a> FillingLoop<'a> {
             fix.changes.push(Change { edit, layout: Layout::Verbatim });
         }
         fix
-    }
-
-    /// `(iterable)` if the loop only copies that, with its one comment or else the `earlier` one.
-    pub(super) fn plain_copy(
-        &self,
-        context: &Context<'a>,
-        earlier: Option<&str>,
-    ) -> Option<String> {
-        if !self.is_plain_copy() || !self.can_copy_at_once(context) {
-            return None;
-        }
-        let comment = match (&self.comments(context)[..], earlier) {
-            ([], earlier) => earlier,
-            ([only], None) if !context.source.starts_line(only.start) => Some(only.text),
-            _ => return None,
-        };
-        let iterable = self.first_iterable().text_for(Precedence::Lambda);
-        Some(match comment {
-            Some(comment) => format!("({iterable})  {comment}"),
-            None => format!("({iterable})"),
-        })
-    }
-
-    fn can_copy_at_once(&self, context: &Context<'a>) -> bool {
-        let iterable = self.first_iterable();
-        // `set(other)` may iterate in another order than a set that was filled item by item.
-        if self.collection == Collection::Set {
-            let sequences = Type::LIST | Type::TUPLE | Type::STR;
-            return context.analysis.types.of(iterable).is_exactly(sequences);
-        }
-        context.analysis.effects.of_measuring(iterable) == Answer::No
     }
 
     /// `element for ... if ...`. The layout indents any line breaks in it.
@@ -199,7 +167,7 @@ fn for_clause(Iteration { target, iterable, is_async }: Iteration) -> String {
 }
 
 /// Whether a comma follows the last `index` of a subscript.
-fn has_trailing_comma(index: Node) -> bool {
+pub(super) fn has_trailing_comma(index: Node) -> bool {
     let Some(subscript) = index.parent() else {
         return false;
     };

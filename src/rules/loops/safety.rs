@@ -94,6 +94,8 @@ impl<'a> FillingLoop<'a> {
             (Kind::Name, Kind::Subscript) => accumulator
                 .object()
                 .is_some_and(|owner| owner != node && owner.text() == node.text()),
+            // The `members` of `team.members` is no variable.
+            (Kind::Label, _) => false,
             _ => node.text() == accumulator.text(),
         }
     }
@@ -105,7 +107,8 @@ impl<'a> FillingLoop<'a> {
 
         //     for word in words:
         //         groups[word].append(1)
-        let writes = nodes.iter().filter(|node| node.is(Kind::Name) && node.access().writes());
+        let others = nodes.iter().filter(|&&node| node != self.accumulator);
+        let writes = others.filter(|node| node.is(Kind::Name) && node.access().writes());
         let written: Vec<&str> = writes.map(|name| name.text()).collect();
         let is_written = |part: Node| part.is(Kind::Name) && written.contains(&part.text());
         if self.accumulator.subtree().any(is_written) {

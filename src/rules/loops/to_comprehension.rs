@@ -3,9 +3,9 @@
 use super::creation::{self, Creation};
 use super::{Collection, FillingLoop, is_type_comment, read};
 use crate::fix::{Change, Doubts, Fact, Fix, Layout, Reason, Site, Skip, Verdict};
-use crate::rules::Context;
+use crate::rules::{Context, Lint};
 use crate::semantic::Answer;
-use crate::syntax::{Kind, Source, StatementKind};
+use crate::syntax::{Kind, Node, Source, StatementKind};
 use crate::text::Edit;
 
 pub fn check(context: &Context) -> Vec<Site> {
@@ -30,6 +30,7 @@ impl<'a> FillingLoop<'a> {
         creation: Creation<'a>,
     ) -> Result<(Fix, Doubts), Reason> {
         let scope_doubts = self.check_new_scope(context)?;
+        self.check_key_varies()?;
         let mut doubts = self.check_unseen(context, creation)?;
         doubts.extend(scope_doubts);
         // `found[key] = value` evaluates the value first, and a comprehension the key.
@@ -42,7 +43,7 @@ impl<'a> FillingLoop<'a> {
         check_creation(context, creation, &mut doubts);
         let removal = creation.removal(self.header)?;
 
-        let value = self.filled_collection(context, creation);
+        let value = self.filled_collection(context, creation, &mut doubts)?;
         let mut fix = match self.mergeable_return(context, creation) {
             Some(statement) => {
                 let both = self.span.join(statement.span());
@@ -55,14 +56,45 @@ impl<'a> FillingLoop<'a> {
         Ok((fix, doubts))
     }
 
-    /// The code that makes the whole collection, with the comments of the loop and the creation.
-    fn filled_collection(&self, context: &Context<'a>, creation: Creation<'a>) -> String {
-        let builtin = self.collection.builtin();
-        if let Some(copy) = self.plain_copy(context, creation.comment())
-            && context.analysis.names.has_builtin(builtin, creation.statement)
-        {
-            return format!("{builtin}{copy}");
+    /// ```python
+    /// for option in options:
+    ///     found["timeout"] = parse(option)
+    /// ```
+    fn check_key_varies(&self) -> Result<(), Reason> {
+        let targets = self.iterations().flat_map(|clause| clause.target.subtree());
+        let walruses = self.inner_nodes().filter(|node| node.access().writes());
+        let changing: Vec<&str> = targets.chain(walruses).map(Node::text).collect();
+        let may_vary = |node: Node| {
+            matches!(node.kind(), Kind::Call | Kind::Lambda) || changing.contains(&node.text())
+        };
+        match self.key_parts.first() {
+            Some(key) if !self.key_parts.iter().flat_map(|part| part.subtree()).any(may_vary) => {
+                Err(Skip::SameKey.about(key.text()))
+            }
+            _ => Ok(()),
         }
+    }
+
+    /// The code that makes the whole collection, with the comments of the loop and the creation.
+    fn filled_collection(
+        &self,
+        context: &Context<'a>,
+        creation: Creation<'a>,
+        doubts: &mut Doubts,
+    ) -> Result<String, Reason> {
+        if let Some((call, call_doubts)) = self.shorthand(context)
+            && let Some(code) = self.with_only_comment(context, call, creation.comment())
+        {
+            doubts.extend(call_doubts);
+            return Ok(code);
+        }
+        if self.is_copy() && context.settings.lints.contains(&Lint::NeedlessComprehension) {
+            return Err(Skip::NeedlessComprehension.into());
+        }
+        Ok(self.in_brackets(context, creation))
+    }
+
+    fn in_brackets(&self, context: &Context<'a>, creation: Creation<'a>) -> String {
         let inside = self.comprehension(context);
         let (open, close) =
             if self.collection == Collection::List { ('[', ']') } else { ('{', '}') };
@@ -114,7 +146,20 @@ impl<'a> FillingLoop<'a> {
             return Err(Skip::ReadWithoutLoop.about(accumulator.text()));
         }
 
-        let is_guarded = self.is_guarded(source);
+        self.note_if_seen_half_filled(context, is_adjacent, &mut doubts);
+        Ok(doubts)
+    }
+
+    /// For a collection in a variable of the loop's own scope, which now gets its items all at once.
+    pub(super) fn note_if_seen_half_filled(
+        &self,
+        context: &Context<'a>,
+        is_adjacent: bool,
+        doubts: &mut Doubts,
+    ) {
+        let (analysis, accumulator) = (context.analysis, self.accumulator);
+        let variable = analysis.scopes.variable(accumulator);
+        let is_guarded = self.is_guarded(context.source);
         if is_guarded && analysis.liveness.is_read_on_error(&variable, self.header) {
             doubts.note(Fact::UnreadAfterError, accumulator);
         }
@@ -131,7 +176,6 @@ impl<'a> FillingLoop<'a> {
         {
             doubts.note(Fact::UnseenWhileFilling, accumulator);
         }
-        Ok(doubts)
     }
 
     /// Whether a `try` or a `with` in the loop's own scope may act after an exception.

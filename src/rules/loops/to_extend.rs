@@ -1,10 +1,10 @@
 //! A loop that only appends to a list that already exists, to `out.extend(...)`.
 
-use super::{Collection, FillingLoop, read, suspends};
+use super::{Collection, FillingLoop, is_type_comment, read, suspends};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site, Skip, Verdict};
 use crate::rules::Context;
-use crate::semantic::{Analysis, Answer, Type};
-use crate::syntax::{Kind, Precedence};
+use crate::semantic::{Analysis, Answer, Scope, Type};
+use crate::syntax::{Kind, Node, Precedence, Source, StatementKind};
 
 pub fn check(context: &Context) -> Vec<Site> {
     let mut sites = Vec::new();
@@ -44,15 +44,81 @@ impl<'a> FillingLoop<'a> {
             return Err(Skip::ReceiverChanges.about(list.text()));
         }
         self.check_list(context.analysis, &mut doubts);
-        if let Some(effect) = self.first_with_effects(context.analysis) {
+        let takes_list = self.gives_list_its_type(context);
+        if takes_list {
+            self.note_if_seen_early(context, &mut doubts);
+        } else if let Some(effect) = self.first_with_effects(context.analysis) {
             doubts.note(Fact::NoStopIteration, effect);
         }
-        let arguments = match self.plain_copy(context, None) {
-            Some(copy) => copy,
-            None => format!("({})", self.comprehension(context)),
+        let method = format!("{}.extend", list.text_for(Precedence::Atom));
+        let copy = self.copied_items(context, takes_list).map(|items| format!("{method}({items})"));
+        let statement = match copy.and_then(|code| self.with_only_comment(context, code, None)) {
+            Some(statement) => statement,
+            None if takes_list => format!("{method}([{}])", self.comprehension(context)),
+            None => format!("{method}({})", self.comprehension(context)),
         };
-        let statement = format!("{}.extend{arguments}", list.text_for(Precedence::Atom));
         Ok((self.replaced_by(context, statement), doubts))
+    }
+
+    /// What `extend` takes if the loop only copies. `as_list` asks for a list.
+    fn copied_items(&self, context: &Context<'a>, as_list: bool) -> Option<String> {
+        if !self.is_copy() || !self.can_copy_at_once(context) {
+            return None;
+        }
+        if as_list && !context.analysis.types.of(self.first_iterable()).is(Type::LIST) {
+            return self.shorthand(context).map(|(code, _)| code);
+        }
+        Some(self.iterable_as_argument())
+    }
+
+    /// Whether mypy learns the type of the list from this loop. It learns from `append`, and from
+    /// an `extend` that is given a list, but not from a generator.
+    fn gives_list_its_type(&self, context: &Context<'a>) -> bool {
+        let source = context.source;
+        let Some(word) = self.accumulator.last_word() else { return false };
+        let scope = source[self.header].scope();
+        let mentions = source.mentions(word, source.inside(scope).start..self.header);
+        let nodes = mentions.into_iter().filter_map(|mention| source.expression_at(mention));
+        let mut earlier =
+            nodes.filter(|&node| self.names_accumulator(context.analysis, node)).peekable();
+        let is_parameter = || {
+            let parameters =
+                scope.and_then(|id| source.parse(id)).into_iter().flat_map(Node::parameters);
+            parameters.filter_map(Node::bound_name).any(|name| name.text() == word)
+        };
+        earlier.peek().is_some()
+            && earlier.all(|name| self.is_created_without_type(context, name))
+            && !is_parameter()
+            && is_type_checked(source, scope)
+    }
+
+    /// `out = []`
+    fn is_created_without_type(&self, context: &Context<'a>, name: Node<'a>) -> bool {
+        let statement = name.root();
+        let comment = context.source.trailing_comment(statement.statement());
+        let is_empty = |(_, value): (Node, Node<'a>)| self.is_empty(context, value.bare());
+        statement.is(Kind::Assign)
+            && statement.as_assignment().is_some_and(is_empty)
+            && !comment.is_some_and(|comment| is_type_comment(comment.text))
+    }
+
+    /// A list is made whole before `extend` adds any of it.
+    fn note_if_seen_early(&self, context: &Context<'a>, doubts: &mut Doubts) {
+        let (source, scopes, list) = (context.source, &context.analysis.scopes, self.accumulator);
+        if !list.is(Kind::Name) || !scopes.variable(list).is_local_to(self.header) {
+            return doubts.note(Fact::UnseenWhileFilling, list);
+        }
+        self.note_if_seen_half_filled(context, false, doubts);
+        // An earlier turn of an outer loop may have handed it on.
+        let Some(outer) = source.outermost_loop(self.header) else { return };
+        let variable = scopes.variable(list);
+        let is_kept = |name: &Node| {
+            let method = name.parent().filter(|user| user.is(Kind::Attribute));
+            name.access().writes() || method.and_then(Node::called_by).is_some()
+        };
+        if !scopes.occurrences_in(&variable, source.statements_of(outer)).iter().all(is_kept) {
+            doubts.note(Fact::UnseenWhileFilling, list);
+        }
     }
 
     fn check_list(&self, analysis: &Analysis<'a>, doubts: &mut Doubts) {
@@ -74,4 +140,17 @@ impl<'a> FillingLoop<'a> {
             doubts.note(Fact::IsBound, list);
         }
     }
+}
+
+/// mypy checks a function that has an annotation. A file that has such a function is likely to be checked.
+fn is_type_checked(source: &Source, scope: Scope) -> bool {
+    let is_annotated = |header: Node| {
+        header.annotation().is_some() || header.parameters().any(|it| it.annotation().is_some())
+    };
+    let functions = match scope {
+        Some(function) => function..function + 1,
+        None => source.all(),
+    };
+    let headers = functions.filter(|&id| source[id].kind == StatementKind::Def);
+    headers.filter_map(|id| source.parse(id)).any(is_annotated)
 }

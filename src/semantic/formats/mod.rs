@@ -1,4 +1,4 @@
-//! Whether a value may be of a class whose `format()` differs from its `str()`.
+//! Whether a value may be of a class whose `format()` differs from its `str()`, or whose `!=` is its own.
 //!
 //! It may be of any class that inference finds for it, and of any that its file can see.
 //! A file sees the classes that it defines, those that it imports by name or by module from the
@@ -120,6 +120,19 @@ impl<'a> Formats<'a> {
         let value = self.types.value_of(value);
         value.kinds.contains(Type::SUBCLASS)
             && (value.kinds.overrides().intersects(wanted) || around().intersects(wanted))
+    }
+
+    /// Whether `a != b` may be other than the opposite of `a == b`.
+    pub fn may_override_inequality(&self, comparison: Node<'a>) -> bool {
+        let is_seen = || {
+            self.types.classes.defines_method(comparison.source(), "__ne__")
+                || self.visible().contains(Overrides::OWN_INEQUALITY)
+        };
+        comparison.children().any(|operand| {
+            let kinds = self.types.of(operand);
+            let is_builtin = kinds.is_exactly(Type::SCALAR | Type::COLLECTION | Type::ANY_PATH);
+            !is_builtin && (kinds.overrides().contains(Overrides::OWN_INEQUALITY) || is_seen())
+        })
     }
 
     /// Whether a number may be an enum member that `%d` takes and `{:d}` refuses.

@@ -1,4 +1,4 @@
-//! The ways in which a class can format unlike its `str()` or its base, and the library's classes that do.
+//! The ways in which a class can format or compare unlike its base, and the library's classes that do.
 
 use crate::semantic::QualifiedName;
 
@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const OWN_TEXT = 1 << 6;
         /// It comes from a listed package, and so may have a `__format__`.
         const PACKAGE_FORMAT = 1 << 7;
+        /// Its `!=` need not be the opposite of its `==`.
+        const OWN_INEQUALITY = 1 << 8;
     }
 }
 

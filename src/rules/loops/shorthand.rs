@@ -1,0 +1,148 @@
+//! The loops that one call can replace, where ruff would send a comprehension back.
+
+use super::render::has_trailing_comma;
+use super::{Clause, Collection, FillingLoop};
+use crate::fix::{Doubts, Fact};
+use crate::rules::Context;
+use crate::semantic::{Answer, Type, is_standard};
+use crate::syntax::{Iteration, Kind, Node, Precedence};
+
+impl<'a> FillingLoop<'a> {
+    /// `list(rows)`, `sorted(rows)`, `dict(table.items())` or `dict.fromkeys(names, 0)`
+    pub(super) fn shorthand(&self, context: &Context<'a>) -> Option<(String, Doubts)> {
+        let builtin = self.collection.builtin();
+        if !context.analysis.names.has_builtin(builtin, self.first_iterable()) {
+            return None;
+        }
+        let iterable = self.iterable_as_argument();
+        if self.is_copy() {
+            let is_enough = self.collection == Collection::List && self.iterates_new_list(context);
+            let code = if is_enough { iterable } else { format!("{builtin}({iterable})") };
+            return self.can_copy_at_once(context).then(|| (code, Doubts::default()));
+        }
+        let doubts = self.check_shared_value(context)?;
+        if self.element.bare().is(Kind::None) {
+            return Some((format!("dict.fromkeys({iterable})"), doubts));
+        }
+        let value = self.element.text_for(Precedence::Lambda);
+        Some((format!("dict.fromkeys({iterable}, {value})"), doubts))
+    }
+
+    pub(super) fn iterable_as_argument(&self) -> String {
+        self.first_iterable().text_for(Precedence::Lambda).into_owned()
+    }
+
+    /// `code` with the loop's one comment, or else the `earlier` one. `None` if it has more.
+    pub(super) fn with_only_comment(
+        &self,
+        context: &Context<'a>,
+        code: String,
+        earlier: Option<&str>,
+    ) -> Option<String> {
+        match (&self.comments(context)[..], earlier) {
+            ([], None) => Some(code),
+            ([], Some(comment)) => Some(format!("{code}  {comment}")),
+            ([only], None) if self.is_last_on_line(context, only.start) => {
+                Some(format!("{code}  {}", only.text))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the comment at `offset` follows code, and is not inside the element.
+    fn is_last_on_line(&self, context: &Context, offset: usize) -> bool {
+        let element = self.element.span();
+        !context.source.starts_line(offset) && !(element.start..element.end).contains(&offset)
+    }
+
+    /// The target of a loop that has one plain `for` and no filter.
+    fn only_target(&self) -> Option<Node<'a>> {
+        match self.clauses[..] {
+            [Clause::For(Iteration { target, is_async: false, .. })] => Some(target.bare()),
+            _ => None,
+        }
+    }
+
+    fn only_key(&self) -> Option<Node<'a>> {
+        match self.key_parts[..] {
+            [key] if !has_trailing_comma(key) => Some(key),
+            _ => None,
+        }
+    }
+
+    /// Whether it only copies the items of its iterable, or for a dict the pairs.
+    pub(super) fn is_copy(&self) -> bool {
+        let Some(target) = self.only_target() else { return false };
+        if self.collection != Collection::Dict {
+            return is_same_name(target, self.element);
+        }
+        let parts: Vec<Node> = target.children().collect();
+        let ([first, second], Some(key)) = (&parts[..], self.only_key()) else { return false };
+        is_same_name(*first, key)
+            && is_same_name(*second, self.element)
+            && !is_same_name(key, self.element)
+    }
+
+    pub(super) fn can_copy_at_once(&self, context: &Context<'a>) -> bool {
+        let (analysis, iterable) = (context.analysis, self.first_iterable());
+        match self.collection {
+            Collection::List => analysis.effects.of_measuring(iterable) == Answer::No,
+            // `set(other)` may iterate in another order than a set that was filled item by item.
+            Collection::Set => {
+                analysis.types.of(iterable).is_exactly(Type::LIST | Type::TUPLE | Type::STR)
+            }
+            Collection::Dict => analysis.effects.of_copying_pairs(iterable) == Answer::No,
+        }
+    }
+
+    /// Whether the iterable is a list that nothing else holds, and so needs no copy.
+    pub(super) fn iterates_new_list(&self, context: &Context<'a>) -> bool {
+        let iterable = self.first_iterable().bare();
+        match iterable.as_call() {
+            Some((function, _)) => {
+                matches!(context.analysis.names.builtin(function), Some("sorted" | "list"))
+            }
+            None => matches!(iterable.kind(), Kind::List | Kind::ListComprehension),
+        }
+    }
+
+    /// If the loop gives each item, as a key, one and the same value: the doubts about evaluating
+    /// that value once, and even for no items.
+    fn check_shared_value(&self, context: &Context<'a>) -> Option<Doubts> {
+        let analysis = context.analysis;
+        let (target, value) = (self.only_target()?, self.element.bare());
+        let uses_target = value.subtree().any(|part| is_same_name(part, target));
+        if !is_same_name(target, self.only_key()?) || uses_target {
+            return None;
+        }
+        let mut doubts = Doubts::default();
+        let is_shared = match value.kind() {
+            Kind::Name => {
+                let variable = analysis.scopes.variable(value);
+                analysis.flow.is_bound(value) == Answer::Yes
+                    && analysis.flow.may_be_rebound(&variable, self.header) == Answer::No
+            }
+            Kind::Attribute => {
+                // `math.inf` is always there.
+                let library = analysis.names.library(value);
+                if !library.is_some_and(|name| is_standard(name.parts()[0])) {
+                    doubts.note(Fact::AnyOrder, value);
+                }
+                value.dotted_words().is_some()
+            }
+            _ => value.subtree().all(is_constant),
+        };
+        is_shared.then_some(doubts)
+    }
+}
+
+fn is_same_name(one: Node, other: Node) -> bool {
+    let (one, other) = (one.bare(), other.bare());
+    one.is(Kind::Name) && other.is(Kind::Name) && one.text() == other.text()
+}
+
+/// Whether a node can be part of a value that is written out and cannot be changed.
+fn is_constant(node: Node) -> bool {
+    use Kind::*;
+    matches!(node.kind(), Int | Float | Bool | None | String | Unary | Tuple | Parenthesized)
+}
