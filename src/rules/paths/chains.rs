@@ -129,8 +129,7 @@ pub(super) fn rewrite<'a>(
 
 /// A mock of `os` would miss the calls that a fix takes away.
 fn mocked_functions<'a>(context: &Context<'a>, chain: &PathChain<'a>) -> Vec<Node<'a>> {
-    let calls = chain.steps.iter().filter(|step| step.op.is_os_call());
-    let functions = calls.filter_map(|step| step.origin?.as_call()).map(|(function, _)| function);
+    let functions = chain.steps.iter().filter_map(|step| step.os_call()?.child(0));
     let is_certain = |function: &Node<'a>| !chain.doubtful.contains(function);
     functions
         .filter(is_certain)

@@ -7,8 +7,7 @@ use super::trigger::Trigger;
 use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
-pub const RULE: PathRule =
-    PathRule::Chain(&ChainRule { triggers: &[Trigger::NameTwice("dirname")], rewrite });
+pub const RULE: PathRule = PathRule::Chain(&ChainRule { triggers: &[Trigger::TwoClimbs], rewrite });
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
     let is_dirname = |index: usize| subject.op(index) == Some(&PathOp::Dirname);

@@ -7,8 +7,8 @@ use crate::syntax::{Mention, Source, StatementId};
 pub(super) enum Trigger {
     /// A name from `os` or `os.path`, or an alias of it.
     Name(&'static str),
-    /// Two such names in one statement.
-    NameTwice(&'static str),
+    /// `dirname` or `split`, twice in one statement.
+    TwoClimbs,
     /// A `..` part in a string.
     DotDot,
     /// `.parent` or `.parents`, in a statement with another of them or with `absolute`.
@@ -19,7 +19,10 @@ impl Trigger {
     pub fn statements(self, context: &Context) -> Vec<StatementId> {
         match self {
             Self::Name(name) => context.analysis.names.statements_naming(name),
-            Self::NameTwice(name) => repeated(context.analysis.names.statements_naming(name)),
+            Self::TwoClimbs => {
+                let naming = |name| context.analysis.names.statements_naming(name);
+                repeated(["dirname", "split"].map(naming).concat())
+            }
             Self::DotDot => with_dot_dot(context.source),
             Self::Parent => with_parent_and_more(context.source),
         }

@@ -1,6 +1,6 @@
 //! Spells the steps of a path, and gathers the imports that they need.
 
-use crate::fix::{Fix, Importer, Layout, NewName, Precedent, Reason, Skip};
+use crate::fix::{Fix, Importer, Layout, NewName, Precedent, Reason, Skip, on_one_line};
 use crate::rules::Context;
 use crate::semantic::{PathOp, Segment};
 use crate::syntax::{Kind, Node, Precedence, Version, is_word_char};
@@ -39,8 +39,24 @@ impl Code {
         Self::atom(format!("{}.{member}", self.at_least(Precedence::Atom)))
     }
 
-    fn binary(self, operator: &str, right: &Segment, precedence: Precedence) -> Self {
-        Self::new(format!("{} {operator} {}", self.at_least(precedence), right.text), precedence)
+    /// `code + segment`. Text adds up to the same, however it is grouped.
+    fn plus(self, segment: &Segment) -> Self {
+        let right = Self::of_operand(segment).at_least(Precedence::Sum);
+        Self::new(format!("{} + {right}", self.at_least(Precedence::Sum)), Precedence::Sum)
+    }
+
+    /// `code / segment`
+    fn divided_by(self, segment: &Segment) -> Self {
+        let right = Self::of_operand(segment).at_least(Precedence::Unary);
+        Self::new(format!("{} / {right}", self.at_least(Precedence::Product)), Precedence::Product)
+    }
+
+    /// A segment may be leaving the brackets that allowed its line breaks.
+    fn of_operand(segment: &Segment) -> Self {
+        match on_one_line(&segment.text) {
+            Some(text) => Self::new(text, segment.precedence),
+            None => Self::atom(format!("({})", segment.text)),
+        }
     }
 
     /// `function(code, segment, ...)`
@@ -75,8 +91,11 @@ impl<'w, 'a> Writer<'w, 'a> {
     /// The code that applies a step to `code` at `place`.
     pub fn apply(&mut self, code: Code, op: &PathOp, place: Node<'a>) -> Result<Code, Reason> {
         let function = match op {
-            PathOp::Append(segment) => return Ok(code.binary("+", segment, Precedence::Sum)),
-            PathOp::Divide(segment) => return Ok(code.binary("/", segment, Precedence::Product)),
+            PathOp::Append(segment) => return Ok(code.plus(segment)),
+            PathOp::Template(segment) => {
+                return Ok(self.apply(code, &PathOp::ToStr, place)?.plus(segment));
+            }
+            PathOp::Divide(segment) => return Ok(code.divided_by(segment)),
             PathOp::Parent => return Ok(code.dot("parent")),
             PathOp::Parents(index) => return Ok(code.dot(&format!("parents[{index}]"))),
             PathOp::Absolute => return Ok(code.dot("absolute()")),

@@ -2,43 +2,10 @@
 //!
 //! `os.path.join(os.path.dirname(name), "data")` has the base `name`, then `Dirname`, then `Join`.
 
-use super::Paths;
-use crate::semantic::{Answer, QualifiedName};
-use crate::syntax::{Access, Kind, Literal, Node};
+use super::{Paths, Segment, templates};
+use crate::syntax::{Access, Kind, Node};
 
 const MOST_STEPS: usize = 400;
-
-/// An argument of `join`, or the right side of `/` or `+`.
-#[derive(Clone, PartialEq)]
-pub struct Segment<'a> {
-    /// Its source text.
-    pub text: String,
-    /// Its value, if it is a literal or `os.pardir`.
-    pub value: Option<String>,
-    pub quote: &'static str,
-    /// The expression that it was read from; `None` if a rule made it.
-    pub origin: Option<Node<'a>>,
-}
-
-impl Segment<'_> {
-    /// A new literal. `value` must need no escapes.
-    pub fn literal(value: &str, quote: &'static str) -> Self {
-        let text = format!("{quote}{value}{quote}");
-        Self { text, value: Some(value.to_owned()), quote, origin: None }
-    }
-
-    /// Whether it is one ordinary name, which no normalisation changes.
-    pub fn is_plain_name(&self) -> bool {
-        self.value.as_ref().is_some_and(|name| {
-            !matches!(name.as_str(), "" | "." | "..") && !name.contains(['/', '\\', ':'])
-        })
-    }
-
-    /// Whether it is `*parts`.
-    pub fn is_unpacked(&self) -> bool {
-        self.origin.is_some_and(|origin| origin.is(Kind::Starred))
-    }
-}
 
 #[derive(Clone, PartialEq)]
 pub enum PathOp<'a> {
@@ -50,6 +17,8 @@ pub enum PathOp<'a> {
     Join(Vec<Segment<'a>>),
     /// `+ "/..."`
     Append(Segment<'a>),
+    /// `f"{path}/.."`, or the same with `%` or `format`
+    Template(Segment<'a>),
     ToStr,
     ToPath,
     /// `Path(path, segment, ...)`
@@ -79,7 +48,9 @@ impl<'a> PathOp<'a> {
             Self::Join(segments) | Self::ToPathWith(segments) | Self::JoinPath(segments) => {
                 segments
             }
-            Self::Append(segment) | Self::Divide(segment) => std::slice::from_ref(segment),
+            Self::Append(segment) | Self::Template(segment) | Self::Divide(segment) => {
+                std::slice::from_ref(segment)
+            }
             _ => &[],
         }
     }
@@ -90,6 +61,14 @@ pub struct Step<'a> {
     pub op: PathOp<'a>,
     /// The expression that this step was read from; `None` if a rule made it.
     pub origin: Option<Node<'a>>,
+}
+
+impl<'a> Step<'a> {
+    /// The call of `os.path` that it was read from.
+    pub fn os_call(&self) -> Option<Node<'a>> {
+        let origin = self.origin.filter(|_| self.op.is_os_call())?;
+        if origin.is(Kind::Subscript) { origin.object().map(Node::bare) } else { Some(origin) }
+    }
 }
 
 impl<'a> From<PathOp<'a>> for Step<'a> {
@@ -146,23 +125,51 @@ impl<'a> Paths<'a> {
                 (path, "parent") => Some((PathOp::Parent, path)),
                 _ => None,
             },
-            Kind::Subscript => {
-                let (object, index) = node.as_subscript()?;
-                match object.as_attribute()? {
-                    (path, "parents") => Some((PathOp::Parents(index.as_index()?), path)),
-                    _ => None,
-                }
-            }
-            Kind::Binary => match node.as_binary()? {
-                (left, "/", right) => Some((PathOp::Divide(self.segment(right)), left)),
-                (left, "+", right) if right.as_text()?.starts_with('/') => {
-                    Some((PathOp::Append(self.segment(right)), left))
-                }
-                _ => None,
-            },
-            Kind::Call => self.method_step(node).or_else(|| self.function_step(node, doubtful)),
+            Kind::Subscript => self.subscript_step(node, doubtful),
+            Kind::Binary => self.operator_step(node).or_else(|| template_step(node)),
+            Kind::Call => self
+                .method_step(node)
+                .or_else(|| template_step(node))
+                .or_else(|| self.function_step(node, doubtful)),
+            Kind::String => template_step(node),
             _ => None,
         }
+    }
+
+    fn subscript_step(
+        &self,
+        node: Node<'a>,
+        doubtful: &mut Vec<Node<'a>>,
+    ) -> Option<(PathOp<'a>, Node<'a>)> {
+        let (object, index) = node.as_subscript()?;
+        let index = index.as_index()?;
+        if let Some((path, "parents")) = object.as_attribute() {
+            return Some((PathOp::Parents(index), path));
+        }
+        // os.path.split(path)[0]
+        let (function, arguments) = object.bare().as_call()?;
+        let (0, &[path]) = (index, &arguments[..]) else { return None };
+        let resolved = self.names.resolve(function)?;
+        if resolved.name.parts() != ["os", "path", "split"] || !path.is_plain_argument() {
+            return None;
+        }
+        if !resolved.is_certain {
+            doubtful.push(function);
+        }
+        Some((PathOp::Dirname, path))
+    }
+
+    fn operator_step(&self, node: Node<'a>) -> Option<(PathOp<'a>, Node<'a>)> {
+        let (left, operator @ ("/" | "+"), right) = node.as_binary()? else { return None };
+        let segment = self.segment(right);
+        if operator == "/" {
+            return Some((PathOp::Divide(segment), left));
+        }
+        let adds_to_path = match &segment.value {
+            Some(value) => value.starts_with('/'),
+            None => segment.after_slash()?.leading_dots().is_some(),
+        };
+        adds_to_path.then_some((PathOp::Append(segment), left))
     }
 
     fn method_step(&self, call: Node<'a>) -> Option<(PathOp<'a>, Node<'a>)> {
@@ -214,28 +221,8 @@ impl<'a> Paths<'a> {
         }
         Some(arguments.iter().map(|&argument| self.segment(argument)).collect())
     }
+}
 
-    fn segment(&self, node: Node<'a>) -> Segment<'a> {
-        let is_single = node.is(Kind::String) && Literal::new(node.text()).quote.starts_with('\'');
-        Segment {
-            text: node.text().to_owned(),
-            value: node.as_text().or_else(|| self.is_pardir(node).then(|| "..".to_owned())),
-            quote: if is_single { "'" } else { "\"" },
-            origin: Some(node),
-        }
-    }
-
-    fn is_pardir(&self, node: Node<'a>) -> bool {
-        matches!(
-            self.names.library(node).as_ref().map(QualifiedName::parts),
-            Some(["os", "pardir"] | ["os", "path", "pardir"])
-        )
-    }
-
-    /// Whether evaluating a segment may run code that we cannot see.
-    pub fn segment_has_effects(&self, segment: &Segment<'a>) -> bool {
-        segment.origin.is_some_and(|node| {
-            node.subtree().any(|part| part.is(Kind::Call)) && self.effects.of(node) != Answer::No
-        })
-    }
+fn template_step(node: Node<'_>) -> Option<(PathOp<'_>, Node<'_>)> {
+    templates::read(node).map(|(segment, path)| (PathOp::Template(segment), path))
 }

@@ -124,7 +124,7 @@ impl PathFacts {
                 let Self { is_object, is_concrete, is_text, .. } = self;
                 return Self { is_object, is_concrete, is_text, spelling, ..Self::default() };
             }
-            Append(_) => {
+            Append(_) | Template(_) => {
                 self.descend(false);
                 self.spelling = PathSpelling::default();
             }
@@ -152,6 +152,7 @@ impl PathFacts {
                 (self.is_object, self.is_concrete, self.is_text) = (false, false, true);
                 return self;
             }
+            Template(_) => (self.is_object, self.is_concrete, self.is_text) = (false, false, true),
             Dirname | Abspath | Realpath | Normpath | Expanduser | Join(_) => {
                 (self.is_object, self.is_concrete) = (false, false);
                 self.looks_like_path = true;

@@ -3,14 +3,17 @@
 mod chain;
 mod facts;
 mod functions;
+mod segment;
 mod spelling;
+mod templates;
 mod uses;
 
 use std::rc::Rc;
 
-pub use chain::{PathChain, PathOp, Segment, Step};
+pub use chain::{PathChain, PathOp, Step};
 pub use facts::PathFacts;
 pub use functions::{Difference, Method, Need, Outcome, Parameter, STARTS_RELY_ON};
+pub use segment::Segment;
 pub use uses::{PathArgument, PathUse, is_discarded, parameters_for};
 
 use super::Answer;
@@ -81,6 +84,15 @@ impl<'a> Paths<'a> {
                 .names
                 .resolve(function)
                 .is_some_and(|found| found.name.parts() == ["os", "getcwd"])
+    }
+
+    /// Whether an expression is given to `sys.path.append` or `sys.path.insert`.
+    pub fn is_search_path_entry(&self, node: Node<'a>) -> bool {
+        let Some((list, "append" | "insert", _)) = node.user().and_then(Node::as_method_call)
+        else {
+            return false;
+        };
+        self.names.resolve(list).is_some_and(|found| found.name.parts() == ["sys", "path"])
     }
 
     /// The names by which this file has imported `pathlib` or its classes, if another may replace one.

@@ -15,7 +15,7 @@ pub(super) struct Climb<'a> {
 
 impl<'a> Climb<'a> {
     pub fn find(segments: &[Segment<'a>]) -> Option<Self> {
-        let first = segments.iter().position(|segment| leading_levels(segment).is_some())?;
+        let first = segments.iter().position(|segment| segment.leading_dots().is_some())?;
         let (before, rest) = segments.split_at(first);
         // In `join(root, *parts, "..")`, nothing says what is being climbed from.
         if before.iter().any(Segment::is_unpacked) {
@@ -30,7 +30,7 @@ impl<'a> Climb<'a> {
             quote: segments[first].quote,
         };
         for segment in rest {
-            let Some((levels, remainder)) = leading_levels(segment) else {
+            let Some((levels, length)) = segment.leading_dots() else {
                 climb.after.push(segment.clone());
                 continue;
             };
@@ -39,8 +39,12 @@ impl<'a> Climb<'a> {
                 return None;
             }
             climb.levels += levels;
-            if !remainder.is_empty() {
-                climb.after.push(Segment::literal(remainder, segment.quote));
+            let remainder = segment.without_start(length);
+            match (remainder.known_start(), &remainder.value) {
+                (Some(""), Some(_)) => {}
+                // `f"../{name}"` stays below the parent even if `name` starts with a slash.
+                (Some(""), None) => return None,
+                _ => climb.after.push(remainder),
             }
         }
         Some(climb)
@@ -55,31 +59,12 @@ impl<'a> Climb<'a> {
 
 /// `"a/b"` to `"a", "b"`. Any other segment stays whole.
 fn split_into_names<'a>(segment: &Segment<'a>) -> Vec<Segment<'a>> {
-    match segment.value.as_deref() {
-        Some(value) if is_simple(value) && value.contains('/') && !value.starts_with('/') => {
+    match segment.known_start() {
+        Some(value)
+            if segment.value.is_some() && value.contains('/') && !value.starts_with('/') =>
+        {
             value.split_terminator('/').map(|name| Segment::literal(name, segment.quote)).collect()
         }
         _ => vec![segment.clone()],
     }
-}
-
-/// How many `..` parts start a segment, and the rest of it; `None` if none does.
-pub(super) fn leading_levels<'s>(segment: &'s Segment) -> Option<(usize, &'s str)> {
-    let mut rest = segment.value.as_deref()?;
-    // The search for `..` would not have found `"\x2e\x2e"`.
-    let is_escaped = segment.text.contains('\\') && !segment.text.contains("..");
-    if is_escaped || !is_simple(rest) {
-        return None;
-    }
-    let mut levels = 0;
-    while rest == ".." || rest.starts_with("../") {
-        levels += 1;
-        rest = rest[2..].trim_start_matches('/');
-    }
-    (levels > 0).then_some((levels, rest))
-}
-
-/// Whether a value can be written again between any quotes with no escape.
-fn is_simple(value: &str) -> bool {
-    !value.contains(['"', '\'', '\\']) && !value.contains(char::is_control)
 }

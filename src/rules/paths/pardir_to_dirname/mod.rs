@@ -9,7 +9,7 @@ use super::trigger::Trigger;
 use crate::fix::{Doubt, Doubts, Fact};
 use crate::semantic::{PathFacts, PathOp, Segment};
 use crate::syntax::{Kind, Node};
-use climb::{Climb, leading_levels};
+use climb::Climb;
 
 pub const RULE: PathRule =
     PathRule::Chain(&ChainRule { triggers: &[Trigger::Name("pardir"), Trigger::DotDot], rewrite });
@@ -18,10 +18,8 @@ fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
     (from..subject.len()).find_map(|index| match subject.op(index)? {
         PathOp::Join(segments) => InText::new(subject, index, Climb::find(segments)?).propose(),
         // folder + "/.."
-        PathOp::Append(segment) if segment.text.contains("..") => {
-            let relative = segment.value.as_deref()?.strip_prefix('/')?;
-            let climb = Climb::find(&[Segment::literal(relative, segment.quote)])?;
-            InText::new(subject, index, climb).propose()
+        PathOp::Append(segment) | PathOp::Template(segment) => {
+            InText::new(subject, index, Climb::find(&[segment.after_slash()?])?).propose()
         }
         PathOp::Divide(_) => in_object(subject, index),
         _ => None,
@@ -51,7 +49,7 @@ impl<'s, 'a> InText<'s, 'a> {
             climb,
             base: subject.facts_before(index),
             normaliser: subject.op(index + 1).filter(normalises),
-            is_appended: matches!(subject.op(index), Some(PathOp::Append(_))),
+            is_appended: matches!(subject.op(index), Some(PathOp::Append(_) | PathOp::Template(_))),
         }
     }
 
@@ -128,6 +126,10 @@ impl<'s, 'a> InText<'s, 'a> {
         if self.is_appended && !base.climbs_alike() {
             doubts.add(subject.doubt(Fact::NotRoot, self.index));
         }
+        // A template takes any value, and `dirname` does not.
+        if matches!(subject.op(self.index), Some(PathOp::Template(_))) && !base.is_text {
+            doubts.add(subject.doubt(Fact::TextPath, self.index));
+        }
         // `abspath` now reads the working directory before these are evaluated.
         for segment in &self.climb.after {
             if !base.absolute && subject.context.analysis.paths.segment_has_effects(segment) {
@@ -143,11 +145,11 @@ fn in_object<'a>(subject: &Subject<'_, 'a>, index: usize) -> Option<Proposal<'a>
     // The steps that only climb, and one more that may climb and then descend.
     let mut segments = Vec::new();
     while let Some(PathOp::Divide(segment)) = subject.op(index + segments.len()) {
-        let Some((_, remainder)) = leading_levels(segment) else {
+        let Some((_, length)) = segment.leading_dots() else {
             break;
         };
         segments.push(segment.clone());
-        if !remainder.is_empty() {
+        if segment.value.as_ref().is_none_or(|value| value.len() > length) {
             break;
         }
     }
@@ -174,6 +176,9 @@ fn in_object<'a>(subject: &Subject<'_, 'a>, index: usize) -> Option<Proposal<'a>
             return None;
         }
         with.push(PathOp::Resolve);
+    } else if !facts.normalized {
+        // In a script that is run as `../a.py`, the parent of the folder is the working directory.
+        doubts.add(subject.doubt(Fact::NoDotDot, index));
     }
     with.extend(std::iter::repeat_n(PathOp::Parent, climb.levels));
     with.extend(climb.after.into_iter().map(PathOp::Divide));

@@ -10,7 +10,7 @@ use super::web::Web;
 use crate::evidence::Probe;
 use crate::fix::{Doubt, Doubts, Fact};
 use crate::rules::paths::reliance;
-use crate::semantic::{Answer, Difference, Need, PathOp, STARTS_RELY_ON};
+use crate::semantic::{Answer, Difference, Need, PathOp, STARTS_RELY_ON, Step};
 use crate::syntax::{Node, Version};
 
 pub fn of<'a>(job: &Job<'_, 'a>, variables: &Variables<'a>, web: &Web<'_, 'a>) -> Doubts {
@@ -189,8 +189,7 @@ impl<'a> Review<'_, 'a> {
 
 /// The calls that an expression takes away, or gives another type of argument.
 fn affected_calls<'a>(path: &PathExpression<'a>) -> Vec<Node<'a>> {
-    let os_steps = path.chain.steps.iter().filter(|step| step.op.is_os_call());
-    let mut calls: Vec<_> = os_steps.filter_map(|step| step.origin).collect();
+    let mut calls: Vec<_> = path.chain.steps.iter().filter_map(Step::os_call).collect();
     if path.start == Start::WorkingDirectory {
         calls.push(path.chain.base.bare());
     }

@@ -225,7 +225,7 @@ fn has_path_form<'a>(job: &Job<'_, 'a>, op: &PathOp<'a>, before: PathFacts) -> b
     use PathOp::*;
     let is_bytes = |node: Node<'a>| job.context.analysis.types.of(node).is(Type::BYTES);
     match op {
-        Normpath | Append(_) => false,
+        Normpath | Append(_) | Template(_) => false,
         // `dirname("a/b/")` is `"a/b"`, but the parent is `"a"`.
         Dirname => before.meets(Need::Target) != Answer::No,
         // `.absolute()` would keep the `..`.

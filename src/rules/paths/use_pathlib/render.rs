@@ -80,10 +80,10 @@ impl<'a> Renderer<'_, 'a> {
     fn with_new_text(&mut self, step: &Step<'a>) -> Result<PathOp<'a>, Reason> {
         let mut op = step.op.clone();
         match &mut op {
-            PathOp::Divide(segment) => self.renew(segment, Precedence::Unary)?,
+            PathOp::Divide(segment) => self.renew(segment)?,
             PathOp::ToPathWith(segments) | PathOp::JoinPath(segments) => {
                 for segment in segments {
-                    self.renew(segment, Precedence::Yield)?;
+                    self.renew(segment)?;
                 }
             }
             _ => {}
@@ -91,9 +91,10 @@ impl<'a> Renderer<'_, 'a> {
         Ok(op)
     }
 
-    fn renew(&mut self, segment: &mut Segment<'a>, minimum: Precedence) -> Result<(), Reason> {
-        if let Some(node) = segment.origin {
-            segment.text = Code::new(self.text_of(node)?, node.precedence()).at_least(minimum);
+    fn renew(&mut self, segment: &mut Segment<'a>) -> Result<(), Reason> {
+        // One that a rule has cut short is no longer its expression.
+        if let Some(node) = segment.origin.filter(|node| node.text() == segment.text) {
+            segment.text = self.text_of(node)?;
         }
         Ok(())
     }
