@@ -20,7 +20,7 @@ pub(super) const CYAN: Style = AnsiColor::Cyan.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 /// A CI service obeys a line of its log such as `::error::...`, `##vso[...]` or `--- group`.
-const COMMAND_STARTS: [char; 6] = [':', '#', '-', '+', '~', '^'];
+const COMMAND_STARTS: [&str; 6] = ["::", "##", "--- ", "+++ ", "~~~ ", "^^^ "];
 
 /// Whether output is coloured, and whether a person is looking at it.
 #[derive(Clone, Copy, Default)]
@@ -68,7 +68,7 @@ pub fn describe_fault(path: &Path, fault: &Fault) -> String {
 
 fn heading(diagnostic: &Diagnostic, message: &str, palette: Palette) -> String {
     let mut place = location(diagnostic.path, Some(diagnostic.start()));
-    if place.trim_start().starts_with(COMMAND_STARTS) {
+    if COMMAND_STARTS.iter().any(|start| place.trim_start().starts_with(start)) {
         place.insert_str(0, "./");
     }
     format!(

@@ -235,6 +235,7 @@ fn no_line_starts_with_a_file_name_that_a_ci_service_would_obey() {
     let names =
         ["::error::a.py", " ::stop-commands::b.py", "##vso[task.complete]c.py", "##[group]/d.py"];
     let project = Project::with(&names.map(|name| (name, SAFE)));
+    assert!(project.pipe("-", SAFE).out.starts_with("-:1:5"));
     for flags in ["", "--output-format concise", "--review"] {
         let run = project.pipe(flags, "n\n".repeat(names.len()));
         for name in names {
