@@ -75,6 +75,7 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         plain_fields: None,
         format_packages: Vec::new(),
         lints: Vec::new(),
+        path_style: None,
         enforces_line_length: Some(true),
         min_parent_chain: 2,
         skip_decorators: vec!["numba.njit".to_owned()],

@@ -9,6 +9,7 @@ use clap::builder::RangedU64ValueParser;
 use crate::config::{Error, Format, Globs, Options, Request, Sources, parse_fact, parse_target};
 use crate::files::{absolute, describe, read_named};
 use crate::fix::Fact;
+use crate::rules::PathStyle;
 use crate::syntax::Version;
 use crate::text::without_bom;
 
@@ -79,6 +80,9 @@ pub struct Args {
     /// Where results are wrapped [default: ruff's, black's or flake8's setting, else 88]
     #[arg(long, value_name = "COLUMNS", value_parser = from_one(), help_heading = "Choosing rules")]
     line_length: Option<usize>,
+    /// What a climb from __file__ becomes (see --explain pardir-to-dirname) [default: exact]
+    #[arg(long, value_name = "STYLE", help_heading = "Choosing rules")]
+    path_style: Option<PathStyle>,
     /// Write {x}, not {x!s}, for %s of a value of unknown type, even in a file that uses numpy
     #[arg(long, overrides_with = "no_plain_fields", help_heading = "Choosing rules")]
     plain_fields: bool,
@@ -208,6 +212,7 @@ impl Args {
             target_version: self.target_version,
             line_length: self.line_length,
             unsafe_fixes: switch(self.unsafe_fixes, self.no_unsafe_fixes),
+            path_style: self.path_style,
             plain_fields: switch(self.plain_fields, self.no_plain_fields),
             assume: (!self.assume.is_empty()).then(|| self.assume.clone()),
             safe_only: switch(self.safe_only, self.no_safe_only),

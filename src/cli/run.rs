@@ -258,6 +258,9 @@ impl Run<'_> {
             Mode::WriteBaseline => baselines::write(plan, self.discovery, outcomes, self.console)?,
         };
         if !self.is_quiet() && plan.format != Some(Format::Lintrunner) {
+            if let Some(advice) = tally.path_style_advice() {
+                self.console.note(&advice);
+            }
             self.console.say(format!("{}\n", report::printable(&(closing + &guess))).as_bytes());
         }
         Ok(self.status(&tally))

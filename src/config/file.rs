@@ -10,7 +10,7 @@ use super::globs::{self, Globs};
 use super::options::PerFileIgnores;
 use super::project_rules::CompiledRules;
 use super::values::Entry;
-use super::{Catalogue, Error, Format, Options, parse_fact, parse_target, unknown};
+use super::{Catalogue, Error, Options, parse_fact, parse_target, unknown};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -18,6 +18,7 @@ const KEYS: &[&str] = &[
     "force-exclude", "target-version", "line-length", "unsafe-fixes", "safe-only", "show-skipped",
     "skip-decorators", "plain-fields", "min-parent-chain", "baseline", "output-format",
     "statistics", "exit-zero", "quiet", "threads", "rules", "extend-format-packages", "assume",
+    "path-style",
 ];
 
 pub(super) struct Reader<'a> {
@@ -87,7 +88,8 @@ impl Reader<'_> {
                 "extend-format-packages" => options.extend_format_packages = entry.strings()?,
                 "min-parent-chain" => options.min_parent_chain = Some(entry.number(2)?),
                 "baseline" => options.baseline = Some(self.base.join(entry.string()?)),
-                "output-format" => options.output_format = Some(entry.parsed(parse_format)?),
+                "output-format" => options.output_format = Some(choice(entry, "output format")?),
+                "path-style" => options.path_style = Some(choice(entry, "path style")?),
                 "statistics" => options.statistics = Some(entry.flag()?),
                 "exit-zero" => options.exit_zero = Some(entry.flag()?),
                 "quiet" => options.quiet = Some(entry.flag()?),
@@ -124,10 +126,13 @@ impl Reader<'_> {
     }
 }
 
-fn parse_format(name: &str) -> Result<Format, String> {
-    Format::from_str(name, false).map_err(|_| {
-        let known: Vec<_> =
-            Format::value_variants().iter().filter_map(Format::to_possible_value).collect();
-        unknown("output format", name, known.iter().map(|format| format.get_name()))
+/// One of the words that the flag of the same name takes.
+fn choice<T: ValueEnum>(entry: Entry, what: &str) -> Result<T, Error> {
+    entry.parsed(|word| {
+        T::from_str(word, false).map_err(|_| {
+            let known: Vec<_> =
+                T::value_variants().iter().filter_map(T::to_possible_value).collect();
+            unknown(what, word, known.iter().map(|value| value.get_name()))
+        })
     })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::globs::Globs;
 use super::unknown;
 use crate::fix::Fact;
-use crate::rules::ProjectRule;
+use crate::rules::{PathStyle, ProjectRule};
 use crate::syntax::Version;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -46,6 +46,7 @@ pub struct Options {
     pub safe_only: Option<bool>,
     pub show_skipped: Option<bool>,
     pub skip_decorators: Option<Vec<String>>,
+    pub path_style: Option<PathStyle>,
     pub plain_fields: Option<bool>,
     pub extend_format_packages: Vec<String>,
     pub min_parent_chain: Option<usize>,

@@ -11,7 +11,7 @@ use super::target::{Basis, PythonTarget};
 use super::tools::{DEFAULT_LINE_LENGTH, Tools};
 use super::{Catalogue, Format, Options};
 use crate::fix::Fact;
-use crate::rules::{ProjectRule, RULES, RuleSettings};
+use crate::rules::{PathStyle, ProjectRule, RULES, RuleSettings};
 use crate::semantic::DEFAULT_SKIP_DECORATORS;
 
 pub struct Settings {
@@ -56,13 +56,18 @@ impl Layers {
         self.ordered().rfind(decides).or_else(|| self.iter().rfind(has_key))
     }
 
-    /// `--assume` adds to the key, unless the command line asks for proved fixes.
+    /// `--assume` adds to the key, unless the command line asks for proved fixes. So does `--path-style`.
     fn assumed(&self) -> Vec<Fact> {
         let Some((flags, keys)) = self.all.split_last() else { return Vec::new() };
+        let obeys_keys = flags.unsafe_fixes != Some(false) && flags.safe_only != Some(true);
         let mut facts = flags.assume.clone().unwrap_or_default();
-        if flags.unsafe_fixes != Some(false) && flags.safe_only != Some(true) {
+        if obeys_keys {
             let from_key = keys.iter().rev().find_map(|layer| layer.assume.as_ref());
             facts.extend(from_key.into_iter().flatten());
+        }
+        let style = if obeys_keys { self.get(|layer| layer.path_style) } else { flags.path_style };
+        if style.is_some_and(|style| style != PathStyle::Exact) {
+            facts.push(Fact::PathStyle);
         }
         facts
     }
@@ -110,6 +115,7 @@ impl Layers {
             unsafe_fixes,
             assumed: self.assumed().into_iter().collect(),
             finishes_chains: unsafe_fixes || is_review,
+            path_style: self.get(|layer| layer.path_style),
             plain_fields: self.get(|layer| layer.plain_fields),
             format_packages: format_packages.cloned().collect(),
             lints: Vec::new(),

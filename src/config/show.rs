@@ -100,6 +100,9 @@ impl Page<'_> {
         self.switch("show-skipped", |layer| layer.show_skipped);
         let decorators = rules.skip_decorators.clone();
         self.value("skip-decorators", decorators, |layer| layer.skip_decorators.is_some());
+        self.optional("path-style", |layer| {
+            Some(layer.path_style?.to_possible_value()?.get_name().into())
+        });
         self.optional("plain-fields", |layer| layer.plain_fields.map(Value::from));
         self.sum("extend-format-packages", rules.format_packages.clone(), |layer| {
             !layer.extend_format_packages.is_empty()

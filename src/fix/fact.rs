@@ -81,6 +81,8 @@ facts! {
     NoChdir "no-chdir" "`{}` may change the working directory";
     AnySpelling "any-spelling"
         "the path is spelt differently, and symlinks may be followed differently";
+    PathStyle "path-style"
+        "the path is spelt differently, and may differ if this file is reached through a symlink or `..`";
     TextPath "text-path"
         "`{}` may be bytes or an enum, which `Path` does not take as text" [StrOrPath];
     EndsInName "ends-in-name"

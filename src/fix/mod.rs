@@ -51,6 +51,8 @@ pub struct Fix {
     pub watched: Vec<Span>,
     /// Values that a run watches too, but that evidence from an earlier release lacks.
     pub also_watched: Vec<Span>,
+    /// Whether choosing a `path-style` would take away the doubts about it.
+    pub is_settled_by_style: bool,
 }
 
 impl Fix {

@@ -99,6 +99,11 @@ skips! {
     TargetIsExported "`__all__` names the loop variable";
     TargetIsReadElsewhere "another file may read `{}`";
 
+    // Paths
+    FromWorkingDirectory "this `..` starts from the working directory, so there is no path to climb from";
+    ThreeDirnames "three nested `dirname` calls would read worse than the dots";
+    Mixture "this climb has no form in the project's `path-style`";
+
     // Variables that could hold a `Path`
     NoGain "it would need as many wrappers as it loses calls";
     PathIsAttribute "`{}` is an attribute, and keeps its type";

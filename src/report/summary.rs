@@ -26,6 +26,8 @@ pub struct Tally {
     pub has_evidence: bool,
     /// Files that have changed since a run saw them.
     pub stale_evidence: usize,
+    /// Unsafe findings that `--fix` would make once a `path-style` is chosen.
+    settled_by_style: usize,
     /// There is a tally for each file, and a short sorted list is far smaller than a map.
     reported: Vec<(Group, usize)>,
 }
@@ -82,6 +84,8 @@ pub fn count(number: usize, noun: &str) -> String {
 impl Tally {
     pub fn report(&mut self, rule: &str, finding: &Finding) {
         self.count_in(Group::new(rule, finding), 1);
+        let is_settled = finding.offered_fix().is_some_and(|fix| fix.is_settled_by_style);
+        self.settled_by_style += usize::from(is_settled && finding.grade == Grade::Doubted);
     }
 
     fn count_in(&mut self, group: Group, number: usize) {
@@ -102,6 +106,7 @@ impl Tally {
         self.failed += other.failed;
         self.baselined += other.baselined;
         self.stale += other.stale;
+        self.settled_by_style += other.settled_by_style;
         for (group, number) in other.reported {
             self.count_in(group, number);
         }
@@ -212,6 +217,17 @@ impl Tally {
             _ = write!(line, " The evidence for {files} is stale: use --observe.");
         }
         line
+    }
+
+    /// The line to paste, if a path style would let `--fix` do more.
+    pub fn path_style_advice(&self) -> Option<String> {
+        let sites = count(self.settled_by_style, "unsafe climb");
+        (self.settled_by_style > 0).then(|| {
+            format!(
+                "--fix would rewrite {sites} from __file__ with a path style (see --explain \
+                 pardir-to-dirname); to choose one, add this to the settings: path-style = \"resolve\""
+            )
+        })
     }
 
     /// What was found or fixed, and what it would take to fix the rest.

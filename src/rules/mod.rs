@@ -11,6 +11,7 @@ mod positional_only;
 mod project;
 
 pub use lint::Lint;
+pub use paths::PathStyle;
 pub use project::{ActionSpec, ProjectRule, ProjectRuleSpec, ReplaceSpec};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -118,6 +119,8 @@ pub struct RuleSettings {
     pub assumed: BTreeSet<Fact>,
     /// Offer a path's final form even if only its first steps are safe.
     pub finishes_chains: bool,
+    /// `None` is `exact`, in a project that has not chosen yet.
+    pub path_style: Option<PathStyle>,
     pub plain_fields: Option<bool>,
     /// The project's additions to the packages with types whose `format()` differs from `str()`.
     pub format_packages: Vec<String>,
@@ -125,6 +128,13 @@ pub struct RuleSettings {
     pub lints: Vec<Lint>,
     pub min_parent_chain: usize,
     pub skip_decorators: Vec<String>,
+}
+
+impl RuleSettings {
+    /// The path style, unless it is `exact`.
+    pub fn chosen_path_style(&self) -> Option<PathStyle> {
+        self.path_style.filter(|&style| style != PathStyle::Exact)
+    }
 }
 
 pub struct Context<'a> {

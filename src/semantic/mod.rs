@@ -39,7 +39,7 @@ pub use library::{is_builtin, is_standard};
 pub use origins::Binding;
 pub use paths::{
     Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
-    PathUse, STARTS_RELY_ON, Segment, Step, is_discarded, parameters_for,
+    PathUse, Paths, STARTS_RELY_ON, Segment, Step, is_discarded, parameters_for,
 };
 pub use project::{Location, Project};
 pub use qualified_name::QualifiedName;

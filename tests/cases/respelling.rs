@@ -18,13 +18,16 @@ pub fn check(scratch: &Scratch, case: &Case) -> Result<(), Failed> {
     let findings = scratch.findings(&case.files);
     let expected = verdicts(&findings);
     let mut failures = String::new();
-    for (way, files) in cpython::respell(python, &case.files, &site_lines(&findings)) {
-        if files == case.files {
+    let mut programs = case.files.clone();
+    // Settings may parse as Python too.
+    programs.retain(|name, _| !name.ends_with(".toml") && !name.starts_with('.'));
+    for (way, files) in cpython::respell(python, &programs, &site_lines(&findings)) {
+        if files == programs {
             continue;
         }
         let found = verdicts(&scratch.findings(&files));
         if found != expected {
-            let changes = snapshot::changes(&case.files, &files);
+            let changes = snapshot::changes(&programs, &files);
             failures += &format!("when {way}, it gets\n{found}instead of\n{expected}{changes}");
         }
     }

@@ -18,7 +18,10 @@ fn check_examples(page: &str, flags: &str) {
     for (index, &(label, code)) in examples.iter().enumerate() {
         let before = || examples[index - 1].1;
         match label {
-            "before" => {}
+            "before" | "before resolve" => {}
+            "after resolve" => {
+                assert_eq!(fixed(before(), &format!("{flags} --path-style resolve")), code);
+            }
             "after" => assert_eq!(fixed(before(), flags), code),
             "after-unsafe" => assert_eq!(
                 (fixed(before(), flags).as_str(), fixed(before(), &risky).as_str()),

@@ -195,3 +195,32 @@ fn a_settings_file_in_utf_16_is_not_passed_over() {
     write("[tool.pathfix]\nignore = ['percent-format']\n");
     project.run("").exits(2).says("pyproject.toml");
 }
+
+const CLIMB: &str = "import os\nTOP = os.path.join(os.path.dirname(__file__), '..')\n";
+
+#[test]
+fn a_path_style_is_taken_on_trust_unless_only_safe_fixes_are_asked_for() {
+    let project = Project::with(&[("pathfix.toml", "path-style = 'absolute'"), ("a.py", CLIMB)]);
+    project.run("--show-settings").prints("path-style = \"absolute\"");
+    project.run("--diff --no-unsafe-fixes").exits(0);
+    project.run("--diff --safe-only").exits(0);
+    project.run("--diff --path-style exact").exits(0);
+    project.run("--diff --safe-only --path-style resolve").exits(1).prints(".resolve().parents[1]");
+    project.run("--fix").exits(0).says("1 fixed (1 assumed, not proved)");
+    assert!(project.read("a.py").contains("str(Path(__file__).absolute().parents[1])"));
+
+    project.write("pathfix.toml", "path-style = 'resolved'");
+    project.run("").exits(2).says("unknown path style `resolved`; did you mean `resolve`?");
+}
+
+#[test]
+fn the_summary_offers_a_path_style_until_one_is_chosen() {
+    let other = "import os\ndef above(folder):\n    return os.path.join(folder, '..')\n";
+    let project = Project::with(&[("a.py", CLIMB), ("b.py", CLIMB), ("c.py", other)]);
+    let run = project.run("").says("--fix would rewrite 2 unsafe climbs from __file__");
+    assert_eq!(run.err.matches("path-style = \"resolve\"\n").count(), 1);
+    project.run("--diff --path-style resolve").says("2 would be fixed");
+    for flags in ["--path-style exact", "--quiet", "c.py"] {
+        assert!(!project.run(flags).err.contains("path-style"), "{flags}");
+    }
+}

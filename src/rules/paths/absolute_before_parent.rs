@@ -7,7 +7,8 @@ use super::trigger::Trigger;
 use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
-pub const RULE: PathRule = PathRule::Chain(&ChainRule { triggers: &[Trigger::Parent], rewrite });
+pub const RULE: PathRule =
+    PathRule::Chain(&ChainRule { triggers: &[Trigger::Parent], rewrite, left_alone: None });
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
     let ascent = (from..subject.len()).map(|start| subject.ascent_from(start)).find(|ascent| {

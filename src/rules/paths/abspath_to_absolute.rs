@@ -10,6 +10,7 @@ use crate::semantic::PathOp;
 pub const RULE: PathRule = PathRule::Chain(&ChainRule {
     triggers: &[Trigger::Name("abspath"), Trigger::Name("realpath")],
     rewrite,
+    left_alone: None,
 });
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {

@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 
 use super::subject::Subject;
 use super::trigger::Trigger;
-use super::{reliance, render};
-use crate::fix::{Doubts, Fact, Site, Skip, Verdict};
+use super::{PathStyle, reliance, render};
+use crate::fix::{Doubts, Fact, Fix, Reason, Site, Skip, Verdict};
 use crate::rules::{Context, RuleId};
 use crate::semantic::{PathChain, PathOp, PathUse};
 use crate::syntax::Node;
@@ -21,6 +21,8 @@ pub struct ChainRule {
     pub(super) triggers: &'static [Trigger],
     /// The rule's first proposal for the steps from an index on.
     pub(super) rewrite: for<'a> fn(&Subject<'_, 'a>, usize) -> Option<Proposal<'a>>,
+    /// For an expression that the rule leaves alone, and should say why.
+    pub(super) left_alone: Option<for<'a> fn(&Context<'a>, Node<'a>) -> Option<Site>>,
 }
 
 /// The path rules that are selected, in order.
@@ -52,6 +54,11 @@ pub(super) fn check(context: &Context, rules: ChainRules) -> Vec<(RuleId, Site)>
         if node.bare() != node || inner_steps.remove(&node) {
             continue;
         }
+        for &(id, rule) in rules {
+            sites.extend(
+                rule.left_alone.and_then(|find| find(context, node)).map(|site| (id, site)),
+            );
+        }
         let chain = context.analysis.paths.chain(node);
         let Some((_, inner)) = chain.steps.split_last() else {
             continue;
@@ -68,20 +75,82 @@ fn site_of<'a>(
     rules: ChainRules,
     original: &PathChain<'a>,
 ) -> Option<(RuleId, Site)> {
-    let rewritten = rewrite(context, rules, original, context.settings.finishes_chains);
-    let (rule, message) = rewritten.first?;
+    let mut rewritten = rewrite(context, rules, original, context.settings.finishes_chains);
+    if has_three_dirnames(&rewritten.chain) {
+        rewritten = rewrite(context, rules, original, true);
+    }
+    let (rule, message) = rewritten.first.take()?;
     let edit = render::ChainEdit::between(original, &rewritten.chain)?;
-    let verdict = if edit.site.is_source_shown() {
-        Verdict::Skipped(Skip::SourceShown.into())
-    } else {
-        Verdict::of(edit.fix(context).map(|fix| (fix, rewritten.doubts)))
-    };
-    Some((rule, Site { span: edit.site.span(), message, verdict }))
+    let is_settled_by_style = is_settled_by_style(context, rules, original, &rewritten.doubts);
+    let outcome = check_reads_well(context, original, &rewritten.chain, edit.site)
+        .and_then(|()| edit.fix(context))
+        .map(|fix| (Fix { is_settled_by_style, ..fix }, rewritten.doubts));
+    Some((rule, Site { span: edit.site.span(), message, verdict: Verdict::of(outcome) }))
+}
+
+fn check_reads_well<'a>(
+    context: &Context<'a>,
+    old: &PathChain<'a>,
+    new: &PathChain<'a>,
+    site: Node<'a>,
+) -> Result<(), Reason> {
+    if site.is_source_shown() {
+        return Err(Skip::SourceShown.into());
+    }
+    if has_three_dirnames(new) && !has_three_dirnames(old) {
+        return Err(Skip::ThreeDirnames.into());
+    }
+    let has_style = context.settings.chosen_path_style().is_some();
+    if has_style
+        && new.is_mixture()
+        && !old.is_mixture()
+        && context.analysis.paths.facts(old, 0).from_file
+    {
+        return Err(Skip::Mixture.into());
+    }
+    Ok(())
+}
+
+fn has_three_dirnames(chain: &PathChain) -> bool {
+    chain.steps.windows(3).any(|run| run.iter().all(|step| step.op == PathOp::Dirname))
+}
+
+/// Whether a project that has yet to choose a `path-style` would be rid of these `doubts` with one.
+fn is_settled_by_style<'a>(
+    context: &Context<'a>,
+    rules: ChainRules,
+    original: &PathChain<'a>,
+    doubts: &Doubts,
+) -> bool {
+    if context.settings.path_style.is_some() || doubts.is_empty() {
+        return false;
+    }
+    let styled = rewrite_in(PathStyle::Resolve, context, rules, original, false);
+    let mut settled = context.settings.assumed.clone();
+    settled.insert(Fact::PathStyle);
+    styled.doubts.facts().contains(&Fact::PathStyle) && styled.doubts.are_among(&settled)
 }
 
 /// Applies each rule's proposals. Unless `finishes` is set, a safe start is not carried on into
 /// steps whose doubts are not assumed.
 pub(super) fn rewrite<'a>(
+    context: &Context<'a>,
+    rules: ChainRules,
+    original: &PathChain<'a>,
+    finishes: bool,
+) -> Rewritten<'a> {
+    let exact = rewrite_in(PathStyle::Exact, context, rules, original, finishes);
+    let Some(style) = context.settings.chosen_path_style() else {
+        return exact;
+    };
+    let styled = rewrite_in(style, context, rules, original, finishes);
+    // What is proved needs no trust: `dirname(dirname(realpath(__file__)))`.
+    let is_proved = exact.doubts.is_empty() && exact.chain.ops().eq(styled.chain.ops());
+    if is_proved { exact } else { styled }
+}
+
+fn rewrite_in<'a>(
+    style: PathStyle,
     context: &Context<'a>,
     rules: ChainRules,
     original: &PathChain<'a>,
@@ -97,7 +166,9 @@ pub(super) fn rewrite<'a>(
     let assumed = &context.settings.assumed;
     for &(id, rule) in rules {
         let mut from = 0;
-        while let Some(mut proposal) = (rule.rewrite)(&Subject::new(context, &result.chain), from) {
+        while let Some(mut proposal) =
+            (rule.rewrite)(&Subject { context, chain: &result.chain, style }, from)
+        {
             // What runs on import comes before any patch.
             if context.source.is_in_function(whole.statement()) {
                 let names = proposal.with.iter().flat_map(PathOp::relies_on).copied();

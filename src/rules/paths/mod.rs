@@ -8,10 +8,13 @@ pub mod pardir_to_dirname;
 pub mod parent_chain;
 mod reliance;
 mod render;
+mod style;
 mod subject;
 mod trigger;
 pub mod use_pathlib;
 mod writer;
+
+pub use style::PathStyle;
 
 use super::{Context, RuleId};
 use crate::fix::Site;

@@ -2,14 +2,24 @@
 
 use super::PathRule;
 use super::chains::{ChainRule, Proposal};
+use super::style::StyledClimb;
 use super::subject::Subject;
 use super::trigger::Trigger;
 use crate::fix::{Doubts, Fact};
 use crate::semantic::PathOp;
 
-pub const RULE: PathRule = PathRule::Chain(&ChainRule { triggers: &[Trigger::TwoClimbs], rewrite });
+pub const RULE: PathRule = PathRule::Chain(&ChainRule {
+    triggers: &[Trigger::TwoClimbs, Trigger::Mixture],
+    rewrite,
+    left_alone: None,
+});
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
+    if let Some(climb) =
+        StyledClimb::read(subject).filter(|it| from == 0 && it.is_nested() && !it.has_dots())
+    {
+        return Some(climb.propose("climb from `__file__` with `Path` alone"));
+    }
     let is_dirname = |index: usize| subject.op(index) == Some(&PathOp::Dirname);
     let first = (from..subject.len()).find(|&index| is_dirname(index) && is_dirname(index + 1))?;
     let levels = (first..).take_while(|&index| is_dirname(index)).count();

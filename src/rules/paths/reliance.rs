@@ -4,7 +4,7 @@ use crate::evidence::Probe;
 use crate::fix::{Doubt, Doubts, Fact};
 use crate::rules::Context;
 use crate::semantic::{Answer, QualifiedName};
-use crate::syntax::Node;
+use crate::syntax::{Node, Version};
 
 /// Doubts each of the library `names` that may not be the real one where `site` runs. The new code
 /// applies them to a path that starts from `base`.
@@ -33,4 +33,11 @@ pub(super) fn check<'a>(
             doubts.note(Fact::IsPath, base);
         }
     }
+}
+
+/// Before 3.12 `Path` calls `str`, which gives `Folder.CACHE` where `join` takes the value.
+pub(super) fn may_change_text<'a>(context: &Context<'a>, operand: Node<'a>) -> bool {
+    let formats = &context.analysis.formats;
+    context.settings.target < Version(12)
+        && (formats.may_be_text_enum(operand) || formats.may_override_text(operand))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::PathStyle;
 use crate::evidence::Probe;
 use crate::fix::{Doubt, Fact};
 use crate::rules::Context;
@@ -12,6 +13,7 @@ use crate::syntax::Node;
 pub(super) struct Subject<'s, 'a> {
     pub context: &'s Context<'a>,
     pub chain: &'s PathChain<'a>,
+    pub style: PathStyle,
 }
 
 /// A run of `.parent` and `.parents[n]` steps.
@@ -21,10 +23,6 @@ pub(super) struct Ascent {
 }
 
 impl<'s, 'a> Subject<'s, 'a> {
-    pub fn new(context: &'s Context<'a>, chain: &'s PathChain<'a>) -> Self {
-        Self { context, chain }
-    }
-
     pub fn len(&self) -> usize {
         self.chain.steps.len()
     }

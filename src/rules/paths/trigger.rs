@@ -13,6 +13,8 @@ pub(super) enum Trigger {
     DotDot,
     /// `.parent` or `.parents`, in a statement with another of them or with `absolute`.
     Parent,
+    /// Any `.parent` or `.parents` in a file that uses `__file__`, once a style is chosen.
+    Mixture,
 }
 
 impl Trigger {
@@ -25,6 +27,7 @@ impl Trigger {
             }
             Self::DotDot => with_dot_dot(context.source),
             Self::Parent => with_parent_and_more(context.source),
+            Self::Mixture => may_mix_styles(context),
         }
     }
 }
@@ -58,4 +61,11 @@ fn with_parent_and_more(source: &Source) -> Vec<StatementId> {
         statements.extend(source.containing("absolute"));
     }
     repeated(statements)
+}
+
+fn may_mix_styles(context: &Context) -> Vec<StatementId> {
+    if context.settings.chosen_path_style().is_none() || !context.source.has_word("__file__") {
+        return Vec::new();
+    }
+    context.source.containing("parent").collect()
 }

@@ -87,6 +87,15 @@ pub struct PathChain<'a> {
 }
 
 impl<'a> PathChain<'a> {
+    pub fn ops(&self) -> impl Iterator<Item = &PathOp<'a>> {
+        self.steps.iter().map(|step| &step.op)
+    }
+
+    /// Whether it uses both `Path` and `os.path`.
+    pub fn is_mixture(&self) -> bool {
+        self.ops().any(|op| *op == PathOp::ToPath) && self.ops().any(PathOp::is_os_call)
+    }
+
     /// The expression that the step at `index` starts from, unless a rule made it.
     pub fn operand_of(&self, index: usize) -> Option<Node<'a>> {
         match index.checked_sub(1) {

@@ -196,6 +196,11 @@ impl<'a> Paths<'a> {
         self.facts_of_expression(node, MOST_VARIABLES).unwrap_or_default()
     }
 
+    /// Whether a slash is written at the end of an expression, as in `f"{name}/"`.
+    pub fn ends_in_slash(&self, node: Node<'a>) -> bool {
+        self.sketch(node, DEEPEST_SKETCH).is_some_and(|sketch| sketch.ends_with('/'))
+    }
+
     fn facts_after(&self, facts: PathFacts, op: &PathOp<'a>) -> PathFacts {
         let of_segment = |segment: &Segment<'a>| match (&segment.value, segment.origin) {
             (Some(value), _) => PathFacts::of_text(PathSpelling::of_sketch(value)),

@@ -89,6 +89,11 @@ impl PathFunction {
             || matches!(self.name, "builtins.print" | "builtins.str" | "os.fspath")
     }
 
+    /// Whether a relative path, as its first argument, is taken from the working directory.
+    pub fn starts_from_working_directory(&self) -> bool {
+        !matches!(self.name, "builtins.print" | "builtins.str" | "os.symlink")
+    }
+
     /// Whether its errors may hold the very object that it was given, and not its text.
     pub fn raises_with_argument(&self) -> bool {
         self.name.starts_with("shutil.") || self.name.starts_with("subprocess.")

@@ -4,17 +4,52 @@ mod climb;
 
 use super::PathRule;
 use super::chains::{ChainRule, Proposal};
+use super::style::StyledClimb;
 use super::subject::Subject;
 use super::trigger::Trigger;
-use crate::fix::{Doubt, Doubts, Fact};
-use crate::semantic::{PathFacts, PathOp, Segment};
+use crate::fix::{Doubt, Doubts, Fact, Site, Skip, Verdict};
+use crate::rules::Context;
+use crate::semantic::{PathFacts, PathOp, PathUse, Segment};
 use crate::syntax::{Kind, Node};
 use climb::Climb;
 
-pub const RULE: PathRule =
-    PathRule::Chain(&ChainRule { triggers: &[Trigger::Name("pardir"), Trigger::DotDot], rewrite });
+const IN_TEXT: &str = "use `dirname` instead of `..`";
+
+pub const RULE: PathRule = PathRule::Chain(&ChainRule {
+    triggers: &[Trigger::Name("pardir"), Trigger::DotDot],
+    rewrite,
+    left_alone: Some(from_working_directory),
+});
+
+/// `sys.path.append("..")`
+fn from_working_directory<'a>(context: &Context<'a>, node: Node<'a>) -> Option<Site> {
+    let paths = &context.analysis.paths;
+    if !matches!(node.kind(), Kind::String | Kind::Attribute | Kind::Name)
+        || !starts_with_dots(context, node)
+    {
+        return None;
+    }
+    let starts_path = match paths.use_of(node) {
+        PathUse::Argument(argument) => {
+            argument.is_first && argument.function.starts_from_working_directory()
+        }
+        _ => paths.is_search_path_entry(node),
+    };
+    let verdict = Verdict::Skipped(Skip::FromWorkingDirectory.into());
+    starts_path.then(|| Site { span: node.span(), message: IN_TEXT.to_owned(), verdict })
+}
+
+fn starts_with_dots<'a>(context: &Context<'a>, node: Node<'a>) -> bool {
+    context.analysis.paths.segment(node.bare()).leading_dots().is_some()
+}
 
 fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
+    if starts_with_dots(subject.context, subject.chain.base) {
+        return None;
+    }
+    if let Some(climb) = StyledClimb::read(subject).filter(|it| from == 0 && it.has_dots()) {
+        return Some(climb.propose("use `Path` and its parents instead of `..`"));
+    }
     (from..subject.len()).find_map(|index| match subject.op(index)? {
         PathOp::Join(segments) => InText::new(subject, index, Climb::find(segments)?).propose(),
         // folder + "/.."
@@ -80,7 +115,7 @@ impl<'s, 'a> InText<'s, 'a> {
                 }
             }
         }
-        let message = "use `dirname` instead of `..`".to_owned();
+        let message = IN_TEXT.to_owned();
         Some(Proposal { steps: start..end, with, message, doubts: self.doubts() })
     }
 

@@ -90,21 +90,16 @@ impl<'a> Review<'_, 'a> {
 
     /// `os.path` takes more kinds of value than `Path` does.
     fn check_types(&mut self, path: &PathExpression<'a>) {
-        let formats = &self.job.context.analysis.formats;
         let is_new_path = self.path_variable(path).is_none();
         // Bytes would have failed at the first step that meets text.
         if is_new_path && !path.result().is_text {
             self.note(Fact::TextPath, path, 0);
         }
-        // Before 3.12 `Path` calls `str`, which gives `Folder.CACHE` where `join` takes the value.
-        let calls_str = self.job.context.settings.target < Version(12);
         let joins = path.chain.steps.iter().filter(|step| step.op.is_os_call());
         let segments = joins.flat_map(|step| step.op.segments()).filter_map(|one| one.origin);
         let base = is_new_path.then_some(path.chain.base);
         for operand in base.into_iter().chain(segments) {
-            let may_print_otherwise =
-                || formats.may_be_text_enum(operand) || formats.may_override_text(operand);
-            if calls_str && may_print_otherwise() {
+            if reliance::may_change_text(self.job.context, operand) {
                 self.doubts.note(Fact::TextPath, operand);
             }
         }
