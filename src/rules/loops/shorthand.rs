@@ -2,10 +2,11 @@
 
 use super::render::has_trailing_comma;
 use super::{Clause, Collection, FillingLoop};
-use crate::fix::{Doubts, Fact};
+use crate::fix::{Change, Doubts, Fact, Layout};
 use crate::rules::Context;
-use crate::semantic::{Answer, Type, is_standard};
-use crate::syntax::{Iteration, Kind, Node, Precedence};
+use crate::semantic::{Answer, Type};
+use crate::syntax::{Iteration, Kind, Node, Precedence, Source, Token};
+use crate::text::Edit;
 
 impl<'a> FillingLoop<'a> {
     /// `list(rows)`, `sorted(rows)`, `dict(table.items())` or `dict.fromkeys(names, 0)`
@@ -17,42 +18,84 @@ impl<'a> FillingLoop<'a> {
         let iterable = self.iterable_as_argument();
         if self.is_copy() {
             let is_enough = self.collection == Collection::List && self.iterates_new_list(context);
-            let code = if is_enough { iterable } else { format!("{builtin}({iterable})") };
+            let call = || if is_enough { iterable.clone() } else { self.passed_to(builtin) };
+            let code = self.as_display().unwrap_or_else(call);
             return self.can_copy_at_once(context).then(|| (code, Doubts::default()));
         }
         let doubts = self.check_shared_value(context)?;
         if self.element.bare().is(Kind::None) {
-            return Some((format!("dict.fromkeys({iterable})"), doubts));
+            return Some((self.passed_to("dict.fromkeys"), doubts));
         }
         let value = self.element.text_for(Precedence::Lambda);
         Some((format!("dict.fromkeys({iterable}, {value})"), doubts))
     }
 
-    pub(super) fn iterable_as_argument(&self) -> String {
-        self.first_iterable().text_for(Precedence::Lambda).into_owned()
-    }
-
-    /// `code` with the loop's one comment, or else the `earlier` one. `None` if it has more.
-    pub(super) fn with_only_comment(
-        &self,
-        context: &Context<'a>,
-        code: String,
-        earlier: Option<&str>,
-    ) -> Option<String> {
-        match (&self.comments(context)[..], earlier) {
-            ([], None) => Some(code),
-            ([], Some(comment)) => Some(format!("{code}  {comment}")),
-            ([only], None) if self.is_last_on_line(context, only.start) => {
-                Some(format!("{code}  {}", only.text))
-            }
+    /// `{a, b}` for a copy of `[a, b]`, where ruff would send `set([a, b])` back.
+    fn as_display(&self) -> Option<String> {
+        let display = self.first_iterable().with_parentheses();
+        let items: Vec<Node> = display.bare().children().collect();
+        let is_written_out = matches!(display.bare().kind(), Kind::List | Kind::Tuple);
+        if !is_written_out || items.is_empty() || !items.iter().all(|it| it.is_plain_argument()) {
+            return None;
+        }
+        if !display.source().comments(display.span()).is_empty() {
+            return None;
+        }
+        let inside = items.iter().map(|item| item.text()).collect::<Vec<_>>().join(", ");
+        // Python builds `{8, 0, 16}` in another way, so it may iterate in another order. The order of
+        // strings changes from run to run in any case.
+        let may_be_reordered = items.len() > 2
+            && !items.iter().all(|item| item.bare().is(Kind::String))
+            && !items.iter().any(|item| item.subtree().any(|part| part.is(Kind::Name)));
+        match self.collection {
+            Collection::List if display.bare().is(Kind::Tuple) => Some(format!("[{inside}]")),
+            Collection::Set if !may_be_reordered => Some(format!("{{{inside}}}")),
             _ => None,
         }
     }
 
-    /// Whether the comment at `offset` follows code, and is not inside the element.
-    fn is_last_on_line(&self, context: &Context, offset: usize) -> bool {
-        let element = self.element.span();
-        !context.source.starts_line(offset) && !(element.start..element.end).contains(&offset)
+    /// A call with the iterable as its one argument.
+    pub(super) fn passed_to(&self, function: &str) -> String {
+        let iterable = self.first_iterable();
+        if iterable.is(Kind::Generator) {
+            return format!("{function}{}", iterable.text());
+        }
+        format!("{function}({})", self.iterable_as_argument())
+    }
+
+    fn iterable_as_argument(&self) -> String {
+        self.first_iterable().text_for(Precedence::Lambda).into_owned()
+    }
+
+    /// `code` with the comment that stood beside the loop, or else the `earlier` one, and the change
+    /// that puts the other comments above it. `None` if some comment would have no place.
+    pub(super) fn with_comments(
+        &self,
+        context: &Context<'a>,
+        code: String,
+        earlier: Option<&str>,
+    ) -> Option<(String, Option<Change>)> {
+        let (source, comments) = (context.source, self.comments(context));
+        if comments.iter().any(|comment| self.element.span().covers(comment.span())) {
+            return None;
+        }
+        let (above, beside): (Vec<Token>, Vec<Token>) =
+            comments.into_iter().partition(|comment| source.starts_line(comment.start));
+        let beside: Vec<&str> = beside.iter().map(|comment| comment.text).chain(earlier).collect();
+        let code = match beside[..] {
+            [] => code,
+            [only] => format!("{code}  {only}"),
+            _ => return None,
+        };
+        Some((code, self.lift(source, &above)))
+    }
+
+    fn lift(&self, source: &Source, comments: &[Token]) -> Option<Change> {
+        let start = self.span.start;
+        let (indentation, newline) = (source.indentation(start), source.newline(start));
+        let lines = comments.iter().flat_map(|comment| [indentation, comment.text, newline]);
+        let edit = Edit::insert(source.line(start).start, lines.collect::<String>());
+        (!comments.is_empty()).then_some(Change { edit, layout: Layout::Verbatim })
     }
 
     /// The target of a loop that has one plain `for` and no filter.
@@ -125,7 +168,7 @@ impl<'a> FillingLoop<'a> {
             Kind::Attribute => {
                 // `math.inf` is always there.
                 let library = analysis.names.library(value);
-                if !library.is_some_and(|name| is_standard(name.parts()[0])) {
+                if !library.is_some_and(|name| matches!(name.parts(), ["math", _])) {
                     doubts.note(Fact::AnyOrder, value);
                 }
                 value.dotted_words().is_some()

@@ -43,7 +43,7 @@ impl<'a> FillingLoop<'a> {
         check_creation(context, creation, &mut doubts);
         let removal = creation.removal(self.header)?;
 
-        let value = self.filled_collection(context, creation, &mut doubts)?;
+        let (value, lifted_comments) = self.filled_collection(context, creation, &mut doubts)?;
         let mut fix = match self.mergeable_return(context, creation) {
             Some(statement) => {
                 let both = self.span.join(statement.span());
@@ -52,7 +52,7 @@ impl<'a> FillingLoop<'a> {
             None => self.replaced_by(context, format!("{}{value}", creation.head())),
         };
         let verbatim = |edit| Change { edit, layout: Layout::Verbatim };
-        fix.changes.extend(removal.into_iter().map(verbatim));
+        fix.changes.extend(removal.into_iter().map(verbatim).chain(lifted_comments));
         Ok((fix, doubts))
     }
 
@@ -75,23 +75,24 @@ impl<'a> FillingLoop<'a> {
         }
     }
 
-    /// The code that makes the whole collection, with the comments of the loop and the creation.
+    /// The code that makes the whole collection, with the comments of the loop and the creation, and a
+    /// change for those that go above it.
     fn filled_collection(
         &self,
         context: &Context<'a>,
         creation: Creation<'a>,
         doubts: &mut Doubts,
-    ) -> Result<String, Reason> {
+    ) -> Result<(String, Option<Change>), Reason> {
         if let Some((call, call_doubts)) = self.shorthand(context)
-            && let Some(code) = self.with_only_comment(context, call, creation.comment())
+            && let Some(commented) = self.with_comments(context, call, creation.comment())
         {
             doubts.extend(call_doubts);
-            return Ok(code);
+            return Ok(commented);
         }
         if self.is_copy() && context.settings.lints.contains(&Lint::NeedlessComprehension) {
             return Err(Skip::NeedlessComprehension.into());
         }
-        Ok(self.in_brackets(context, creation))
+        Ok((self.in_brackets(context, creation), None))
     }
 
     fn in_brackets(&self, context: &Context<'a>, creation: Creation<'a>) -> String {

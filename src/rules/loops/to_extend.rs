@@ -51,24 +51,27 @@ impl<'a> FillingLoop<'a> {
             doubts.note(Fact::NoStopIteration, effect);
         }
         let method = format!("{}.extend", list.text_for(Precedence::Atom));
-        let copy = self.copied_items(context, takes_list).map(|items| format!("{method}({items})"));
-        let statement = match copy.and_then(|code| self.with_only_comment(context, code, None)) {
-            Some(statement) => statement,
-            None if takes_list => format!("{method}([{}])", self.comprehension(context)),
-            None => format!("{method}({})", self.comprehension(context)),
+        let copy = self.copy_by(context, &method, takes_list);
+        let copy = copy.and_then(|code| self.with_comments(context, code, None));
+        let (statement, lifted_comments) = match copy {
+            Some(commented) => commented,
+            None if takes_list => (format!("{method}([{}])", self.comprehension(context)), None),
+            None => (format!("{method}({})", self.comprehension(context)), None),
         };
-        Ok((self.replaced_by(context, statement), doubts))
+        let mut fix = self.replaced_by(context, statement);
+        fix.changes.extend(lifted_comments);
+        Ok((fix, doubts))
     }
 
-    /// What `extend` takes if the loop only copies. `as_list` asks for a list.
-    fn copied_items(&self, context: &Context<'a>, as_list: bool) -> Option<String> {
+    /// The call of `method`, if the loop only copies. `as_list` asks for a list as its argument.
+    fn copy_by(&self, context: &Context<'a>, method: &str, as_list: bool) -> Option<String> {
         if !self.is_copy() || !self.can_copy_at_once(context) {
             return None;
         }
         if as_list && !context.analysis.types.of(self.first_iterable()).is(Type::LIST) {
-            return self.shorthand(context).map(|(code, _)| code);
+            return self.shorthand(context).map(|(list, _)| format!("{method}({list})"));
         }
-        Some(self.iterable_as_argument())
+        Some(self.passed_to(method))
     }
 
     /// Whether mypy learns the type of the list from this loop. It learns from `append`, and from

@@ -3,6 +3,7 @@
 //! Both follow aliases, imports and any depth of bases. A class is its header.
 
 mod descendants;
+mod inequality;
 mod overrides;
 mod tuples;
 

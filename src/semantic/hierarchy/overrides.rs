@@ -169,9 +169,7 @@ impl<'a> Hierarchy<'a> {
             Overrides::OWN_TEXT,
             is_text && (prints_its_name || has_format || has_text_method()),
         );
-        // `str` has a `__ne__`, which does not ask the `__eq__` of a subclass.
-        let inherits_inequality = has_other_mixin && has("__eq__");
-        found.set(Overrides::OWN_INEQUALITY, has("__ne__") || inherits_inequality);
+        found.set(Overrides::OWN_INEQUALITY, self.has_own_inequality(&ancestry));
         found | bases.iter().map(|base| self.overrides_of_library(base)).collect()
     }
 
