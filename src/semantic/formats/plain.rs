@@ -7,10 +7,15 @@ use crate::syntax::{Kind, Node, StatementKind};
 /// How far a value is followed, through variables and operators.
 const DEEPEST: usize = 6;
 
-/// Integers, tuples of them, text and descriptions of a type.
+/// On an array: integers, tuples of them, and descriptions of a type.
 #[rustfmt::skip]
-const PLAIN_ATTRIBUTES: &[&str] = &[
+const ARRAY_ATTRIBUTES: &[&str] = &[
     "ndim", "shape", "size", "strides", "itemsize", "nbytes", "dtype", "dtypes", "device", "layout",
+];
+
+/// Text, or a class, whatever they are read from.
+#[rustfmt::skip]
+const SPECIAL_ATTRIBUTES: &[&str] = &[
     "__version__", "__name__", "__qualname__", "__module__", "__class__", "__file__", "__doc__",
 ];
 
@@ -33,11 +38,19 @@ impl<'a> Formats<'a> {
             Kind::Int | Kind::Float | Kind::String => true,
             Kind::Unary | Kind::Binary => node.children().all(is_plain),
             Kind::Name => self.holds_only_plain_values(node, depth),
-            Kind::Attribute => node.last_word().is_some_and(|it| PLAIN_ATTRIBUTES.contains(&it)),
+            Kind::Attribute => node.as_attribute().is_some_and(|(object, name)| {
+                SPECIAL_ATTRIBUTES.contains(&name)
+                    || (ARRAY_ATTRIBUTES.contains(&name) && self.may_be_array(object))
+            }),
             Kind::Subscript => node.object().is_some_and(|whole| self.has_plain_items(whole)),
             Kind::Call => self.is_plain_call(node),
             _ => false,
         }
+    }
+
+    /// The `size` of one of the project's own objects may be anything.
+    fn may_be_array(&self, object: Node<'a>) -> bool {
+        self.is_in_listed_package() || self.types.estimate_of(object).class().is_none()
     }
 
     fn is_plain_call(&self, call: Node<'a>) -> bool {
@@ -48,7 +61,7 @@ impl<'a> Formats<'a> {
             return matches!(name.parts(), ["builtins", "len" | "type"] | ["os" | "platform", ..]);
         }
         function.as_attribute().is_some_and(|(receiver, method)| {
-            PLAIN_METHODS.contains(&method)
+            (PLAIN_METHODS.contains(&method) && self.may_be_array(receiver))
                 || self.types.is_text_method(receiver, method, &arguments)
         })
     }
@@ -58,7 +71,10 @@ impl<'a> Formats<'a> {
         let whole = whole.bare();
         let named = whole.as_call().map_or(whole, |(function, _)| function);
         let library = self.types.names.library(named);
-        matches!(named.as_attribute(), Some((_, "shape" | "size" | "strides" | "stride")))
+        let is_of_array = |(object, name)| {
+            matches!(name, "shape" | "size" | "strides" | "stride") && self.may_be_array(object)
+        };
+        named.as_attribute().is_some_and(is_of_array)
             || library.is_some_and(|name| matches!(name.parts(), ["sys", "version_info" | "argv"]))
     }
 
