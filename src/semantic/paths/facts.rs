@@ -196,9 +196,10 @@ impl<'a> Paths<'a> {
         self.facts_of_expression(node, MOST_VARIABLES).unwrap_or_default()
     }
 
-    /// Whether a slash is written at the end of an expression, as in `f"{name}/"`.
-    pub fn ends_in_slash(&self, node: Node<'a>) -> bool {
-        self.sketch(node, DEEPEST_SKETCH).is_some_and(|sketch| sketch.ends_with('/'))
+    /// As much of a segment's text as is written out, as the slash of `f"{name}/"` is.
+    pub fn written_text(&self, segment: &Segment<'a>) -> String {
+        let sketch = || self.sketch(segment.origin?, DEEPEST_SKETCH);
+        segment.value.clone().or_else(sketch).unwrap_or_default()
     }
 
     fn facts_after(&self, facts: PathFacts, op: &PathOp<'a>) -> PathFacts {

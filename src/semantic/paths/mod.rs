@@ -86,11 +86,13 @@ impl<'a> Paths<'a> {
                 .is_some_and(|found| found.name.parts() == ["os", "getcwd"])
     }
 
-    /// Whether an expression is given to `sys.path.append` or `sys.path.insert`.
+    /// Whether an expression is put into `sys.path`, or is looked for there.
     pub fn is_search_path_entry(&self, node: Node<'a>) -> bool {
-        let Some((list, "append" | "insert", _)) = node.user().and_then(Node::as_method_call)
-        else {
-            return false;
+        let Some(user) = node.user() else { return false };
+        let list = match (user.as_method_call(), user.as_comparison()) {
+            (Some((list, "append" | "insert" | "remove" | "index" | "count", _)), _) => list,
+            (_, Some((_, operator, list))) if operator.ends_with("in") => list,
+            _ => return false,
         };
         self.names.resolve(list).is_some_and(|found| found.name.parts() == ["sys", "path"])
     }

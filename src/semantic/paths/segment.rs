@@ -128,6 +128,11 @@ impl<'a> Paths<'a> {
         (self.value_of_segment(only)? == "..").then(|| vec![".."; count].join("/"))
     }
 
+    /// Whether appended text may be a command or a list, as `"/../run.sh --all"` is.
+    pub fn may_be_more_than_path(&self, segment: &Segment<'a>) -> bool {
+        self.written_text(segment).contains(|c: char| c.is_whitespace() || ":;?".contains(c))
+    }
+
     /// Whether evaluating a segment may run code that we cannot see.
     pub fn segment_has_effects(&self, segment: &Segment<'a>) -> bool {
         segment.origin.is_some_and(|node| {

@@ -1,8 +1,8 @@
 //! What the code around a path does with it, and whether a `Path` would serve there as text does.
 
-use super::Paths;
 use super::functions::{Need, Outcome, PATH_FUNCTIONS, Parameter, PathFunction};
 use super::spelling::{read_format_template, read_percent_template, sketch_of_string};
+use super::{PathOp, Paths};
 use crate::syntax::{Access, Kind, Literal, Node, StatementKind};
 
 /// Each argument looks at all the others, so a longer call is not examined.
@@ -47,6 +47,39 @@ impl<'a> Paths<'a> {
             return PathUse::Accepted(need);
         }
         self.as_path_argument(path).map_or(PathUse::Other, PathUse::Argument)
+    }
+
+    /// Whether the last part is cut from a path, there or by way of its variable.
+    pub fn is_cut_later(&self, path: Node<'a>) -> bool {
+        self.with_later_reads(path).into_iter().any(|read| {
+            let mut chains = read.ancestors().map(|outer| self.chain(outer));
+            let first = chains.find(|chain| chain.base.bare() == read && !chain.steps.is_empty());
+            first.is_some_and(|chain| {
+                matches!(chain.steps[0].op, PathOp::Dirname | PathOp::Parent | PathOp::Parents(_))
+            })
+        })
+    }
+
+    /// Whether text may be put straight after a path, there or by way of its variable.
+    pub fn is_added_to_later(&self, path: Node<'a>) -> bool {
+        self.with_later_reads(path).into_iter().any(|read| {
+            let operation = read.user().and_then(Node::as_binary);
+            matches!(operation, Some((left, "+", _)) if left.holds(read))
+                || is_formatted_as_text(read)
+        })
+    }
+
+    /// An expression, and the reads of the variable that it is assigned to.
+    fn with_later_reads(&self, value: Node<'a>) -> Vec<Node<'a>> {
+        let mut found = vec![value];
+        if let Some((target, _)) = value.user().and_then(Node::as_assignment)
+            && target.is(Kind::Name)
+        {
+            let variable = self.scopes.variable(target);
+            let occurrences = self.scopes.occurrences(&variable);
+            found.extend(occurrences.iter().filter(|name| name.access().reads()));
+        }
+        found
     }
 
     /// The row of the table for what a call calls.

@@ -54,7 +54,10 @@ fn rewrite<'a>(subject: &Subject<'_, 'a>, from: usize) -> Option<Proposal<'a>> {
         PathOp::Join(segments) => InText::new(subject, index, Climb::find(segments)?).propose(),
         // folder + "/.."
         PathOp::Append(segment) | PathOp::Template(segment) => {
-            InText::new(subject, index, Climb::find(&[segment.after_slash()?])?).propose()
+            let in_text = InText::new(subject, index, Climb::find(&[segment.after_slash()?])?);
+            let is_path = in_text.normaliser.is_some()
+                || !subject.context.analysis.paths.may_be_more_than_path(segment);
+            is_path.then(|| in_text.propose())?
         }
         PathOp::Divide(_) => in_object(subject, index),
         _ => None,

@@ -11,7 +11,7 @@ use super::chains::Proposal;
 use super::reliance;
 use super::subject::Subject;
 use crate::fix::{Doubt, Doubts, Fact};
-use crate::semantic::{Need, PathFacts, PathOp, PathUse, Segment};
+use crate::semantic::{Answer, Need, PathFacts, PathOp, PathUse, Segment};
 use crate::syntax::{Kind, Node, Version};
 use route::{Ending, Route};
 
@@ -80,10 +80,13 @@ impl<'s, 'a> StyledClimb<'s, 'a> {
         let Some(whole) = self.whole() else { return false };
         // dirname(join(HERE, ".."))
         // join(HERE, "..") + suffix
-        let is_continued =
-            self.end < self.subject.len() || whole.user().is_some_and(|user| user.is(Kind::Binary));
+        let is_continued = || {
+            self.end < self.subject.len()
+                || whole.user().is_some_and(|user| user.is(Kind::Binary))
+                || context.analysis.paths.is_cut_later(whole)
+        };
         let newest_syntax = context.analysis.version_guard.newest_syntax();
-        !(is_continued && self.route.ends_in_dots())
+        !(self.route.ends_in_dots() && is_continued())
             && context.settings.target >= OLDEST_PYTHON
             && newest_syntax.is_none_or(|newest| newest >= OLDEST_PYTHON)
             && !(context.is_silenced)(OS_PATH_CODES, whole.span())
@@ -92,11 +95,12 @@ impl<'s, 'a> StyledClimb<'s, 'a> {
     pub fn propose(&self, message: &str) -> Proposal<'a> {
         let mut with = if self.base.is_concrete { Vec::new() } else { vec![PathOp::ToPath] };
         with.extend(self.ascent());
-        with.extend(self.descent());
+        let (descent, added_text) = self.descent_and_text();
+        with.extend(descent);
         if !self.subject.facts_before(self.end).is_object {
             with.push(PathOp::ToStr);
         }
-        with.extend(self.added_text().map(PathOp::Append));
+        with.extend(added_text.map(PathOp::Append));
         Proposal { steps: 0..self.end, with, message: message.to_owned(), doubts: self.doubts() }
     }
 
@@ -150,14 +154,21 @@ impl<'s, 'a> StyledClimb<'s, 'a> {
         self.route.ending == Ending::Folded && self.subject.style == PathStyle::Resolve
     }
 
-    /// What `Path` would drop from the end, or add in another way.
-    fn added_text(&self) -> Option<Segment<'a>> {
+    /// The steps down, and then the text that `Path` would drop from the end or add in another way.
+    fn descent_and_text(&self) -> (Vec<PathOp<'a>>, Option<Segment<'a>>) {
         match &self.route.ending {
-            Ending::Text(text) => Some(text.clone()),
+            Ending::Text(text) => (self.descent(), Some(text.clone())),
             Ending::Slash if !self.only_reaches_folder() => {
-                Some(Segment::literal("/", self.quote()))
+                let names =
+                    self.route.names.iter().map(|name| Some(format!("{}/", name.value.as_ref()?)));
+                // `str(root) + "/data/"` reads better than `str(root / "data") + "/"`.
+                let (steps, text) = match names.collect::<Option<String>>() {
+                    Some(names) => (Vec::new(), format!("/{names}")),
+                    None => (self.descent(), "/".to_owned()),
+                };
+                (steps, Some(Segment::literal(&text, self.quote())))
             }
-            _ => None,
+            _ => (self.descent(), None),
         }
     }
 
@@ -190,6 +201,19 @@ impl<'s, 'a> StyledClimb<'s, 'a> {
                 doubts.note(Fact::TextPath, name);
             }
         }
+        if let Some(name) = self.name_that_may_lose_slash() {
+            doubts.note(Fact::EndsInName, name);
+        }
         doubts
+    }
+
+    /// The `folder` of `join(HERE, "..", folder) + "notes.txt"`.
+    fn name_that_may_lose_slash(&self) -> Option<Node<'a>> {
+        let paths = &self.subject.context.analysis.paths;
+        let last = self.route.names.last().filter(|name| name.value.is_none())?.origin?;
+        let may_lose_it = self.route.ending == Ending::Name
+            && !self.subject.facts_before(self.end).is_spelt_by_pathlib
+            && paths.facts_of(last).meets(Need::Name) != Answer::Yes;
+        (may_lose_it && paths.is_added_to_later(self.whole()?)).then_some(last)
     }
 }

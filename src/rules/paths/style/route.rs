@@ -2,6 +2,9 @@
 
 use crate::semantic::{PathOp, Paths, Segment};
 
+/// A name with one of these may be a glob, or a template that is filled in later.
+const PATTERN_SIGNS: [char; 5] = ['*', '?', '[', '%', '{'];
+
 /// Up some levels, and then down by some names.
 #[derive(Clone, Default)]
 pub(super) struct Route<'a> {
@@ -93,8 +96,8 @@ impl<'a> Route<'a> {
     fn climb(&mut self) -> Option<()> {
         match self.names.pop() {
             None => self.levels += 1,
-            Some(name) if name.is_plain_name() => {}
-            // It may have any number of parts.
+            Some(name) if name.is_plain_name() && !name.text.contains(PATTERN_SIGNS) => {}
+            // It may stand for any number of parts.
             Some(_) => return None,
         }
         Some(())
@@ -108,6 +111,9 @@ impl<'a> Route<'a> {
 
     /// `path + "/.."`
     fn append(&mut self, segment: &Segment<'a>, paths: &Paths<'a>) -> Option<()> {
+        if paths.may_be_more_than_path(segment) {
+            return None;
+        }
         self.join(&[segment.after_slash()?], paths)
     }
 
@@ -127,6 +133,10 @@ impl<'a> Route<'a> {
     fn add_literal(&mut self, segment: &Segment<'a>) -> Option<()> {
         // An absolute one starts afresh.
         let value = segment.known_start().filter(|value| !value.starts_with('/'))?;
+        // `Path` drops a last `.`, which `dirname` or more text would have met.
+        if value.rsplit('/').next() == Some(".") {
+            return None;
+        }
         for part in value.split('/') {
             self.ending = if part.is_empty() { Ending::Slash } else { Ending::Name };
             match part {
@@ -139,7 +149,7 @@ impl<'a> Route<'a> {
     }
 
     fn add_expression(&mut self, segment: &Segment<'a>, paths: &Paths<'a>) -> Option<()> {
-        let ends_in_slash = segment.origin.is_some_and(|node| paths.ends_in_slash(node));
+        let ends_in_slash = paths.written_text(segment).ends_with('/');
         self.ending = if ends_in_slash { Ending::Slash } else { Ending::Name };
         let Some((levels, length)) = segment.leading_dots() else {
             self.names.push(segment.clone());
