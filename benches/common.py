@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 import zipfile
@@ -14,6 +15,7 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("PATHFIX_BENCH_DIR", Path(tempfile.gettempdir(), "pathfix-bench")))
 PEERS = ["ruff==0.17.8", "flynt==1.0.6", "pyupgrade==3.22.0"]
 TORCH, DJANGO, SYMPY = "torch-2.5.1", "django-4.2.16", "sympy-1.12"
+SCRAPY, PATSY, PADDLEOCR = "scrapy-2.3.0", "patsy-1.0.1", "paddleocr-2.7.3"
 
 Command = list[str | Path]
 
@@ -46,6 +48,18 @@ def corpus(name: str) -> Path:
             with zipfile.ZipFile(next(Path(download).iterdir())) as archive:
                 sources = [n for n in archive.namelist() if n.endswith((".py", ".pyi"))]
                 archive.extractall(folder, sources)
+    return folder
+
+
+def django_source_distribution() -> Path:
+    """Unlike the wheel, it has the tests."""
+    folder = CACHE / "sdist" / DJANGO.capitalize()
+    if not folder.exists():
+        with tempfile.TemporaryDirectory() as download:
+            pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", download]
+            subprocess.run([*pip, "--no-binary=django", DJANGO.replace("-", "==")], check=True)
+            with tarfile.open(next(Path(download).iterdir())) as archive:
+                archive.extractall(folder.parent, filter="data")
     return folder
 
 

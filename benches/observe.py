@@ -9,12 +9,19 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tarfile
-import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import CACHE, Command, build, copy_of, output, peer, print_table
+from common import (
+    CACHE,
+    Command,
+    build,
+    copy_of,
+    django_source_distribution,
+    output,
+    peer,
+    print_table,
+)
 
 RELEASE = "Django-4.2.16"
 NEEDS = ["asgiref", "sqlparse"]
@@ -22,18 +29,6 @@ NEEDS = ["asgiref", "sqlparse"]
 FIXED_PART = ["queries", "expressions", "template_tests"]
 VERDICT = re.compile(r"(?:^|\.\.\. )(ok|FAIL|ERROR|skipped|expected failure|unexpected success)\b")
 HEADING = re.compile(r"^\w+ \(([\w.]+)\)")
-
-
-def source_distribution() -> Path:
-    """Unlike the wheel, it has the tests."""
-    folder = CACHE / "sdist" / RELEASE
-    if not folder.exists():
-        with tempfile.TemporaryDirectory() as download:
-            pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", download]
-            subprocess.run([*pip, "--no-binary=django", RELEASE.replace("-", "==")], check=True)
-            with tarfile.open(next(Path(download).iterdir())) as archive:
-                archive.extractall(folder.parent, filter="data")
-    return folder
 
 
 def interpreter() -> Path:
@@ -92,7 +87,7 @@ def percent_sites(folder: Path) -> int:
 
 def coverage(pathfix: Path, labels: list[str]) -> None:
     """Runs the tests plainly, with probes, and after the fix."""
-    folder = copy_of(source_distribution(), "observed")
+    folder = copy_of(django_source_distribution(), "observed")
     tests = runtests("--verbosity=2", *labels)
     plain = run([*tests], folder).stderr
     proof: Command = [pathfix, "--isolated", "--target-version=py38", "django"]
@@ -125,7 +120,7 @@ def cpu_seconds(log: str) -> float:
 
 def overhead(pathfix: Path, labels: list[str]) -> None:
     """Takes turns, after one run that fills the bytecode caches. Only the tests are timed."""
-    folder = copy_of(source_distribution(), "overhead")
+    folder = copy_of(django_source_distribution(), "overhead")
     tests = shlex.join(runtests(*(labels or FIXED_PART))) + "; times >&2"
     commands: list[Command] = [
         ["sh", "-c", tests],
