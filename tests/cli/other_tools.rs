@@ -199,11 +199,12 @@ fn without_settings_a_message_is_cut_in_a_file_that_keeps_its_lines_short() {
     let site = format!(
         "print(\n    '{head}'\n    '{tail}' % (first_argument, second_argument_which_has_a_long_name)\n)\n"
     );
-    let longest_line = |others: &str| {
-        let result = fixed(&format!("{}{site}", others.repeat(200)), "");
+    let longest_line = |other: &str| {
+        let result = fixed(&format!("{other}{}{site}", "x = 1\n".repeat(199)), "");
         result.lines().skip(200).map(str::len).max()
     };
     assert!(longest_line("x = 1\n") <= Some(88));
+    assert!(longest_line(&format!("x = '{LONG_MESSAGE}'  # noqa: E501\n")) <= Some(88));
     assert!(longest_line(&format!("x = '{LONG_MESSAGE}'\n")) > Some(88));
 }
 

@@ -55,8 +55,8 @@ pub(super) fn usual_quote(source: &Source, region: Span) -> Option<char> {
 pub(super) fn keeps_to_length(source: &Source, columns: usize) -> bool {
     const FEWEST_LINES: usize = 50;
     const LINES_SAMPLED: usize = 1_000;
-    const LINES_FOR_EACH_LONG_ONE: usize = 100;
     let lines = || source.text().lines().take(LINES_SAMPLED);
-    let long_lines = lines().filter(|line| width(line) > columns).count();
-    lines().count() >= FEWEST_LINES.max(long_lines * LINES_FOR_EACH_LONG_ONE)
+    let is_excused = |line: &str| line.contains("://") || line.contains("noqa");
+    lines().count() >= FEWEST_LINES
+        && lines().all(|line| width(line) <= columns || is_excused(line))
 }
