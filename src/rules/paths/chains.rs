@@ -78,6 +78,8 @@ fn site_of<'a>(
     let mut rewritten = rewrite(context, rules, original, context.settings.finishes_chains);
     if has_three_dirnames(&rewritten.chain) {
         rewritten = rewrite(context, rules, original, true);
+    } else if offends_style(context, original, &rewritten.chain) {
+        rewritten = rewrite(context, rules, original, false);
     }
     let (rule, message) = rewritten.first.take()?;
     let edit = render::ChainEdit::between(original, &rewritten.chain)?;
@@ -100,15 +102,18 @@ fn check_reads_well<'a>(
     if has_three_dirnames(new) && !has_three_dirnames(old) {
         return Err(Skip::ThreeDirnames.into());
     }
-    let has_style = context.settings.chosen_path_style().is_some();
-    if has_style
-        && new.is_mixture()
-        && !old.is_mixture()
-        && context.analysis.paths.facts(old, 0).from_file
-    {
+    if offends_style(context, old, new) {
         return Err(Skip::Mixture.into());
     }
     Ok(())
+}
+
+/// Whether a climb from `__file__` would become a mixture, in a project that has chosen a style.
+fn offends_style<'a>(context: &Context<'a>, old: &PathChain<'a>, new: &PathChain<'a>) -> bool {
+    context.settings.chosen_path_style().is_some()
+        && new.is_mixture()
+        && !old.is_mixture()
+        && context.analysis.paths.facts(old, 0).from_file
 }
 
 fn has_three_dirnames(chain: &PathChain) -> bool {
