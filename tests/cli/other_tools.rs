@@ -197,7 +197,7 @@ fn a_message_is_cut_only_where_a_line_length_is_enforced() {
 fn without_settings_a_message_is_cut_in_a_file_that_keeps_its_lines_short() {
     let (head, tail) = LONG_MESSAGE.split_at(41);
     let site = format!(
-        "print(\n    '{head}'\n    '{tail}' % (first_argument, second_argument_which_has_a_long_name)\n)\n"
+        "print(\n    '{head}'\n    '{tail}'\n    % (first_argument, second_argument_which_has_a_long_name)\n)\n"
     );
     let longest_line = |other: &str| {
         let result = fixed(&format!("{other}{}{site}", "x = 1\n".repeat(199)), "");

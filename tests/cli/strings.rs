@@ -19,10 +19,9 @@ fn a_listed_package_keeps_the_conversion() {
     let project = Project::with(&[("pathfix.toml", "extend-format-packages = ['units']")]);
     assert_eq!(project.pipe("--fix -", source).out, "import units\na = f'{x!s}'\n");
     assert_eq!(fixed(source, ""), "import units\na = f'{x}'\n");
-    assert_eq!(
-        fixed("import numpy\na = '%s' % (x,)\n", "--plain-fields --unsafe-fixes"),
-        "import numpy\na = f'{x!s}'\n"
-    );
+    let with_numpy = "import numpy\na = '%s' % (x,)\n";
+    assert_eq!(fixed(with_numpy, "--unsafe-fixes"), "import numpy\na = f'{x!s}'\n");
+    assert_eq!(fixed(with_numpy, "--plain-fields"), "import numpy\na = f'{x}'\n");
 }
 
 #[test]
