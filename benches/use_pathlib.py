@@ -11,8 +11,18 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from common import CACHE, Command, build, copy_of, corpus, output, peer, print_table
-from observe import compare, run, runtests, source_distribution
+from common import (
+    CACHE,
+    Command,
+    build,
+    copy_of,
+    corpus,
+    django_source_distribution,
+    output,
+    peer,
+    print_table,
+)
+from observe import compare, run, runtests
 
 FOLDERS = ["django", "tests"]
 # `open` and `Path(".")` are not this rule's business.
@@ -46,7 +56,7 @@ def wrappers(folder: Path) -> int:
 
 
 def counts(pathfix: Path, evidence: Path | None) -> None:
-    original = source_distribution()
+    original = django_source_distribution()
     total, before = findings(original), wrappers(original)
     commands: dict[str, Command] = {"`--fix`": [*rule(pathfix), "--fix"]}
     if evidence:
@@ -71,11 +81,11 @@ def tests(pathfix: Path, labels: list[str]) -> Path:
     """Runs Django's tests with probes, and after each kind of fix. Returns the evidence."""
     command, evidence = runtests("--verbosity=2", *labels), CACHE / "pathlib-evidence.json"
     evidence.unlink(missing_ok=True)
-    folder = copy_of(source_distribution(), "pathlib")
+    folder = copy_of(django_source_distribution(), "pathlib")
     observe: Command = ["--evidence", evidence, "--observe", shlex.join(command)]
     before = run([*rule(pathfix), *observe, *FOLDERS], folder).stderr
     for flags in (["--fix"], ["--fix", "--unsafe-fixes"]):
-        folder = copy_of(source_distribution(), "pathlib")
+        folder = copy_of(django_source_distribution(), "pathlib")
         output([*rule(pathfix), *flags, *FOLDERS], folder)
         compare(" ".join(flags), before, run([*command], folder).stderr)
     return evidence
