@@ -66,7 +66,8 @@ def django(pathfix: Path) -> None:
     total, rows = percent_sites(original), []
     for flags in (["--fix"], ["--fix", "--unsafe-fixes"]):
         folder = copy_of(original, "django")
-        output([pathfix, "--isolated", *flags], folder)
+        # Django's flake8 enforces this length, and its wheel does not carry that setting.
+        output([pathfix, "--isolated", "--line-length=88", *flags], folder)
         names = changed_files(original, folder)
         gone = total - percent_sites(folder)
         added = [lines_of(folder / name) - lines_of(original / name) for name in names]
