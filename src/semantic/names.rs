@@ -9,7 +9,7 @@ use super::memo::Memo;
 use super::resolver::Resolver;
 use super::scopes::Scopes;
 use super::store::Found;
-use super::summary::statements_naming;
+use super::summary::{statements_naming, uses_of};
 use super::symbol::{Meanings, Symbol};
 use crate::syntax::{Kind, Node, StatementId};
 
@@ -170,6 +170,11 @@ impl<'a> Names<'a> {
     /// The statements that may use the library name `word`, under it or under an alias.
     pub fn statements_naming(&self, word: &str) -> Vec<StatementId> {
         statements_naming(self.resolver.source, word)
+    }
+
+    /// The names and attributes that may be the library name `word`, under it or under an alias.
+    pub fn uses_of(&self, word: &str) -> Vec<Node<'a>> {
+        uses_of(self.resolver.source, word)
     }
 
     /// The items of all the imports that hold `word`, in order.

@@ -21,8 +21,8 @@ pub struct ChainRule {
     pub(super) triggers: &'static [Trigger],
     /// The rule's first proposal for the steps from an index on.
     pub(super) rewrite: for<'a> fn(&Subject<'_, 'a>, usize) -> Option<Proposal<'a>>,
-    /// For an expression that the rule leaves alone, and should say why.
-    pub(super) left_alone: Option<for<'a> fn(&Context<'a>, Node<'a>) -> Option<Site>>,
+    /// The expressions that the rule leaves alone, and should say why.
+    pub(super) left_alone: Option<fn(&Context) -> Vec<Site>>,
 }
 
 /// The path rules that are selected, in order.
@@ -48,16 +48,15 @@ pub(super) fn check(context: &Context, rules: ChainRules) -> Vec<(RuleId, Site)>
     let triggers: BTreeSet<_> = rules.iter().flat_map(|(_, rule)| rule.triggers).collect();
     let candidates = triggers.into_iter().flat_map(|trigger| trigger.statements(context));
     let mut sites = Vec::new();
+    for &(id, rule) in rules {
+        let left_alone = rule.left_alone.map_or_else(Vec::new, |find| find(context));
+        sites.extend(left_alone.into_iter().map(|site| (id, site)));
+    }
     // These belong to a longer chain, which has been seen already.
     let mut inner_steps = FxHashSet::default();
     for node in context.source.candidates(candidates).flat_map(Node::subtree) {
         if node.bare() != node || inner_steps.remove(&node) {
             continue;
-        }
-        for &(id, rule) in rules {
-            sites.extend(
-                rule.left_alone.and_then(|find| find(context, node)).map(|site| (id, site)),
-            );
         }
         let chain = context.analysis.paths.chain(node);
         let Some((_, inner)) = chain.steps.split_last() else {

@@ -1,7 +1,7 @@
 //! Finds the statements that a path rule might change, without parsing any.
 
 use crate::rules::Context;
-use crate::syntax::{Mention, Source, StatementId};
+use crate::syntax::{Mention, Node, Source, StatementId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Trigger {
@@ -21,10 +21,7 @@ impl Trigger {
     pub fn statements(self, context: &Context) -> Vec<StatementId> {
         match self {
             Self::Name(name) => context.analysis.names.statements_naming(name),
-            Self::TwoClimbs => {
-                let naming = |name| context.analysis.names.statements_naming(name);
-                repeated(["dirname", "split"].map(naming).concat())
-            }
+            Self::TwoClimbs => with_two_climbs(context),
             Self::DotDot => with_dot_dot(context.source),
             Self::Parent => with_parent_and_more(context.source),
             Self::Mixture => may_mix_styles(context),
@@ -36,6 +33,12 @@ fn repeated(mut statements: Vec<StatementId>) -> Vec<StatementId> {
     statements.sort_unstable();
     let copies = statements.chunk_by(|a, b| a == b);
     copies.filter(|copies| copies.len() > 1).map(|copies| copies[0]).collect()
+}
+
+fn with_two_climbs(context: &Context) -> Vec<StatementId> {
+    let mut statements = context.analysis.names.statements_naming("dirname");
+    statements.extend(context.analysis.paths.heads_of_splits().into_iter().map(Node::statement));
+    repeated(statements)
 }
 
 fn with_dot_dot(source: &Source) -> Vec<StatementId> {

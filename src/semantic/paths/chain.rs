@@ -120,6 +120,13 @@ impl<'a> Paths<'a> {
         chain
     }
 
+    /// Each `os.path.split(path)[0]` of the file.
+    pub fn heads_of_splits(&self) -> Vec<Node<'a>> {
+        let calls = self.names.uses_of("split").into_iter().filter_map(Node::called_by);
+        let is_head = |&user: &Node<'a>| self.subscript_step(user, &mut Vec::new()).is_some();
+        calls.filter_map(Node::user).filter(is_head).collect()
+    }
+
     /// The outermost step of an expression, and what it is applied to.
     fn last_step(
         &self,

@@ -22,21 +22,29 @@ pub const RULE: PathRule = PathRule::Chain(&ChainRule {
 });
 
 /// `sys.path.append("..")`
-fn from_working_directory<'a>(context: &Context<'a>, node: Node<'a>) -> Option<Site> {
+fn from_working_directory(context: &Context) -> Vec<Site> {
+    let statements = context.source.candidates(Trigger::DotDot.statements(context));
+    let strings = statements.flat_map(Node::subtree).filter(|node| node.is(Kind::String));
+    let skip = |node: Node| Site {
+        span: node.span(),
+        message: IN_TEXT.to_owned(),
+        verdict: Verdict::Skipped(Skip::FromWorkingDirectory.into()),
+    };
+    strings
+        .chain(context.analysis.names.uses_of("pardir"))
+        .filter(|&node| starts_with_dots(context, node) && starts_path(context, node))
+        .map(skip)
+        .collect()
+}
+
+fn starts_path<'a>(context: &Context<'a>, node: Node<'a>) -> bool {
     let paths = &context.analysis.paths;
-    if !matches!(node.kind(), Kind::String | Kind::Attribute | Kind::Name)
-        || !starts_with_dots(context, node)
-    {
-        return None;
-    }
-    let starts_path = match paths.use_of(node) {
+    match paths.use_of(node) {
         PathUse::Argument(argument) => {
             argument.is_first && argument.function.starts_from_working_directory()
         }
         _ => paths.is_search_path_entry(node),
-    };
-    let verdict = Verdict::Skipped(Skip::FromWorkingDirectory.into());
-    starts_path.then(|| Site { span: node.span(), message: IN_TEXT.to_owned(), verdict })
+    }
 }
 
 fn starts_with_dots<'a>(context: &Context<'a>, node: Node<'a>) -> bool {
