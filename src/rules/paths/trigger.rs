@@ -36,8 +36,14 @@ fn repeated(mut statements: Vec<StatementId>) -> Vec<StatementId> {
 }
 
 fn with_two_climbs(context: &Context) -> Vec<StatementId> {
-    let mut statements = context.analysis.names.statements_naming("dirname");
-    statements.extend(context.analysis.paths.heads_of_splits().into_iter().map(Node::statement));
+    let (source, analysis) = (context.source, context.analysis);
+    let mut statements = analysis.names.statements_naming("dirname");
+    // Most files only split text, and need not be parsed for it.
+    let may_split_paths = source.has_word("split")
+        && (source.has_word("path") || !analysis.names.imports_mentioning("split").is_empty());
+    if may_split_paths {
+        statements.extend(analysis.paths.heads_of_splits().into_iter().map(Node::statement));
+    }
     repeated(statements)
 }
 
