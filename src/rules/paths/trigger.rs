@@ -1,4 +1,4 @@
-//! Finds the statements that a path rule might change, without parsing any.
+//! Finds the statements that a path rule might change, and parses few of them.
 
 use crate::rules::Context;
 use crate::syntax::{Mention, Node, Source, StatementId};
