@@ -36,15 +36,23 @@ fn repeated(mut statements: Vec<StatementId>) -> Vec<StatementId> {
 }
 
 fn with_two_climbs(context: &Context) -> Vec<StatementId> {
-    let (source, analysis) = (context.source, context.analysis);
+    let analysis = context.analysis;
     let mut statements = analysis.names.statements_naming("dirname");
-    // Most files only split text, and need not be parsed for it.
-    let may_split_paths = source.has_word("split")
-        && (source.has_word("path") || !analysis.names.imports_mentioning("split").is_empty());
-    if may_split_paths {
+    if may_split_paths(context) {
         statements.extend(analysis.paths.heads_of_splits().into_iter().map(Node::statement));
     }
     repeated(statements)
+}
+
+/// Most files only split text, and need not be parsed for it.
+fn may_split_paths(context: &Context) -> bool {
+    if !context.source.has_word("split") {
+        return false;
+    }
+    let names = &context.analysis.names;
+    context.source.has_word("path")
+        || !names.imports_mentioning("split").is_empty()
+        || names.may_come_from_star("split", "os.path")
 }
 
 fn with_dot_dot(source: &Source) -> Vec<StatementId> {
