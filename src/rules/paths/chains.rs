@@ -21,9 +21,11 @@ pub struct ChainRule {
     pub(super) triggers: &'static [Trigger],
     /// The rule's first proposal for the steps from an index on.
     pub(super) rewrite: for<'a> fn(&Subject<'_, 'a>, usize) -> Option<Proposal<'a>>,
-    /// The expressions that the rule leaves alone, and should say why.
-    pub(super) left_alone: Option<fn(&Context) -> Vec<Site>>,
+    pub(super) left_alone: Option<LeftAlone>,
 }
+
+/// Given the candidate statements, finds the expressions that a rule leaves alone, and says why.
+type LeftAlone = for<'a> fn(&Context<'a>, &[Node<'a>]) -> Vec<Site>;
 
 /// The path rules that are selected, in order.
 pub type ChainRules<'r> = &'r [(RuleId, &'static ChainRule)];
@@ -47,14 +49,18 @@ pub(super) struct Rewritten<'a> {
 pub(super) fn check(context: &Context, rules: ChainRules) -> Vec<(RuleId, Site)> {
     let triggers: BTreeSet<_> = rules.iter().flat_map(|(_, rule)| rule.triggers).collect();
     let candidates = triggers.into_iter().flat_map(|trigger| trigger.statements(context));
+    let statements: Vec<Node> = context.source.candidates(candidates).collect();
+    if statements.is_empty() {
+        return Vec::new();
+    }
     let mut sites = Vec::new();
     for &(id, rule) in rules {
-        let left_alone = rule.left_alone.map_or_else(Vec::new, |find| find(context));
+        let left_alone = rule.left_alone.map_or_else(Vec::new, |find| find(context, &statements));
         sites.extend(left_alone.into_iter().map(|site| (id, site)));
     }
     // These belong to a longer chain, which has been seen already.
     let mut inner_steps = FxHashSet::default();
-    for node in context.source.candidates(candidates).flat_map(Node::subtree) {
+    for node in statements.into_iter().flat_map(Node::subtree) {
         if node.bare() != node || inner_steps.remove(&node) {
             continue;
         }

@@ -22,9 +22,9 @@ pub const RULE: PathRule = PathRule::Chain(&ChainRule {
 });
 
 /// `sys.path.append("..")`
-fn from_working_directory(context: &Context) -> Vec<Site> {
-    let statements = context.source.candidates(Trigger::DotDot.statements(context));
-    let strings = statements.flat_map(Node::subtree).filter(|node| node.is(Kind::String));
+fn from_working_directory<'a>(context: &Context<'a>, statements: &[Node<'a>]) -> Vec<Site> {
+    let nodes = statements.iter().copied().flat_map(Node::subtree);
+    let strings = nodes.filter(|node| node.is(Kind::String));
     let skip = |node: Node| Site {
         span: node.span(),
         message: IN_TEXT.to_owned(),
