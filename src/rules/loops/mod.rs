@@ -2,9 +2,10 @@
 //!
 //! `read` finds them, `safety` checks that the body can move into a new scope, and `render` writes
 //! it there, unless `shorthand` knows a call that does the same. `creation` and `returned` deal with
-//! the statements before and after the loop.
+//! the statements before and after the loop, and `existing` with a collection that is not new.
 
 mod creation;
+mod existing;
 mod negation;
 mod read;
 mod render;

@@ -1,6 +1,6 @@
-//! The checks that both loop rules share: moving the body into a new scope must change nothing.
+//! The checks that the loop rules share: moving the body into a new scope must change nothing.
 
-use super::{Clause, FillingLoop, is_type_comment, suspends};
+use super::{Clause, Collection, FillingLoop, is_type_comment, suspends};
 use crate::fix::{Doubts, Fact, Reason, Skip};
 use crate::rules::Context;
 use crate::semantic::{Analysis, Answer, Variable};
@@ -240,6 +240,34 @@ impl<'a> FillingLoop<'a> {
             .last()
             .is_some_and(|write| write.statement() >= loop_end);
         is_written_below || analysis.source.outermost_loop(self.header).is_some()
+    }
+
+    /// ```python
+    /// for option in options:
+    ///     found["timeout"] = parse(option)
+    /// ```
+    pub(super) fn check_key_varies(&self) -> Result<(), Reason> {
+        let targets = self.iterations().flat_map(|clause| clause.target.subtree());
+        let walruses = self.inner_nodes().filter(|node| node.access().writes());
+        let changing: Vec<&str> = targets.chain(walruses).map(Node::text).collect();
+        let may_vary = |node: Node| {
+            matches!(node.kind(), Kind::Call | Kind::Lambda) || changing.contains(&node.text())
+        };
+        match self.key_parts.first() {
+            Some(key) if !self.key_parts.iter().flat_map(|part| part.subtree()).any(may_vary) => {
+                Err(Skip::SameKey.about(key.text()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `found[key] = value` evaluates the value first, and a comprehension the key.
+    pub(super) fn note_if_key_order_matters(&self, analysis: &Analysis<'a>, doubts: &mut Doubts) {
+        if self.collection == Collection::Dict
+            && analysis.mutation.order_may_matter(&self.key_parts, self.element) != Answer::No
+        {
+            doubts.add(Fact::IndependentKey);
+        }
     }
 
     /// The first expression of the body that may run code that we cannot see.

@@ -5,7 +5,7 @@ use super::{Collection, FillingLoop, is_type_comment, read};
 use crate::fix::{Change, Doubts, Fact, Fix, Layout, Reason, Site, Skip, Verdict};
 use crate::rules::{Context, Lint};
 use crate::semantic::Answer;
-use crate::syntax::{Kind, Node, Source, StatementKind};
+use crate::syntax::{Kind, Source, StatementKind};
 use crate::text::Edit;
 
 pub fn check(context: &Context) -> Vec<Site> {
@@ -33,13 +33,7 @@ impl<'a> FillingLoop<'a> {
         self.check_key_varies()?;
         let mut doubts = self.check_unseen(context, creation)?;
         doubts.extend(scope_doubts);
-        // `found[key] = value` evaluates the value first, and a comprehension the key.
-        if self.collection == Collection::Dict
-            && context.analysis.mutation.order_may_matter(&self.key_parts, self.element)
-                != Answer::No
-        {
-            doubts.add(Fact::IndependentKey);
-        }
+        self.note_if_key_order_matters(context.analysis, &mut doubts);
         check_creation(context, creation, &mut doubts);
         let removal = creation.removal(self.header)?;
 
@@ -54,25 +48,6 @@ impl<'a> FillingLoop<'a> {
         let verbatim = |edit| Change { edit, layout: Layout::Verbatim };
         fix.changes.extend(removal.into_iter().map(verbatim).chain(lifted_comments));
         Ok((fix, doubts))
-    }
-
-    /// ```python
-    /// for option in options:
-    ///     found["timeout"] = parse(option)
-    /// ```
-    fn check_key_varies(&self) -> Result<(), Reason> {
-        let targets = self.iterations().flat_map(|clause| clause.target.subtree());
-        let walruses = self.inner_nodes().filter(|node| node.access().writes());
-        let changing: Vec<&str> = targets.chain(walruses).map(Node::text).collect();
-        let may_vary = |node: Node| {
-            matches!(node.kind(), Kind::Call | Kind::Lambda) || changing.contains(&node.text())
-        };
-        match self.key_parts.first() {
-            Some(key) if !self.key_parts.iter().flat_map(|part| part.subtree()).any(may_vary) => {
-                Err(Skip::SameKey.about(key.text()))
-            }
-            _ => Ok(()),
-        }
     }
 
     /// The code that makes the whole collection, with the comments of the loop and the creation, and a
