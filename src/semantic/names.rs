@@ -11,7 +11,7 @@ use super::scopes::Scopes;
 use super::store::Found;
 use super::summary::{statements_naming, uses_of};
 use super::symbol::{Meanings, Symbol};
-use crate::syntax::{Kind, Node, StatementId};
+use crate::syntax::{Kind, Node, StatementId, StatementKind};
 
 /// The library name that an expression most likely is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +65,17 @@ impl<'a> Names<'a> {
     pub fn has_builtin(&self, name: &str, place: Node<'a>) -> bool {
         let found = self.resolve_spelling(name, place);
         found.is_some_and(|found| found.is_certain && found.name.as_builtin() == Some(name))
+    }
+
+    /// Whether an `except` or a `with` around `node` names the builtin `exception`.
+    pub fn is_ready_for(&self, exception: &str, node: Node<'a>) -> bool {
+        let (source, statement) = (node.source(), node.statement());
+        let managers =
+            source.enclosing(statement).filter(|&id| source[id].kind == StatementKind::With);
+        let headers =
+            source.handlers_around(statement).chain(managers.filter_map(|id| source.parse(id)));
+        let mut names = headers.flat_map(Node::subtree).filter(|node| node.is(Kind::Name));
+        names.any(|name| self.builtin(name) == Some(exception))
     }
 
     /// Whether a star import of this file may bind `name`, apart from one of the module `except`.

@@ -5,7 +5,7 @@ use crate::evidence::Probe;
 use crate::fix::Reason;
 use crate::rules::Context;
 use crate::semantic::Type;
-use crate::syntax::{Kind, Node, StatementKind};
+use crate::syntax::Node;
 use crate::text::Span;
 
 /// Whether a field needs `!s` to give `str(value)`. A value that is looked up has no node.
@@ -33,14 +33,9 @@ pub fn needs_str_conversion<'a>(context: &Context<'a>, value: Option<Node<'a>>) 
 ///     return "n/a"
 /// ```
 pub fn is_distrusted<'a>(context: &Context<'a>, value: Node<'a>) -> bool {
-    let (source, analysis) = (context.source, context.analysis);
-    let managers =
-        source.enclosing(value.statement()).filter(|&id| source[id].kind == StatementKind::With);
-    let headers =
-        source.handlers_around(value.statement()).chain(managers.filter_map(|id| source.parse(id)));
-    let mut names = headers.flat_map(Node::subtree).filter(|node| node.is(Kind::Name));
+    let analysis = context.analysis;
     analysis.types.of(value).contains(Type::DECLARED)
-        && names.any(|name| analysis.names.builtin(name) == Some("TypeError"))
+        && analysis.names.is_ready_for("TypeError", value)
 }
 
 /// The values that `fields` show. A run may see that one needs another spelling.

@@ -1,30 +1,30 @@
 //! Reads the placeholders of a `str.format` template, which may be several adjacent literals.
 
 use crate::fix::{Reason, Skip};
-use crate::rules::f_string::{Item, Reader, Template};
-use crate::syntax::{Node, Part};
+use crate::rules::f_string::{Item, Reader, Template, string_key};
+use crate::syntax::{Node, Part, is_keyword};
 
 /// Which argument a placeholder shows.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) enum Key {
+pub enum Key {
     Position(usize),
     Keyword(String),
 }
 
-pub(super) enum Lookup {
+pub enum Lookup {
     Attribute(String),
     Index(u64),
     /// Any index that is not all digits is a string, even `-1`.
     Item(String),
 }
 
-pub(super) enum SpecPart {
+pub enum SpecPart {
     Text(String),
     Nested(Placeholder),
 }
 
 /// `{key.lookup[lookup]!conversion:spec}`
-pub(super) struct Placeholder {
+pub struct Placeholder {
     pub key: Key,
     pub lookups: Vec<Lookup>,
     pub conversion: Option<char>,
@@ -37,9 +37,14 @@ impl Placeholder {
         let is_fixed = self.spec.iter().all(|part| matches!(part, SpecPart::Text(_)));
         is_fixed && self.lookups.is_empty() && self.conversion.is_none()
     }
+
+    /// `.name["key"]` for `{0.name[key]}`
+    pub fn lookups_as_code(&self) -> Result<String, Reason> {
+        self.lookups.iter().map(spell).collect()
+    }
 }
 
-pub(super) fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason> {
+pub fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason> {
     let mut parser = Parser { reader: Reader::new(string), automatic: 0, has_numbers: false };
     let mut placeholders = Vec::new();
     while let Some((part, character)) = parser.reader.advance() {
@@ -151,4 +156,23 @@ fn as_number(text: &str) -> Result<Option<u64>, Reason> {
         return Ok(None);
     }
     text.parse().map(Some).map_err(|_| Skip::NoFormatSpec.into())
+}
+
+fn spell(lookup: &Lookup) -> Result<String, Reason> {
+    match lookup {
+        Lookup::Index(index) => Ok(format!("[{index}]")),
+        Lookup::Item(key) => string_key(key),
+        Lookup::Attribute(name) if is_plain_name(name) => Ok(format!(".{name}")),
+        Lookup::Attribute(name) => Err(Skip::UnwritableAttribute.about(name)),
+    }
+}
+
+/// Whether `name` means itself after a dot. Python normalizes other scripts, and a class mangles
+/// `__name`.
+fn is_plain_name(name: &str) -> bool {
+    let is_private = name.starts_with("__") && !name.ends_with("__");
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !is_keyword(name)
+        && !is_private
 }
