@@ -19,7 +19,8 @@ fn rust_files(path: &Path) -> Vec<PathBuf> {
 fn words_after(prefix: &str, code: &str) -> Vec<String> {
     let pattern = Regex::new(&format!(r"[^:\w]{prefix}::(\w+|\{{[^;]*)")).unwrap();
     let paths = pattern.captures_iter(code).map(|found| found.get(1).unwrap().as_str());
-    paths.flat_map(|path| path.split(['{', '}', ','])).map(|word| word.trim().to_owned()).collect()
+    let words = paths.flat_map(|path| path.split(['{', '}', ','])).map(str::trim);
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// What each module of a folder imports from the others. `absolute` is the folder's own path.
