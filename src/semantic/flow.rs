@@ -233,9 +233,15 @@ impl<'a> Flow<'a> {
             return Answer::Unknown;
         }
         let binds_it = |write: &Node<'a>| {
-            let is_assignment = write.parent().and_then(Node::as_assignment).is_some();
+            let (source, header) = (write.source(), write.statement());
+            let is_loop_target =
+                write.root().as_iteration().is_some_and(|it| it.target.holds(*write));
+            let binds_at_once = write
+                .parent()
+                .is_some_and(|binder| binder.is(Kind::Def) || binder.as_assignment().is_some());
             write.access() == Access::Parameter
-                || (is_assignment && self.scopes.has_run_before(*write, name))
+                || (is_loop_target && source.inside(Some(header)).contains(&name.statement()))
+                || (binds_at_once && self.scopes.has_run_before(*write, name))
         };
         if writes.iter().any(binds_it) { Answer::Yes } else { Answer::Unknown }
     }
