@@ -64,7 +64,7 @@ fn check_name(name: &str, earlier: &[Arc<ProjectRule>]) -> Result<(), String> {
         return Err("a name may hold only letters, digits, `-`, `_` and `.`".to_owned());
     }
     let is_taken = name == "ALL"
-        || RULES.iter().any(|rule| rule.name == name)
+        || RULES.iter().any(|rule| rule.name == name && rule.is_default)
         || earlier.iter().any(|rule| rule.spec.name == name);
     if is_taken {
         return Err("this name is taken".to_owned());

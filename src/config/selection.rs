@@ -52,6 +52,10 @@ impl<'a> Catalogue<'a> {
     }
 
     fn specificity(&self, word: &str, id: RuleId) -> Option<Specificity> {
+        // A project's rule keeps its name when a release brings an opt-in rule of that name.
+        if RULES.get(id).is_some_and(|rule| self.project_rules.contains(&rule.name)) {
+            return None;
+        }
         if word == "ALL" {
             return Some(Specificity::All);
         }

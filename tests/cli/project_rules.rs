@@ -344,3 +344,12 @@ fn a_project_rule_wins_its_site_over_a_built_in_one() {
     project.run("--fix --unsafe-fixes").exits(0);
     assert_eq!(project.read("a.py"), "say('%r', a)\n");
 }
+
+#[test]
+fn a_rule_keeps_its_name_when_an_opt_in_rule_comes_to_have_it() {
+    let settings = rule("zip-strict", "pair_up($A, $B)", "pairs($A, $B)", "safe = true");
+    let source = "pair_up(a, b)\nzip('ab', 'cd')\n";
+    let project = Project::with(&[("pathfix.toml", &settings), ("a.py", source)]);
+    project.run("--fix --select ALL --target-version py310").exits(0);
+    assert_eq!(project.read("a.py"), source.replace("pair_up", "pairs"));
+}
