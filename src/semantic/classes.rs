@@ -78,6 +78,17 @@ impl<'a> Classes<'a> {
             && !self.has_decorator(function, &["builtins", "staticmethod"])
     }
 
+    /// The name of the method whose `self` or `cls` this is.
+    pub fn method_with_receiver(&self, name: Node<'a>) -> Option<&'a str> {
+        if !name.is(Kind::Name) {
+            return None;
+        }
+        let variable = self.names.scopes.variable(name);
+        let parameter = self.names.scopes.writes(&variable).first()?.parent()?;
+        self.class_of_receiver(parameter)?;
+        Some(parameter.root().bound_name()?.text())
+    }
+
     /// The class whose `self` or `cls` a parameter is.
     pub(super) fn class_of_receiver(&self, parameter: Node<'a>) -> Option<Node<'a>> {
         let function = parameter.parent().filter(|function| function.is(Kind::Def))?;
@@ -249,6 +260,51 @@ impl<'a> Classes<'a> {
             }
         }
         values
+    }
+
+    /// All that the class and its relatives assign to an attribute called `name`. `None` if they may
+    /// also set it in another way.
+    pub(super) fn all_values_of_attribute(
+        &self,
+        class: Node<'a>,
+        name: &str,
+    ) -> Option<Vec<Node<'a>>> {
+        let mut values = Vec::new();
+        for &relative in self.hierarchy.relatives(class)?.iter() {
+            let (source, id) = (relative.source(), relative.statement());
+            if ["setattr", "__setattr__", "__dict__", "vars"]
+                .iter()
+                .any(|it| source.has_word_in(id, it))
+            {
+                return None;
+            }
+            let summary = Summary::inside(source, Some(id), name);
+            let is_member =
+                |it: &Node| it.is(Kind::Attribute) || source[it.statement()].scope() == Some(id);
+            for target in summary.stores().filter(is_member) {
+                let assignment = target.user().filter(|it| !it.is(Kind::AugmentedAssign))?;
+                match assignment.assigned_value() {
+                    Some(value) => values.push(value),
+                    None => values.extend(self.results_of_property(assignment)?),
+                }
+            }
+        }
+        Some(values)
+    }
+
+    /// `None` if the header is no property's, or it may return nothing.
+    fn results_of_property(&self, header: Node<'a>) -> Option<Vec<Node<'a>>> {
+        let (source, id) = (header.source(), header.statement());
+        let is_return = |&inner: &StatementId| source[inner].kind == StatementKind::Return;
+        let ends_in_return = source.body(id).last().is_some_and(is_return);
+        if !ends_in_return || !matches!(self.member_for_function(header), Member::Property(_)) {
+            return None;
+        }
+        source
+            .inside(Some(id))
+            .filter(is_return)
+            .map(|inner| source.parse(inner)?.expression())
+            .collect()
     }
 
     fn is_receiver_of(&self, name: Node<'a>, class: Node<'a>) -> bool {

@@ -69,6 +69,14 @@ impl<'a> Liveness<'a> {
             || self.is_read_on_error(variable, for_loop)
     }
 
+    /// Whether any code may read a value that a `for` gives to a local variable, or would notice if
+    /// the loop did not bind it.
+    pub fn is_target_used(&self, variable: &Variable<'a>, for_loop: StatementId) -> bool {
+        self.live_points(variable, for_loop).contains(&(for_loop + 1, Phase::Enter))
+            || self.is_read_unbound(variable, for_loop)
+            || !self.captures(variable, for_loop).is_empty()
+    }
+
     /// Whether a local variable may be read once the loop has raised.
     pub fn is_read_on_error(&self, variable: &Variable<'a>, for_loop: StatementId) -> bool {
         self.is_live_at(variable, for_loop, |exits| exits.on_error)

@@ -4,6 +4,7 @@
 //! of any file, so a question may lead through imports into the rest of the [`Project`].
 
 mod classes;
+mod collections;
 mod compiled;
 mod effects;
 mod flow;
@@ -33,6 +34,7 @@ mod version_guard;
 
 use std::rc::Rc;
 
+pub use collections::{Lengths, Stretch, View};
 pub use compiled::DEFAULT_SKIP_DECORATORS;
 pub use index::NameUse;
 pub use library::{is_builtin, is_standard};
@@ -108,9 +110,11 @@ pub struct Analysis<'a> {
     /// Whether an expression runs code that we cannot see.
     pub effects: Rc<effects::Effects<'a>>,
     /// Whether one expression may change the value of another.
-    pub mutation: mutation::Mutation<'a>,
+    pub mutation: Rc<mutation::Mutation<'a>>,
     /// Whether a value may have a `format()` that differs from its `str()`.
-    pub formats: formats::Formats<'a>,
+    pub formats: Rc<formats::Formats<'a>>,
+    /// What is known of dicts, sets and sequences: their methods, their changes and their lengths.
+    pub collections: collections::Collections<'a>,
     pub paths: paths::Paths<'a>,
     /// The calls that log a message.
     pub logging: logging::Logging<'a>,
@@ -140,11 +144,12 @@ impl<'a> Analysis<'a> {
         let flow = Rc::new(flow::Flow::new(names.clone()));
         let types = Rc::new(types::Types::new(classes.clone(), flow.clone()));
         let effects = Rc::new(effects::Effects::new(types.clone()));
+        let mutation = Rc::new(mutation::Mutation::new(effects.clone()));
+        let formats = Rc::new(formats::Formats::new(types.clone(), dialect.target, &memos.formats));
         Self {
             source,
             liveness: liveness::Liveness::new(flow.clone()),
-            mutation: mutation::Mutation::new(effects.clone()),
-            formats: formats::Formats::new(types.clone(), dialect.target, &memos.formats),
+            collections: collections::Collections::new(mutation.clone(), formats.clone()),
             paths: paths::Paths::new(effects.clone(), dialect.target),
             logging: logging::Logging::new(names.clone()),
             origins: origins::Origins::new(resolver.clone()),
@@ -159,6 +164,8 @@ impl<'a> Analysis<'a> {
             flow,
             types,
             effects,
+            mutation,
+            formats,
         }
     }
 }

@@ -15,7 +15,7 @@ const MOST_FUNCTIONS: usize = 16;
 const MOST_STATEMENTS: usize = 60;
 
 pub struct Mutation<'a> {
-    effects: Rc<Effects<'a>>,
+    pub(super) effects: Rc<Effects<'a>>,
     types: Rc<Types<'a>>,
     harmless: Memo<Node<'a>, bool>,
 }
@@ -84,6 +84,15 @@ impl<'a> Mutation<'a> {
             }
             true
         })
+    }
+
+    /// Whether a node's own operation only computes a value. Its children are asked separately.
+    pub(super) fn step_changes_nothing(&self, step: Node<'a>) -> bool {
+        if self.is_harmless_step(step) {
+            return true;
+        }
+        let body = self.plain_function_called_by(step).and_then(body_of);
+        body.is_some_and(|statements| statements.into_iter().all(|it| self.changes_nothing(it)))
     }
 
     fn is_harmless_step(&self, node: Node<'a>) -> bool {

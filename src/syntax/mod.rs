@@ -43,7 +43,7 @@ pub use source::{Mention, Parsing, Source};
 pub use strings::{Literal, Part};
 pub use template::{FillError, GlobalName, Template};
 pub use tree::{Access, Kind, Node};
-pub use views::ParameterKind;
+pub use views::{FieldView, ParameterKind};
 pub use word_filter::{Filter, FilterTable, WordFilter};
 
 /// Limits on what is read. Each is well above what CPython accepts or people write.

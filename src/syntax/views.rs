@@ -1,7 +1,7 @@
 //! Typed ways to read a node. Each returns `None` for a node of another kind.
 
 use super::lexer::code_tokens;
-use super::{Access, Kind, Literal, Node, Token, TokenKind};
+use super::{Access, Kind, Literal, Node, Token, TokenKind, strings};
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,16 @@ pub enum ParameterKind {
     /// `*` or `*args`
     Star,
     DoubleStar,
+}
+
+/// `{value!conversion:spec}`
+#[derive(Clone, Copy)]
+pub struct FieldView<'a, 's> {
+    pub value: Node<'a>,
+    /// The `x = ` that `{x = }` prints before its value, or else nothing.
+    pub shown: &'s str,
+    pub conversion: Option<char>,
+    pub spec: &'s str,
 }
 
 impl<'a> Node<'a> {
@@ -121,6 +131,39 @@ impl<'a> Node<'a> {
         tokens.into_iter().flatten().filter(|token| token.kind == TokenKind::String).collect()
     }
 
+    /// The fields of an f-string, in order, without those in format specs.
+    pub fn fields(self) -> Vec<FieldView<'a, 'a>> {
+        let text = self.source().text();
+        let (mut views, mut end) = (Vec::new(), 0);
+        let mut values = self.children().peekable();
+        for token in self.string_tokens() {
+            for field in strings::fields(text.as_bytes(), token.start) {
+                while values.next_if(|it| it.span().end <= field.whole.start).is_some() {}
+                let Some(&value) = values.peek().filter(|_| field.whole.start >= end) else {
+                    continue;
+                };
+                end = field.whole.end;
+                let after = &text[field.expression.end..end - 1];
+                let rest = after.trim_start_matches('=').trim_start();
+                let (conversion, spec) = rest.split_once(':').unwrap_or((rest, ""));
+                views.push(FieldView {
+                    value: value
+                        .only_if(Kind::ShownField)
+                        .and_then(Node::first_child)
+                        .unwrap_or(value),
+                    shown: if field.shows_source {
+                        &text[field.expression.start..end - 1 - rest.len()]
+                    } else {
+                        ""
+                    },
+                    conversion: conversion.strip_prefix('!').and_then(|it| it.chars().next()),
+                    spec,
+                });
+            }
+        }
+        views
+    }
+
     /// A string that is one literal.
     pub fn as_literal(self) -> Option<Literal<'a>> {
         match self.bare().string_tokens()[..] {
@@ -226,6 +269,27 @@ impl<'a> Node<'a> {
             _ => outer.is_comprehension(),
         };
         self.ancestors().any(encloses)
+    }
+
+    /// The start, the stop and the step of a slice.
+    pub fn as_slice(self) -> Option<[Option<Self>; 3]> {
+        let mut bounds = [None; 3];
+        let (mut position, mut end) = (0, self.only_if(Kind::Slice)?.span().start);
+        for bound in self.children() {
+            let before =
+                code_tokens(self.source().text(), Span::new(end, bound.span().start)).ok()?;
+            position += before.iter().filter(|token| token.text == ":").count();
+            *bounds.get_mut(position)? = Some(bound);
+            end = bound.span().end;
+        }
+        Some(bounds)
+    }
+
+    /// For the last index of a subscript, or the last argument of a call.
+    pub fn is_followed_by_comma(self) -> bool {
+        let Some(outer) = self.parent() else { return false };
+        let rest = code_tokens(self.source().text(), Span::new(self.span().end, outer.span().end));
+        rest.unwrap_or_default().iter().any(|token| token.text == ",")
     }
 
     /// Tells `(a, b)` from `a, b` and from `(a), (b)`.

@@ -5,6 +5,7 @@
 //! project, those of the standard library that it names, and whatever a listed package may hand it.
 
 mod library;
+mod named;
 mod plain;
 mod visible;
 
@@ -27,6 +28,7 @@ pub struct Formats<'a> {
     target: Version,
     hierarchy: Rc<Hierarchy<'a>>,
     visible: OnceCell<Overrides>,
+    named: OnceCell<Overrides>,
     uses_listed_package: OnceCell<bool>,
 }
 
@@ -40,6 +42,7 @@ impl<'a> Formats<'a> {
             target,
             shared,
             visible: OnceCell::new(),
+            named: OnceCell::new(),
             uses_listed_package: OnceCell::new(),
         }
     }
@@ -53,6 +56,9 @@ impl<'a> Formats<'a> {
             && self.may_differ_among(node, Overrides::PACKAGE_FORMAT, Overrides::all());
         if !differs_by_package && !self.may_differ_among(node, self.visible(), Overrides::all()) {
             return false;
+        }
+        if node.is_some_and(|node| self.is_caught_error(node)) {
+            return self.visible().contains(Overrides::OWN_FORMAT_OF_ERROR);
         }
         !node.is_some_and(|node| self.is_plain_in_packages(node))
             || self.may_differ_among(node, self.visible(), Overrides::all() - self.of_packages())
@@ -122,6 +128,16 @@ impl<'a> Formats<'a> {
             && (value.kinds.overrides().intersects(wanted) || around().intersects(wanted))
     }
 
+    /// Whether a value may be of such a subclass that inference finds, or that its file can see.
+    fn may_override(&self, value: Node<'a>, wanted: Overrides) -> bool {
+        self.may_have(value, wanted, || self.visible())
+    }
+
+    /// The same for a subclass of a collection. A package does not show those of all its parts.
+    pub(super) fn may_be_own_collection(&self, value: Node<'a>, wanted: Overrides) -> bool {
+        self.may_have(value, wanted, || self.named())
+    }
+
     /// Whether `a != b` may be other than the opposite of `a == b`.
     pub fn may_override_inequality(&self, comparison: Node<'a>) -> bool {
         let is_seen = || {
@@ -137,10 +153,15 @@ impl<'a> Formats<'a> {
 
     /// Whether a number may be an enum member that `%d` takes and `{:d}` refuses.
     pub fn may_refuse_number_spec(&self, value: Node<'a>) -> bool {
-        self.may_have(value, Overrides::NO_NUMBER_SPEC, || self.visible())
+        self.may_override(value, Overrides::NO_NUMBER_SPEC)
     }
 
-    /// The same under `%x` or `%c`, where a subclass of `int` anywhere in the project counts.
+    /// Whether a number or a `str` may be of a subclass that reads a format spec in its own way.
+    pub fn may_have_own_spec(&self, value: Node<'a>) -> bool {
+        self.may_override(value, Overrides::NO_NUMBER_SPEC | Overrides::OWN_FORMAT_OF_SCALAR)
+    }
+
+    /// Whether an integer may refuse `{:x}` or `{:c}`. A subclass anywhere in the project counts.
     pub fn may_refuse_integer_spec(&self, value: Node<'a>) -> bool {
         let refusing = Overrides::NO_NUMBER_SPEC | Overrides::OWN_FORMAT_OF_SCALAR;
         self.may_refuse_number_spec(value)
@@ -160,7 +181,7 @@ impl<'a> Formats<'a> {
     fn may_be_text_that_is(&self, value: Node<'a>, wanted: Overrides) -> bool {
         self.types.of(value).contains(Type::STR)
             && (self.may_have(value, wanted, || self.hierarchy.overrides_of_any_text())
-                || self.may_have(value, wanted, || self.visible()))
+                || self.may_override(value, wanted))
     }
 }
 

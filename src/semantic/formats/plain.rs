@@ -2,7 +2,7 @@
 
 use super::Formats;
 use crate::semantic::library::is_standard_name;
-use crate::syntax::{Kind, Node, StatementKind};
+use crate::syntax::{Access, Kind, Node, StatementKind};
 
 /// How far a value is followed, through variables and operators.
 const DEEPEST: usize = 6;
@@ -78,13 +78,23 @@ impl<'a> Formats<'a> {
             || library.is_some_and(|name| matches!(name.parts(), ["sys", "version_info" | "argv"]))
     }
 
+    /// The `error` of `except ValueError as error:`
+    pub(super) fn is_caught_error(&self, node: Node<'a>) -> bool {
+        let (name, flow) = (node.bare(), &self.types.flow);
+        if !name.is(Kind::Name) {
+            return false;
+        }
+        let Some(&[write]) = flow.reaching_writes(name).as_deref() else { return false };
+        write.source()[write.statement()].kind == StatementKind::Except
+            && write.access() == Access::Write
+            && flow.has_only_own_values(name)
+    }
+
     fn holds_only_plain_values(&self, name: Node<'a>, depth: usize) -> bool {
         let flow = &self.types.flow;
         let Some(&[write]) = flow.reaching_writes(name).as_deref() else { return false };
-        // except ValueError as error:
-        let is_caught = write.source()[write.statement()].kind == StatementKind::Except;
         let is_plain = match write.parent() {
-            _ if is_caught => true,
+            _ if self.is_caught_error(name) => true,
             // rows, columns = array.shape
             Some(targets) if targets.is(Kind::Tuple) => {
                 let assignment = targets.user().and_then(Node::as_assignment);

@@ -1,4 +1,8 @@
-//! The classes of the project that may derive from a class of the library.
+//! The classes of the project that may derive from a class of the library, or from one another.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 use super::Hierarchy;
 use crate::semantic::scopes::Scope;
@@ -24,6 +28,37 @@ impl<'a> Hierarchy<'a> {
         })
     }
 
+    /// Whether a subclass of `Logger` or `LoggerAdapter` in the project may log in its own way under
+    /// `method`. `None` if there is no such subclass.
+    pub(in crate::semantic) fn is_overridden_below_logger(&self, method: &str) -> Option<bool> {
+        self.shared.overridden_below_logger.get(method.to_owned(), || {
+            let found = self.descendants(["Logger", "LoggerAdapter"].map(str::to_owned).into());
+            // `exception` calls `error`.
+            let methods = [method, "error", "log", "_log", "makeRecord", "handle", "process"];
+            let overrides = |&class: &Node<'a>| methods.iter().any(|it| self.has_member(class, it));
+            let is_overridden = found.is_incomplete || found.classes.iter().any(overrides);
+            (is_overridden || !found.classes.is_empty()).then_some(is_overridden)
+        })
+    }
+
+    /// Each class whose methods may run on an instance of `class`: its ancestors, its descendants and
+    /// their mixins. `None` if some cannot be seen.
+    pub(in crate::semantic) fn relatives(&self, class: Node<'a>) -> Option<Rc<[Node<'a>]>> {
+        self.relatives.get(class, || {
+            let name = class.bound_name()?.text();
+            let is_it = |other: &Node| other.bound_name().is_some_and(|it| it.text() == name);
+            let may_descend = |&other: &Node<'a>| self.ancestry(other).classes.iter().any(is_it);
+            let found = self.descendants_where(vec![name.to_owned()], &may_descend);
+            let ancestries: Vec<_> =
+                found.classes.into_iter().chain([class]).map(|it| self.ancestry(it)).collect();
+            if found.is_incomplete || ancestries.iter().any(|it| it.has_unseen_base()) {
+                return None;
+            }
+            let classes: FxHashSet<_> = ancestries.iter().flat_map(|it| &it.classes).collect();
+            Some(classes.into_iter().copied().collect())
+        })
+    }
+
     /// `roots` are the last words of the classes to start from.
     pub(super) fn descendants(&self, roots: Vec<String>) -> Descendants<'a> {
         let is_root = |base: &[&str]| roots.iter().any(|root| base.last() == Some(&root.as_str()));
@@ -32,8 +67,16 @@ impl<'a> Hierarchy<'a> {
             let ancestry = self.ancestry(class);
             ancestry.has_base(is_root) || ancestry.has_unseen_base()
         };
+        self.descendants_where(roots.clone(), &may_descend)
+    }
+
+    fn descendants_where(
+        &self,
+        roots: Vec<String>,
+        may_descend: &dyn Fn(&Node<'a>) -> bool,
+    ) -> Descendants<'a> {
         let mut found = Descendants::default();
-        let searched = self.index.walk(roots.clone(), |source, word| {
+        let searched = self.index.walk(roots, |source, word| {
             walk_back(source, word, |summary| {
                 let mut names: Vec<_> = summary.renamed_imports().collect();
                 found.additions.extend(summary.attribute_stores());

@@ -2,6 +2,7 @@
 //!
 //! Both follow aliases, imports and any depth of bases. A class is its header.
 
+mod collections;
 mod descendants;
 mod inequality;
 mod overrides;
@@ -56,6 +57,7 @@ pub(super) struct Shared {
     tuple_attributes: OnceLock<tuples::TupleAttributes>,
     /// By the name of a method.
     overridden_below_path: SharedMemo<String, bool>,
+    overridden_below_logger: SharedMemo<String, Option<bool>>,
     overrides: SharedMemo<overrides::Key, Overrides>,
 }
 
@@ -66,6 +68,7 @@ pub struct Hierarchy<'a> {
     /// The project's additions to the packages whose values have their own `__format__`.
     pub(super) format_packages: &'a [String],
     ancestries: Memo<Node<'a>, Rc<Ancestry<'a>>>,
+    relatives: Memo<Node<'a>, Option<Rc<[Node<'a>]>>>,
     overrides: Memo<Node<'a>, Overrides>,
 }
 
@@ -82,6 +85,7 @@ impl<'a> Hierarchy<'a> {
             shared,
             format_packages,
             ancestries: Memo::default(),
+            relatives: Memo::default(),
             overrides: Memo::default(),
         }
     }

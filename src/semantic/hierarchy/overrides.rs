@@ -155,6 +155,8 @@ impl<'a> Hierarchy<'a> {
             Overrides::OWN_FORMAT_OF_SCALAR,
             has_format && (is_text || is_number || ancestry.is_open()),
         );
+        let may_be_error = ancestry.has_unseen_base() || bases.iter().any(may_be_exception);
+        found.set(Overrides::OWN_FORMAT_OF_ERROR, has_format && may_be_error);
         found.set(Overrides::STR_ENUM, prints_its_name && is_text);
         found.set(Overrides::NUMBER_ENUM, prints_its_name && is_number);
         found.set(
@@ -170,6 +172,7 @@ impl<'a> Hierarchy<'a> {
             is_text && (prints_its_name || has_format || has_text_method()),
         );
         found.set(Overrides::OWN_INEQUALITY, self.has_own_inequality(&ancestry));
+        found |= self.collection_overrides(class, &bases);
         found | bases.iter().map(|base| self.overrides_of_library(base)).collect()
     }
 
@@ -214,7 +217,11 @@ impl<'a> Hierarchy<'a> {
         let mut names = strings.filter(|string| string.as_text().as_deref() == Some("__format__"));
         let is_assigned = summary.stores().any(|target| target.is(Kind::Attribute))
             || names.any(|name| self.may_name_new_member(name));
-        if is_assigned { Overrides::OWN_FORMAT } else { Overrides::empty() }
+        if is_assigned {
+            Overrides::OWN_FORMAT | Overrides::OWN_FORMAT_OF_ERROR
+        } else {
+            Overrides::empty()
+        }
     }
 
     /// Whether a string may be the name under which a class is given a member.
@@ -260,6 +267,15 @@ impl<'a> Hierarchy<'a> {
     }
 }
 
+/// The library has too many exceptions to list, so this rules out only the usual other bases.
+fn may_be_exception(base: &QualifiedName) -> bool {
+    !matches!(
+        base.parts(),
+        ["builtins", "object" | "str" | "int" | "float" | "tuple" | "list" | "dict"]
+            | ["abc" | "typing" | "enum" | "datetime" | "pathlib", _]
+    )
+}
+
 fn suggested_bases(word: &str) -> &'static [&'static str] {
     match word {
         "str" | "text_type" => &["builtins.str"],
@@ -270,6 +286,7 @@ fn suggested_bases(word: &str) -> &'static [&'static str] {
         _ if word.ends_with("Enum") || word.ends_with("Choices") || word == "Flag" => {
             &["enum.Enum"]
         }
+        _ if word.ends_with("Dict") || word.ends_with("dict") => &["builtins.dict"],
         _ => &[],
     }
 }

@@ -24,6 +24,16 @@ pub(super) fn is_exception(name: &QualifiedName) -> bool {
     ["Error", "Exception", "Warning"].iter().any(|suffix| builtin.ends_with(suffix))
 }
 
+/// `dict`, or a subclass in the library.
+pub(super) fn is_dict(name: &QualifiedName) -> bool {
+    matches!(
+        name.parts(),
+        ["builtins", "dict"]
+            | ["collections", "OrderedDict" | "defaultdict" | "Counter"]
+            | ["typing", "Dict" | "OrderedDict" | "DefaultDict" | "Counter" | "TypedDict"]
+    )
+}
+
 /// A base whose `__new__` and metaclass make an instance of the class that is called.
 pub(super) fn is_plain_base(name: &QualifiedName) -> bool {
     is_exception(name)

@@ -1,4 +1,4 @@
-//! The ways in which a class can format or compare unlike its base, and the library's classes that do.
+//! The ways in which a class can format, compare or iterate unlike its base, and the library's classes that do.
 
 use crate::semantic::QualifiedName;
 
@@ -47,6 +47,16 @@ bitflags::bitflags! {
         const PACKAGE_FORMAT = 1 << 7;
         /// Its `!=` need not be the opposite of its `==`.
         const OWN_INEQUALITY = 1 << 8;
+        /// A dict whose `keys()` may disagree with a loop over it, or with `in`.
+        const OWN_KEYS = 1 << 9;
+        /// A dict whose `items()` may disagree with its `values()`, or with a lookup.
+        const OWN_ITEMS = 1 << 10;
+        /// A dict or a set whose `update` may do something other than store each item.
+        const OWN_UPDATE = 1 << 11;
+        /// A collection whose length, slices and iteration may disagree.
+        const OWN_LENGTH = 1 << 12;
+        /// It has a `__format__`, and may be an exception.
+        const OWN_FORMAT_OF_ERROR = 1 << 13;
     }
 }
 
@@ -87,6 +97,13 @@ pub fn overrides(name: &QualifiedName) -> Overrides {
         ["re", flag] if is_constant(flag) => Overrides::NO_NUMBER_SPEC,
         ["pstats", "SortKey", ..] => Overrides::STR_ENUM | Overrides::OWN_TEXT,
         ["markupsafe", ..] | ["flask" | "jinja2", "Markup", ..] => Overrides::OWN_TEXT,
+        ["collections" | "typing", "Counter"] => Overrides::OWN_UPDATE,
+        // Django's and Werkzeug's keep several values for each key.
+        [.., class]
+            if class.ends_with("MultiDict") || matches!(*class, "MultiValueDict" | "QueryDict") =>
+        {
+            Overrides::OWN_ITEMS | Overrides::OWN_UPDATE
+        }
         _ => Overrides::empty(),
     }
 }

@@ -1,6 +1,6 @@
 //! Reads annotations, which the safety contract takes to be true.
 
-use super::{Type, Types, Value, library};
+use super::{Class, Type, Types, Value, library};
 use crate::semantic::QualifiedName;
 use crate::semantic::symbol::Symbol;
 use crate::syntax::{Kind, Node};
@@ -16,10 +16,11 @@ impl<'a> Types<'a> {
     /// The values that `node` admits. Its names are looked up at `place`, which differs inside quotes.
     pub(super) fn annotation(&self, node: Node<'a>, place: Node<'a>) -> Value<'a> {
         let value = self.one_level_down(|| self.read_annotation(node.bare(), place));
-        if !value.is_unknown() && value.class().is_none() {
+        let has_unread_contents = value.kinds.is(Type::DICT) && value.mapped().is_none();
+        if !value.is_unknown() && value.class().is_none() && !has_unread_contents {
             return value;
         }
-        // `Mapped[Status]` may well give a `Status`.
+        // `Mapped[Status]` may well give a `Status`, and so may `Counter[Status]`.
         let origins = node
             .bare()
             .indices()
@@ -72,6 +73,10 @@ impl<'a> Types<'a> {
         place: Node<'a>,
     ) -> Value<'a> {
         let read = |argument: &Node<'a>| self.annotation(*argument, place);
+        if matches!(name.parts(), ["logging", "Logger" | "LoggerAdapter"]) {
+            let kinds = Type::OBJECT | Type::SUBCLASS | Type::DECLARED;
+            return Value { kinds, ..Value::of_library_class(Class::Logger) };
+        }
         let kinds = library::annotated(name);
         let (["builtins" | "typing" | "collections", generic] | ["collections", "abc", generic]) =
             name.parts()

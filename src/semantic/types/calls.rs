@@ -2,7 +2,7 @@
 
 use super::definitions::Definition;
 use super::value::Detail;
-use super::{Type, Types, Value, library};
+use super::{Class, Type, Types, Value, library};
 use crate::semantic::classes::Member;
 use crate::semantic::library::keeps_result;
 use crate::semantic::symbol::Symbol;
@@ -247,6 +247,8 @@ impl<'a> Types<'a> {
             (["os", "getenv"], [_, ..]) => {
                 self.evaluate(arguments[1].argument_value()).or(Type::STR)
             }
+            (["logging", "LoggerAdapter"], &[logger, ..]) => Some(self.evaluate(logger))
+                .filter(|it| it.library_class() == Some(Class::Logger))?,
             (["typing", "cast"], &[annotation, _]) => self.annotation(annotation, annotation),
             _ => return None,
         })

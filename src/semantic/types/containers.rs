@@ -105,7 +105,7 @@ impl<'a> Types<'a> {
         })
     }
 
-    fn only_looks_into(&self, name: Node<'a>) -> bool {
+    pub(in crate::semantic) fn only_looks_into(&self, name: Node<'a>) -> bool {
         if let Some((call, position)) = name.passed_to() {
             let Some((function, arguments)) = call.as_call() else { return false };
             if let Some((separator, "join")) = function.as_attribute() {

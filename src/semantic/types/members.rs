@@ -129,6 +129,15 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// The class of the project that the value before a dot is, or is an instance of.
+    pub(in crate::semantic) fn class_of_owner(&self, object: Node<'a>) -> Option<Node<'a>> {
+        let named = self.names.definition(object).filter(|header| header.is(Kind::Class));
+        named.or_else(|| match self.value_of(object).detail {
+            Detail::Instance(class) | Detail::Class(class) => Some(class),
+            _ => None,
+        })
+    }
+
     /// What the class of `owner` declares about `attribute`.
     pub(super) fn member_of(&self, owner: &Value<'a>, attribute: Node<'a>) -> Option<Member<'a>> {
         let (Detail::Instance(class) | Detail::Class(class)) = owner.detail else { return None };

@@ -18,6 +18,8 @@ pub enum Class {
     Uuid,
     Date,
     Duration,
+    /// Also a `LoggerAdapter` around one.
+    Logger,
 }
 
 #[derive(Clone, PartialEq)]
@@ -187,6 +189,11 @@ impl<'a> Value<'a> {
             },
             _ => None,
         }
+    }
+
+    /// Whether it is a tuple with a known number of parts.
+    pub fn has_fixed_length(&self) -> bool {
+        self.kinds.is(Type::TUPLE) && matches!(self.detail, Detail::Tuple(_))
     }
 
     pub fn is_sequence(&self) -> bool {

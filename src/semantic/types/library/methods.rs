@@ -95,6 +95,8 @@ fn class_method<'a>(class: Class, name: &str, argument_count: usize) -> Option<V
         (Class::Hash, "hexdigest") | (Class::Date, "isoformat" | "strftime" | "ctime") => {
             Type::STR.into()
         }
+        (Class::Logger, "getChild") => Value::of_library_class(Class::Logger),
+        (Class::Logger, "isEnabledFor") => Type::BOOL.into(),
         (Class::Hash, "digest") => Type::BYTES.into(),
         (Class::Date, "timestamp") | (Class::Duration, "total_seconds") => Type::REAL.into(),
         (Class::Date, "date" | "replace" | "astimezone") => Value::of_library_class(Class::Date),

@@ -1,7 +1,7 @@
 //! What the library's functions return, what its constants are, and what its types admit.
 
 use crate::semantic::QualifiedName;
-use crate::semantic::library::is_exception;
+use crate::semantic::library::{is_dict, is_exception};
 use crate::semantic::types::{Class, Type, Value};
 
 /// `os.path` hands back `bytes` for `bytes`, and may hand back its own argument.
@@ -51,6 +51,7 @@ fn class_made_by(parts: &[&str]) -> Option<Class> {
         | ["datetime", "datetime", "now" | "utcnow" | "today" | "strptime" | "fromtimestamp"]
         | ["datetime", "date", "today"] => Class::Date,
         ["datetime", "timedelta"] => Class::Duration,
+        ["logging", "getLogger" | "Logger"] | ["multiprocessing", "get_logger"] => Class::Logger,
         _ => return None,
     })
 }
@@ -64,7 +65,8 @@ fn plain_result(parts: &[&str]) -> Type {
         ["builtins", "bool" | "isinstance" | "issubclass" | "callable" | "hasattr" | "any" | "all"] => Type::BOOL,
         ["builtins", "list" | "sorted"] => Type::LIST,
         ["builtins", "set"] => Type::SET,
-        ["builtins", "dict"] => Type::DICT,
+        ["builtins", "dict"] | ["builtins", "dict", "fromkeys"] => Type::DICT,
+        ["collections", "OrderedDict" | "defaultdict" | "Counter"] => Type::DICT | Type::SUBCLASS,
         ["builtins", "tuple"] => Type::TUPLE,
         ["builtins", "bytes"] => Type::BYTES,
         ["builtins", "type" | "frozenset" | "object" | "complex" | "bytearray" | "enumerate" | "zip"
@@ -127,8 +129,10 @@ pub fn constant<'a>(name: &QualifiedName) -> Value<'a> {
         | ["string", "ascii_letters" | "ascii_lowercase" | "ascii_uppercase" | "digits" | "hexdigits"
             | "punctuation" | "printable" | "whitespace"] => text(),
         ["sys", "executable"] => Value::of(Type::STR | Type::NONE),
-        ["sys", "maxsize" | "hexversion"] | ["sys", "version_info", "major" | "minor" | "micro"] => Value::of(Type::INT),
+        ["logging", "DEBUG" | "INFO" | "WARNING" | "ERROR" | "CRITICAL"]
+        | ["sys", "maxsize" | "hexversion"] | ["sys", "version_info", "major" | "minor" | "micro"] => Value::of(Type::INT),
         ["math", "pi" | "e" | "inf" | "tau" | "nan"] => Value::of(Type::REAL),
+        ["logging", "root"] => Value::of_library_class(Class::Logger),
         ["sys", "argv"] => Value::sequence(Type::LIST, text()).trusted(),
         ["os", "environ"] => Value::mapping(Type::OBJECT, text(), text()).trusted(),
         _ => Value::UNKNOWN,
@@ -145,7 +149,7 @@ pub fn annotated(name: &QualifiedName) -> Type {
         ["builtins", "float"] => Type::NUMBER | Type::FRACTION,
         ["builtins", "list"] | ["typing", "List"] => Type::LIST,
         ["builtins", "set"] | ["typing", "Set"] => Type::SET,
-        ["builtins", "dict"] | ["typing", "Dict"] => Type::DICT,
+        _ if is_dict(name) => Type::DICT,
         ["builtins", "tuple"] | ["typing", "Tuple" | "NamedTuple"] => Type::TUPLE,
         ["builtins", "type" | "frozenset" | "range" | "bytearray" | "complex"]
         | ["typing", "Type" | "FrozenSet"]
