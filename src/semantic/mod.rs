@@ -38,6 +38,7 @@ pub use collections::{Lengths, Stretch, View};
 pub use compiled::DEFAULT_SKIP_DECORATORS;
 pub use index::NameUse;
 pub use library::{is_builtin, is_standard};
+pub use logging::{LoggingCall, Receiver};
 pub use origins::Binding;
 pub use paths::{
     Difference, Method, Need, Outcome, Parameter, PathArgument, PathChain, PathFacts, PathOp,
@@ -151,7 +152,7 @@ impl<'a> Analysis<'a> {
             liveness: liveness::Liveness::new(flow.clone()),
             collections: collections::Collections::new(mutation.clone(), formats.clone()),
             paths: paths::Paths::new(effects.clone(), dialect.target),
-            logging: logging::Logging::new(names.clone()),
+            logging: logging::Logging::new(types.clone()),
             origins: origins::Origins::new(resolver.clone()),
             importing: importing::Importing::new(names.clone()),
             version_guard: version_guard::VersionGuard::new(resolver.clone()),

@@ -6,6 +6,8 @@
 
 mod callers;
 mod escapes;
+mod log_records;
+mod loggers;
 mod members;
 mod patches;
 mod readers;

@@ -236,7 +236,7 @@ impl<'a> Index<'a> {
     }
 
     /// `getattr(net, "TIMEOUT")`
-    fn is_only_looked_up(&self, string: Node<'a>) -> bool {
+    pub(super) fn is_only_looked_up(&self, string: Node<'a>) -> bool {
         let call = string.passed_to().and_then(|(call, _)| call.as_call());
         matches!(
             call.and_then(|(function, _)| self.builtin(function)),
@@ -255,7 +255,7 @@ fn first_argument(call: Node) -> Option<Node> {
 }
 
 /// The `a.b` of `f"a.b.{name}"`, `"a.b." + name` or `"a.b.%s" % name`.
-fn module_before_gap(target: Node<'_>) -> Option<&str> {
+pub(super) fn module_before_gap(target: Node<'_>) -> Option<&str> {
     let start = target.as_binary().map_or(target, |(left, ..)| left).as_literal()?.body;
     start.split(['{', '%']).next()?.strip_suffix('.')
 }
