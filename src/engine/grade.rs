@@ -1,6 +1,6 @@
 //! The evidence for a fix, and the one place that decides whether the user wants it made.
 
-use crate::evidence::{Answer, Seen};
+use crate::evidence::{Answer, Probe, Seen};
 use crate::fix::{Doubt, Doubts, Fix, Verdict};
 use crate::rules::RuleSettings;
 
@@ -92,11 +92,11 @@ fn refutation(doubt: &Doubt, seen: &Seen) -> Option<String> {
             let Answer::Failed(observation) = seen.answer(value, probe) else {
                 continue;
             };
-            let what = format!(
-                "the run saw a value of type `{}`{}",
-                observation.type_name,
-                probe.failure()
-            );
+            let seen = &observation.type_name;
+            let what = match probe {
+                Probe::SameLength => format!("the run saw lengths of {seen}"),
+                _ => format!("the run saw a value of type `{seen}`{}", probe.failure()),
+            };
             return Some(match &observation.caller {
                 Some(caller) => format!("{what}, in a call from {caller}"),
                 None => what,

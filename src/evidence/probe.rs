@@ -69,6 +69,20 @@ probes! {
 
     /// A builtin whose text nothing can change. Any other value gets no answer.
     Immutable "immutable" "";
+    /// A `dict`, an `OrderedDict` or a `defaultdict`, and no subclass of those.
+    Dict "dict" "";
+    /// Exactly a `set`.
+    Set "set" "";
+    /// Neither a set nor a dict.
+    NotHashed "not-hashed" "";
+    /// A dict or a `Mapping` that has the library's own `keys`, `values` and `items`.
+    DictViews "dict-views" "";
+    /// A `zip` whose iterables ended together. If they did not, their lengths stand in for its type.
+    SameLength "same-length" "";
+    /// A logging function of the standard library, or such a method of a logger that overrides none.
+    Logs "logs" " that was not the standard library's own";
+    /// A `dict` with some entries. Any other value gets no answer.
+    FilledMapping "filled-mapping" " that was empty";
     NotNegative "not-negative" " that was negative";
     /// `open`, or one of the functions that `os` and `os.path` had when the program started.
     Unpatched "unpatched" " that was not the library's own function";

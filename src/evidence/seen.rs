@@ -16,6 +16,7 @@ const MISSED: &str = "?";
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Observation {
+    /// For a `zip` that ended unevenly, its lengths.
     #[serde(rename = "type")]
     pub type_name: String,
     /// The names of probes. One that is in neither set had no answer, or was not asked.

@@ -15,6 +15,7 @@ use std::process::ExitStatus;
 pub use plan::{FilePlan, FileResult};
 pub use store::{Evidence, FixedText};
 
+use crate::evidence::Probe;
 use crate::files::describe;
 use command::Ending;
 use log::Log;
@@ -23,6 +24,8 @@ const SHIM: [(&str, &str); 2] = [
     ("sitecustomize.py", include_str!("shim/sitecustomize.py")),
     ("pathfix_probes.py", include_str!("shim/pathfix_probes.py")),
 ];
+/// Every process would compile it, so it is written only for a plan that needs it.
+const ZIP_PROBE: (&str, &str) = ("pathfix_zips.py", include_str!("shim/pathfix_zips.py"));
 
 pub struct ObservedRun {
     pub status: ExitStatus,
@@ -62,7 +65,8 @@ pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<Observe
 }
 
 fn prepare(folder: &Path, files: &[FilePlan]) -> io::Result<()> {
-    for (name, source) in SHIM {
+    let watches_zip = files.iter().any(|file| file.asks(Probe::SameLength));
+    for (name, source) in SHIM.into_iter().chain(watches_zip.then_some(ZIP_PROBE)) {
         std::fs::write(folder.join(name), source)?;
     }
     Log::prepare(folder, plan::count_numbers(files))?;
@@ -104,7 +108,8 @@ mod tests {
 
     #[test]
     fn the_shim_has_every_probe() {
-        for probe in Probe::PLAIN {
+        // The probe of a `zip` is a watch of its own.
+        for probe in Probe::PLAIN.iter().filter(|&&probe| probe != Probe::SameLength) {
             assert!(SHIM[1].1.contains(&format!("\n    \"{}\": ", probe.name())), "{probe:?}");
         }
     }

@@ -73,6 +73,10 @@ impl FilePlan {
             requests,
         })
     }
+
+    pub(super) fn asks(&self, probe: Probe) -> bool {
+        self.requests.values().any(|request| request.probes.contains(&probe))
+    }
 }
 
 /// The site, an expression in it, and the probes for that.

@@ -16,6 +16,7 @@ from __future__ import annotations
 import _ast
 import _weakref
 import errno
+import gc
 import marshal
 import os
 import sys
@@ -24,7 +25,7 @@ from mmap import mmap
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from types import CodeType, ModuleType
+    from types import CodeType, FrameType, ModuleType
     from typing import Any, Optional
 
     Answer = Optional[bool]  # None: this value neither shows the fact nor contradicts it.
@@ -158,6 +159,52 @@ def is_unpatched(value: object) -> Answer:
     return any(value is function for function in OS_FUNCTIONS)
 
 
+def is_plain_dict(value: object) -> bool:
+    """Whether `update` stores each entry just as an assignment does."""
+    return name_of(type(value)) in ("dict", "collections.OrderedDict", "collections.defaultdict")
+
+
+def has_dict_views(value: object) -> Answer:
+    """Whether `keys`, `values` and `items` agree with iteration, `in` and lookups."""
+    kind = type(value)
+    if kind is type(vars(type)):
+        (wrapped,) = gc.get_referents(value)
+        return has_dict_views(wrapped)
+    views = {owner_of(kind, view) for view in ("keys", "values", "items")}
+    if views == {"collections.abc.Mapping"}:
+        return True  # Those are built on the others.
+    others = {owner_of(kind, method) for method in ("__iter__", "__contains__", "__getitem__")}
+    return views | others <= {"dict", "collections.OrderedDict"}
+
+
+def is_of_logging(function: Any) -> bool:
+    return (
+        type(function) is type(is_of_logging) and function.__globals__.get("__name__") == "logging"
+    )
+
+
+def logs_as_standard(callee: Any) -> bool:
+    """Whether a call ends in the library's own `Logger._log`, by way of no other code."""
+    if type(callee) is not type(Log.add.__get__(object)):
+        return is_of_logging(callee) and is_standard_logger(callee.__globals__.get("root"))
+    return is_of_logging(callee.__func__) and is_standard_logger(callee.__self__)
+
+
+def is_standard_logger(logger: object) -> bool:
+    if owner_of(type(logger), "isEnabledFor") is None:
+        return False
+    own = object.__getattribute__(logger, "__dict__")
+    # One method may call another, as `exception` calls `error`.
+    levels = ("debug", "info", "warning", "error", "critical")
+    for name in (*levels, "log", "_log", "makeRecord", "process"):
+        holders = [own, *map(members_of, mro_of(type(logger)))]
+        method = next((holder[name] for holder in holders if name in holder), None)
+        if method is not None and not is_of_logging(method):
+            return False
+    is_adapter = owner_of(type(logger), "process") is not None
+    return not is_adapter or is_standard_logger(own.get("logger"))
+
+
 def is_real(dotted: str) -> bool:
     """Whether a name such as `os.name` or `pathlib.Path.mkdir` has the library's own value."""
     owner, _, name = dotted.rpartition(".")
@@ -247,6 +294,12 @@ def is_deep(path: str, levels: int) -> bool:
 
 VALUE_PROBES: dict[str, Callable[[Any], Answer]] = {
     "immutable": is_immutable,
+    "dict": is_plain_dict,
+    "set": lambda value: type(value) is set,
+    "not-hashed": lambda value: not issubclass(type(value), (set, frozenset, dict)),
+    "dict-views": has_dict_views,
+    "logs": logs_as_standard,
+    "filled-mapping": lambda value: bool(value) if is_plain_dict(value) else None,
     "not-negative": is_not_negative,
     "unpatched": is_unpatched,
     "str-or-path": of_path(lambda path: True),
@@ -414,7 +467,10 @@ def describe(kind: type) -> tuple[str, str]:
 
 def caller() -> str:
     """Where the function that holds the watched expression was called from."""
-    frame = getframe(3).f_back
+    frame: FrameType | None = getframe()
+    while frame is not None and frame.f_code.co_filename == caller.__code__.co_filename:
+        frame = frame.f_back
+    frame = frame and frame.f_back
     while frame is not None and frame.f_code.co_filename.startswith("<"):
         frame = frame.f_back
     return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
@@ -447,16 +503,52 @@ class Watch:
         name, answers = describe(kind)
         for probe_name, probe in self.probes:
             answers += spell(probe_name, probe(value))
+        self.note(name, answers)
+        if not self.probes and not flags_of(kind) & HEAP_TYPE:
+            self.settled = kind
+
+    def note(self, name: str, answers: str) -> None:
         if (name, answers) not in self.logged:
             self.log.add([self.number, name, answers], caller())
             self.logged.add((name, answers))
-        if not self.probes and not flags_of(kind) & HEAP_TYPE:
-            self.settled = kind
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A function that is pickled with its code, as by cloudpickle, travels unwatched."""
         self.log.board[self.place_on_board] = PICKLED
         return eval, ("type('Watch', (), {'see': lambda value: value})", {})
+
+
+class ZipWatch(Watch):
+    """Watches a call of `zip`. There is something to log only once its result is exhausted."""
+
+    def __init__(self, log: Log, number: str) -> None:
+        super().__init__(log, number, [])
+        self.watch_zip = zip_probe["watch_zip"]
+        self.is_refuted = False
+
+    def see(self, value: object) -> object:
+        if type(value) is not zip:
+            self.report(None, name_of(type(value)))
+            return value
+        return value if self.is_refuted else self.watch_zip(value, self.report)
+
+    def report(self, is_even: Answer, lengths: str) -> None:
+        self.is_refuted |= is_even is False
+        try:
+            self.note(lengths, spell(SAME_LENGTH, is_even))
+        except (OSError, RecursionError, MemoryError) as error:
+            self.log.board[self.place_on_board] = cause_of(error)
+
+
+SAME_LENGTH = "same-length"
+zip_probe: dict[str, Any] = {"__name__": "pathfix_zips", "__builtins__": globals()["__builtins__"]}
+
+
+def load_zip_probe(folder: str) -> None:
+    """Its file is there only if the plan watches a `zip`."""
+    path = f"{folder}/pathfix_zips.py"
+    if os.path.exists(path):
+        exec(compile(read(path), caller.__code__.co_filename, "exec"), zip_probe)
 
 
 # Compiling a file with its watches.
@@ -486,12 +578,16 @@ class File:
     def read_watches(self) -> None:
         if self.watches:
             return
-        places, watches = {}, {}
+        places = {}
+        watches: dict[str, Watch] = {}
         for row in read(f"{self.folder}/plan/{self.number}.watches").decode().splitlines():
             number, place, probes = row.split("\t")
             line, column, end_line, end_column = map(int, place.split())
             places[line, column, end_line, end_column] = MARKER + number
-            watches[MARKER + number] = Watch(self.log, number, probes.split())
+            if SAME_LENGTH in probes.split():
+                watches[MARKER + number] = ZipWatch(self.log, number)
+            else:
+                watches[MARKER + number] = Watch(self.log, number, probes.split())
         self.places, self.watches = places, watches
 
     def compile(self, source: Any, path: str) -> CodeType:
@@ -804,6 +900,7 @@ def start(folder: str) -> None:
     log = Log(folder)
     log.board[STARTED] = 1
     plan = Plan(log)
+    load_zip_probe(folder)
     watch_imports(plan)
     watch_runners(plan)
     script = plan.find(sys.argv[0]) if sys.argv else None
