@@ -29,7 +29,7 @@ fn from_one() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=u64::from(u16::MAX))
 }
 
-/// Modernises Python paths, % formatting, loops and signatures, without changing behaviour.
+/// Modernises Python paths, % formatting, logging, loops and signatures, without changing behaviour.
 #[derive(Parser)]
 #[command(name = "pathfix", version, after_help = EXAMPLES, args_override_self = true, max_term_width = 100)]
 pub struct Args {

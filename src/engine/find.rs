@@ -58,6 +58,7 @@ pub fn find(source: &Source, job: &Job, seen: &Seen) -> Result<Vec<Finding>, Fai
         grade::tell_refutations(&mut site.verdict, seen);
         findings.push(Finding { rule, site, grade });
     }
+    overlaps::yield_to_lazy_logging(&mut findings);
     overlaps::yield_to_project_rules(source, &mut findings);
     match source.error() {
         None => Ok(findings),

@@ -1,10 +1,27 @@
-//! A project's own rule wins its site over a built-in one.
+//! Which rule wins a site that two could rewrite.
+
+use std::collections::BTreeSet;
 
 use super::{Finding, Grade};
 use crate::fix::{Skip, Verdict};
-use crate::rules::RULES;
+use crate::rules::{Family, RULES};
 use crate::syntax::Source;
 use crate::text::Span;
+
+/// Skips each f-string that would take the place of a message which the logger can format itself.
+pub(super) fn yield_to_lazy_logging(findings: &mut [Finding]) {
+    let is_of =
+        |finding: &Finding, family| RULES.get(finding.rule).is_some_and(|it| it.family == family);
+    let lazy =
+        findings.iter().filter(|it| is_of(it, Family::Logging) && it.site.verdict.fix().is_some());
+    let taken: BTreeSet<Span> = lazy.map(|finding| finding.site.span).collect();
+    for finding in findings {
+        if is_of(finding, Family::Strings) && taken.contains(&finding.site.span) {
+            finding.site.verdict = Verdict::Skipped(Skip::TakenByLazyLogging.into());
+            finding.grade = Grade::Skipped;
+        }
+    }
+}
 
 /// Skips each built-in site whose fix would take away what a project rule has matched, or whose code
 /// that rule's fix takes away.

@@ -56,6 +56,13 @@ facts! {
     NoMutation "no-mutation" "`{}` may mutate an earlier argument" [Immutable];
     AnyOrder "any-order" "`{}` would be evaluated in another order";
     DoesNotRaise "does-not-raise" "`{}` would no longer be evaluated";
+    FormatsAsStr "formats-as-str" "`{}` may have a `format()` that differs from its `str()`" [FormatsAsStr];
+
+    // Logging
+    StandardLogger "standard-logger" "`{}` may be mocked, or not the standard library's" [Logs];
+    UnreadTemplate "unread-template" "a filter, a handler or a test may read the record's `msg` or `args`";
+    FormattedAtOnce "formatted-at-once" "`{}` may change before a handler or a test formats it" [Immutable];
+    FilledMapping "filled-mapping" "`{}` may be empty, or no `Mapping`" [FilledMapping];
 
     // Loops
     IndependentKey "independent-key"
@@ -69,6 +76,8 @@ facts! {
     IsBound "is-bound" "`{}` may be unbound when the loop has no turns";
     NoStopIteration "no-stop-iteration"
         "`{}` may raise StopIteration, which a generator turns into RuntimeError";
+
+    // Collections
 
     // Paths
     AbsolutePath "absolute-path" "`{}` may be a short or relative path" [Absolute, Tidy];

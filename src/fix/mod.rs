@@ -13,7 +13,7 @@ pub use importer::{
     Claims, Import, ImportChanges, ImportEditor, ImportStyle, Importer, MaybeUnused, NewName,
     Obstacle, Precedent, Sorter, Spelling, module_length, module_spelling, section,
 };
-pub use layout::{LineLength, lay_out, on_one_line};
+pub use layout::{LineLength, lay_out, on_one_line, usual_quote};
 pub use reason::{Reason, Skip};
 pub use removal::{exposes_docstring, remove_line};
 

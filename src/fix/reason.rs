@@ -44,9 +44,10 @@ skips! {
     Unpacked "the arguments are unpacked with `*`";
     HugeTemplate "the template is longer than 1 MB";
     ForbiddenInRaise "the project's ruff settings forbid an f-string in a `raise` (EM102)";
-    ForbiddenInLogging "the project's ruff or pylint forbids an f-string in a logging call";
+    ForbiddenInLogging "the project's ruff or pylint forbids an f-string in a logging call (see `lazy-logging`)";
     SilencedLogging "a comment silences a check of how this logging call is formatted";
-    LazyLogging "this file mostly passes arguments to its logging calls";
+    LazyLogging "this file mostly passes arguments to its logging calls (see `lazy-logging`)";
+    TakenByLazyLogging "`lazy-logging` rewrites this call";
     NotEvaluatedOnce "`{}` would not be evaluated exactly once";
     ReadTwice "`{}` would be read more often, and may be a property";
     TranslationInField "tools that extract translations cannot see `{}` in a field";
@@ -71,6 +72,17 @@ skips! {
     UnwritableAttribute "the attribute `{}` cannot be written as code";
     NotAString "`{}` is not a string";
     MixedQuotes "these literals cannot share one pair of quotes";
+
+    // Logging
+    ForeignLogger "`{}` does not fill a `%` template from its arguments";
+    FormattedTwice "the message is formatted twice";
+    FormattedArgument "`{}` would read worse as an argument";
+    TooManyValues "so many values would read worse as arguments";
+    OnlyConstants "the message has no value that is worth an argument";
+    UnknownTemplate "the template is not written out, and may have no placeholder for `{}`";
+    MessageByKeyword "the message is passed by keyword, where no values can follow it";
+    NoPercentSpec "no `%` placeholder does what this format spec does";
+    OwnFormat "`{}` has a `format()` that differs from the `str()` that `%s` calls";
 
     // Loops
     LoopInClassBody "in a class body, the loop variable becomes an attribute";
@@ -98,6 +110,8 @@ skips! {
     TargetIsUsedLater "`{}` is used after the loop";
     TargetIsExported "`__all__` names the loop variable";
     TargetIsReadElsewhere "another file may read `{}`";
+
+    // Collections
 
     // Paths
     FromWorkingDirectory "this `..` starts from the working directory, so there is no path to climb from";

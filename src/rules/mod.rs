@@ -3,6 +3,7 @@
 mod concatenation;
 mod f_string;
 mod format_call;
+mod lazy_logging;
 mod lint;
 mod loops;
 mod paths;
@@ -36,17 +37,27 @@ pub struct Rule {
     pass: Pass,
 }
 
-/// A group of rules that can be selected by one word.
+/// A group of rules that can be selected by one word. A released family gains no rule, since that
+/// would fail a check that has passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {
     Paths,
     Strings,
     Loops,
     Signatures,
+    Collections,
+    Logging,
 }
 
 impl Family {
-    pub const ALL: [Self; 4] = [Self::Paths, Self::Strings, Self::Loops, Self::Signatures];
+    pub const ALL: [Self; 6] = [
+        Self::Paths,
+        Self::Strings,
+        Self::Loops,
+        Self::Signatures,
+        Self::Collections,
+        Self::Logging,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -54,6 +65,8 @@ impl Family {
             Self::Strings => "strings",
             Self::Loops => "loops",
             Self::Signatures => "signatures",
+            Self::Collections => "collections",
+            Self::Logging => "logging",
         }
     }
 }
@@ -88,6 +101,7 @@ pub static RULES: &[Rule] = &[
     rule!("absolute-before-parent", Paths, DEFAULT, [], 4, Pass::Path(paths::absolute_before_parent::RULE)),
     rule!("parent-chain", Paths, DEFAULT, [], 4, Pass::Path(paths::parent_chain::RULE)),
     rule!("use-pathlib", Paths, OPT_IN, paths::use_pathlib::RUFF_CODES, 8, Pass::Path(paths::use_pathlib::RULE)),
+    rule!("lazy-logging", Logging, OPT_IN, ["G001", "G002", "G003", "G004"], 0, Pass::Sites(lazy_logging::check)),
     rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
     rule!("format-call", Strings, OPT_IN, ["UP030", "UP032"], 6, Pass::Sites(format_call::check)),
     rule!("string-concatenation", Strings, OPT_IN, [], 6, Pass::Sites(concatenation::check)),

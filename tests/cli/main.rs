@@ -13,6 +13,7 @@ mod import_properties;
 mod imports;
 mod layers;
 mod limits;
+mod logging_properties;
 mod notebooks;
 mod observe;
 #[cfg(unix)]

@@ -44,8 +44,19 @@ pub fn check_after(
     generate: fn(&mut Rng, usize) -> String,
     may_differ: fn(&str) -> bool,
 ) {
+    check_on(&[9, 12], prelude, count, generate, may_differ);
+}
+
+/// The same, for these minor versions of Python.
+pub fn check_on(
+    minors: &[u32],
+    prelude: &str,
+    count: usize,
+    generate: fn(&mut Rng, usize) -> String,
+    may_differ: fn(&str) -> bool,
+) {
     let seed = std::env::var("PATHFIX_SEED").map_or(1, |seed| seed.parse().unwrap());
-    for minor in [9, 12] {
+    for &minor in minors {
         let mut rng = Rng::with_seed(seed * 100 + u64::from(minor));
         let functions: Vec<_> = (0..count).map(|index| generate(&mut rng, index)).collect();
         let source = format!("{prelude}{}", functions.concat());

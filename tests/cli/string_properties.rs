@@ -25,16 +25,16 @@ const TEXTS: &[&str] = &[
 ];
 
 /// The contract promises nothing about code that was failing.
-fn was_failing(line: &str) -> bool {
+pub fn was_failing(line: &str) -> bool {
     line.contains(" raised ")
 }
 
-fn sometimes<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+pub fn sometimes<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     if rng.u8(..4) == 0 { pick(rng, choices) } else { "" }
 }
 
 /// `content` between two texts, in some kind of quotes.
-fn literal(rng: &mut Rng, prefixes: &[&str], content: &str) -> String {
+pub fn literal(rng: &mut Rng, prefixes: &[&str], content: &str) -> String {
     let quote = pick(rng, &["\"", "\"", "\"", "'", "'", "\"\"\""]);
     let other_quote = if quote == "'" { "\"" } else { "'" };
     let before = [pick(rng, TEXTS), sometimes(rng, &[other_quote])].concat();

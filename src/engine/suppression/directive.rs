@@ -9,6 +9,10 @@ pub const FLYNT: &str = "flynt";
 /// Ruff's names for the codes in the rule table, which its preview mode takes in their place.
 const RUFF_NAMES: &[(&str, &str)] = &[
     ("for-loop-set-mutations", "FURB142"),
+    ("logging-str-format", "G001"),
+    ("logging-percent-format", "G002"),
+    ("logging-string-concat", "G003"),
+    ("logging-f-string", "G004"),
     ("manual-list-comprehension", "PERF401"),
     ("manual-list-copy", "PERF402"),
     ("manual-dict-comprehension", "PERF403"),

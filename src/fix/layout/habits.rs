@@ -27,7 +27,7 @@ fn indent_step(source: &Source, id: StatementId) -> Option<&str> {
 }
 
 /// The quote that the code around `region` always uses where either would do, as under a formatter.
-pub(super) fn usual_quote(source: &Source, region: Span) -> Option<char> {
+pub fn usual_quote(source: &Source, region: Span) -> Option<char> {
     let own = source.statement_before(region.start)?;
     let nearby = source.all().skip(own.saturating_sub(STATEMENTS_SAMPLED / 2));
     let spans = nearby.take(STATEMENTS_SAMPLED).map(|id| source[id].span());

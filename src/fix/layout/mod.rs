@@ -25,6 +25,7 @@ use super::{Change, Layout};
 use crate::syntax::Source;
 use crate::text::{Edit, Span, apply};
 use atoms::Atoms;
+pub use habits::usual_quote;
 
 #[derive(Clone, Copy)]
 pub struct LineLength {

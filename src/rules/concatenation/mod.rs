@@ -1,6 +1,6 @@
 //! `"a " + name + " b " + str(n)` to `f"a {name} b {n}"`.
 
-mod template;
+pub(super) mod template;
 
 use super::Context;
 use super::f_string::values::{self, ConversionCall};
@@ -91,6 +91,16 @@ fn field<'a>(
         }
         return Ok(field);
     }
+    check_operand(context, operand, doubts)?;
+    Ok(Field::new(operand, f_string::code(operand)?))
+}
+
+/// Checks that an operand of `+` is a `str` that gives just its characters.
+pub(super) fn check_operand<'a>(
+    context: &Context<'a>,
+    operand: Node<'a>,
+    doubts: &mut Doubts,
+) -> Result<(), Reason> {
     let found = context.analysis.types.of(operand);
     if found.answer(Type::STR) == Answer::No {
         return Err(Skip::NotAString.about(operand.text()));
@@ -98,7 +108,7 @@ fn field<'a>(
     if !is_plain_text(context, operand, found) || values::is_distrusted(context, operand) {
         doubts.note(Fact::IsString, operand);
     }
-    Ok(Field::new(operand, f_string::code(operand)?))
+    Ok(())
 }
 
 /// Whether both `+` and a field give just the value's characters.

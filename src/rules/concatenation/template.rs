@@ -12,7 +12,7 @@ struct Term<'a> {
     literal: Option<Literal<'a>>,
 }
 
-pub(super) fn merge<'a>(sum: Node<'a>, operands: &[Node<'a>]) -> Result<Template<'a>, Reason> {
+pub fn merge<'a>(sum: Node<'a>, operands: &[Node<'a>]) -> Result<Template<'a>, Reason> {
     let source = sum.source();
     let terms: Vec<Term> = operands.iter().copied().flat_map(terms_of).collect();
     let (Some(first), Some(last)) = (terms.first(), terms.last()) else {

@@ -15,7 +15,10 @@ mod template;
 pub mod values;
 
 pub use field::{Field, code, code_with_lookups, string_key};
-pub use place::{check_place, is_off_limits};
+pub use pieces::literal;
+pub use place::{check_place, is_off_limits, is_silenced_in_logging};
+pub use quoting::requote;
+pub use readability::holds_formatting;
 pub use template::{Item, Piece, Reader, Template};
 
 use super::Context;

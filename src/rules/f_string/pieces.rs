@@ -95,7 +95,7 @@ fn write_piece(
 }
 
 /// Doubles each stray backslash that would otherwise escape its new neighbour: `"\%s"`.
-fn literal(outer: &Literal, mut parts: Vec<Part>) -> String {
+pub fn literal(outer: &Literal, mut parts: Vec<Part>) -> String {
     const ESCAPABLE: &str = "{}\n\rabfnrtvxuUN01234567'\"";
     for index in 0..parts.len() {
         let is_stray = parts[index] == Part::Escape("\\", Some('\\'));

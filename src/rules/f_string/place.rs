@@ -58,11 +58,16 @@ fn check_logging<'a>(context: &Context<'a>, site: Node<'a>) -> Result<(), Reason
         return Err(Skip::ForbiddenInLogging.into());
     }
     // The comment would be left silencing a rule that no longer applies.
-    if (context.is_silenced)(EAGER_LOGGING, call.span()) {
+    if is_silenced_in_logging(context, call) {
         return Err(Skip::SilencedLogging.into());
     }
     if logging.is_mostly_lazy() {
         return Err(Skip::LazyLogging.into());
     }
     Ok(())
+}
+
+/// Whether a comment tells a linter to accept that a logging call formats its own message.
+pub fn is_silenced_in_logging(context: &Context, call: Node) -> bool {
+    (context.is_silenced)(EAGER_LOGGING, call.span())
 }

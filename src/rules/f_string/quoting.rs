@@ -17,7 +17,7 @@ pub(super) fn fit(expression: &str, outer: &str, target: Version) -> Result<Stri
 }
 
 /// `expression` without `outer` quotes, if its strings can do with the other kind.
-fn requote(expression: &str, outer: &str) -> Option<String> {
+pub fn requote(expression: &str, outer: &str) -> Option<String> {
     if !expression.contains(outer) {
         return Some(expression.to_owned());
     }

@@ -57,7 +57,7 @@ fn joined_width(code: &str) -> usize {
 }
 
 /// Whether `expression` holds an f-string, or something that should become one.
-pub(super) fn holds_formatting(expression: Node) -> bool {
+pub fn holds_formatting(expression: Node) -> bool {
     expression.subtree().any(|node| {
         if node.is(Kind::String) {
             return node.children().next().is_some();

@@ -10,9 +10,12 @@ use crate::text::Span;
 
 /// Whether a field needs `!s` to give `str(value)`. A value that is looked up has no node.
 pub fn needs_str_conversion<'a>(context: &Context<'a>, value: Option<Node<'a>>) -> bool {
-    if value.is_some_and(|value| context.seen.has_failed(value.span(), Probe::FormatsAsStr)) {
-        return true;
-    }
+    value.is_some_and(|value| context.seen.has_failed(value.span(), Probe::FormatsAsStr))
+        || may_format_otherwise(context, value)
+}
+
+/// Whether `format(value)` may differ from `str(value)`, by the analysis and the settings alone.
+pub fn may_format_otherwise<'a>(context: &Context<'a>, value: Option<Node<'a>>) -> bool {
     let analysis = context.analysis;
     match context.settings.plain_fields {
         None => analysis.formats.may_differ(value),

@@ -2,7 +2,7 @@
 
 mod arguments;
 mod field;
-mod template;
+pub(super) mod template;
 
 use super::Context;
 use super::f_string;

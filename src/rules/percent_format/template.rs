@@ -6,7 +6,7 @@ use crate::syntax::{Node, Part};
 
 /// A width or a precision.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Count {
+pub enum Count {
     Absent,
     Fixed(u32),
     /// `*`: taken from the arguments.
@@ -14,7 +14,7 @@ pub(super) enum Count {
 }
 
 /// `%(key)-8.3s`
-pub(super) struct Placeholder {
+pub struct Placeholder {
     pub key: Option<String>,
     pub flags: String,
     pub width: Count,
@@ -32,7 +32,7 @@ impl Placeholder {
     }
 }
 
-pub(super) fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason> {
+pub fn parse(string: Node) -> Result<(Template, Vec<Placeholder>), Reason> {
     let mut reader = Reader::new(string);
     let mut placeholders = Vec::new();
     while let Some((part, character)) = reader.advance() {
