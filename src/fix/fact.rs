@@ -72,12 +72,18 @@ facts! {
         "`{}` may be read after an exception has left it half filled";
     NoReflection "no-reflection" "`locals()`, `globals()` or `eval` may read the loop variable";
     IsList "is-list" "`{}` may not be a plain list" [List];
+    IsDict "is-dict" "`{}` may not be a plain dict" [Dict];
+    IsSet "is-set" "`{}` may not be a plain set" [Set];
+    AnySetOrder "any-set-order"
+        "`{}` may be a set or a dict, whose items `update` may put in another order" [NotHashed];
     NotRebound "not-rebound" "`{}` may be rebound while the loop runs";
     IsBound "is-bound" "`{}` may be unbound when the loop has no turns";
     NoStopIteration "no-stop-iteration"
         "`{}` may raise StopIteration, which a generator turns into RuntimeError";
 
     // Collections
+    IteratesAsDict "iterates-as-dict" "`{}` may not iterate as a dict does" [DictViews];
+    SameValue "same-value" "`{}` may be given another value before it is read";
 
     // Paths
     AbsolutePath "absolute-path" "`{}` may be a short or relative path" [Absolute, Tidy];

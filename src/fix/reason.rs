@@ -96,7 +96,10 @@ skips! {
     PrivateWalrus "some Pythons mishandle a walrus to a private name in a comprehension";
     YieldInComprehension "a comprehension cannot hold `yield`";
     NestedAsync "a nested asynchronous comprehension needs Python 3.11";
-    AsyncExtend "`extend` cannot take an asynchronous generator";
+    AsyncArgument "`{}` cannot take an asynchronous generator";
+    CallsItself "this `{}` would call itself";
+    GivesType "mypy learns the type of `{}` from this loop, and would not from `update`";
+    OwnUpdate "`{}` has no `update` that only stores the items";
     SeesAnotherScope "`{}` would see another scope";
     ReceiverChanges "`{}` is not the same object on every turn";
     ReadWhileFilling "the loop reads `{}` while filling it";
@@ -112,6 +115,12 @@ skips! {
     TargetIsReadElsewhere "another file may read `{}`";
 
     // Collections
+    NotIterable "`{}` has no `__iter__` to do the same";
+    DuckTyped "the code is ready for `{}` to be no dict";
+    ChangedInLoop "the loop changes `{}`";
+    LookedUpLater "a closure looks up `{}`, perhaps after the loop has gone on";
+    ValueHasName "`{}` is given a name already, which cannot move into the header";
+    NoNameForValue "no readable name for the value is free here";
 
     // Paths
     FromWorkingDirectory "this `..` starts from the working directory, so there is no path to climb from";

@@ -1,6 +1,7 @@
 //! The rules, in the order in which they run. A rule reads the shared analysis and returns data.
 
 mod concatenation;
+mod dict_iteration;
 mod f_string;
 mod format_call;
 mod lazy_logging;
@@ -105,8 +106,10 @@ pub static RULES: &[Rule] = &[
     rule!("percent-format", Strings, DEFAULT, ["UP031"], 6, Pass::Sites(percent_format::check)),
     rule!("format-call", Strings, OPT_IN, ["UP030", "UP032"], 6, Pass::Sites(format_call::check)),
     rule!("string-concatenation", Strings, OPT_IN, [], 6, Pass::Sites(concatenation::check)),
+    rule!("dict-iteration", Collections, OPT_IN, ["SIM118", "PERF102", "PLC0206"], 0, Pass::Sites(dict_iteration::check)),
     rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF402", "PERF403", "FURB142"], 0, Pass::Sites(loops::to_comprehension::check)),
     rule!("loop-to-extend", Loops, OPT_IN, ["PERF401", "PERF402"], 0, Pass::Sites(loops::to_extend::check)),
+    rule!("loop-to-update", Collections, OPT_IN, ["PERF403", "FURB142"], 0, Pass::Sites(loops::to_update::check)),
     rule!("positional-only", Signatures, DEFAULT, ["PYI063"], 8, Pass::Sites(positional_only::check)),
 ];
 

@@ -125,11 +125,13 @@ fn selected(settings: &str, flags: &str) -> String {
 fn families_and_codes_select_rules_and_the_narrower_word_wins() {
     let both_loops = r#"["loop-to-comprehension", "loop-to-extend"]"#;
     assert_eq!(selected("", "--select loops"), both_loops);
-    assert_eq!(selected("select = ['PERF4']", ""), both_loops);
+    assert_eq!(selected("select = ['PERF401']", ""), both_loops);
+    let fillers = r#"["loop-to-comprehension", "loop-to-extend", "loop-to-update"]"#;
+    assert_eq!(selected("select = ['PERF4']", ""), fillers);
     assert_eq!(selected("", "--select UP031 --ignore strings"), r#"["percent-format"]"#);
     assert_eq!(selected("", "--select loops --ignore PERF403"), r#"["loop-to-extend"]"#);
     assert_eq!(selected("", "--select loop-to-extend --ignore PERF401"), r#"["loop-to-extend"]"#);
-    assert_eq!(selected("", "--select PERF --ignore loops"), "[]");
+    assert_eq!(selected("", "--select PERF --ignore loops,collections"), "[]");
     // A flag beats the file, however wide its word.
     assert_eq!(selected("select = ['percent-format']", "--ignore strings"), "[]");
 

@@ -8,6 +8,9 @@ pub const FLYNT: &str = "flynt";
 
 /// Ruff's names for the codes in the rule table, which its preview mode takes in their place.
 const RUFF_NAMES: &[(&str, &str)] = &[
+    ("incorrect-dict-iterator", "PERF102"),
+    ("dict-index-missing-items", "PLC0206"),
+    ("in-dict-keys", "SIM118"),
     ("for-loop-set-mutations", "FURB142"),
     ("logging-str-format", "G001"),
     ("logging-percent-format", "G002"),

@@ -1,15 +1,14 @@
 //! What the rules share that give a collection which already exists all its new items in one call.
 
-use super::{FillingLoop, read, suspends};
+use super::{Collection, FillingLoop, read, suspends};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site, Skip, Verdict};
 use crate::rules::Context;
 use crate::semantic::{Analysis, Answer};
 use crate::syntax::Kind;
 
-/// A site for each loop that `is_wanted`, and that `rewrite` would turn into a call of `method`.
+/// A site for each loop that `is_wanted`, and that `rewrite` would turn into one call.
 pub(super) fn sites<'a>(
     context: &Context<'a>,
-    method: &str,
     is_wanted: impl Fn(&FillingLoop<'a>) -> bool,
     rewrite: impl Fn(&FillingLoop<'a>) -> Result<(Fix, Doubts), Reason>,
 ) -> Vec<Site> {
@@ -32,7 +31,7 @@ pub(super) fn sites<'a>(
         }
         sites.push(Site {
             span: found.span,
-            message: format!("use `{method}` instead of this loop"),
+            message: format!("use `{}` instead of this loop", found.collection.method_for_many()),
             verdict: Verdict::of(outcome),
         });
     }
@@ -50,13 +49,25 @@ impl<'a> FillingLoop<'a> {
         let receiver = self.accumulator;
         let mut doubts = self.check_new_scope(context)?;
         if self.iterations().any(|clause| clause.is_async) || self.inner_nodes().any(suspends) {
-            return Err(Skip::AsyncExtend.into());
+            return Err(Skip::AsyncArgument.about(self.collection.method_for_many()));
         }
         if receiver.subtree().any(|node| node.is(Kind::Call)) {
             return Err(Skip::ReceiverChanges.about(receiver.text()));
         }
+        // def update(self, pairs):
+        //     for key, value in pairs:
+        //         self[key] = value
+        let method = self.collection.method_for_many();
+        if context.analysis.classes.method_with_receiver(receiver) == Some(method) {
+            return Err(Skip::CallsItself.about(method));
+        }
         if !is_plain {
-            doubts.note(Fact::IsList, receiver);
+            let fact = match self.collection {
+                Collection::List => Fact::IsList,
+                Collection::Set => Fact::IsSet,
+                Collection::Dict => Fact::IsDict,
+            };
+            doubts.note(fact, receiver);
         }
         if self.may_rebind_accumulator(context.analysis) {
             doubts.note(Fact::NotRebound, receiver);
@@ -69,7 +80,7 @@ impl<'a> FillingLoop<'a> {
     }
 
     fn may_rebind_accumulator(&self, analysis: &Analysis<'a>) -> bool {
-        // `self.items` can only come to mean another list if the loop runs unknown code.
+        // `self.items` can only come to mean another collection if the loop runs unknown code.
         if !self.accumulator.is(Kind::Name) {
             return !self.runs_no_unknown_code(analysis);
         }

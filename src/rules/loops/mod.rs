@@ -6,6 +6,7 @@
 
 mod creation;
 mod existing;
+mod first_fill;
 mod negation;
 mod read;
 mod render;
@@ -14,6 +15,7 @@ mod safety;
 mod shorthand;
 pub mod to_comprehension;
 pub mod to_extend;
+pub mod to_update;
 
 use crate::syntax::{Iteration, Kind, Node, StatementId};
 use crate::text::Span;
@@ -59,6 +61,11 @@ impl Collection {
             Self::Set => "set",
             Self::Dict => "dict",
         }
+    }
+
+    /// The method that adds all the items of an iterable.
+    fn method_for_many(self) -> &'static str {
+        if self == Self::List { "extend" } else { "update" }
     }
 }
 

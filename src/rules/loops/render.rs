@@ -4,7 +4,7 @@ use super::negation::negate;
 use super::{Clause, FillingLoop};
 use crate::fix::{Change, Fix, Layout};
 use crate::rules::Context;
-use crate::syntax::{Iteration, Node, Precedence, StatementId, Token, tokens};
+use crate::syntax::{Iteration, Precedence, StatementId, Token};
 use crate::text::{Edit, Span};
 
 /// The element or one clause.
@@ -80,8 +80,23 @@ impl<'a> FillingLoop<'a> {
 
     /// `element for ... if ...`. The layout indents any line breaks in it.
     pub(super) fn comprehension(&self, context: &Context<'a>) -> String {
+        match self.key_code() {
+            Some(key) => self.with_clauses(context, format!("{key}: {}", self.element_code())),
+            None => self.with_clauses(context, self.element_code()),
+        }
+    }
+
+    /// The same for a generator, which gives a dict's entries as pairs.
+    pub(super) fn generator(&self, context: &Context<'a>) -> String {
+        match self.key_code() {
+            Some(key) => self.with_clauses(context, format!("({key}, {})", self.element_code())),
+            None => self.comprehension(context),
+        }
+    }
+
+    fn with_clauses(&self, context: &Context<'a>, element: String) -> String {
         let mut parts = self.clause_parts(context);
-        parts.push(Part::new(self.element_code(), self.element.statement()));
+        parts.push(Part::new(element, self.element.statement()));
         self.attach_comments(context, &mut parts);
         // The element comes last in a loop, and first in a comprehension.
         parts.rotate_right(1);
@@ -145,32 +160,26 @@ impl<'a> FillingLoop<'a> {
     }
 
     fn element_code(&self) -> String {
-        let element = self.element.text_for(Precedence::Lambda);
-        match self.key_parts[..] {
-            [] => element.into_owned(),
+        self.element.text_for(Precedence::Lambda).into_owned()
+    }
+
+    fn key_code(&self) -> Option<String> {
+        Some(match self.key_parts[..] {
+            [] => return None,
             // found[a,] = element
-            [only] if has_trailing_comma(only) => {
-                format!("({},): {element}", only.text_for(Precedence::Lambda))
+            [only] if only.is_followed_by_comma() => {
+                format!("({},)", only.text_for(Precedence::Lambda))
             }
-            [only] => format!("{}: {element}", only.text_for(Precedence::Conditional)),
+            [only] => only.text_for(Precedence::Conditional).into_owned(),
             _ => {
                 let texts: Vec<&str> = self.key_parts.iter().map(|part| part.text()).collect();
-                format!("({}): {element}", texts.join(", "))
+                format!("({})", texts.join(", "))
             }
-        }
+        })
     }
 }
 
 fn for_clause(Iteration { target, iterable, is_async }: Iteration) -> String {
     let keyword = if is_async { "async for" } else { "for" };
     format!("{keyword} {} in {}", target.text(), iterable.text_for(Precedence::Or))
-}
-
-/// Whether a comma follows the last `index` of a subscript.
-pub(super) fn has_trailing_comma(index: Node) -> bool {
-    let Some(subscript) = index.parent() else {
-        return false;
-    };
-    let rest = tokens(index.source().text(), Span::new(index.span().end, subscript.span().end));
-    rest.unwrap_or_default().iter().any(|token| token.text == ",")
 }

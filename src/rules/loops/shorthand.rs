@@ -1,6 +1,5 @@
 //! The loops that one call can replace, where ruff would send a comprehension back.
 
-use super::render::has_trailing_comma;
 use super::{Clause, Collection, FillingLoop};
 use crate::fix::{Change, Doubts, Fact, Layout};
 use crate::rules::Context;
@@ -108,7 +107,7 @@ impl<'a> FillingLoop<'a> {
 
     fn only_key(&self) -> Option<Node<'a>> {
         match self.key_parts[..] {
-            [key] if !has_trailing_comma(key) => Some(key),
+            [key] if !key.is_followed_by_comma() => Some(key),
             _ => None,
         }
     }
@@ -149,15 +148,18 @@ impl<'a> FillingLoop<'a> {
         }
     }
 
+    /// The `value` of `found[item] = value`, if it does not depend on the item.
+    pub(super) fn value_for_every_key(&self) -> Option<Node<'a>> {
+        let (target, value) = (self.only_target()?, self.element.bare());
+        let uses_target = value.subtree().any(|part| is_same_name(part, target));
+        (is_same_name(target, self.only_key()?) && !uses_target).then_some(value)
+    }
+
     /// If the loop gives each item, as a key, one and the same value: the doubts about evaluating
     /// that value once, and even for no items.
     fn check_shared_value(&self, context: &Context<'a>) -> Option<Doubts> {
         let analysis = context.analysis;
-        let (target, value) = (self.only_target()?, self.element.bare());
-        let uses_target = value.subtree().any(|part| is_same_name(part, target));
-        if !is_same_name(target, self.only_key()?) || uses_target {
-            return None;
-        }
+        let value = self.value_for_every_key()?;
         let mut doubts = Doubts::default();
         let is_shared = match value.kind() {
             Kind::Name => {

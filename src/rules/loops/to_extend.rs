@@ -1,14 +1,14 @@
 //! A loop that only appends to a list that already exists, to `out.extend(...)`.
 
-use super::{Collection, FillingLoop, existing, is_type_comment};
+use super::{Collection, FillingLoop, existing};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site};
 use crate::rules::Context;
-use crate::semantic::{Scope, Type};
-use crate::syntax::{Kind, Node, Precedence, Source, StatementKind};
+use crate::semantic::Type;
+use crate::syntax::{Kind, Node, Precedence};
 
 pub fn check(context: &Context) -> Vec<Site> {
     let is_list = |found: &FillingLoop| found.collection == Collection::List;
-    existing::sites(context, "extend", is_list, |found| found.rewrite_as_extend(context))
+    existing::sites(context, is_list, |found| found.rewrite_as_extend(context))
 }
 
 impl<'a> FillingLoop<'a> {
@@ -16,7 +16,7 @@ impl<'a> FillingLoop<'a> {
         let list = self.accumulator;
         let is_plain = context.analysis.types.of(list) == Type::LIST;
         let mut doubts = self.check_one_call(context, is_plain)?;
-        let takes_list = self.gives_list_its_type(context);
+        let takes_list = self.gives_accumulator_its_type(context);
         if takes_list {
             self.note_if_seen_early(context, &mut doubts);
         } else if let Some(effect) = self.first_with_effects(context.analysis) {
@@ -46,37 +46,6 @@ impl<'a> FillingLoop<'a> {
         Some(self.passed_to(method))
     }
 
-    /// Whether mypy learns the type of the list from this loop. It learns from `append`, and from
-    /// an `extend` that is given a list, but not from a generator.
-    fn gives_list_its_type(&self, context: &Context<'a>) -> bool {
-        let source = context.source;
-        let Some(word) = self.accumulator.last_word() else { return false };
-        let scope = source[self.header].scope();
-        let mentions = source.mentions(word, source.inside(scope).start..self.header);
-        let nodes = mentions.into_iter().filter_map(|mention| source.expression_at(mention));
-        let mut earlier =
-            nodes.filter(|&node| self.names_accumulator(context.analysis, node)).peekable();
-        let is_parameter = || {
-            let parameters =
-                scope.and_then(|id| source.parse(id)).into_iter().flat_map(Node::parameters);
-            parameters.filter_map(Node::bound_name).any(|name| name.text() == word)
-        };
-        earlier.peek().is_some()
-            && earlier.all(|name| self.is_created_without_type(context, name))
-            && !is_parameter()
-            && is_type_checked(source, scope)
-    }
-
-    /// `out = []`
-    fn is_created_without_type(&self, context: &Context<'a>, name: Node<'a>) -> bool {
-        let statement = name.root();
-        let comment = context.source.trailing_comment(statement.statement());
-        let is_empty = |(_, value): (Node, Node<'a>)| self.is_empty(context, value.bare());
-        statement.is(Kind::Assign)
-            && statement.as_assignment().is_some_and(is_empty)
-            && !comment.is_some_and(|comment| is_type_comment(comment.text))
-    }
-
     /// A list is made whole before `extend` adds any of it.
     fn note_if_seen_early(&self, context: &Context<'a>, doubts: &mut Doubts) {
         let (source, scopes, list) = (context.source, &context.analysis.scopes, self.accumulator);
@@ -95,17 +64,4 @@ impl<'a> FillingLoop<'a> {
             doubts.note(Fact::UnseenWhileFilling, list);
         }
     }
-}
-
-/// mypy checks a function that has an annotation. A file that has such a function is likely to be checked.
-fn is_type_checked(source: &Source, scope: Scope) -> bool {
-    let is_annotated = |header: Node| {
-        header.annotation().is_some() || header.parameters().any(|it| it.annotation().is_some())
-    };
-    let functions = match scope {
-        Some(function) => function..function + 1,
-        None => source.all(),
-    };
-    let headers = functions.filter(|&id| source[id].kind == StatementKind::Def);
-    headers.filter_map(|id| source.parse(id)).any(is_annotated)
 }
