@@ -84,6 +84,7 @@ facts! {
     // Collections
     IteratesAsDict "iterates-as-dict" "`{}` may not iterate as a dict does" [DictViews];
     SameValue "same-value" "`{}` may be given another value before it is read";
+    SameLength "same-length" "the iterables of `{}` may differ in length" [SameLength];
 
     // Paths
     AbsolutePath "absolute-path" "`{}` may be a short or relative path" [Absolute, Tidy];

@@ -121,6 +121,7 @@ skips! {
     LookedUpLater "a closure looks up `{}`, perhaps after the loop has gone on";
     ValueHasName "`{}` is given a name already, which cannot move into the header";
     NoNameForValue "no readable name for the value is free here";
+    EndlessIterable "one of the iterables never ends";
 
     // Paths
     FromWorkingDirectory "this `..` starts from the working directory, so there is no path to climb from";

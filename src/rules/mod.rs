@@ -11,6 +11,7 @@ mod paths;
 mod percent_format;
 mod positional_only;
 mod project;
+mod zip_strict;
 
 pub use lint::Lint;
 pub use paths::PathStyle;
@@ -110,6 +111,7 @@ pub static RULES: &[Rule] = &[
     rule!("loop-to-comprehension", Loops, DEFAULT, ["PERF401", "PERF402", "PERF403", "FURB142"], 0, Pass::Sites(loops::to_comprehension::check)),
     rule!("loop-to-extend", Loops, OPT_IN, ["PERF401", "PERF402"], 0, Pass::Sites(loops::to_extend::check)),
     rule!("loop-to-update", Collections, OPT_IN, ["PERF403", "FURB142"], 0, Pass::Sites(loops::to_update::check)),
+    rule!("zip-strict", Collections, OPT_IN, ["B905"], 10, Pass::Sites(zip_strict::check)),
     rule!("positional-only", Signatures, DEFAULT, ["PYI063"], 8, Pass::Sites(positional_only::check)),
 ];
 

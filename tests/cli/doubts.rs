@@ -16,8 +16,9 @@ fn block<'a>(page: &'a str, language: &str) -> Option<&'a str> {
 
 /// What `source` prints in an empty folder, or the class of the exception that ends it.
 fn behaviour(source: &str) -> String {
+    let minor = if source.contains("strict=") { 10 } else { 9 };
     let project = Project::with(&[("example.py", source)]);
-    let run = finish(project.program(python(9).unwrap()).args(["-B", "example.py"]), b"");
+    let run = finish(project.program(python(minor).unwrap()).args(["-B", "example.py"]), b"");
     if run.code == 0 {
         return run.out.trim_end().to_owned();
     }

@@ -37,7 +37,7 @@ fn check_examples(page: &str, flags: &str) {
 fn every_rule_has_a_page_whose_examples_hold() {
     let project = Project::new();
     let listing = project.run("--list-rules").exits(0).out;
-    assert_eq!(listing.lines().count(), 15);
+    assert_eq!(listing.lines().count(), 16);
     for rule in listing.lines().filter_map(|line| line.split(' ').next()) {
         let page = repository_file(&format!("rules/{rule}.md"));
         assert_eq!(project.run(&format!("--explain {rule}")).exits(0).out, page);

@@ -8,6 +8,7 @@ pub const FLYNT: &str = "flynt";
 
 /// Ruff's names for the codes in the rule table, which its preview mode takes in their place.
 const RUFF_NAMES: &[(&str, &str)] = &[
+    ("zip-without-explicit-strict", "B905"),
     ("incorrect-dict-iterator", "PERF102"),
     ("dict-index-missing-items", "PLC0206"),
     ("in-dict-keys", "SIM118"),
