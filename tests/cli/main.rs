@@ -3,6 +3,7 @@
 mod support;
 
 mod baseline;
+mod collection_properties;
 mod command;
 #[cfg(unix)]
 mod doubts;
@@ -16,6 +17,7 @@ mod limits;
 mod logging_properties;
 mod notebooks;
 mod observe;
+mod observe_collections;
 #[cfg(unix)]
 mod observe_losses;
 mod other_tools;

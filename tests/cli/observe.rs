@@ -48,7 +48,7 @@ impl Project {
         pathfix
     }
 
-    fn observe_with(&self, interpreter: &Path, flags: &str, command: &str) -> Run {
+    pub fn observe_with(&self, interpreter: &Path, flags: &str, command: &str) -> Run {
         let run = finish(&mut self.observing(interpreter, flags, command), b"");
         self.assert_nothing_left_behind();
         run

@@ -143,3 +143,22 @@ fn ruffs_codes_and_names_silence_sets_and_path_functions() {
         project.pipe("--select ALL -", format!("{imports}{code}  {comment}\n")).exits(0);
     }
 }
+
+#[test]
+fn ruffs_codes_select_and_silence_the_rules_for_logging_and_collections() {
+    for (code, site) in [
+        ("G004", "logging.info(f'{table}')"),
+        ("SIM118", "print(1 in table.keys())"),
+        ("PLC0206", "for key in table: print(key, table[key])"),
+        ("FURB142", "for key in table: seen.add(key)"),
+        ("B905", "zip('ab', 'cd')"),
+    ] {
+        let run = |comment: &str| {
+            let source =
+                format!("import logging\ndef show(table: dict, seen):\n    {site}{comment}\n");
+            Project::new().pipe(&format!("--select {code} --target-version py310 -"), source)
+        };
+        run("").exits(1);
+        run(&format!("  # noqa: {code}")).exits(0);
+    }
+}
