@@ -1,5 +1,6 @@
 """What the benchmarks share: a release build, and corpora and peers kept out of the tree."""
 
+import argparse
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import tarfile
 import tempfile
 import time
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -121,3 +123,16 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
     print()
     for row in [header, ["---"] * len(header), *rows]:
         print("|", " | ".join(row), "|", flush=True)
+
+
+def run_parts(description: str | None, every: list[Callable[[Path], None]]) -> None:
+    """Runs the parts of a benchmark that the command line names, each with the binary."""
+    parts = {part.__name__: part for part in every}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)"
+    )
+    names = parser.parse_args().parts or parts
+    pathfix = build()
+    for name in names:
+        parts[name](pathfix)

@@ -1,12 +1,10 @@
 #!/usr/bin/env python3
 """Measures what docs/safety.md reports: how much is fixed, and what test suites notice."""
 
-import argparse
 import filecmp
 import json
 import re
 import subprocess
-import sys
 import xml.etree.ElementTree as ElementTree
 from collections import Counter
 from collections.abc import Callable
@@ -18,13 +16,13 @@ from common import (
     SYMPY,
     TORCH,
     Command,
-    build,
     copy_of,
     corpus,
     libraries,
     output,
     peer,
     print_table,
+    run_parts,
 )
 
 EVERYTHING: Command = ["--isolated", "--fix", "--select=ALL"]
@@ -208,17 +206,5 @@ def sympy(pathfix: Path) -> None:
     before_and_after(folder, [pathfix, *EVERYTHING], run, "SymPy 1.12")
 
 
-def main() -> int:
-    parts = {part.__name__: part for part in (django, torch, cpython, sympy)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)"
-    )
-    pathfix = build()
-    for name in parser.parse_args().parts or parts:
-        parts[name](pathfix)
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    run_parts(__doc__, [django, torch, cpython, sympy])

@@ -84,7 +84,10 @@ def races(pathfix: Path) -> dict[str, Race]:
         "clean": Race("torch after fixing", clean),
         "torch": Race("torch 2.5.1", torch),
         "all": Race(
-            "torch 2.5.1, `--select ALL`", torch, ["--select=ALL"], ["--extend-select=UP032,PTH"]
+            "torch 2.5.1, `--select ALL`",
+            torch,
+            ["--select=ALL"],
+            ["--extend-select=UP032,PTH,G,SIM118,PERF102,PLC0206,B905"],
         ),
         "django": Race("Django 4.2.16", django),
         "dense": Race("A file of 2,000 sites", dense),
