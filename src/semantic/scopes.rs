@@ -168,6 +168,10 @@ impl<'a> Scopes<'a> {
         scope_of(node)
     }
 
+    pub fn is_parameter(&self, variable: &Variable<'a>) -> bool {
+        self.writes(variable).iter().any(|write| write.access() == Access::Parameter)
+    }
+
     /// Every node that binds or deletes the variable, in order, those in nested scopes included.
     pub fn writes<'v>(&self, variable: &'v Variable<'a>) -> &'v [Node<'a>] {
         variable.writes.get_or_init(|| {

@@ -98,4 +98,19 @@ impl Source {
             .filter(|&id| matches!(self[id].kind, StatementKind::For | StatementKind::While))
             .last()
     }
+
+    /// The outermost loop below `start` that may run a statement again. A `while` runs its own test
+    /// again, but a `for` evaluates its iterable once.
+    pub fn loop_that_repeats(
+        &self,
+        statement: StatementId,
+        start: StatementId,
+    ) -> Option<StatementId> {
+        let headers = std::iter::once(statement).chain(self.enclosing(statement));
+        let repeats = |&id: &StatementId| {
+            self[id].kind == StatementKind::While
+                || (self[id].kind == StatementKind::For && id != statement)
+        };
+        headers.take_while(|&id| id > start).filter(repeats).last()
+    }
 }

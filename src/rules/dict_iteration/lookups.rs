@@ -167,12 +167,7 @@ impl<'a> LookupLoop<'a> {
     fn until_last_lookup(&self, context: &Context<'a>) -> Stretch<'a> {
         let (source, first) = (context.source, self.header + 1);
         let last = self.lookups[self.lookups.len() - 1].statement();
-        let may_repeat = |&id: &StatementId| {
-            source[id].kind == StatementKind::While
-                || (source[id].kind == StatementKind::For && id != last)
-        };
-        let headers = std::iter::once(last).chain(source.enclosing(last));
-        if let Some(inner_loop) = headers.take_while(|&id| id >= first).filter(may_repeat).last() {
+        if let Some(inner_loop) = source.loop_that_repeats(last, self.header) {
             return Stretch::of(first..source[inner_loop].end());
         }
         let last_uses = self.lookups.iter().copied().filter(|it| it.statement() == last).collect();

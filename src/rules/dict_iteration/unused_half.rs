@@ -166,9 +166,8 @@ fn is_unused<'a>(context: &Context<'a>, target: Node<'a>) -> bool {
         return !analysis.scopes.occurrences(&variable).iter().any(|it| it.access().reads());
     }
     // In a class body it becomes an attribute, and `super()` reads the first parameter.
-    let is_parameter = |write: &Node| write.parent().is_some_and(|it| it.is(Kind::Parameter));
     variable.is_local_to(header)
         && !variable.is_in_class_body()
-        && !analysis.scopes.writes(&variable).iter().any(is_parameter)
+        && !analysis.scopes.is_parameter(&variable)
         && !analysis.liveness.is_target_used(&variable, header)
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Collection, FillingLoop, existing};
 use crate::fix::{Doubts, Fact, Fix, Reason, Site, Skip};
 use crate::rules::Context;
-use crate::semantic::{Answer, Type, View};
+use crate::semantic::{Answer, Type};
 use crate::syntax::Precedence;
 
 /// One way to write the call.
@@ -100,11 +100,11 @@ impl<'a> FillingLoop<'a> {
     /// The `extra` of `extra.items()`, if `update` would find the same entries in it.
     fn copied_dict(&self, context: &Context<'a>) -> Option<Cow<'a, str>> {
         let iterable = self.first_iterable();
-        let (dict, "items", arguments) = iterable.bare().as_method_call()? else { return None };
-        let is_plain = arguments.is_empty()
-            && context.source.comments(iterable.span()).is_empty()
-            && context.analysis.collections.iterates_as_dict(dict, View::All) == Answer::Yes;
-        is_plain.then(|| dict.text_for(Precedence::Lambda))
+        if !context.source.comments(iterable.span()).is_empty() {
+            return None;
+        }
+        let dict = context.analysis.collections.dict_behind_items(iterable)?;
+        Some(dict.text_for(Precedence::Lambda))
     }
 
     /// A dict comprehension reads best, but only a generator adds each entry as soon as it is made.

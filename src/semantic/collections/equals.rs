@@ -7,7 +7,7 @@ use super::Stretch;
 use super::guards::Guard;
 use super::lengths::{Length, Ruler};
 use crate::semantic::Type;
-use crate::syntax::{Kind, Node, StatementId, StatementKind};
+use crate::syntax::{Kind, Node, StatementId};
 
 /// No more lengths than this are found for one iterable.
 const MOST_EQUALS: usize = 16;
@@ -155,13 +155,7 @@ impl<'a> Search<'_, 'a> {
 
     /// The outermost loop that may run the call again, without running `earlier` from its start.
     fn loop_since(&self, earlier: &Stretch<'a>) -> Option<StatementId> {
-        let (source, &start) = (self.call.source(), earlier.statements.first()?);
-        let own = self.call.statement();
-        let headers = std::iter::once(own).chain(source.enclosing(own));
-        let is_repeated = |&id: &StatementId| {
-            source[id].kind == StatementKind::While
-                || (source[id].kind == StatementKind::For && id != own)
-        };
-        headers.take_while(|&id| id > start).filter(is_repeated).last()
+        let &start = earlier.statements.first()?;
+        self.call.source().loop_that_repeats(self.call.statement(), start)
     }
 }

@@ -72,6 +72,12 @@ impl<'a> Collections<'a> {
         is_plain.then_some(dict.bare())
     }
 
+    /// The same for `table.items()` alone.
+    pub fn dict_behind_items(&self, call: Node<'a>) -> Option<Node<'a>> {
+        let (_, "items", _) = call.bare().as_method_call()? else { return None };
+        self.dict_behind_view(call)
+    }
+
     /// Whether `update` stores each item, on a value that is used as a `builtin` dict or set.
     pub fn updates_plainly(&self, node: Node<'a>, builtin: Type) -> Answer {
         let value = self.types.value_of(node);

@@ -64,8 +64,7 @@ impl<'a> Collections<'a> {
     }
 
     fn has_even_rows(&self, rows: Node<'a>) -> bool {
-        let is_items = matches!(rows.bare().as_method_call(), Some((_, "items", _)));
-        (is_items && self.dict_behind_view(rows).is_some())
+        self.dict_behind_items(rows).is_some()
             || self.types.value_of(rows).item().has_fixed_length()
     }
 

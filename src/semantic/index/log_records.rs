@@ -27,6 +27,8 @@ const NAMED: Relation = Relation {
 
 /// The methods of filters, handlers and formatters, which are given a record.
 const HOOKS: [&str; 6] = ["filter", "emit", "handle", "format", "formatMessage", "prepare"];
+/// What code calls a record, or the place where a test finds one.
+const RECORD_NAMES: [&str; 3] = ["record", "records", "call_args"];
 /// A file with none of these words has nothing to do with records.
 const RECORD_WORDS: [&str; 8] = [
     "Filter",
@@ -101,17 +103,13 @@ impl<'a> Index<'a> {
             return false;
         }
         let (source, id, scopes) = (object.source(), object.statement(), &self.resolver.scopes);
-        let variable = scopes.variable(object);
-        let mut binders = scopes.writes(&variable).iter().filter_map(|write| write.parent());
-        binders.any(|binder| binder.is(Kind::Parameter))
+        scopes.is_parameter(&scopes.variable(object))
             && (object.text() == "record" || is_in_hook(source, id) || source.has_word("addFilter"))
     }
 
     /// `caplog.records[0]`, or the `entry` of `for entry in logs.records`.
     fn is_captured_record(&self, object: Node<'a>) -> bool {
-        let is_named_so = |node: Node| {
-            node.subtree().any(|it| matches!(it.text(), "record" | "records" | "call_args"))
-        };
+        let is_named_so = |node: Node| node.subtree().any(|it| RECORD_NAMES.contains(&it.text()));
         if !object.is(Kind::Name) {
             return is_named_so(object);
         }
@@ -138,9 +136,7 @@ fn is_in_log_format(word: &InString) -> bool {
 fn may_hold_record(source: &Source, id: StatementId) -> bool {
     let around = source[id].scope().map_or(source.all(), |scope| source.statements_of(scope));
     let has_word = |word: &&str| !source.mentions(word, around.clone()).is_empty();
-    ["record", "records", "call_args"].iter().any(has_word)
-        || source.has_word("addFilter")
-        || is_in_hook(source, id)
+    RECORD_NAMES.iter().any(has_word) || source.has_word("addFilter") || is_in_hook(source, id)
 }
 
 /// Whether a statement is in such a method, of a class whose header says that it is for logging.

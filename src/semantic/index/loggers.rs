@@ -7,7 +7,7 @@ use super::subjects::{Subject, is_receiver};
 use crate::semantic::Answer;
 use crate::semantic::summary::{InString, Qualifier, Summary, uses_of};
 use crate::semantic::symbol::Symbol;
-use crate::syntax::{Access, Kind, Node, Source};
+use crate::syntax::{Kind, Node, Source};
 
 /// From the name of a method to the loggers on which it is replaced. A logger that is called `__name__`
 /// is known by its file, and any other by the word. Every row also has [`Subject::AnyObject`].
@@ -167,8 +167,8 @@ impl<'a> Index<'a> {
         if !is_patched || !owner.is(Kind::Name) || is_receiver(owner) {
             return false;
         }
-        let variable = self.resolver.scopes.variable(owner);
-        self.resolver.scopes.writes(&variable).iter().any(|it| it.access() == Access::Parameter)
+        let scopes = &self.resolver.scopes;
+        scopes.is_parameter(&scopes.variable(owner))
     }
 
     /// The `log` of `patch.object(log, "info")` or `mocker.spy(log, "info")`.
