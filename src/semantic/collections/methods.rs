@@ -38,7 +38,7 @@ impl<'a> Collections<'a> {
             }
             None => value.kinds.is(Type::DICT),
         };
-        if is_dict && !self.formats.may_be_own_collection(node, overrides) {
+        if is_dict && !self.formats.may_override(node, overrides) {
             return Answer::Yes;
         }
         Answer::Unknown
@@ -119,7 +119,7 @@ impl<'a> Collections<'a> {
             return self.iterates_as_dict(node, View::All) == Answer::Yes;
         }
         kinds.is(Type::LIST | Type::TUPLE | Type::SET | Type::STR | Type::BYTES)
-            && !self.formats.may_be_own_collection(node, Overrides::OWN_LENGTH)
+            && !self.formats.may_override(node, Overrides::OWN_LENGTH)
     }
 
     /// Whether a value may be a set or a dict. A set copies those in a way of its own.

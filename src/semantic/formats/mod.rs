@@ -5,7 +5,6 @@
 //! project, those of the standard library that it names, and whatever a listed package may hand it.
 
 mod library;
-mod named;
 mod plain;
 mod visible;
 
@@ -28,7 +27,6 @@ pub struct Formats<'a> {
     target: Version,
     hierarchy: Rc<Hierarchy<'a>>,
     visible: OnceCell<Overrides>,
-    named: OnceCell<Overrides>,
     uses_listed_package: OnceCell<bool>,
 }
 
@@ -42,7 +40,6 @@ impl<'a> Formats<'a> {
             target,
             shared,
             visible: OnceCell::new(),
-            named: OnceCell::new(),
             uses_listed_package: OnceCell::new(),
         }
     }
@@ -129,13 +126,8 @@ impl<'a> Formats<'a> {
     }
 
     /// Whether a value may be of such a subclass that inference finds, or that its file can see.
-    fn may_override(&self, value: Node<'a>, wanted: Overrides) -> bool {
+    pub(super) fn may_override(&self, value: Node<'a>, wanted: Overrides) -> bool {
         self.may_have(value, wanted, || self.visible())
-    }
-
-    /// The same for a subclass of a collection. A package does not show those of all its parts.
-    pub(super) fn may_be_own_collection(&self, value: Node<'a>, wanted: Overrides) -> bool {
-        self.may_have(value, wanted, || self.named())
     }
 
     /// Whether `a != b` may be other than the opposite of `a == b`.

@@ -45,7 +45,7 @@ impl<'a> Formats<'a> {
         library::is_in_format_package(name, self.hierarchy.format_packages)
     }
 
-    pub(super) fn of_import(&self, item: Node<'a>) -> Overrides {
+    fn of_import(&self, item: Node<'a>) -> Overrides {
         let (source, dotted) = (item.source(), module_of(item));
         let name =
             item.root().imported_module().map(|_| item.imported_label().map_or(STAR, Node::text));
@@ -95,7 +95,7 @@ impl<'a> Formats<'a> {
         })
     }
 
-    pub(super) fn of_imported(&self, symbol: &Symbol<'a>) -> Overrides {
+    fn of_imported(&self, symbol: &Symbol<'a>) -> Overrides {
         let variable = match symbol {
             Symbol::Module(module) => return self.of_member(module, None),
             Symbol::Library(name) => return self.of_re_export(name),
