@@ -15,6 +15,7 @@ mod report;
 mod rules;
 mod semantic;
 mod syntax;
+mod system;
 mod text;
 
 pub use cli::run;

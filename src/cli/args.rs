@@ -7,10 +7,11 @@ use clap::Parser;
 use clap::builder::RangedU64ValueParser;
 
 use crate::config::{Error, Format, Globs, Options, Request, Sources, parse_fact, parse_target};
-use crate::files::{absolute, describe, read_named};
+use crate::files::{describe, read_named};
 use crate::fix::Fact;
 use crate::rules::PathStyle;
 use crate::syntax::Version;
+use crate::system::{absolute, os_string};
 use crate::text::without_bom;
 
 const EXAMPLES: &str = "\
@@ -261,11 +262,4 @@ pub fn expand_argument_files(
         has_empty_list |= expanded.len() == before;
     }
     Ok((expanded, has_empty_list))
-}
-
-fn os_string(bytes: &[u8]) -> OsString {
-    #[cfg(unix)]
-    return <OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes.to_vec());
-    #[cfg(not(unix))]
-    return String::from_utf8_lossy(bytes).into_owned().into();
 }

@@ -10,9 +10,10 @@ use super::console::Console;
 use super::process::{File, Outcome, Plan, relative};
 use crate::config::Error;
 use crate::engine::{Fixed, Grade, fingerprint};
-use crate::files::{self, Baseline, Discovery, Entry, Target, absolute, describe, path_text};
+use crate::files::{self, Baseline, Discovery, Entry, Target, describe};
 use crate::report::{Tally, count};
 use crate::syntax::Source;
+use crate::system::{absolute, interrupt, path_text};
 use crate::text::Span;
 
 /// The baselines that the settings name, or the one to write.
@@ -76,7 +77,7 @@ pub fn write(
         Ok(Baseline::text_of(&entries)?.into_bytes())
     };
     let name = path_text(plan.shown(path));
-    files::exit_on_interrupt();
+    interrupt::exit_on_interrupt();
     files::update(path, &|| console.waiting_for(plan.shown(path)), revise).map_err(|error| {
         Error(format!("{name}: cannot write the baseline: {}", describe(&error)))
     })?;

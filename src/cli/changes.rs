@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::console::Console;
 use super::process::{Outcome, Plan, relative};
 use super::schedule::Scheduler;
-use crate::files::{self, Target, describe, path_text};
+use crate::files::{self, Target, describe};
 use crate::report;
+use crate::system::path_text;
 use crate::text::Fault;
 
 /// A file's content as it was read, and as it should be.

@@ -8,8 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anstream::{AutoStream, ColorChoice};
 
 use crate::config::Error;
-use crate::files::{self, describe, path_text};
+use crate::files::{self, describe};
 use crate::report::Palette;
+use crate::system::path_text;
 
 pub struct Console {
     pub out: Palette,

@@ -12,9 +12,10 @@ use super::schedule::Scheduler;
 use crate::config::Error;
 use crate::engine::{Refusal, Rewritten};
 use crate::evidence::Watch;
-use crate::files::{self, Target, absolute, describe, path_text};
+use crate::files::{self, Target, describe};
 use crate::observe::{self, Evidence, Failure, FilePlan, FileResult, FixedText};
 use crate::report::count;
+use crate::system::{absolute, path_text};
 
 /// What this step needs of a run.
 pub struct Observer<'a> {

@@ -7,10 +7,11 @@ use clap::CommandFactory;
 
 use super::args::Args;
 use crate::config::{self, Catalogue, Error, Resolver, Settings};
-use crate::files::{self, absolute};
+use crate::files;
 use crate::fix::Fact;
 use crate::report::printable;
 use crate::rules::{ProjectRule, RULES};
+use crate::system::absolute;
 
 /// The text to print, if such a flag was given.
 pub fn answer(args: &Args, cwd: &Path, resolver: &Resolver) -> Result<Option<String>, Error> {

@@ -7,8 +7,9 @@ use super::console::Console;
 use super::process::{Outcome, Plan};
 use super::{Mode, info};
 use crate::config::{Error, Format, Settings};
-use crate::files::{Discovery, path_text};
+use crate::files::Discovery;
 use crate::report::{self, describe_fault};
+use crate::system::path_text;
 use crate::text::Fault;
 
 /// Whether a program reads the format and would choke on a table of statistics.

@@ -7,6 +7,7 @@ use super::console::Console;
 use crate::config::Error;
 use crate::files;
 use crate::report::printable;
+use crate::system::interrupt;
 
 const HELP: &str = "\
 y - apply this fix
@@ -36,7 +37,7 @@ impl<'a> Prompt<'a> {
         let (sender, lines) = mpsc::sync_channel(16);
         let waker = sender.clone();
         // If the queue is full then nobody is waiting, and the interrupt is seen before the next line.
-        files::on_interrupt(move || _ = waker.try_send(None));
+        interrupt::on_interrupt(move || _ = waker.try_send(None));
         let closer = sender.clone();
         let reader = std::thread::Builder::new().spawn(move || {
             let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
@@ -77,7 +78,8 @@ impl<'a> Prompt<'a> {
 
     /// Ctrl-C and the end of input count as `q`. A scripted answer is echoed, as a terminal would.
     fn read_word(&self) -> String {
-        let line = if files::was_interrupted() { None } else { self.lines.recv().ok().flatten() };
+        let line =
+            if interrupt::was_interrupted() { None } else { self.lines.recv().ok().flatten() };
         let word = match &line {
             Some(line) => String::from_utf8_lossy(line).trim().to_lowercase(),
             None => "q".to_owned(),

@@ -7,10 +7,11 @@ use super::console::Console;
 use super::process::{File, Outcome, Plan};
 use super::prompt::{Prompt, Reply};
 use crate::engine::{self, Choice, Finding, Previews, Refusal};
-use crate::files::{self, Target};
+use crate::files::Target;
 use crate::fix::{Doubts, Fact};
 use crate::report::{self, describe_fault};
 use crate::rules::RuleId;
+use crate::system::interrupt;
 use crate::text::{Fault, Span};
 
 /// What `a` accepts at once: a rule, and the whole set of doubted facts.
@@ -122,7 +123,7 @@ fn doubted_facts(finding: &Finding) -> BTreeSet<Fact> {
 impl Reviewer<'_> {
     /// What `a` accepted stays accepted after `q`, but Ctrl-C stops everything.
     fn is_done(&self) -> bool {
-        files::was_interrupted() || (self.has_quit && self.accepted.is_empty())
+        interrupt::was_interrupted() || (self.has_quit && self.accepted.is_empty())
     }
 
     fn ask_about(&mut self, file: &File) -> Answers {

@@ -13,9 +13,10 @@ use super::schedule::Scheduler;
 use super::{Mode, Status, baselines, changes, info, output, review, threads};
 use crate::config::{Error, Format, Resolver, Settings, advise_exclusions};
 use crate::engine::Document;
-use crate::files::{self, Baseline, Discovery, Target, absolute, path_text};
+use crate::files::{self, Baseline, Discovery, Target};
 use crate::report::{self, Summary, Tally, describe_fault};
 use crate::syntax::Parsing;
+use crate::system::{absolute, interrupt, path_text};
 
 pub fn run(
     args: &Args,
@@ -225,7 +226,7 @@ impl Run<'_> {
                 }
             }
             Mode::Fix if plan.stdin.is_none() => {
-                files::exit_on_interrupt();
+                interrupt::exit_on_interrupt();
                 changes::save_all(plan, targets, outcomes, scheduler, self.console);
             }
             Mode::Review => review::review(plan, targets, outcomes, self.console),

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::salvage::salvage;
 use super::write::read_own;
-use super::{describe, path_text, read_named};
+use super::{describe, read_named};
+use crate::system::path_text;
 use crate::text::without_bom;
 
 const FORMAT_VERSION: u64 = 1;

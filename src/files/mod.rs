@@ -5,7 +5,6 @@ mod disk;
 mod forced;
 mod git;
 mod ignore_rules;
-mod interrupt;
 mod listing;
 mod project;
 mod salvage;
@@ -15,12 +14,11 @@ mod write;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
 pub use baseline::{Baseline, Entry};
-pub use interrupt::{exit_on_interrupt, on_interrupt, was_interrupted};
 pub use project::project_root;
 pub use snapshot::DiskSnapshot;
 pub use walk::{Discovery, Target, discover, is_force_excluded};
@@ -78,22 +76,6 @@ fn check_size(size: usize) -> io::Result<()> {
     Ok(())
 }
 
-/// An absolute path with no `.` or `..` parts. Symlinks are resolved only where a `..` depends on it.
-pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for part in cwd.join(path).components() {
-        if part == Component::ParentDir {
-            if result.is_symlink() {
-                result = result.canonicalize().unwrap_or(result);
-            }
-            result.pop();
-        } else {
-            result.push(part);
-        }
-    }
-    result
-}
-
 /// An I/O error in plain words, without its number.
 pub fn describe(error: &io::Error) -> String {
     let text = error.to_string();
@@ -109,13 +91,4 @@ fn has_python_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| {
         ["py", "pyi", "pyw", "ipynb"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     })
-}
-
-/// A path as text with forward slashes, and `\xNN` for bytes that are not UTF-8.
-pub fn path_text(path: &Path) -> String {
-    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
-    let text: String = chunks
-        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
-        .collect();
-    if cfg!(windows) { text.replace('\\', "/") } else { text }
 }

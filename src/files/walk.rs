@@ -10,8 +10,9 @@ use rustc_hash::FxHashSet;
 use super::forced::ForcedExclusions;
 use super::ignore_rules::Purpose;
 use super::listing::{Listing, walk};
-use super::{absolute, describe, has_python_extension};
+use super::{describe, has_python_extension};
 use crate::config::{self, Resolver, Settings};
+use crate::system::{self, absolute};
 
 /// Python by other names, which pre-commit passes to a hook. A walk does not look for these.
 const RARE_EXTENSIONS: [&str; 5] = ["wsgi", "tac", "pyt", "gyp", "gypi"];
@@ -32,13 +33,7 @@ impl Target {
     }
 
     fn new(path: PathBuf, metadata: &Metadata, settings: Arc<Settings>) -> Self {
-        #[cfg(unix)]
-        let identity = {
-            use std::os::unix::fs::MetadataExt;
-            Some((metadata.dev(), metadata.ino()))
-        };
-        #[cfg(not(unix))]
-        let identity = None;
+        let identity = system::inode(&path, metadata);
         Self { path, settings, size: metadata.len(), identity }
     }
 }

@@ -21,7 +21,8 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use crate::evidence::Observation;
-use crate::files::{absolute, describe, path_text};
+use crate::files::describe;
+use crate::system::{self, absolute, path_text};
 
 const HASH_BYTES: usize = 8 << 15;
 const HASH_MODULUS: u128 = 0xD1B5_4A32_D192_ED03;
@@ -46,11 +47,7 @@ impl Log {
         std::fs::create_dir(folder.join("log"))?;
         std::fs::write(folder.join(STATUS_FILE), ALL_WATCHED)?;
         // The command may start a process as another user. All that this lets them do is withhold.
-        #[cfg(unix)]
-        std::fs::set_permissions(
-            folder.join(STATUS_FILE),
-            std::os::unix::fs::PermissionsExt::from_mode(0o622),
-        )?;
+        system::let_anyone_write(&folder.join(STATUS_FILE))?;
         std::fs::write(folder.join("board"), vec![0; FIRST_FILE + numbers])
     }
 

@@ -17,6 +17,7 @@ pub use store::{Evidence, FixedText};
 
 use crate::evidence::Probe;
 use crate::files::describe;
+use crate::system;
 use command::Ending;
 use log::Log;
 
@@ -45,7 +46,7 @@ pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<Observe
         move |error: io::Error| Failure::Error(format!("cannot {action}: {}", describe(&error)))
     };
     // It is made first and so dropped last: no signal can end us while the folder exists.
-    let signals = command::Signals::catch();
+    let signals = system::Signals::catch();
     let folder = tempfile::Builder::new().prefix("pathfix-").tempdir();
     let folder = folder.map_err(failed_to("make a temporary folder"))?;
     prepare(folder.path(), files).map_err(failed_to("write the probes"))?;

@@ -16,6 +16,7 @@ use super::store::Digest;
 use crate::evidence::{Observation, Place, Probe, Watch, Words};
 use crate::fix::{Site, Verdict};
 use crate::syntax::{TokenKind, tokens};
+use crate::system::path_bytes;
 use crate::text::Span;
 
 /// What to watch in one file.
@@ -143,9 +144,9 @@ pub(super) fn write(folder: &Path, files: &[FilePlan]) -> io::Result<()> {
     let mut numbers = files.len()..;
     for (file_number, file) in files.iter().enumerate() {
         index.extend(format!("{file_number}\t{}\t", file.bytes.len()).bytes());
-        index.extend(slashed(from_package(&file.path)));
+        index.extend(path_bytes(from_package(&file.path)));
         index.push(b'\t');
-        index.extend(slashed(&file.path));
+        index.extend(path_bytes(&file.path));
         index.push(b'\n');
 
         let mut watches = String::new();
@@ -190,9 +191,4 @@ pub(super) fn results_from(files: &[FilePlan], log: &Log) -> Vec<FileResult> {
 fn from_package(path: &Path) -> &Path {
     let above = path.ancestors().skip(1).find(|folder| !folder.join("__init__.py").exists());
     above.and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path)
-}
-
-fn slashed(path: &Path) -> impl Iterator<Item = u8> {
-    let bytes = path.as_os_str().as_encoded_bytes().iter();
-    bytes.map(|&byte| if cfg!(windows) && byte == b'\\' { b'/' } else { byte })
 }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FilePlan;
 use crate::evidence::{Place, Seen, Watch};
-use crate::files::{check_can_update, describe, path_text, read_named};
+use crate::files::{check_can_update, describe, read_named};
+use crate::system::path_text;
 use crate::text::without_bom;
 
 const FORMAT_VERSION: u64 = 1;

@@ -9,8 +9,8 @@ use super::excerpt::Excerpt;
 use super::preview::changed_lines;
 use super::{Diagnostic, label, printable};
 use crate::engine::Definition;
-use crate::files::path_text;
 use crate::fix::Verdict;
+use crate::system::path_text;
 use crate::text::{Fault, Position};
 
 pub(super) const BOLD: Style = Style::new().bold();

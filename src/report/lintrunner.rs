@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::machine::flattened;
 use super::{Diagnostic, json_text};
-use crate::files::path_text;
+use crate::system::path_text;
 use crate::text::{Fault, Position};
 
 fn message(

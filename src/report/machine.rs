@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::{Diagnostic, printable};
 use crate::engine::fingerprint;
-use crate::files::path_text;
 use crate::fix::Layout;
 use crate::syntax::StatementId;
+use crate::system::path_text;
 use crate::text::{Edit, Position};
 
 pub(super) fn json(diagnostic: &Diagnostic) -> Value {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::machine::{doubts, flattened};
 use super::{Diagnostic, json_text};
+use crate::system::path_bytes;
 use crate::text::{Edit, Position};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
@@ -58,9 +59,7 @@ fn region(start: Position, end: Position) -> Value {
 }
 
 fn artifact(path: &Path) -> Value {
-    let with_slashes = |&byte: &u8| if cfg!(windows) && byte == b'\\' { b'/' } else { byte };
-    let bytes: Vec<_> = path.as_os_str().as_encoded_bytes().iter().map(with_slashes).collect();
-    let uri = percent_encode(&bytes, RESERVED).to_string();
+    let uri = percent_encode(&path_bytes(path), RESERVED).to_string();
     if path.is_absolute() {
         json!({"uri": format!("file:///{}", uri.trim_start_matches('/'))})
     } else {

@@ -25,7 +25,7 @@ pub fn was_interrupted() -> bool {
 }
 
 /// An interrupt waits until the guard is dropped.
-pub(super) fn hold_off() -> RwLockReadGuard<'static, ()> {
+pub fn hold_off() -> RwLockReadGuard<'static, ()> {
     WRITING.read().unwrap_or_else(PoisonError::into_inner)
 }
 

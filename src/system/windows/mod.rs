@@ -1,0 +1,9 @@
+//! What is particular to Windows.
+
+mod files;
+mod names;
+mod processes;
+
+pub use files::*;
+pub use names::*;
+pub use processes::*;
