@@ -123,7 +123,7 @@ impl Observer<'_> {
         let run = match observe::observe(command, &plans, root) {
             Ok(run) => run,
             Err(Failure::Error(message)) => return Err(Error(message)),
-            Err(Failure::Interrupted(signal)) => std::process::exit(128 + signal),
+            Err(Failure::Interrupted(signal)) => observe::exit_for(signal),
         };
         if let Some(how) = observe::failure_of(run.status) {
             self.console.warn(&format!("the command {how}; what did run is still used"));

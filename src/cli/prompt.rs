@@ -37,7 +37,7 @@ impl<'a> Prompt<'a> {
         let (sender, lines) = mpsc::sync_channel(16);
         let waker = sender.clone();
         // If the queue is full then nobody is waiting, and the interrupt is seen before the next line.
-        interrupt::on_interrupt(move || _ = waker.try_send(None));
+        interrupt::on_interrupt(move |_| _ = waker.try_send(None));
         let closer = sender.clone();
         let reader = std::thread::Builder::new().spawn(move || {
             let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);

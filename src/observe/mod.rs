@@ -17,7 +17,7 @@ pub use store::{Evidence, FixedText};
 
 use crate::evidence::Probe;
 use crate::files::describe;
-use crate::system;
+use crate::system::interrupt;
 use command::Ending;
 use log::Log;
 
@@ -45,24 +45,30 @@ pub fn observe(command: &str, files: &[FilePlan], root: &Path) -> Result<Observe
     let failed_to = |action: &'static str| {
         move |error: io::Error| Failure::Error(format!("cannot {action}: {}", describe(&error)))
     };
+    interrupt::on_interrupt(|signal| exit_for(signal));
     // It is made first and so dropped last: no signal can end us while the folder exists.
-    let signals = system::Signals::catch();
+    let _busy = interrupt::hold_off();
     let folder = tempfile::Builder::new().prefix("pathfix-").tempdir();
     let folder = folder.map_err(failed_to("make a temporary folder"))?;
     prepare(folder.path(), files).map_err(failed_to("write the probes"))?;
-    let ending = command::run(command, folder.path(), &signals, || Log::is_in_use(folder.path()));
+    let ending = command::run(command, folder.path(), || Log::is_in_use(folder.path()));
     let status = match ending.map_err(failed_to("start the command"))? {
         Ending::Finished(status) => status,
         Ending::Interrupted(signal) => return Err(Failure::Interrupted(signal)),
     };
     let log = Log::read(folder.path(), root).map_err(failed_to("read what the probes saw"))?;
-    if let Some(signal) = signals.caught() {
+    if let Some(signal) = interrupt::caught() {
         return Err(Failure::Interrupted(signal));
     }
     if !log.has_loaded_a_file() {
         return Err(Failure::Error(why_nothing_loaded(command, status, &log)));
     }
     Ok(ObservedRun { status, files: plan::results_from(files, &log) })
+}
+
+/// Ends the process with the status that a shell gives one which a signal has killed.
+pub fn exit_for(signal: i32) -> ! {
+    std::process::exit(128 + signal)
 }
 
 fn prepare(folder: &Path, files: &[FilePlan]) -> io::Result<()> {

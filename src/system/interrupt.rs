@@ -1,17 +1,23 @@
 //! Ctrl-C, and the other signals that ask us to stop. None of them cuts a write short.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Mutex, Once, PoisonError, RwLock, RwLockReadGuard};
+
+use super::os;
 
 const INTERRUPTED_STATUS: i32 = 130;
 
-/// Held for reading during each write, and for writing by the handler.
-static WRITING: RwLock<()> = RwLock::new(());
-static ACTION: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
-static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Takes the number of the signal.
+type Action = Box<dyn FnOnce(i32) + Send>;
+
+/// Held for reading by work that must not be cut short, and for writing by the handler.
+static BUSY: RwLock<()> = RwLock::new(());
+static ACTION: Mutex<Option<Action>> = Mutex::new(None);
+/// Zero until a signal comes.
+static CAUGHT: AtomicI32 = AtomicI32::new(0);
 
 /// Makes the next interrupt run `action`, in place of any earlier one. A second interrupt exits.
-pub fn on_interrupt(action: impl FnOnce() + Send + 'static) {
+pub fn on_interrupt(action: impl FnOnce(i32) + Send + 'static) {
     set_action(Some(Box::new(action)));
 }
 
@@ -20,45 +26,34 @@ pub fn exit_on_interrupt() {
     set_action(None);
 }
 
+/// The number of the latest signal, even if it is being held off.
+pub fn caught() -> Option<i32> {
+    let signal = CAUGHT.load(Ordering::SeqCst);
+    (signal != 0).then_some(signal)
+}
+
 pub fn was_interrupted() -> bool {
-    WAS_INTERRUPTED.load(Ordering::SeqCst)
+    caught().is_some()
 }
 
 /// An interrupt waits until the guard is dropped.
 pub fn hold_off() -> RwLockReadGuard<'static, ()> {
-    WRITING.read().unwrap_or_else(PoisonError::into_inner)
+    BUSY.read().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn set_action(action: Option<Box<dyn FnOnce() + Send>>) {
-    static INSTALL: Once = Once::new();
+fn set_action(action: Option<Action>) {
+    static LISTEN: Once = Once::new();
     *ACTION.lock().unwrap_or_else(PoisonError::into_inner) = action;
-    INSTALL.call_once(install_handler);
+    // If that fails, a signal ends the process as it would any other.
+    LISTEN.call_once(|| _ = os::listen_for_signals(handle));
 }
 
-fn handle() {
-    WAS_INTERRUPTED.store(true, Ordering::SeqCst);
-    let _no_writes = WRITING.write();
+fn handle(signal: i32) {
+    CAUGHT.store(signal, Ordering::SeqCst);
+    let _idle = BUSY.write();
     let action = ACTION.lock().unwrap_or_else(PoisonError::into_inner).take();
     match action {
-        Some(action) => action(),
+        Some(action) => action(signal),
         None => std::process::exit(INTERRUPTED_STATUS),
     }
-}
-
-#[cfg(unix)]
-fn install_handler() {
-    // SAFETY: ignoring a signal installs no code of ours.
-    let ignore = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) };
-    let is_under_nohup = ignore(libc::SIGHUP) == libc::SIG_IGN;
-    _ = ctrlc::set_handler(handle);
-    if is_under_nohup {
-        ignore(libc::SIGHUP);
-    }
-    // Past a file size limit, fail the write instead of dying in the middle of it.
-    ignore(libc::SIGXFSZ);
-}
-
-#[cfg(not(unix))]
-fn install_handler() {
-    _ = ctrlc::set_handler(handle);
 }

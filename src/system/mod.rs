@@ -3,15 +3,11 @@
 
 mod identity;
 pub mod interrupt;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod os;
 mod path_text;
-#[cfg(unix)]
-mod unix;
-#[cfg(windows)]
-mod windows;
 
 pub use identity::absolute;
+pub use os::*;
 pub use path_text::{path_bytes, path_text};
-#[cfg(unix)]
-pub use unix::*;
-#[cfg(windows)]
-pub use windows::*;

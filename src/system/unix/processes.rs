@@ -1,92 +1,77 @@
 //! Processes on Linux and macOS.
 
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::atomic::{AtomicI32, Ordering};
-use std::time::{Duration, Instant};
 
-/// How long the command may take to tidy up before it is killed.
-const GRACE: Duration = Duration::from_secs(3);
+use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGXFSZ};
+use signal_hook::iterator::Signals;
 
-const POLL: Duration = Duration::from_millis(10);
-
-static CAUGHT: AtomicI32 = AtomicI32::new(0);
-
-extern "C" fn note(signal: libc::c_int) {
-    CAUGHT.store(signal, Ordering::Relaxed);
+/// Calls `handle` on another thread for each signal that asks us to stop.
+pub fn listen_for_signals(handle: fn(i32)) -> io::Result<()> {
+    let mut signals = Signals::new([0; 0])?;
+    let subscription = signals.handle();
+    // Catching SIGXFSZ is enough: a write past a file size limit then fails, and does not kill us.
+    let listen = move || signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(handle);
+    std::thread::Builder::new().spawn(listen)?;
+    // Under `nohup`, these must stay ignored.
+    let of_terminal = [SIGHUP, SIGQUIT].into_iter().filter(|&signal| !is_ignored(signal));
+    for signal in of_terminal.chain([SIGINT, SIGTERM, SIGXFSZ]) {
+        subscription.add_signal(signal)?;
+    }
+    Ok(())
 }
 
-/// While this lives, the signals that would end us are only noted.
-pub struct Signals(Vec<(libc::c_int, libc::sigaction)>);
-
-impl Signals {
-    pub fn catch() -> Self {
-        let mut replaced = Vec::new();
-        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT] {
-            // SAFETY: a zeroed `sigaction` is valid, and the handler only stores to an atomic.
-            unsafe {
-                let mut old: libc::sigaction = std::mem::zeroed();
-                libc::sigaction(signal, std::ptr::null(), &raw mut old);
-                // Under `nohup`, a hangup must stay ignored.
-                if old.sa_sigaction != libc::SIG_IGN {
-                    libc::signal(signal, note as *const () as libc::sighandler_t);
-                    replaced.push((signal, old));
-                }
-            }
-        }
-        Self(replaced)
-    }
-
-    pub fn caught(&self) -> Option<i32> {
-        let signal = CAUGHT.load(Ordering::Relaxed);
-        (signal != 0).then_some(signal)
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: a zeroed `sigaction` is valid, and with no new action the call only reads the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
     }
 }
 
-impl Drop for Signals {
-    fn drop(&mut self) {
-        for (signal, old) in &self.0 {
-            // SAFETY: this puts back what `sigaction` gave us.
-            unsafe { libc::sigaction(*signal, old, std::ptr::null_mut()) };
-        }
-    }
-}
-
-/// The shell leads a session of its own, so that one signal reaches all that it starts.
 pub fn shell(command: &str) -> Command {
     let mut shell = Command::new("/bin/sh");
     shell.arg("-c").arg(command);
-    // SAFETY: `setsid` is async-signal-safe.
-    unsafe {
-        shell.pre_exec(|| {
-            libc::setsid();
-            Ok(())
-        })
-    };
     shell
 }
 
-/// Whether any process of the shell's group is left. Signal 0 only asks.
-pub fn has_survivors(child: &Child) -> bool {
-    // SAFETY: it sends no signal.
-    unsafe { libc::killpg(child.id().cast_signed(), 0) == 0 }
+/// A process and all that it starts.
+pub struct ProcessTree {
+    pub root: Child,
 }
 
-/// Passes the signal on, and kills whatever outlasts the grace period.
-pub fn stop(child: &mut Child, signal: i32) {
-    let group = child.id().cast_signed();
-    // SAFETY: it only sends a signal, to the process group that `shell` made.
-    let send = |signal| unsafe { libc::killpg(group, signal) == 0 };
-    send(signal);
-    let deadline = Instant::now() + GRACE;
-    while Instant::now() < deadline {
-        if !matches!(child.try_wait(), Ok(None)) && !has_survivors(child) {
-            return;
-        }
-        std::thread::sleep(POLL);
+impl ProcessTree {
+    /// The process leads a session of its own, so that one signal reaches them all.
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        // SAFETY: `setsid` is async-signal-safe.
+        unsafe {
+            command.pre_exec(|| {
+                libc::setsid();
+                Ok(())
+            })
+        };
+        Ok(Self { root: command.spawn()? })
     }
-    send(libc::SIGKILL);
-    _ = child.wait();
+
+    /// Signal 0 only asks.
+    pub fn has_survivors(&self) -> bool {
+        self.send(0)
+    }
+
+    pub fn pass_on(&self, signal: i32) {
+        self.send(signal);
+    }
+
+    pub fn kill(&self) {
+        self.send(SIGKILL);
+    }
+
+    fn send(&self, signal: i32) -> bool {
+        // SAFETY: it only sends a signal, to the process group that `spawn` made.
+        unsafe { libc::killpg(self.root.id().cast_signed(), signal) == 0 }
+    }
 }
 
 pub fn memory_cap() -> usize {

@@ -1,5 +1,6 @@
 //! What is particular to Windows.
 
+mod call;
 mod files;
 mod names;
 mod processes;

@@ -1,43 +1,39 @@
 //! Processes on Windows.
 
+use std::io;
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
 
-const SIGINT: i32 = 2;
+use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+use windows_sys::Win32::System::Diagnostics::ToolHelp::{
+    CreateToolhelp32Snapshot, TH32CS_SNAPTHREAD, THREADENTRY32, Thread32First, Thread32Next,
+};
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
+    JobObjectBasicAccountingInformation, QueryInformationJobObject, TerminateJobObject,
+};
+use windows_sys::Win32::System::Threading::{
+    CREATE_SUSPENDED, OpenThread, ResumeThread, THREAD_SUSPEND_RESUME,
+};
+use windows_sys::core::BOOL;
 
-static IS_CAUGHT: AtomicBool = AtomicBool::new(false);
+use super::call::{check, own};
 
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    fn SetConsoleCtrlHandler(handler: extern "system" fn(u32) -> i32, add: i32) -> i32;
-}
+/// Calls `handle` on another thread for Ctrl-C, Ctrl-Break and the closing of the console.
+pub fn listen_for_signals(handle: fn(i32)) -> io::Result<()> {
+    const SIGINT: i32 = 2;
+    static HANDLE: OnceLock<fn(i32)> = OnceLock::new();
 
-extern "system" fn note(_event: u32) -> i32 {
-    IS_CAUGHT.store(true, Ordering::Relaxed);
-    1
-}
-
-/// While this lives, Ctrl-C is only noted. The console sends it to the command as well.
-pub struct Signals;
-
-impl Signals {
-    pub fn catch() -> Self {
-        // SAFETY: the handler only stores to an atomic.
-        unsafe { SetConsoleCtrlHandler(note, 1) };
-        Self
+    extern "system" fn on_event(_: u32) -> BOOL {
+        HANDLE.wait()(SIGINT);
+        true.into()
     }
-
-    pub fn caught(&self) -> Option<i32> {
-        IS_CAUGHT.load(Ordering::Relaxed).then_some(SIGINT)
-    }
-}
-
-impl Drop for Signals {
-    fn drop(&mut self) {
-        // SAFETY: this removes the handler that `catch` added.
-        unsafe { SetConsoleCtrlHandler(note, 0) };
-    }
+    _ = HANDLE.set(handle);
+    // SAFETY: the handler runs on a thread of its own, where it may do anything.
+    check(unsafe { SetConsoleCtrlHandler(Some(on_event), true.into()) })
 }
 
 pub fn shell(command: &str) -> Command {
@@ -46,14 +42,63 @@ pub fn shell(command: &str) -> Command {
     shell
 }
 
-/// Windows has no process groups to ask.
-pub fn has_survivors(_: &Child) -> bool {
-    false
+/// A process and all that it starts.
+pub struct ProcessTree {
+    pub root: Child,
+    job: OwnedHandle,
 }
 
-pub fn stop(child: &mut Child, _signal: i32) {
-    _ = child.kill();
-    _ = child.wait();
+impl ProcessTree {
+    /// The process joins a job before it runs, so all that it starts is in the job too.
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        // SAFETY: both arguments are optional.
+        let job = unsafe { own(CreateJobObjectW(null(), null()))? };
+        let mut root = command.creation_flags(CREATE_SUSPENDED).spawn()?;
+        // SAFETY: both handles are open.
+        let joined = unsafe { AssignProcessToJobObject(job.as_raw_handle(), root.as_raw_handle()) };
+        check(joined).and_then(|()| resume(&root)).inspect_err(|_| _ = root.kill())?;
+        Ok(Self { root, job })
+    }
+
+    pub fn has_survivors(&self) -> bool {
+        let mut counts = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
+        // SAFETY: the pointer and the size are those of the structure that is asked for.
+        unsafe {
+            QueryInformationJobObject(
+                self.job.as_raw_handle(),
+                JobObjectBasicAccountingInformation,
+                (&raw mut counts).cast(),
+                size_of_val(&counts) as u32,
+                null_mut(),
+            )
+        };
+        counts.ActiveProcesses > 0
+    }
+
+    /// The console has sent the event to all its processes already.
+    pub fn pass_on(&self, _signal: i32) {}
+
+    pub fn kill(&self) {
+        // SAFETY: the handle is open.
+        unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
+    }
+}
+
+/// `Child` does not give its main thread, so that is looked up among all threads.
+fn resume(child: &Child) -> io::Result<()> {
+    let mut entry =
+        THREADENTRY32 { dwSize: size_of::<THREADENTRY32>() as u32, ..Default::default() };
+    // SAFETY: each handle is open while it is used, and `entry` states its own size.
+    unsafe {
+        let threads = own(CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0))?;
+        check(Thread32First(threads.as_raw_handle(), &raw mut entry))?;
+        while entry.th32OwnerProcessID != child.id() {
+            check(Thread32Next(threads.as_raw_handle(), &raw mut entry))?;
+        }
+        let thread = own(OpenThread(THREAD_SUSPEND_RESUME, false.into(), entry.th32ThreadID))?;
+        let has_resumed = ResumeThread(thread.as_raw_handle()) != u32::MAX;
+        check(has_resumed.into())
+    }
 }
 
 pub fn memory_cap() -> usize {
