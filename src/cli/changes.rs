@@ -7,7 +7,7 @@ use super::process::{Outcome, Plan, relative};
 use super::schedule::Scheduler;
 use crate::files::{self, Target, describe};
 use crate::report;
-use crate::system::path_text;
+use crate::system::{path_text, real};
 use crate::text::Fault;
 
 /// A file's content as it was read, and as it should be.
@@ -66,11 +66,7 @@ fn changed<'a>(
 
 /// git cannot patch through a symlink.
 fn patched_path(plan: &Plan, target: &Target) -> PathBuf {
-    match target.path.canonicalize() {
-        // On Windows, the real path has a prefix that the working directory lacks.
-        Ok(real) if plan.stdin.is_none() && cfg!(unix) => real,
-        _ => target.path.clone(),
-    }
+    if plan.stdin.is_some() { target.path.clone() } else { real(&target.path) }
 }
 
 /// Where a patch of this file alone would apply: git takes no path that leaves its folder.

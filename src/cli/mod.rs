@@ -23,6 +23,7 @@ use clap::Parser;
 use crate::config::{Error, Resolver};
 use crate::files::describe;
 use crate::syntax::limits::STACK_BYTES;
+use crate::system;
 use args::{Args, expand_argument_files};
 use console::Console;
 
@@ -103,7 +104,7 @@ fn dispatch(
     if args.paths.is_empty() && !has_empty_list && !args.reads_stdin() {
         args.paths.push(PathBuf::from("."));
     }
-    let cwd = std::env::current_dir().map_err(|error| {
+    let cwd = system::working_directory().map_err(|error| {
         Error(format!("cannot read the working directory: {}", describe(&error)))
     })?;
     let resolver = Resolver::new(&cwd, args.settings_request(&cwd)?)?;

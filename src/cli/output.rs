@@ -9,7 +9,7 @@ use super::{Mode, info};
 use crate::config::{Error, Format, Settings};
 use crate::files::Discovery;
 use crate::report::{self, describe_fault};
-use crate::system::path_text;
+use crate::system::{absolute, path_text, real};
 use crate::text::Fault;
 
 /// Whether a program reads the format and would choke on a table of statistics.
@@ -26,7 +26,8 @@ pub fn report_root(format: Option<Format>, cwd: &Path, discovery: &Discovery) ->
     let first_file = discovery.targets.first().map_or(cwd, |target| &target.path);
     let checkout = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"]
         .into_iter()
-        .filter_map(|name| Path::new(&std::env::var_os(name)?).canonicalize().ok())
+        .filter_map(|name| std::env::var_os(name).filter(|folder| !folder.is_empty()))
+        .map(|folder| real(&absolute(cwd, Path::new(&folder))))
         .find(|folder| first_file.starts_with(folder));
     let checkout = checkout.as_deref();
     // The service's own checkout comes first, since the nearest repository may be a submodule.

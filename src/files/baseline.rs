@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::salvage::salvage;
 use super::write::read_own;
-use super::{describe, read_named};
-use crate::system::path_text;
+use super::{StoredNames, describe, read_named};
+use crate::system::real;
 use crate::text::without_bom;
 
 const FORMAT_VERSION: u64 = 1;
@@ -41,7 +41,7 @@ struct Content {
 
 pub struct Baseline {
     pub path: PathBuf,
-    folder: PathBuf,
+    names: StoredNames,
     by_file: BTreeMap<String, Vec<Entry>>,
     /// It was damaged, and not all its entries could be recovered.
     pub has_losses: bool,
@@ -82,13 +82,18 @@ fn parse(bytes: &[u8]) -> Result<Content, Unreadable> {
 impl Baseline {
     /// `path` is absolute.
     fn new(path: &Path, entries: impl IntoIterator<Item = Entry>) -> Self {
-        let folder = path.parent().unwrap_or(path);
-        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        let names = StoredNames::new(path.parent().unwrap_or(path));
+        let mut by_stored_name = BTreeMap::<_, Vec<_>>::new();
         for entry in entries {
-            by_file.entry(entry.path.clone()).or_default().push(entry);
+            by_stored_name.entry(entry.path.clone()).or_default().push(entry);
         }
-        Self { path: path.to_owned(), folder, by_file, has_losses: false }
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for (stored, entries) in by_stored_name {
+            let key = names.current(stored);
+            let renamed = entries.into_iter().map(|entry| Entry { path: key.clone(), ..entry });
+            by_file.entry(key.clone()).or_default().extend(renamed);
+        }
+        Self { path: path.to_owned(), names, by_file, has_losses: false }
     }
 
     pub fn load(path: &Path) -> Result<Self, String> {
@@ -136,15 +141,7 @@ impl Baseline {
 
     /// How entries name a file, whatever the working directory.
     pub fn key(&self, file: &Path) -> String {
-        let folder = file.parent().and_then(|folder| folder.canonicalize().ok());
-        let file = folder
-            .zip(file.file_name())
-            .map_or_else(|| file.to_owned(), |(folder, name)| folder.join(name));
-        let mut climbs = self.folder.ancestors().enumerate();
-        let relative = climbs.find_map(|(levels, folder)| {
-            Some(format!("{}{}", "../".repeat(levels), path_text(file.strip_prefix(folder).ok()?)))
-        });
-        relative.unwrap_or_else(|| path_text(&file))
+        self.names.name_of(file)
     }
 
     /// Which of a file's `current` findings are recorded, and the entries that match none.
@@ -169,7 +166,7 @@ impl Baseline {
 
     /// A name with bytes that are not UTF-8 cannot be looked up, so it counts as present.
     fn is_gone(&self, key: &str) -> bool {
-        !key.contains("\\x") && matches!(self.folder.join(key).try_exists(), Ok(false))
+        !key.contains("\\x") && matches!(self.names.base.join(key).try_exists(), Ok(false))
     }
 
     /// How many entries are about files that no longer exist.
@@ -183,8 +180,7 @@ impl Baseline {
 
     /// Whether the baseline lies in one of `folders`, so that a run over them covers its project.
     pub fn is_within(&self, folders: &[PathBuf]) -> bool {
-        let mut real_folders = folders.iter().filter_map(|folder| folder.canonicalize().ok());
-        real_folders.any(|folder| self.folder.starts_with(folder))
+        folders.iter().any(|folder| self.names.base.starts_with(real(folder)))
     }
 
     /// Replaces one file's entries, apart from those of rules that did not run on it.

@@ -117,8 +117,8 @@ impl Files for Disk {
         Ok(Reading { code: reading.code.into_owned().into(), ..reading })
     }
 
-    fn real_path(&self, file: &Path) -> PathBuf {
-        self.extent.real_path(file)
+    fn identity(&self, file: &Path) -> PathBuf {
+        self.extent.identity(file)
     }
 
     fn root_of(&self, file: &Path) -> &Path {

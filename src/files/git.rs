@@ -7,11 +7,21 @@ use std::sync::{LazyLock, OnceLock};
 
 use elsa::sync::FrozenMap;
 
+use crate::system::ignores_case;
+
 pub struct Repository {
     root: PathBuf,
-    /// Sorted paths from the root, or `None` if git cannot be asked.
-    tracked: OnceLock<Option<Vec<Vec<u8>>>>,
+    /// `None` if git cannot be asked.
+    tracked: OnceLock<Option<Tracked>>,
     excludes_file: OnceLock<Option<PathBuf>>,
+}
+
+#[derive(Default)]
+struct Tracked {
+    /// Sorted, from the root. Each has a final slash, so that a file and a folder are looked up alike.
+    paths: Vec<Vec<u8>>,
+    /// git and the disk may then disagree on the case of a name, so the paths are in lower case.
+    ignores_case: bool,
 }
 
 impl Repository {
@@ -37,20 +47,26 @@ impl Repository {
             name.extend(part.as_encoded_bytes());
             name.push(b'/');
         }
-        let next = tracked.partition_point(|other| *other < name);
-        Some(tracked.get(next).is_some_and(|other| other.starts_with(&name)))
+        if tracked.ignores_case {
+            name.make_ascii_lowercase();
+        }
+        let next = tracked.paths.partition_point(|other| *other < name);
+        Some(tracked.paths.get(next).is_some_and(|other| other.starts_with(&name)))
     }
 
-    /// Each path gets a final slash, so that a file and a folder are looked up alike.
-    fn list_tracked(&self) -> Option<Vec<Vec<u8>>> {
+    fn list_tracked(&self) -> Option<Tracked> {
         if !self.own_folder().join("index").is_file() {
-            return Some(Vec::new());
+            return Some(Tracked::default());
         }
-        let listing = self.ask(&["ls-files", "-z"])?;
+        let mut listing = self.ask(&["ls-files", "-z"])?;
+        let ignores_case = ignores_case(&self.root, ".git".as_ref());
+        if ignores_case {
+            listing.make_ascii_lowercase();
+        }
         let paths = listing.split(|&byte| byte == 0).filter(|path| !path.is_empty());
-        let mut tracked: Vec<_> = paths.map(|path| [path, b"/"].concat()).collect();
-        tracked.sort_unstable();
-        Some(tracked)
+        let mut paths: Vec<_> = paths.map(|path| [path, b"/"].concat()).collect();
+        paths.sort_unstable();
+        Some(Tracked { paths, ignores_case })
     }
 
     /// The `core.excludesFile` of the repository's own settings, if they may have one.

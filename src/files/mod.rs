@@ -9,6 +9,7 @@ mod listing;
 mod project;
 mod salvage;
 mod snapshot;
+mod stored_names;
 mod walk;
 mod write;
 
@@ -21,6 +22,7 @@ use std::time::Duration;
 pub use baseline::{Baseline, Entry};
 pub use project::project_root;
 pub use snapshot::DiskSnapshot;
+pub use stored_names::StoredNames;
 pub use walk::{Discovery, Target, discover, is_force_excluded};
 pub use write::{check_can_update, replace, update};
 

@@ -9,6 +9,7 @@ use std::sync::{LazyLock, OnceLock};
 use elsa::sync::FrozenMap;
 
 use super::git::Repository;
+use crate::system::{Locator, real};
 
 const REPOSITORY_FOLDERS: [&str; 2] = [".git", ".hg"];
 const PROJECT_FILES: [&str; 4] = ["pyproject.toml", "pathfix.toml", "setup.py", "setup.cfg"];
@@ -29,28 +30,24 @@ pub(super) struct Extent {
     pub named_folders: Vec<PathBuf>,
     checked_files: Vec<PathBuf>,
     finder: RootFinder,
-    real_folders: FrozenMap<OsString, Box<PathBuf>>,
+    locator: Locator,
     roots: FrozenMap<OsString, Box<PathBuf>>,
 }
 
 impl Extent {
     pub fn new(cwd: &Path, named_folders: &[PathBuf], checked_files: Vec<PathBuf>) -> Self {
         Self {
-            cwd: real(cwd),
+            cwd: cwd.to_owned(),
             named_folders: named_folders.iter().map(|folder| real(folder)).collect(),
             checked_files,
             finder: RootFinder::default(),
-            real_folders: FrozenMap::new(),
+            locator: Locator::default(),
             roots: FrozenMap::new(),
         }
     }
 
-    /// The file itself may be a symlink.
-    pub fn real_path(&self, file: &Path) -> PathBuf {
-        let folder = file.parent().unwrap_or(file);
-        let add = || self.real_folders.insert(folder.into(), Box::new(real(folder)));
-        let real_folder = self.real_folders.get(folder.as_os_str()).unwrap_or_else(add);
-        real_folder.join(file.file_name().unwrap_or_default())
+    pub fn identity(&self, file: &Path) -> PathBuf {
+        self.locator.identity(file)
     }
 
     /// `file` is a real path.
@@ -63,7 +60,7 @@ impl Extent {
     }
 
     pub fn checked_files(&self) -> Vec<PathBuf> {
-        self.checked_files.iter().map(|file| self.real_path(file)).collect()
+        self.checked_files.iter().map(|file| self.identity(file)).collect()
     }
 
     /// The folders to search for the sake of `files`, each once and the outer ones first.
@@ -84,10 +81,6 @@ impl Extent {
         }
         roots
     }
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Remembers what it has seen, since the files of a run have most of their folders in common.

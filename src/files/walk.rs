@@ -12,7 +12,7 @@ use super::ignore_rules::Purpose;
 use super::listing::{Listing, walk};
 use super::{describe, has_python_extension};
 use crate::config::{self, Resolver, Settings};
-use crate::system::{self, absolute};
+use crate::system::{self, Locator};
 
 /// Python by other names, which pre-commit passes to a hook. A walk does not look for these.
 const RARE_EXTENSIONS: [&str; 5] = ["wsgi", "tac", "pyt", "gyp", "gypi"];
@@ -22,19 +22,19 @@ pub struct Target {
     pub path: PathBuf,
     pub settings: Arc<Settings>,
     pub size: u64,
-    /// The device and the inode, where there are such things.
-    identity: Option<(u64, u64)>,
+    /// It is the same for all the names of one file.
+    inode: Option<(u64, u64)>,
 }
 
 impl Target {
     /// A text that is not read from `path`.
     pub fn virtual_file(path: PathBuf, settings: Arc<Settings>) -> Self {
-        Self { path, settings, size: 0, identity: None }
+        Self { path, settings, size: 0, inode: None }
     }
 
     fn new(path: PathBuf, metadata: &Metadata, settings: Arc<Settings>) -> Self {
-        let identity = system::inode(&path, metadata);
-        Self { path, settings, size: metadata.len(), identity }
+        let inode = system::inode(&path, metadata);
+        Self { path, settings, size: metadata.len(), inode }
     }
 }
 
@@ -63,7 +63,8 @@ pub fn discover(
 ) -> Result<Discovery, config::Error> {
     let mut discovery = Discovery::default();
     let mut forced = ForcedExclusions::new(cwd, resolver);
-    for path in named.iter().map(|path| absolute(cwd, path)) {
+    let locator = Locator::default();
+    for path in named.iter().map(|path| locator.absolute(cwd, path)) {
         match path.metadata() {
             Ok(metadata) if forced.excludes(&path, metadata.is_dir()) => {}
             Ok(metadata) => discovery.add_named(path, &metadata, resolver)?,
@@ -125,7 +126,7 @@ impl Discovery {
         self.targets.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         self.targets.dedup_by(|a, b| a.path == b.path);
         let mut seen = FxHashSet::default();
-        self.targets.retain(|target| target.identity.is_none_or(|identity| seen.insert(identity)));
+        self.targets.retain(|target| target.inode.is_none_or(|inode| seen.insert(inode)));
     }
 }
 

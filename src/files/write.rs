@@ -20,7 +20,7 @@ const OVERTAKEN: io::ErrorKind = io::ErrorKind::AlreadyExists;
 /// Replaces `old` by `new`, unless the file no longer holds `old`.
 /// `on_wait` is called if another process keeps it locked.
 pub fn replace(path: &Path, old: &[u8], new: &[u8], on_wait: &dyn Fn()) -> io::Result<()> {
-    let path = path.canonicalize()?;
+    let path = system::real(path);
     let file = open_to_replace(&path)?;
     lock(&file, on_wait)?;
     let _writing = interrupt::hold_off();
@@ -105,7 +105,7 @@ pub fn check_can_update(path: &Path) -> io::Result<()> {
     let Some(old) = read_own(path)? else {
         return stage_beside(path, b"\n", None).map(drop);
     };
-    let path = path.canonicalize()?;
+    let path = system::real(path);
     open_to_replace(&path)?;
     match stage_beside(&path, &old, None) {
         // It is then written in place.

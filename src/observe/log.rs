@@ -22,7 +22,7 @@ use rustc_hash::FxHashSet;
 
 use crate::evidence::Observation;
 use crate::files::describe;
-use crate::system::{self, absolute, path_text};
+use crate::system::{self, Locator, path_text};
 
 const HASH_BYTES: usize = 8 << 15;
 const HASH_MODULUS: u128 = 0xD1B5_4A32_D192_ED03;
@@ -66,6 +66,7 @@ impl Log {
         }
         let mut log = Self { board, observations: BTreeMap::new(), general_loss: None };
         let mut hashes = FxHashSet::from_iter([0]);
+        let locator = Locator::default();
         for entry in folder.join("log").read_dir()? {
             let bytes = std::fs::read(entry?.path())?;
             let text = String::from_utf8_lossy(&bytes);
@@ -73,7 +74,7 @@ impl Log {
             for line in text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
                 let Some((key, caller)) = line.rsplit_once('\t') else { continue };
                 hashes.insert(hash_of(key));
-                log.add(key, caller, root);
+                log.add(key, from_root(caller, root, &locator));
             }
         }
         let (promised, _) = log.board[..HASH_BYTES].as_chunks();
@@ -118,7 +119,7 @@ impl Log {
         })
     }
 
-    fn add(&mut self, key: &str, caller: &str, root: &Path) {
+    fn add(&mut self, key: &str, caller: Option<String>) {
         let [watch, type_name, answers] = key.split('\t').collect::<Vec<_>>()[..] else { return };
         let Ok(watch) = watch.parse() else { return };
         let marked = |sign: char| {
@@ -129,7 +130,7 @@ impl Log {
             type_name: type_name.to_owned(),
             held: marked('+'),
             failed: marked('-'),
-            caller: (!caller.is_empty()).then(|| from_root(caller, root)),
+            caller,
         });
     }
 }
@@ -140,7 +141,9 @@ fn hash_of(key: &str) -> u64 {
     rest as u64 + 1
 }
 
-fn from_root(caller: &str, root: &Path) -> String {
-    let path = absolute(root, Path::new(caller));
-    path_text(path.strip_prefix(root).unwrap_or(&path))
+/// `caller` is `PATH:LINE`, or empty.
+fn from_root(caller: &str, root: &Path, locator: &Locator) -> Option<String> {
+    let (path, line) = caller.rsplit_once(':')?;
+    let path = locator.absolute(root, Path::new(path));
+    Some(format!("{}:{line}", path_text(path.strip_prefix(root).unwrap_or(&path))))
 }

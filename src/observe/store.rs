@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::FilePlan;
 use crate::evidence::{Place, Seen, Watch};
-use crate::files::{check_can_update, describe, read_named};
-use crate::system::path_text;
+use crate::files::{StoredNames, check_can_update, describe, read_named};
 use crate::text::without_bom;
 
 const FORMAT_VERSION: u64 = 1;
@@ -49,14 +48,14 @@ struct Entry {
 }
 
 pub struct Evidence {
-    root: PathBuf,
+    names: StoredNames,
     /// A file's texts are the one that was observed, and what our fixes have made or would make of it.
     files: BTreeMap<String, BTreeMap<Digest, Vec<Watch>>>,
 }
 
 impl Evidence {
     pub fn empty(root: &Path) -> Self {
-        Self { root: root.to_owned(), files: BTreeMap::new() }
+        Self { names: StoredNames::new(root), files: BTreeMap::new() }
     }
 
     pub fn load(path: &Path, root: &Path) -> Result<Self, String> {
@@ -88,7 +87,13 @@ impl Evidence {
         let content: Content = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
         let mut evidence = Self::empty(root);
         for entry in content.evidence {
-            evidence.files.entry(entry.path).or_default().insert(entry.text, entry.watches);
+            let texts = evidence.files.entry(evidence.names.current(entry.path)).or_default();
+            // Two stored names may mean one file.
+            let watches = match texts.remove(&entry.text) {
+                Some(other) => merged(entry.watches, other),
+                None => entry.watches,
+            };
+            texts.insert(entry.text, watches);
         }
         Ok(evidence)
     }
@@ -106,17 +111,8 @@ impl Evidence {
         Ok(())
     }
 
-    fn key(&self, file: &Path) -> String {
-        for (levels, folder) in self.root.ancestors().enumerate() {
-            if let Ok(rest) = file.strip_prefix(folder) {
-                return format!("{}{}", "../".repeat(levels), path_text(rest));
-            }
-        }
-        path_text(file)
-    }
-
     pub fn about(&self, file: &Path, text: &str) -> Seen {
-        let texts = self.files.get(&self.key(file));
+        let texts = self.files.get(&self.names.name_of(file));
         match texts.and_then(|texts| texts.get(&Digest::of(text))) {
             Some(watches) => Seen::new(text, watches.iter().cloned()),
             None => Seen::default(),
@@ -125,28 +121,23 @@ impl Evidence {
 
     /// Whether the file has changed since a run saw it, other than by our fixes.
     pub fn is_stale(&self, file: &Path, text: &str) -> bool {
-        let texts = self.files.get(&self.key(file));
+        let texts = self.files.get(&self.names.name_of(file));
         texts.is_some_and(|texts| !texts.contains_key(&Digest::of(text)))
     }
 
     /// Adds what a new run saw in a file. Its other texts go, since they lack that.
     pub fn merge(&mut self, file: &FilePlan, watches: Vec<Watch>) {
-        let key = self.key(&file.path);
+        let key = self.names.name_of(&file.path);
         let earlier = self.files.remove(&key).and_then(|mut texts| texts.remove(&file.digest));
-        let mut merged: BTreeMap<Place, Watch> =
-            watches.into_iter().map(|watch| (watch.at, watch)).collect();
-        for old in earlier.into_iter().flatten() {
-            let watch = merged.entry(old.at).or_insert_with(|| old.clone());
-            old.saw.iter().for_each(|observation| watch.add(observation));
-        }
-        if !merged.is_empty() {
-            self.files.insert(key, [(file.digest.clone(), merged.into_values().collect())].into());
+        let watches = merged(watches, earlier.unwrap_or_default());
+        if !watches.is_empty() {
+            self.files.insert(key, [(file.digest.clone(), watches)].into());
         }
     }
 
     /// Records what is known of a text that our fixes make.
     pub fn add_text(&mut self, file: &Path, text: FixedText) {
-        let texts = self.files.entry(self.key(file)).or_default();
+        let texts = self.files.entry(self.names.name_of(file)).or_default();
         texts.entry(text.digest).or_insert(text.watches);
     }
 
@@ -166,6 +157,16 @@ impl Evidence {
         );
         Ok(content.into_bytes())
     }
+}
+
+fn merged(new: Vec<Watch>, earlier: Vec<Watch>) -> Vec<Watch> {
+    let mut by_place: BTreeMap<Place, Watch> =
+        new.into_iter().map(|watch| (watch.at, watch)).collect();
+    for old in earlier {
+        let watch = by_place.entry(old.at).or_insert_with(|| old.clone());
+        old.saw.iter().for_each(|observation| watch.add(observation));
+    }
+    by_place.into_values().collect()
 }
 
 /// The evidence about a text that our fixes make of an observed one.

@@ -8,6 +8,6 @@ pub mod interrupt;
 mod os;
 mod path_text;
 
-pub use identity::absolute;
+pub use identity::{Locator, absolute, ignores_case, real, working_directory};
 pub use os::*;
 pub use path_text::{path_bytes, path_text};

@@ -79,7 +79,8 @@ impl Project {
     /// A repository of its own, so that no search leaves it.
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("well/below/project");
+        let real = dunce::canonicalize(folder.path()).unwrap();
+        let root = real.join("well").join("below").join("project");
         std::fs::create_dir_all(root.join(".git")).unwrap();
         Self { _folder: folder, root }
     }

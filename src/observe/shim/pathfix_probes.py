@@ -684,18 +684,23 @@ def watching(node: _ast.expr, marker: str) -> _ast.expr:
     return _ast.Call(method, [node], [], **start, end_lineno=end_line, end_col_offset=end_column)
 
 
+def folded_name(path: str) -> str:
+    """On a disk that ignores case, `python Main.py` runs main.py."""
+    return path.replace(SEPARATOR, "/").rpartition("/")[2].lower()
+
+
 class Plan:
     def __init__(self, log: Log) -> None:
         self.by_name: dict[str, list[File]] = {}
         for line in os.fsdecode(read(f"{log.folder}/plan/files")).split("\n")[:-1]:
             file = File(log, line)
-            self.by_name.setdefault(file.path.rpartition("/")[2], []).append(file)
+            self.by_name.setdefault(folded_name(file.path), []).append(file)
 
     def find(self, path: object) -> File | None:
         """The planned file that `path` is, or is an installed copy of."""
         if type(path) is not str:
             return None
-        named = self.by_name.get(path.replace(SEPARATOR, "/").rpartition("/")[2])
+        named = self.by_name.get(folded_name(path))
         if not named:
             return None
         try:

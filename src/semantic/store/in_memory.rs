@@ -23,7 +23,7 @@ impl Files for InMemory {
         self.0.iter().filter_map(entry).collect()
     }
 
-    fn real_path(&self, file: &Path) -> PathBuf {
+    fn identity(&self, file: &Path) -> PathBuf {
         file.to_owned()
     }
 

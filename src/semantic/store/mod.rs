@@ -58,7 +58,7 @@ pub trait Files: Send + Sync {
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)>;
 
     /// The path by which the store knows a file, however a user has spelt it.
-    fn real_path(&self, file: &Path) -> PathBuf;
+    fn identity(&self, file: &Path) -> PathBuf;
 
     /// The top of the repository, or the like, that holds a file. A run may span several.
     fn root_of(&self, file: &Path) -> &Path;
@@ -152,7 +152,7 @@ impl FileStore {
 
     /// The file at a path as a user spelt it.
     pub(super) fn locate(&self, path: &Path) -> &ProjectFile {
-        self.file(&self.files.real_path(path))
+        self.file(&self.files.identity(path))
     }
 
     fn file(&self, path: &Path) -> &ProjectFile {

@@ -2,7 +2,25 @@
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
+use std::path::{Component, Path, PathBuf};
 
 pub fn os_string(bytes: &[u8]) -> OsString {
     OsString::from_vec(bytes.to_vec())
+}
+
+/// An absolute path without its `.` and `..` parts. A `..` climbs from where a symlink leads.
+#[expect(clippy::disallowed_methods, reason = "this is a step of `Locator::absolute`")]
+pub fn full_path(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            if result.is_symlink() {
+                result = result.canonicalize().unwrap_or(result);
+            }
+            result.pop();
+        } else {
+            result.push(part);
+        }
+    }
+    result
 }
