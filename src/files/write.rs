@@ -1,17 +1,19 @@
 //! Replaces a file's content so that, whatever happens, it is wholly old or wholly new.
 
-use std::fs::{File, Metadata, OpenOptions, TryLockError};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
-use crate::system::{self, interrupt};
+use crate::system::{self, Lock, interrupt, is_in_use, may_be_in_use};
 
 /// Another run of pathfix holds a lock for far less than this.
 const SILENT_WAIT: Duration = Duration::from_millis(500);
-const LOCK_POLL: Duration = Duration::from_millis(5);
+/// A virus scanner, or another run that reads the file, keeps it open for less than this.
+const WAIT_WHILE_IN_USE: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(5);
 /// An attempt only fails if another process has succeeded, so this many runs can share a file.
 const MOST_ATTEMPTS: usize = 1000;
 /// The kind of error for a file that someone else has changed or created meanwhile.
@@ -21,48 +23,74 @@ const OVERTAKEN: io::ErrorKind = io::ErrorKind::AlreadyExists;
 /// `on_wait` is called if another process keeps it locked.
 pub fn replace(path: &Path, old: &[u8], new: &[u8], on_wait: &dyn Fn()) -> io::Result<()> {
     let path = system::real(path);
-    let file = open_to_replace(&path)?;
-    lock(&file, on_wait)?;
+    refuse_read_only(&path)?;
+    let _lock = lock(&path, on_wait)?;
     let _writing = interrupt::hold_off();
-    let metadata = file.metadata()?;
-    let staged = match stage_beside(&path, new, Some((&file, &metadata))) {
-        Ok(staged) => Some(staged),
-        // A rename would split hard links or lose the owner, or the folder is closed to us.
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => None,
-        Err(error) => return Err(error),
-    };
-    if !system::is_same_file(&metadata, &path.metadata()?) || !holds(&file, old)? {
-        return Err(io::Error::new(OVERTAKEN, "the file changed after it was read; run again"));
-    }
-    match staged {
-        Some(staged) => {
-            let _lock = system::release_before_rename(file);
-            staged.persist(&path).map(drop).map_err(|failure| failure.error)
+    if let Some(staged) = stage_replacement(&path, new)? {
+        let mut staged = staged.into_temp_path();
+        let rename = || {
+            check_unchanged(&open(&path)?, old)?;
+            std::fs::rename(&staged, &path)
+        };
+        match patiently(may_be_in_use, rename) {
+            Ok(()) => {
+                staged.disable_cleanup(true);
+                return Ok(());
+            }
+            // Windows may not replace a file that is open, and yet let us write to it.
+            Err(error) if may_be_in_use(&error) => {}
+            Err(error) => return Err(error),
         }
-        None => system::overwrite(&file, new).inspect_err(|_| _ = system::overwrite(&file, old)),
     }
+    let file = open(&path)?;
+    check_unchanged(&file, old)?;
+    system::overwrite(&file, new).inspect_err(|_| _ = system::overwrite(&file, old))
 }
 
-fn open_to_replace(path: &Path) -> io::Result<File> {
-    // Root may write anything, so ask the mode rather than the system.
-    if path.metadata()?.permissions().readonly() {
+/// Root may write anything, so ask the mode rather than the system.
+fn refuse_read_only(path: &Path) -> io::Result<()> {
+    if patiently(may_be_in_use, || path.metadata())?.permissions().readonly() {
         return Err(io::Error::other("the file is read-only"));
     }
-    OpenOptions::new().read(true).write(true).open(path)
+    Ok(())
 }
 
-fn holds(file: &File, content: &[u8]) -> io::Result<bool> {
-    let mut found = Vec::with_capacity(content.len() + 1);
-    file.take(content.len() as u64 + 1).read_to_end(&mut found)?;
-    Ok(found == content)
+fn open(path: &Path) -> io::Result<File> {
+    patiently(is_in_use, || File::options().read(true).write(true).open(path))
+}
+
+fn check_unchanged(file: &File, old: &[u8]) -> io::Result<()> {
+    let mut found = Vec::with_capacity(old.len() + 1);
+    file.take(old.len() as u64 + 1).read_to_end(&mut found)?;
+    if found != old {
+        return Err(io::Error::new(OVERTAKEN, "the file changed after it was read; run again"));
+    }
+    Ok(())
+}
+
+/// Tries again for a while, as long as a failure is of a kind that may pass.
+fn patiently<T>(
+    may_pass: fn(&io::Error) -> bool,
+    mut attempt: impl FnMut() -> io::Result<T>,
+) -> io::Result<T> {
+    let deadline = Instant::now() + WAIT_WHILE_IN_USE;
+    loop {
+        match attempt() {
+            Err(error) if may_pass(&error) && Instant::now() < deadline => {}
+            result => return result,
+        }
+        std::thread::sleep(POLL);
+    }
 }
 
 /// Keeps out another run of pathfix.
-fn lock(file: &File, on_wait: &dyn Fn()) -> io::Result<()> {
+fn lock(path: &Path, on_wait: &dyn Fn()) -> io::Result<Lock> {
     let started = Instant::now();
     let mut has_spoken = false;
-    // Some file systems have no locks; the comparison of contents still guards.
-    while let Err(TryLockError::WouldBlock) = file.try_lock() {
+    loop {
+        if let Some(lock) = Lock::try_new(path)? {
+            return Ok(lock);
+        }
         if started.elapsed() > SILENT_WAIT {
             if interrupt::was_interrupted() {
                 return Err(io::Error::other("another process has locked the file"));
@@ -72,9 +100,8 @@ fn lock(file: &File, on_wait: &dyn Fn()) -> io::Result<()> {
                 has_spoken = true;
             }
         }
-        std::thread::sleep(LOCK_POLL);
+        std::thread::sleep(POLL);
     }
-    Ok(())
 }
 
 /// Creates or changes a file of our own. `revise` gets its content, which is empty if there is none,
@@ -103,21 +130,19 @@ pub fn update(
 /// Fails as [`update`] would, and changes nothing.
 pub fn check_can_update(path: &Path) -> io::Result<()> {
     let Some(old) = read_own(path)? else {
-        return stage_beside(path, b"\n", None).map(drop);
+        return stage_new(path, b"\n").map(drop);
     };
     let path = system::real(path);
-    open_to_replace(&path)?;
-    match stage_beside(&path, &old, None) {
-        // It is then written in place.
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
-        staged => staged.map(drop),
-    }
+    refuse_read_only(&path)?;
+    stage_replacement(&path, &old).map(drop)
 }
 
 /// The content of a file that we may be about to replace; `None` if there is no such file.
 pub(super) fn read_own(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match path.metadata() {
-        Ok(metadata) if metadata.is_file() => std::fs::read(path).map(Some),
+    match patiently(may_be_in_use, || path.metadata()) {
+        Ok(metadata) if metadata.is_file() => {
+            patiently(may_be_in_use, || std::fs::read(path)).map(Some)
+        }
         Ok(_) => Err(io::Error::other("it is not a regular file")),
         Err(_) if path.is_symlink() => Err(io::Error::other("it is a link that leads nowhere")),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -127,26 +152,34 @@ pub(super) fn read_own(path: &Path) -> io::Result<Option<Vec<u8>>> {
 
 fn create_new(path: &Path, content: &[u8]) -> io::Result<()> {
     let _writing = interrupt::hold_off();
-    let staged = stage_beside(path, content, None)?;
-    staged.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    stage_new(path, content)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
 }
 
-/// A temporary file in the same folder that can take the place of `original`.
+fn stage_new(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    system::give_usual_permissions(&mut builder);
+    stage_beside(path, content, builder)
+}
+
+/// A file that differs from the one at `path` only in its content. If there can be none, as for a
+/// hard link or in a folder that is closed to us, the file must be written in place.
+fn stage_replacement(path: &Path, content: &[u8]) -> io::Result<Option<NamedTempFile>> {
+    let original = open(path)?;
+    let staged = match stage_beside(path, content, tempfile::Builder::new()) {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
+        staged => staged?,
+    };
+    Ok(system::make_alike(&original, staged.as_file())?.then_some(staged))
+}
+
+/// A temporary file in the same folder.
 fn stage_beside(
     path: &Path,
     content: &[u8],
-    original: Option<(&File, &Metadata)>,
+    mut builder: tempfile::Builder,
 ) -> io::Result<NamedTempFile> {
-    let mut builder = tempfile::Builder::new();
     builder.prefix(".pathfix-").suffix(".tmp");
-    if original.is_none() {
-        system::give_usual_permissions(&mut builder);
-    }
     let mut staged = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
     staged.as_file_mut().write_all(content)?;
-    if let Some((file, metadata)) = original {
-        system::copy_identity(file, metadata, staged.as_file())?;
-        staged.as_file().set_permissions(metadata.permissions())?;
-    }
     Ok(staged)
 }

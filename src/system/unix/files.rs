@@ -1,37 +1,60 @@
 //! Files on Linux and macOS.
 
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{File, Metadata, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use xattr::FileExt as _;
 
-pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
+/// The right to write a file. It is `flock`'s, so other programs can take it too.
+pub struct Lock {
+    _file: File,
 }
 
-/// The lock must outlast the rename, so the file stays open until the caller's block ends.
-pub fn release_before_rename(file: File) -> File {
-    file
+impl Lock {
+    /// `None` if another process has it.
+    pub fn try_new(path: &Path) -> io::Result<Option<Self>> {
+        let file = File::options().read(true).write(true).open(path)?;
+        // Some file systems have no locks; the comparison of contents still guards.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Ok(None);
+        }
+        let is_replaced = inode(path, &file.metadata()?) != inode(path, &path.metadata()?);
+        Ok((!is_replaced).then_some(Self { _file: file }))
+    }
 }
 
-pub fn copy_identity(original: &File, metadata: &Metadata, staged: &File) -> io::Result<()> {
-    if metadata.nlink() > 1 {
-        return Err(io::ErrorKind::PermissionDenied.into());
+/// A file that another process has open can still be opened and replaced.
+pub fn is_in_use(_: &io::Error) -> bool {
+    false
+}
+
+pub fn may_be_in_use(_: &io::Error) -> bool {
+    false
+}
+
+/// Gives `staged` all that `original` has besides its content. Returns whether that could be done.
+pub fn make_alike(original: &File, staged: &File) -> io::Result<bool> {
+    let (old, new) = (original.metadata()?, staged.metadata()?);
+    if old.nlink() > 1 {
+        return Ok(false);
     }
-    let own = staged.metadata()?;
-    if (own.uid(), own.gid()) != (metadata.uid(), metadata.gid()) {
-        fchown(staged, Some(metadata.uid()), Some(metadata.gid()))
-            .map_err(|_| io::ErrorKind::PermissionDenied)?;
+    #[cfg(target_os = "macos")]
+    if super::macos::has_acl_or_flags(original)? || super::macos::has_acl_or_flags(staged)? {
+        return Ok(false);
     }
-    // Access control lists are extended attributes too.
+    let has_other_owner = (new.uid(), new.gid()) != (old.uid(), old.gid());
+    if has_other_owner && fchown(staged, Some(old.uid()), Some(old.gid())).is_err() {
+        return Ok(false);
+    }
+    // On Linux, access control lists are extended attributes too.
     for name in original.list_xattr().into_iter().flatten() {
         if let Ok(Some(value)) = original.get_xattr(&name) {
             _ = staged.set_xattr(&name, &value);
         }
     }
-    Ok(())
+    Ok(staged.set_permissions(old.permissions()).is_ok())
 }
 
 /// Writes in place, from a child in its own session: killing us cannot stop it half way.

@@ -1,6 +1,8 @@
 //! What is particular to Linux and macOS.
 
 mod files;
+#[cfg(target_os = "macos")]
+mod macos;
 mod names;
 mod processes;
 
