@@ -11,7 +11,7 @@ use crate::files::{describe, read_named};
 use crate::fix::Fact;
 use crate::rules::PathStyle;
 use crate::syntax::Version;
-use crate::system::{absolute, os_string};
+use crate::system::{absolute, os_string, path_text};
 use crate::text::without_bom;
 
 const EXAMPLES: &str = "\
@@ -250,7 +250,7 @@ pub fn expand_argument_files(
         };
         let path = PathBuf::from(os_string(name));
         let content = read_named(&path)
-            .map_err(|error| Error(format!("{}: {}", path.display(), describe(&error))))?;
+            .map_err(|error| Error(format!("{}: {}", path_text(&path), describe(&error))))?;
         let lines = without_bom(&content).split(|&byte| byte == b'\n');
         let before = expanded.len();
         expanded.extend(

@@ -13,6 +13,7 @@ use crate::observe::{Evidence, FixedText};
 use crate::report::{self, Diagnostic, Palette, Tally};
 use crate::semantic::Location;
 use crate::syntax::{Parsing, Source};
+use crate::system::path_text;
 use crate::text::{Fault, Span};
 
 /// What is the same for every file of a run.
@@ -141,13 +142,15 @@ impl<'a> Plan<'a> {
                 note = note.or_else(|| own.too_new_note());
             }
             if let Some(language) = examined.document.other_language() {
-                note =
-                    Some(format!("{}: its language is {language}, so left alone", shown.display()));
+                note = Some(format!(
+                    "{}: its language is {language}, so left alone",
+                    path_text(shown)
+                ));
             }
             if !examined.findings.is_empty() && has_python_2_statement(&examined.document.source) {
                 examined.findings.clear();
                 note =
-                    Some(format!("{}: has a Python 2 statement, so left alone", shown.display()));
+                    Some(format!("{}: has a Python 2 statement, so left alone", path_text(shown)));
             }
             then(File { plan: self, target, bytes, examined: &examined, own: &own, note })
         };

@@ -9,6 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Error;
+use crate::system::path_text;
 use crate::text::Position;
 
 pub(super) type Value<'a> = Spanned<DeValue<'a>>;
@@ -73,7 +74,7 @@ impl Document {
 }
 
 pub(super) fn shown(path: &Path, cwd: &Path) -> String {
-    path.strip_prefix(cwd).unwrap_or(path).display().to_string()
+    path_text(path.strip_prefix(cwd).unwrap_or(path))
 }
 
 /// The value at a path of keys.

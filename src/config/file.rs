@@ -1,6 +1,6 @@
 //! Reads our own keys, from `[tool.pathfix]`, pathfix.toml or `--config KEY=VALUE`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use toml::de::DeTable;
@@ -87,7 +87,7 @@ impl Reader<'_> {
                 "plain-fields" => options.plain_fields = Some(entry.flag()?),
                 "extend-format-packages" => options.extend_format_packages = entry.strings()?,
                 "min-parent-chain" => options.min_parent_chain = Some(entry.number(2)?),
-                "baseline" => options.baseline = Some(self.base.join(entry.string()?)),
+                "baseline" => options.baseline = Some(self.path(entry)?),
                 "output-format" => options.output_format = Some(choice(entry, "output format")?),
                 "path-style" => options.path_style = Some(choice(entry, "path style")?),
                 "statistics" => options.statistics = Some(entry.flag()?),
@@ -102,6 +102,13 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Either slash separates on every system, unless a file does have a backslash in its name.
+    fn path(&self, entry: Entry) -> Result<PathBuf, Error> {
+        let text = entry.string()?;
+        let as_written = self.base.join(&text);
+        Ok(if as_written.exists() { as_written } else { self.base.join(text.replace('\\', "/")) })
     }
 
     fn globs(&self, entry: Entry) -> Result<Globs, Error> {

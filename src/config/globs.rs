@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::Glob;
+use globset::{Glob, GlobBuilder};
 
 use super::glob_list::GlobList;
+use crate::system::{absolute, path_text};
 
 /// Each pattern matches a file or folder name, or a path from `base`.
 pub struct Globs {
@@ -12,12 +13,18 @@ pub struct Globs {
     pub patterns: Vec<String>,
     base: PathBuf,
     list: GlobList,
+    /// For each glob of the list, the index of its pattern.
+    owners: Vec<usize>,
 }
 
 impl Globs {
     pub fn new(patterns: Vec<String>, base: &Path) -> Result<Self, String> {
-        let globs: Result<Vec<_>, _> = patterns.iter().map(|text| parse(text, base)).collect();
-        Ok(Self { patterns, base: base.to_owned(), list: GlobList::new(globs?) })
+        let (mut globs, mut owners) = (Vec::new(), Vec::new());
+        for (index, pattern) in patterns.iter().enumerate() {
+            globs.extend(parse(pattern, base)?);
+            owners.resize(globs.len(), index);
+        }
+        Ok(Self { patterns, base: base.to_owned(), list: GlobList::new(globs), owners })
     }
 
     /// The indices of the patterns that match `path`, which is absolute. A leading `!` is disregarded.
@@ -28,7 +35,8 @@ impl Globs {
         let relative = path.strip_prefix(&self.base).unwrap_or(path);
         let name = Path::new(path.file_name().unwrap_or_default());
         let spellings = [name, relative, &Path::new(".").join(relative)];
-        spellings.iter().flat_map(|spelling| self.list.matches(spelling)).collect()
+        let globs = spellings.iter().flat_map(|spelling| self.list.matches(spelling));
+        globs.map(|glob| self.owners[glob]).collect()
     }
 
     /// As in .gitignore, a pattern with `!` takes back an earlier match.
@@ -62,9 +70,33 @@ pub(super) fn selecting(keys: &[String], matching: impl IntoIterator<Item = usiz
     (0..keys.len()).filter(selects).collect()
 }
 
-pub(super) fn parse(pattern: &str, base: &Path) -> Result<Glob, String> {
+/// A backslash is an escape in `\[id\].py` and a separator in `src\gen`, and `src\*` may be either.
+/// So a pattern that has one gives a glob for each reading, on every system.
+pub(super) fn parse(pattern: &str, base: &Path) -> Result<Vec<Glob>, String> {
     let pattern = pattern.strip_prefix('!').unwrap_or(pattern);
-    let inside_base = Path::new(pattern).strip_prefix(base).ok().and_then(Path::to_str);
-    Glob::new(inside_base.unwrap_or(pattern).trim_end_matches('/'))
-        .map_err(|error| format!("invalid pattern `{pattern}`: {}", error.kind()))
+    let mut readings = vec![pattern.to_owned(), pattern.replace('\\', "/")];
+    readings.dedup();
+    let (mut globs, mut failure) = (Vec::new(), None);
+    for reading in readings {
+        let text = from_base(reading, base);
+        match GlobBuilder::new(text.trim_end_matches('/')).backslash_escape(true).build() {
+            Ok(glob) => globs.push(glob),
+            Err(error) => failure = Some(error),
+        }
+    }
+    match failure {
+        Some(error) if globs.is_empty() => {
+            Err(format!("invalid pattern `{pattern}`: {}", error.kind()))
+        }
+        _ => Ok(globs),
+    }
+}
+
+/// An absolute pattern is spelt as the paths that it will meet are.
+fn from_base(pattern: String, base: &Path) -> String {
+    if !Path::new(&pattern).is_absolute() {
+        return pattern;
+    }
+    let path = absolute(base, Path::new(&pattern));
+    path_text(path.strip_prefix(base).unwrap_or(&path))
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::Settings;
 use super::target::{Basis, Declaration, PythonTarget, declared_in_file};
 use crate::rules::{Lint, RULES, RuleSettings};
+use crate::system::path_text;
 
 pub struct FileSettings<'a> {
     pub rules: Cow<'a, RuleSettings>,
@@ -84,7 +85,9 @@ impl<'a> FileSettings<'a> {
         }
         let origin = &self.target.origin;
         Some(match self.target {
-            Cow::Owned(_) => format!("{}: {origin} names Python 2, so left alone", shown.display()),
+            Cow::Owned(_) => {
+                format!("{}: {origin} names Python 2, so left alone", path_text(shown))
+            }
             Cow::Borrowed(_) => {
                 format!("{origin} allows only Python 2, so those files are left alone")
             }

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use toml::Value;
 
 use super::{FileSettings, Options, Settings};
+use crate::system::path_text;
 
 /// Whether a layer sets some key.
 type Sets = fn(&Options) -> bool;
@@ -13,7 +14,7 @@ type Sets = fn(&Options) -> bool;
 pub fn show(settings: &Settings, file: &FileSettings) -> String {
     let mut page = Page { settings, text: String::new() };
     match &settings.origin {
-        Some(path) => page.comment(&format!("From {}", path.display())),
+        Some(path) => page.comment(&format!("From {}", path_text(path))),
         None => page.comment("No settings file"),
     }
     page.comment("A value with no comment above it is the default.");

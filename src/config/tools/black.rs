@@ -9,6 +9,7 @@ use toml::de::DeTable;
 use super::LineLength;
 use crate::config::document::{Document, strings};
 use crate::config::target::{Declaration, Floor};
+use crate::system::path_text;
 
 /// The part of black's default that a walk does not leave out anyway.
 const DEFAULT_EXCLUDE: &str = "/build/";
@@ -50,7 +51,7 @@ impl Black {
             };
             // Black searches `/pkg/module.py` for a file and `/pkg/` for a folder.
             let end = if *step == file { "" } else { "/" };
-            let text = format!("/{}{end}", super::slashed(relative));
+            let text = format!("/{}{end}", path_text(relative));
             regexes.iter().any(|regex| regex.find(&text).is_some_and(|found| !found.is_empty()))
         };
         file.ancestors().take_while(|step| *step != self.folder).filter(is_excluded).last()

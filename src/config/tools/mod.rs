@@ -239,8 +239,3 @@ impl Tools {
         self.folder.as_deref()
     }
 }
-
-/// A path as patterns spell it.
-fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}

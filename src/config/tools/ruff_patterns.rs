@@ -7,6 +7,7 @@ use globset::Glob;
 
 use crate::config::glob_list::GlobList;
 use crate::config::globs::selecting;
+use crate::system::path_text;
 
 pub struct Patterns {
     /// In a per-file table, one may start with `!`.
@@ -55,12 +56,12 @@ impl Patterns {
 
     /// `None` if a pattern is invalid, which is ruff's to report.
     fn parse(&self) -> Option<(GlobList, GlobList)> {
-        let base = PathBuf::from(globset::escape(&super::slashed(&self.base)));
+        let base = PathBuf::from(globset::escape(&path_text(&self.base)));
         let (mut names, mut paths) = (Vec::new(), Vec::new());
         for text in &self.texts {
             let text = if self.is_table { text.strip_prefix('!').unwrap_or(text) } else { text };
             names.push(Glob::new(text).ok()?);
-            paths.push(Glob::new(&super::slashed(&without_dots(&base.join(text)))).ok()?);
+            paths.push(Glob::new(&path_text(&without_dots(&base.join(text)))).ok()?);
         }
         Some((GlobList::new(names), GlobList::new(paths)))
     }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Tools, slashed};
+use super::Tools;
+use crate::system::path_text;
 
 #[rustfmt::skip]
 const VENDORED_NAMES: [&str; 9] = [
@@ -56,7 +57,7 @@ fn looks_vendored(folder: &Path) -> bool {
 
 /// A pattern for `path` alone. A bare name would match in every folder.
 fn pattern_for(path: &Path, home: &Path) -> Option<String> {
-    let relative = slashed(path.strip_prefix(home).ok()?);
+    let relative = path_text(path.strip_prefix(home).ok()?);
     if relative.is_empty() {
         return None;
     }
