@@ -101,6 +101,7 @@ fn dispatch(
             return Ok(if error.use_stderr() { Status::Error } else { Status::Clean });
         }
     };
+    args.paths = args.paths.into_iter().flat_map(system::expand_wildcards).collect();
     if args.paths.is_empty() && !has_empty_list && !args.reads_stdin() {
         args.paths.push(PathBuf::from("."));
     }

@@ -80,8 +80,12 @@ fn check_size(size: usize) -> io::Result<()> {
 
 /// An I/O error in plain words, without its number.
 pub fn describe(error: &io::Error) -> String {
+    if error.raw_os_error().is_some() && error.kind() == io::ErrorKind::NotFound {
+        // Windows has one sentence for a file and another for its folder.
+        return "no such file or directory".to_owned();
+    }
     let text = error.to_string();
-    let words = text.split(" (os error").next().unwrap_or(&text);
+    let words = text.split(" (os error").next().unwrap_or(&text).trim_end_matches('.');
     words.chars().take(1).flat_map(char::to_lowercase).chain(words.chars().skip(1)).collect()
 }
 

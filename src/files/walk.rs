@@ -12,7 +12,7 @@ use super::ignore_rules::Purpose;
 use super::listing::{Listing, walk};
 use super::{describe, has_python_extension};
 use crate::config::{self, Resolver, Settings};
-use crate::system::{self, Locator};
+use crate::system::{self, Locator, path_text};
 
 /// Python by other names, which pre-commit passes to a hook. A walk does not look for these.
 const RARE_EXTENSIONS: [&str; 5] = ["wsgi", "tac", "pyt", "gyp", "gypi"];
@@ -72,6 +72,8 @@ pub fn discover(
                 let mut cause = describe(&error);
                 if path == cwd.join("check") {
                     cause += " (pathfix has no subcommands; did you mean --check?)";
+                } else if path_text(&path).contains(['*', '?']) {
+                    cause = "no file matches".to_owned();
                 }
                 discovery.problems.push((path, cause));
             }

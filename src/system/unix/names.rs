@@ -24,3 +24,8 @@ pub fn full_path(path: &Path) -> PathBuf {
     }
     result
 }
+
+/// The shell has done that.
+pub fn expand_wildcards(argument: PathBuf) -> Vec<PathBuf> {
+    vec![argument]
+}

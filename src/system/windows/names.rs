@@ -34,6 +34,25 @@ fn with_plain_drive(path: &Path) -> PathBuf {
     plain
 }
 
+/// What `sh` would make of a path with `*` or `?`, which no name on Windows can hold. `wild` would
+/// expand the patterns of `--exclude` too, since PowerShell and pre-commit pass those unquoted.
+pub fn expand_wildcards(argument: PathBuf) -> Vec<PathBuf> {
+    let path = with_plain_drive(&argument);
+    let Some(text) = path.to_str().filter(|text| text.contains(['*', '?'])) else {
+        return vec![argument];
+    };
+    let options = glob::MatchOptions {
+        case_sensitive: false,
+        require_literal_separator: true,
+        require_literal_leading_dot: true,
+    };
+    // A name can hold brackets, as `[id].py` does.
+    let matches = glob::glob_with(&text.replace('[', "[[]"), options).into_iter().flatten();
+    // A folder that cannot be listed is passed on, to be reported.
+    let paths: Vec<_> = matches.map(|it| it.unwrap_or_else(|error| error.path().into())).collect();
+    if paths.is_empty() { vec![argument] } else { paths }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
