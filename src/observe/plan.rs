@@ -12,7 +12,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::log::Log;
-use super::store::Digest;
+use super::store::Digests;
 use crate::evidence::{Observation, Place, Probe, Watch, Words};
 use crate::fix::{Site, Verdict};
 use crate::syntax::{TokenKind, tokens};
@@ -22,7 +22,7 @@ use crate::text::Span;
 /// What to watch in one file.
 pub struct FilePlan {
     pub(super) path: PathBuf,
-    pub(super) digest: Digest,
+    pub(super) digests: Digests,
     bytes: Vec<u8>,
     requests: BTreeMap<Place, Request>,
 }
@@ -69,7 +69,7 @@ impl FilePlan {
         }
         Some(Self {
             path: path.to_owned(),
-            digest: Digest::of(text),
+            digests: Digests::of(text),
             bytes: bytes.to_vec(),
             requests,
         })

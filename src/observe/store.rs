@@ -16,10 +16,10 @@ const FORMAT_VERSION: u64 = 1;
 
 /// Identifies a text. It is FNV-1a, spelt out because a stored hash must never change.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Digest(String);
+struct Digest(String);
 
 impl Digest {
-    pub fn of(text: &str) -> Self {
+    fn of(text: &str) -> Self {
         let mut hash: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
         for byte in text.bytes() {
             hash = (hash ^ u128::from(byte)).wrapping_mul((1 << 88) + 0x13b);
@@ -27,6 +27,35 @@ impl Digest {
         Self(format!("{hash:032x}"))
     }
 }
+
+/// Identifies a text whatever its line ends, which git may change and Python does not mind.
+#[derive(Clone)]
+pub struct Digests {
+    /// The one that we store.
+    with_lf: Digest,
+    /// Older evidence has the digest of a text as it was on disk.
+    as_is: Digest,
+    with_crlf: Digest,
+}
+
+impl Digests {
+    pub fn of(text: &str) -> Self {
+        let with_lf = text.replace("\r\n", "\n");
+        Self {
+            with_lf: Digest::of(&with_lf),
+            as_is: Digest::of(text),
+            with_crlf: Digest::of(&with_lf.replace('\n', "\r\n")),
+        }
+    }
+
+    fn find_in<'t>(&self, texts: &'t Texts) -> Option<&'t Vec<Watch>> {
+        let digests = [&self.as_is, &self.with_lf, &self.with_crlf];
+        digests.into_iter().find_map(|digest| texts.get(digest))
+    }
+}
+
+/// The text of a file that was observed, and what our fixes have made or would make of it.
+type Texts = BTreeMap<Digest, Vec<Watch>>;
 
 #[derive(Deserialize)]
 struct Header {
@@ -49,8 +78,7 @@ struct Entry {
 
 pub struct Evidence {
     names: StoredNames,
-    /// A file's texts are the one that was observed, and what our fixes have made or would make of it.
-    files: BTreeMap<String, BTreeMap<Digest, Vec<Watch>>>,
+    files: BTreeMap<String, Texts>,
 }
 
 impl Evidence {
@@ -113,7 +141,7 @@ impl Evidence {
 
     pub fn about(&self, file: &Path, text: &str) -> Seen {
         let texts = self.files.get(&self.names.name_of(file));
-        match texts.and_then(|texts| texts.get(&Digest::of(text))) {
+        match texts.and_then(|texts| Digests::of(text).find_in(texts)) {
             Some(watches) => Seen::new(text, watches.iter().cloned()),
             None => Seen::default(),
         }
@@ -122,23 +150,26 @@ impl Evidence {
     /// Whether the file has changed since a run saw it, other than by our fixes.
     pub fn is_stale(&self, file: &Path, text: &str) -> bool {
         let texts = self.files.get(&self.names.name_of(file));
-        texts.is_some_and(|texts| !texts.contains_key(&Digest::of(text)))
+        texts.is_some_and(|texts| Digests::of(text).find_in(texts).is_none())
     }
 
     /// Adds what a new run saw in a file. Its other texts go, since they lack that.
     pub fn merge(&mut self, file: &FilePlan, watches: Vec<Watch>) {
         let key = self.names.name_of(&file.path);
-        let earlier = self.files.remove(&key).and_then(|mut texts| texts.remove(&file.digest));
+        let texts = self.files.remove(&key).unwrap_or_default();
+        let earlier = file.digests.find_in(&texts).cloned();
         let watches = merged(watches, earlier.unwrap_or_default());
         if !watches.is_empty() {
-            self.files.insert(key, [(file.digest.clone(), watches)].into());
+            self.files.insert(key, [(file.digests.with_lf.clone(), watches)].into());
         }
     }
 
     /// Records what is known of a text that our fixes make.
     pub fn add_text(&mut self, file: &Path, text: FixedText) {
         let texts = self.files.entry(self.names.name_of(file)).or_default();
-        texts.entry(text.digest).or_insert(text.watches);
+        if text.digests.find_in(texts).is_none() {
+            texts.insert(text.digests.with_lf, text.watches);
+        }
     }
 
     /// It has one text on each line.
@@ -172,12 +203,12 @@ fn merged(new: Vec<Watch>, earlier: Vec<Watch>) -> Vec<Watch> {
 /// The evidence about a text that our fixes make of an observed one.
 #[derive(Clone)]
 pub struct FixedText {
-    digest: Digest,
+    digests: Digests,
     watches: Vec<Watch>,
 }
 
 impl FixedText {
     pub fn new(text: &str, seen: &Seen) -> Self {
-        Self { digest: Digest::of(text), watches: seen.watches().cloned().collect() }
+        Self { digests: Digests::of(text), watches: seen.watches().cloned().collect() }
     }
 }
