@@ -33,6 +33,7 @@ pub fn run(command: &str, shim_folder: &Path, is_busy: impl Fn() -> bool) -> io:
         }
         if let Some(status) = processes.root.try_wait()? {
             let deadline = *deadline.get_or_insert_with(|| Instant::now() + WAIT_FOR_BACKGROUND);
+            // In this order: on Windows, `is_busy` could keep a starting process from its probes.
             if Instant::now() > deadline || !(processes.has_survivors() || is_busy()) {
                 return Ok(Ending::Finished(status));
             }

@@ -14,7 +14,6 @@
 //! - for each number of the plan, a byte with the reason why a value may have passed unseen.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{File, TryLockError};
 use std::io;
 use std::path::Path;
 
@@ -51,10 +50,9 @@ impl Log {
         std::fs::write(folder.join("board"), vec![0; FIRST_FILE + numbers])
     }
 
-    /// Whether a process with probes is still running. Each holds a lock on the board.
+    /// Whether a process with probes is still running.
     pub fn is_in_use(folder: &Path) -> bool {
-        let board = File::open(folder.join("board"));
-        board.is_ok_and(|board| matches!(board.try_lock(), Err(TryLockError::WouldBlock)))
+        system::is_mapped(&folder.join("board"))
     }
 
     pub fn read(folder: &Path, root: &Path) -> io::Result<Self> {
@@ -113,7 +111,7 @@ impl Log {
                 "a probe failed, as one does when the program is out of stack or memory".to_owned()
             }
             error => {
-                let error = io::Error::from_raw_os_error(error.into());
+                let error = system::error_from_errno(error.into());
                 format!("a process could not log what it saw ({})", describe(&error))
             }
         })

@@ -17,7 +17,7 @@ pub use store::{Evidence, FixedText};
 
 use crate::evidence::Probe;
 use crate::files::describe;
-use crate::system::interrupt;
+use crate::system::{self, interrupt};
 use command::Ending;
 use log::Log;
 
@@ -81,8 +81,7 @@ fn prepare(folder: &Path, files: &[FilePlan]) -> io::Result<()> {
 }
 
 fn why_nothing_loaded(command: &str, status: ExitStatus, log: &Log) -> String {
-    // These are the shell's statuses for a program that it cannot run or cannot find.
-    if !log.has_started() && matches!(status.code(), Some(126 | 127)) {
+    if !log.has_started() && system::could_not_start(command, status) {
         return format!(
             "cannot start `{command}`: is the program installed, executable and on PATH?"
         );

@@ -97,3 +97,13 @@ pub fn give_usual_permissions(builder: &mut tempfile::Builder) {
 pub fn let_anyone_write(path: &Path) -> io::Result<()> {
     std::fs::set_permissions(path, Permissions::from_mode(0o622))
 }
+
+/// Whether a Python process with probes has the file mapped. Each holds a shared lock on it.
+pub fn is_mapped(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+}
+
+/// For Python's `errno`.
+pub fn error_from_errno(number: i32) -> io::Error {
+    io::Error::from_raw_os_error(number)
+}

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 
 use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
@@ -35,6 +35,11 @@ pub fn shell(command: &str) -> Command {
     let mut shell = Command::new("/bin/sh");
     shell.arg("-c").arg(command);
     shell
+}
+
+/// Whether the shell could not find or run the program.
+pub fn could_not_start(_command: &str, status: ExitStatus) -> bool {
+    matches!(status.code(), Some(126 | 127))
 }
 
 /// A process and all that it starts.

@@ -1,5 +1,6 @@
 //! Files on Windows.
 
+use std::ffi::CStr;
 use std::fs::{File, Metadata};
 use std::hash::BuildHasher;
 use std::io::{self, Seek, Write};
@@ -107,4 +108,16 @@ pub fn give_usual_permissions(_: &mut tempfile::Builder) {}
 /// Whoever may enter the folder has inherited that right.
 pub fn let_anyone_write(_: &Path) -> io::Result<()> {
     Ok(())
+}
+
+/// Whether a Python process with probes has the file mapped. Its `mmap` keeps the file open.
+pub fn is_mapped(path: &Path) -> bool {
+    File::options().read(true).share_mode(0).open(path).is_err_and(|error| is_in_use(&error))
+}
+
+/// For Python's `errno`, which is the C library's number and not the system's.
+pub fn error_from_errno(number: i32) -> io::Error {
+    // SAFETY: for any number the result is a string, which lasts until this thread's next call.
+    let text = unsafe { CStr::from_ptr(libc::strerror(number)) };
+    io::Error::other(text.to_string_lossy())
 }

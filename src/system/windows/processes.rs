@@ -3,7 +3,7 @@
 use std::io;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
@@ -40,6 +40,27 @@ pub fn shell(command: &str) -> Command {
     let mut shell = Command::new("cmd");
     shell.args(["/S", "/C"]).raw_arg(format!("\"{command}\""));
     shell
+}
+
+/// Whether the shell could not find the program. `cmd` then exits with 1, as any program may.
+pub fn could_not_start(command: &str, status: ExitStatus) -> bool {
+    /// Also that of the `python` which only points to the Microsoft Store.
+    const NOT_FOUND: i32 = 9009;
+    const BUILTINS: [&str; 9] =
+        ["call", "cd", "echo", "exit", "for", "if", "pushd", "set", "start"];
+
+    let command = command.trim_start_matches([' ', '(', '@']);
+    let program = match command.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => command.split([' ', '&', '|']).next(),
+    };
+    let is_found = |program: &str| {
+        BUILTINS.contains(&program.to_lowercase().as_str())
+            || program.contains('%')
+            || which::which(program).is_ok()
+            || which::which(format!(r".\{program}")).is_ok()
+    };
+    status.code() == Some(NOT_FOUND) || (!status.success() && !program.is_some_and(is_found))
 }
 
 /// A process and all that it starts.
