@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::console::Console;
 use super::process::{Outcome, Plan, relative};
 use super::schedule::Scheduler;
+use crate::config::Error;
 use crate::files::{self, Target, describe};
 use crate::report;
 use crate::system::{path_text, real};
@@ -44,17 +45,23 @@ pub fn render_patch(
     targets: &[Target],
     outcomes: &mut [Outcome],
     scheduler: &Scheduler,
-) -> Option<String> {
+) -> Result<Option<String>, Error> {
     let with_real_path = |(target, outcome)| (patched_path(plan, target), outcome);
     let changed: Vec<_> = changed(targets, outcomes).map(with_real_path).collect();
     let roots = changed.iter().map(|(path, _)| natural_root(plan, path));
-    let root = roots.reduce(|a, b| common_folder(&a, &b))?;
+    let Some(root) = roots.reduce(|a, b| common_folder(&a, &b)) else {
+        return Ok(None);
+    };
+    if root.as_os_str().is_empty() {
+        let message = "one patch cannot change files on several drives; run --diff for each drive";
+        return Err(Error(message.to_owned()));
+    }
     scheduler.for_each(changed, |(path, outcome)| {
         if let Some(FileChange { old, new }) = outcome.change.take() {
             outcome.output = report::patch(relative(&path, &root), &old, &new, plan.palette);
         }
     });
-    (root != plan.cwd).then(|| format!("apply the patch in {}", path_text(&root)))
+    Ok((root != plan.cwd).then(|| format!("apply the patch in {}", path_text(&root))))
 }
 
 fn changed<'a>(

@@ -78,7 +78,7 @@ pub fn run(
     let evidence = observer.gather(&scheduler)?;
     let run = Run { plan: Plan { evidence: evidence.as_ref(), ..plan }, ..run };
     let mut outcomes = run.decide(&scheduler)?;
-    run.carry_out(&mut outcomes, &scheduler);
+    run.carry_out(&mut outcomes, &scheduler)?;
     if matches!(mode, Mode::Fix | Mode::Review)
         && let Err(Error(message)) = observer.follow_fixes(&mut outcomes)
     {
@@ -217,11 +217,11 @@ impl Run<'_> {
         Ok(outcomes)
     }
 
-    fn carry_out(&self, outcomes: &mut [Outcome], scheduler: &Scheduler) {
+    fn carry_out(&self, outcomes: &mut [Outcome], scheduler: &Scheduler) -> Result<(), Error> {
         let (plan, targets) = (&self.plan, &self.discovery.targets);
         match plan.mode {
             Mode::Diff => {
-                if let Some(note) = changes::render_patch(plan, targets, outcomes, scheduler) {
+                if let Some(note) = changes::render_patch(plan, targets, outcomes, scheduler)? {
                     self.note(&note);
                 }
             }
@@ -232,6 +232,7 @@ impl Run<'_> {
             Mode::Review => review::review(plan, targets, outcomes, self.console),
             Mode::Check | Mode::Fix | Mode::WriteBaseline => {}
         }
+        Ok(())
     }
 
     fn report(&self, mut outcomes: Vec<Outcome>) -> Result<Status, Error> {
