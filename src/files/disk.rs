@@ -2,21 +2,24 @@
 
 use std::borrow::Cow;
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashSet;
 
 use super::git::Repository;
 use super::ignore_rules::Purpose;
+use super::links::Links;
 use super::listing::{Listing, walk};
 use super::project::{Extent, is_too_wide};
 use super::walk::runs_python;
-use super::{describe, has_python_extension, is_notebook, require_regular_file};
+use super::{describe, has_python_extension, is_notebook, read_opened, require_regular_file};
 use crate::engine::Document;
 use crate::semantic::{Entry, Files, Reading, Unreadable, Visit};
+use crate::system::shared_inode;
 
 /// Past this much text, a search lets go of the files that it reads, and they are read again.
 const MOST_BYTES_KEPT: usize = 512 << 20;
@@ -26,6 +29,8 @@ pub(super) struct Disk {
     threads: usize,
     /// How many bytes the search has asked to keep.
     bytes_kept: AtomicUsize,
+    /// Those that the search has come upon.
+    links: Mutex<Links>,
 }
 
 /// The files that a search has shown to its visitor.
@@ -33,7 +38,11 @@ type Scanned = FxHashSet<OsString>;
 
 impl Disk {
     pub fn new(extent: Arc<Extent>, threads: usize) -> Self {
-        Self { extent, threads, bytes_kept: AtomicUsize::new(0) }
+        Self { extent, threads, bytes_kept: AtomicUsize::new(0), links: Mutex::default() }
+    }
+
+    fn links(&self) -> MutexGuard<'_, Links> {
+        self.links.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Walks the root of each checked file. That misses those that the command line names in an
@@ -53,6 +62,9 @@ impl Disk {
         // The name of standard input may be anything.
         for file in unseen.iter().filter(|file| file.is_file()) {
             self.scan_file(file, false, visit);
+            if file.is_symlink() {
+                self.links().add_symlink(file.clone());
+            }
         }
     }
 
@@ -78,6 +90,7 @@ impl Disk {
             if let Some(repository) = dotfiles {
                 listing.folders.retain(|inner| repository.tracks(&inner.path) != Some(false));
             }
+            listing.symlinks.drain(..).for_each(|link| self.links().add_symlink(link));
             let is_checked =
                 self.extent.named_folders.iter().any(|named| folder.starts_with(named));
             let mut files: Vec<_> = listing.files.drain(..).map(|(path, _)| path).collect();
@@ -88,8 +101,17 @@ impl Disk {
         walk(&[root.to_owned()], Purpose::Search, self.threads, is_python, scan_folder)
     }
 
+    fn read_noting_links(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if let Some(inode) = shared_inode(&file, &metadata) {
+            self.links().add_hard_link(path, inode);
+        }
+        read_opened(&file, &metadata)
+    }
+
     fn scan_file(&self, path: &Path, is_checked: bool, visit: &Visit) {
-        match super::read(path) {
+        match self.read_noting_links(path) {
             Ok(bytes) => {
                 let reading = reading_of(path, &bytes);
                 let has_room = || {
@@ -119,6 +141,10 @@ impl Files for Disk {
 
     fn identity(&self, file: &Path) -> PathBuf {
         self.extent.identity(file)
+    }
+
+    fn other_names(&self, file: &Path) -> Vec<PathBuf> {
+        self.links().other_names(file)
     }
 
     fn root_of(&self, file: &Path) -> &Path {

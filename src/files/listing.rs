@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use super::has_python_extension;
 use super::ignore_rules::{IgnoreRules, MARKERS, Purpose};
 use crate::config::Presence;
 
@@ -29,6 +30,8 @@ const MOST_THREADS: usize = 12;
 pub struct Listing {
     pub settings_files: Presence,
     pub files: Vec<(PathBuf, DirEntry)>,
+    /// Those that an import could name.
+    pub symlinks: Vec<PathBuf>,
     /// Those that the visitor leaves here are entered next.
     pub folders: Vec<Pending>,
 }
@@ -114,6 +117,7 @@ fn list(
         match entry.file_type() {
             Ok(kind) if kind.is_dir() && !is_among(name, &FOREIGN_NAMES) => subfolders.push(path),
             Ok(kind) if kind.is_file() && is_wanted(&path) => listing.files.push((path, entry)),
+            Ok(kind) if kind.is_symlink() && may_be_module(&path) => listing.symlinks.push(path),
             _ => {}
         }
     }
@@ -135,6 +139,10 @@ pub fn is_foreign(folder: &Path) -> bool {
     is_among(folder.file_name().unwrap_or_default(), &FOREIGN_NAMES)
         || is_output(folder)
         || ENVIRONMENT_MARKERS.iter().any(|name| folder.join(name).exists())
+}
+
+fn may_be_module(path: &Path) -> bool {
+    path.extension().is_none() || has_python_extension(path)
 }
 
 fn is_output(folder: &Path) -> bool {

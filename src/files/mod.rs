@@ -5,6 +5,7 @@ mod disk;
 mod forced;
 mod git;
 mod ignore_rules;
+mod links;
 mod listing;
 mod project;
 mod salvage;
@@ -13,7 +14,7 @@ mod stored_names;
 mod walk;
 mod write;
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::mpsc;
@@ -37,7 +38,11 @@ pub fn read_into(reader: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
 /// Reads a source file, up to the size limit.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+    read_opened(&file, &file.metadata()?)
+}
+
+fn read_opened(file: &File, metadata: &Metadata) -> io::Result<Vec<u8>> {
+    let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
     check_size(size)?;
     let mut bytes = Vec::with_capacity(size);
     read_into(file, &mut bytes)?;

@@ -18,7 +18,8 @@ pub struct DiskSnapshot {
 
 impl DiskSnapshot {
     pub fn new(cwd: &Path, discovery: &Discovery, threads: usize, parsing: Parsing) -> Self {
-        let checked = discovery.targets.iter().map(|target| target.path.clone()).collect();
+        let targets = discovery.targets.iter().map(|target| &target.path);
+        let checked = targets.chain(&discovery.link_targets).cloned().collect();
         Self::of(Arc::new(Extent::new(cwd, &discovery.folders, checked)), threads, parsing)
     }
 

@@ -12,7 +12,7 @@ use super::ignore_rules::Purpose;
 use super::listing::{Listing, walk};
 use super::{describe, has_python_extension};
 use crate::config::{self, Resolver, Settings};
-use crate::system::{self, Locator, path_text};
+use crate::system::{self, Inode, Locator, path_text};
 
 /// Python by other names, which pre-commit passes to a hook. A walk does not look for these.
 const RARE_EXTENSIONS: [&str; 5] = ["wsgi", "tac", "pyt", "gyp", "gypi"];
@@ -22,8 +22,7 @@ pub struct Target {
     pub path: PathBuf,
     pub settings: Arc<Settings>,
     pub size: u64,
-    /// It is the same for all the names of one file.
-    inode: Option<(u64, u64)>,
+    inode: Option<Inode>,
 }
 
 impl Target {
@@ -43,6 +42,8 @@ pub struct Discovery {
     /// Sorted by path, each file once.
     pub targets: Vec<Target>,
     pub folders: Vec<PathBuf>,
+    /// The files that named symlinks lead to. They may lie in another project.
+    pub link_targets: Vec<PathBuf>,
     /// Paths that could not be used, with the cause.
     pub problems: Vec<(PathBuf, String)>,
     /// Named files that are plainly not Python.
@@ -115,6 +116,7 @@ impl Discovery {
         } else if !metadata.is_file() {
             self.problems.push((path, "not a regular file".to_owned()));
         } else if has_python_extension(&path) || has_rare_extension(&path) || is_script(&path) {
+            self.link_targets.extend(path.is_symlink().then(|| system::real(&path)));
             self.targets.push(Target::new(path, metadata, settings));
         } else {
             self.passed_over.push(path);

@@ -40,7 +40,8 @@ impl<'a> Index<'a> {
             }
             let by_function =
                 ["__globals__", "getmodule"].iter().map(|word| self.holds(&HOMES, word, &subjects));
-            Answer::any(by_function.chain([self.holds(&ESCAPES, module.short_name(), &subjects)]))
+            let by_name = self.words_for(module).map(|word| self.holds(&ESCAPES, word, &subjects));
+            Answer::any(by_function.chain(by_name))
         })
     }
 

@@ -133,8 +133,10 @@ impl<'a> Index<'a> {
 
     fn may_be_loaded_by_path(&self, module: &'a ProjectFile) -> bool {
         let is_used = |loader: &&str| self.holds(&USES, loader, &[Subject::Word]) != Answer::No;
-        let is_named =
-            |relation| self.holds(relation, module.short_name(), &[Subject::Word]) != Answer::No;
+        let is_named = |relation| {
+            self.words_for(module)
+                .any(|word| self.holds(relation, word, &[Subject::Word]) != Answer::No)
+        };
         is_named(&RUNS) || (PATH_LOADERS.iter().any(is_used) && is_named(&FILE_NAMES))
     }
 
@@ -234,7 +236,8 @@ impl<'a> Index<'a> {
 
     fn direct_star_importers(&self, module: &'a ProjectFile) -> Vec<&'a ProjectFile> {
         let subjects = Subject::naming(module);
-        let mut importers = self.files_where(&STAR_IMPORTS, module.short_name(), &subjects);
+        let importers_of = |word| self.files_where(&STAR_IMPORTS, word, &subjects);
+        let mut importers: Vec<_> = self.words_for(module).flat_map(importers_of).collect();
         // `from . import *` does not spell its package.
         if module.is_package()
             && let Some(folder) = module.path.parent()

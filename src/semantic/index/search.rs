@@ -117,8 +117,7 @@ impl<'a> Index<'a> {
             return Answer::Yes;
         }
         let (table, own) = (self.table(relation, word), self.resolver.own_file().id);
-        let mut files = subjects.iter().filter_map(|subject| table.files.get(subject)).flatten();
-        if files.any(|&file| file != own)
+        if self.files_in(&table, subjects).any(|file| file != own)
             || table.searched.words[1..].iter().any(|it| holds_here(it))
         {
             return Answer::Yes;
@@ -139,7 +138,14 @@ impl<'a> Index<'a> {
         subjects: &[Subject],
     ) -> Vec<&'a ProjectFile> {
         let table = self.table(relation, word);
-        let files = subjects.iter().filter_map(|subject| table.files.get(subject)).flatten();
-        files.chain(&table.searched.unreadable).map(|&file| &self.resolver.store[file]).collect()
+        let files = self.files_in(&table, subjects).chain(table.searched.unreadable.clone());
+        files.map(|file| &self.resolver.store[file]).collect()
+    }
+
+    /// The files that have a row for any of `subjects`, by whichever name.
+    fn files_in(&self, table: &Table, subjects: &[Subject]) -> impl Iterator<Item = FileId> {
+        let linked = subjects.iter().flat_map(|subject| self.through_links(subject));
+        let direct = subjects.iter().filter_map(|subject| table.files.get(subject));
+        direct.chain(linked.filter_map(|subject| table.files.get(&subject))).flatten().copied()
     }
 }

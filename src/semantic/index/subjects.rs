@@ -59,6 +59,22 @@ impl<'a> Index<'a> {
         Subject::File(self.resolver.file_of(source).id)
     }
 
+    /// The rows that name the same file as `subject` does, through a link.
+    pub(super) fn through_links(&self, subject: &Subject) -> Vec<Subject> {
+        let store = self.resolver.store;
+        match subject {
+            Subject::File(id) => store.twins_of(&store[*id]).flat_map(Subject::naming).collect(),
+            Subject::Member(owner, name) => Subject::members(&self.through_links(owner), name),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The words by which other files may name a module.
+    pub(super) fn words_for(&self, module: &'a ProjectFile) -> impl Iterator<Item = &'a str> {
+        let twins = self.resolver.store.twins_of(module);
+        [module].into_iter().chain(twins).map(ProjectFile::short_name)
+    }
+
     /// The modules that an expression may be, or name if it is a string.
     pub(super) fn modules_of(&self, node: Node<'a>) -> Vec<Subject> {
         let node = node.bare();

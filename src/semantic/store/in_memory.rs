@@ -27,6 +27,10 @@ impl Files for InMemory {
         file.to_owned()
     }
 
+    fn other_names(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn root_of(&self, _: &Path) -> &Path {
         Path::new("")
     }

@@ -60,6 +60,9 @@ pub trait Files: Send + Sync {
     /// The path by which the store knows a file, however a user has spelt it.
     fn identity(&self, file: &Path) -> PathBuf;
 
+    /// The other paths that lead to a file, by the links that the scan has come upon.
+    fn other_names(&self, file: &Path) -> Vec<PathBuf>;
+
     /// The top of the repository, or the like, that holds a file. A run may span several.
     fn root_of(&self, file: &Path) -> &Path;
 
@@ -79,6 +82,8 @@ pub struct ProjectFile {
     folder: OnceLock<Option<Arc<Folder>>>,
     /// The folders in which its absolute imports may be found.
     import_roots: OnceLock<Vec<Arc<Folder>>>,
+    /// The same file, under the names of its links.
+    twins: OnceLock<Vec<FileId>>,
     content: OnceLock<Result<Content, Unreadable>>,
     source: OnceLock<Result<Source, Unreadable>>,
 }
@@ -170,6 +175,7 @@ impl FileStore {
             is_package,
             folder: OnceLock::new(),
             import_roots: OnceLock::new(),
+            twins: OnceLock::new(),
             content: OnceLock::new(),
             source: OnceLock::new(),
         }))

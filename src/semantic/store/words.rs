@@ -46,6 +46,18 @@ impl FileStore {
         ids.iter().chain(&self.replaced).map(|&id| &self[id]).collect()
     }
 
+    /// The other modules that links make of a file. A fix changes them all.
+    pub(in crate::semantic) fn twins_of<'p>(
+        &'p self,
+        file: &'p ProjectFile,
+    ) -> impl Iterator<Item = &'p ProjectFile> {
+        // It is the search that finds the links.
+        self.words();
+        let find =
+            || self.files.other_names(&file.path).iter().map(|it| self.file(it).id).collect();
+        file.twins.get_or_init(find).iter().map(|&id| &self[id])
+    }
+
     /// For a file that has no outline.
     pub(in crate::semantic) fn may_hold(&self, file: &ProjectFile, word: &str) -> bool {
         self.code(file).map_or(true, |code| !code.offsets_of(word, code.whole()).is_empty())

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use xattr::FileExt as _;
 
+use crate::system::Inode;
+
 /// The right to write a file. It is `flock`'s, so other programs can take it too.
 pub struct Lock {
     _file: File,
@@ -84,9 +86,13 @@ pub fn overwrite(file: &File, content: &[u8]) -> io::Result<()> {
     }
 }
 
-/// What all the names of one file have in common.
-pub fn inode(_: &Path, metadata: &Metadata) -> Option<(u64, u64)> {
+pub fn inode(_: &Path, metadata: &Metadata) -> Option<Inode> {
     Some((metadata.dev(), metadata.ino()))
+}
+
+/// `None` unless the file has several hard links.
+pub fn shared_inode(_: &File, metadata: &Metadata) -> Option<Inode> {
+    (metadata.nlink() > 1).then(|| (metadata.dev(), metadata.ino()))
 }
 
 /// For a file that replaces none. A temporary file would otherwise be private.

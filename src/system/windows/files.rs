@@ -10,7 +10,7 @@ use std::path::Path;
 use std::ptr::{null, null_mut};
 
 use rustc_hash::FxBuildHasher;
-use winapi_util::file::information;
+use winapi_util::file::{Information, information};
 use windows_sys::Win32::Foundation::{ERROR_SHARING_VIOLATION, WAIT_TIMEOUT};
 use windows_sys::Win32::Security::{
     DACL_SECURITY_INFORMATION, GROUP_SECURITY_INFORMATION, GetKernelObjectSecurity,
@@ -19,6 +19,7 @@ use windows_sys::Win32::Security::{
 use windows_sys::Win32::System::Threading::{CreateMutexW, ReleaseMutex, WaitForSingleObject};
 
 use super::call::{check, own};
+use crate::system::Inode;
 
 /// The right to write a file. It is a mutex that is named after the path, because a lock on the
 /// file itself would fail every reader, and would have to end before the file could be replaced.
@@ -93,10 +94,18 @@ pub fn overwrite(mut file: &File, content: &[u8]) -> io::Result<()> {
     file.set_len(content.len() as u64)
 }
 
-/// What all the names of one file have in common.
-pub fn inode(path: &Path, _: &Metadata) -> Option<(u64, u64)> {
+pub fn inode(path: &Path, _: &Metadata) -> Option<Inode> {
     let file = File::options().access_mode(0).open(path).ok()?;
-    let details = information(&file).ok()?;
+    inode_in(&information(&file).ok()?)
+}
+
+/// `None` unless the file has several hard links.
+pub fn shared_inode(file: &File, _: &Metadata) -> Option<Inode> {
+    let details = information(file).ok()?;
+    if details.number_of_links() > 1 { inode_in(&details) } else { None }
+}
+
+fn inode_in(details: &Information) -> Option<Inode> {
     // A disk that has no such numbers gives one of these for every file.
     let is_known = !matches!(details.file_index(), 0 | u64::MAX);
     is_known.then(|| (details.volume_serial_number(), details.file_index()))
