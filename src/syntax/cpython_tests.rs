@@ -4,6 +4,7 @@ use std::io::{Seek, Write};
 use std::process::Command;
 
 use super::{Access, Kind, Node, Parsing, Source};
+use crate::system::PYTHON;
 
 /// Each `§` is filled with another expression, without parentheses.
 #[rustfmt::skip]
@@ -85,8 +86,7 @@ pub(super) fn ask_cpython(script: &str, statements: &[String]) -> String {
     let mut input = tempfile::tempfile().unwrap();
     input.write_all(statements.join("\n").as_bytes()).unwrap();
     input.rewind().unwrap();
-    let program = if cfg!(windows) { "python" } else { "python3" };
-    let output = Command::new(program).args(["-Wignore", "-c", script]).stdin(input).output();
+    let output = Command::new(PYTHON).args(["-Wignore", "-c", script]).stdin(input).output();
     String::from_utf8(output.expect("this test needs CPython on PATH").stdout).unwrap()
 }
 

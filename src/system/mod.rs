@@ -14,3 +14,7 @@ pub use path_text::{path_bytes, path_text};
 
 /// The numbers of a disk and of a file on it, which all the names of that file have in common.
 pub type Inode = (u64, u64);
+
+/// The name that a CPython has on the path.
+#[cfg(test)]
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };

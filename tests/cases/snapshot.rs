@@ -9,7 +9,7 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::case::{Case, Expectation, Files, PROGRAM, Suite, file_stems, testdata};
 use crate::check::Outcome;
-use crate::support::is_set;
+use crate::support::{is_set, with_lf};
 
 const BLESS: &str = "PATHFIX_BLESS";
 
@@ -85,7 +85,7 @@ impl Stored {
         static LOCK: Mutex<()> = Mutex::new(());
         let lock = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
         let path = testdata().join(format!("snapshots/{suite}.snap"));
-        let text = format!("\n{}", std::fs::read_to_string(&path).unwrap_or_default());
+        let text = format!("\n{}", with_lf(&std::fs::read_to_string(&path).unwrap_or_default()));
         let mut entries = Vec::new();
         for entry in text.split("\n#### ").skip(1) {
             let (name, snapshot) = entry.split_once('\n').unwrap_or((entry, ""));

@@ -154,3 +154,15 @@ fn runs_at_the_same_time_keep_each_others_entries() {
     }
     project.run("--baseline base.json").exits(0).says("8 hidden");
 }
+
+#[test]
+fn a_checkout_with_crlf_and_settings_with_backslashes_give_the_same_entries() {
+    let source = "x = '''a\n%r''' % \\\n    y\nz = f'''{\nq}\\\n''' + '%r' % (  # why\n  w)\n";
+    let project = Project::with(&[("src/a.py", source), ("ci/base.json", "")]);
+    project.run("--write-baseline ci/base.json").exits(0).says("Recorded 2");
+    project.write("pathfix.toml", "baseline = 'ci\\base.json'\n");
+    for name in ["src/a.py", "ci/base.json", "pathfix.toml"] {
+        project.write(name, project.read(name).replace('\n', "\r\n"));
+    }
+    project.run("").exits(0).says("2 hidden");
+}

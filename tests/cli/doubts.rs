@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Project, SAFE, SAFE_FIXED, finish, python, repository_file};
+use crate::support::{Project, SAFE, SAFE_FIXED, finish_python, python, repository_file};
 
 const TWO_DOUBTS: &str = "a = \"%d files\" % n\n";
 const ONE_DOUBT: &str = "b = \"%r\" % m\n";
@@ -18,7 +18,7 @@ fn block<'a>(page: &'a str, language: &str) -> Option<&'a str> {
 fn behaviour(source: &str) -> String {
     let minor = if source.contains("strict=") { 10 } else { 9 };
     let project = Project::with(&[("example.py", source)]);
-    let run = finish(project.program(python(minor).unwrap()).args(["-B", "example.py"]), b"");
+    let run = finish_python(project.program(python(minor).unwrap()).args(["-B", "example.py"]));
     if run.code == 0 {
         return run.out.trim_end().to_owned();
     }

@@ -118,3 +118,33 @@ fn format_1_confirms_and_refutes_the_sites_that_it_always_did() {
     let run = project.run("--extend-select strings --evidence seen.json --output-format json");
     assert_eq!(grades(&run), ["confirmed", "confirmed", "refuted", "confirmed", "confirmed", "-"]);
 }
+
+#[test]
+fn it_serves_a_checkout_with_other_line_ends() {
+    let with_crlf = |text: &str| text.replace('\n', "\r\n");
+    let saved = observed().read("seen.json");
+    let project = Project::with(&[("library.py", &with_crlf(LIBRARY)), ("main.py", MAIN)]);
+    project.observe("--evidence seen.json", "PY main.py");
+    assert_eq!(project.read("seen.json"), saved);
+
+    project.write("seen.json", with_crlf(&saved));
+    assert_eq!(current_grades(&project), ["confirmed", "refuted", "-", "proved"]);
+    project.run("--fix");
+    assert_eq!(current_grades(&project), ["confirmed", "refuted", "-"]);
+}
+
+/// An earlier release stored the digest of the text as it was on disk.
+#[test]
+fn format_1_from_a_checkout_with_crlf_holds_with_either_line_end() {
+    let stored = |name: &str| repository_file(&format!("testdata/evidence-1/{name}"));
+    for line_end in ["\r\n", "\n"] {
+        let shop = stored("shop.py").replace('\n', line_end);
+        let project =
+            Project::with(&[("shop.py", &shop), ("seen.json", &stored("seen-crlf.json"))]);
+        let run = project.run("--extend-select strings --evidence seen.json --output-format json");
+        assert_eq!(
+            grades(&run),
+            ["confirmed", "confirmed", "refuted", "confirmed", "confirmed", "-"]
+        );
+    }
+}

@@ -5,11 +5,11 @@ mod support;
 mod baseline;
 mod collection_properties;
 mod command;
-#[cfg(unix)]
 mod doubts;
 mod encodings;
 mod evidence;
 mod formats;
+mod identity;
 mod import_properties;
 mod imports;
 mod layers;
@@ -22,7 +22,6 @@ mod observe_collections;
 mod observe_losses;
 mod other_tools;
 mod pages;
-#[cfg(unix)]
 mod project_extent;
 mod project_rules;
 mod properties;
@@ -36,7 +35,9 @@ mod suppression;
 mod syntax;
 mod target;
 #[cfg(unix)]
+mod unix;
 mod walking;
 mod webs;
-#[cfg(unix)]
+#[cfg(windows)]
+mod windows;
 mod writing;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::{Project, Run, finish, python};
+use crate::support::{Project, Run, finish, finish_python, python};
 
 /// A site that runs well, one that gets a tuple, one that does not run, and a safe one.
 pub const LIBRARY: &str = r#"def confirmed(name):
@@ -37,14 +37,20 @@ fn interpreters() -> Vec<&'static Path> {
 
 impl Project {
     /// `PY` in the command stands for the interpreter.
-    fn observing(&self, interpreter: &Path, flags: &str, command: &str) -> std::process::Command {
+    pub fn observing(
+        &self,
+        interpreter: &Path,
+        flags: &str,
+        command: &str,
+    ) -> std::process::Command {
         let mut pathfix = self.command(flags);
-        let temporary = self.path("../temporary");
+        let temporary = self.root.with_file_name("temporary");
         std::fs::create_dir_all(&temporary).unwrap();
         pathfix
             .arg("--observe")
             .arg(command.replace("PY ", &format!("\"{}\" ", interpreter.display())));
-        pathfix.env("TMPDIR", temporary).env_remove("PYTHONPATH");
+        // Windows reads the second.
+        pathfix.env("TMPDIR", &temporary).env("TMP", &temporary).env_remove("PYTHONPATH");
         pathfix
     }
 
@@ -59,13 +65,13 @@ impl Project {
     }
 
     #[track_caller]
-    fn assert_nothing_left_behind(&self) {
+    pub fn assert_nothing_left_behind(&self) {
         assert_eq!(self.path("../temporary").read_dir().unwrap().count(), 0);
     }
 
     /// What a script prints with no probes.
     pub fn output_of(&self, script: &str) -> String {
-        finish(self.program(python(9).unwrap()).args(["-B", script]), b"").exits(0).out
+        finish_python(self.program(python(9).unwrap()).args(["-B", script])).exits(0).out
     }
 }
 
@@ -207,7 +213,7 @@ def show(site, index):
     }
     for interpreter in interpreters() {
         let project = Project::with(&[("oddities.py", oddities), ("main.py", &script)]);
-        let output = || finish(project.program(interpreter).arg("main.py"), b"").exits(0).out;
+        let output = || finish_python(project.program(interpreter).arg("main.py")).exits(0).out;
         let before = output();
         project.observe_with(interpreter, "--fix main.py", "PY main.py").says(&before);
         let fixed = project.read("main.py");
@@ -323,7 +329,7 @@ late = Late(eval("'last'"))
 "#;
     for interpreter in interpreters() {
         let project = Project::with(&[("main.py", script)]);
-        let plain = finish(project.program(interpreter).arg("main.py"), b"").exits(0);
+        let plain = finish_python(project.program(interpreter).arg("main.py")).exits(0);
         project.observe_with(interpreter, "", "PY main.py").says(&plain.out);
     }
 }
@@ -343,12 +349,12 @@ show(1)
         let project = Project::with(&[("main.py", script), ("library.py", GREET)]);
         let mut unobserved = project.program(interpreter);
         let plain =
-            finish(unobserved.env_remove("PYTHONPATH").args(["main.py", "x"]), b"").exits(1);
+            finish_python(unobserved.env_remove("PYTHONPATH").args(["main.py", "x"])).exits(1);
         // The plain run has left a bytecode cache, which must neither be used nor be changed.
         let run = project.observe_with(interpreter, "--output-format json", "PY main.py x");
         assert_eq!(grades(&run), ["confirmed", "-"]);
         run.says(&(plain.out.clone() + &plain.err)).says("the command failed with status 1");
-        assert_eq!(finish(&mut unobserved, b""), plain);
+        assert_eq!(finish_python(&mut unobserved), plain);
     }
 }
 
@@ -456,7 +462,7 @@ def load(path):
             ("test_it.py", "print('%s' % eval('1'))\n"),
             ("main.py", main),
         ]);
-        let plain = || finish(project.program(interpreter).arg("main.py"), b"").exits(0);
+        let plain = || finish_python(project.program(interpreter).arg("main.py")).exits(0);
         plain();
         let run = project.observe_with(interpreter, "--output-format json", "PY main.py");
         assert_eq!(grades(&run), ["confirmed"]);
@@ -503,16 +509,17 @@ fn a_failed_command_is_reported_and_still_used() {
     run.exits(0).says("the command failed with status 3").says("1 confirmed");
 }
 
-#[cfg(unix)]
 #[test]
 fn nothing_is_written_if_no_probe_loads() {
+    let set_variable = if cfg!(windows) { "set PYTHONPATH=.&&" } else { "PYTHONPATH=." };
     let failures = [
         ("no-such-program-here", "cannot start `no-such-program-here`"),
         ("PY -I library.py", "-I, -E or -S"),
-        ("PYTHONPATH=. PY main.py", "replace PYTHONPATH"),
+        ("PY -I no_such_script.py", "failed with status 2"),
+        (&format!("{set_variable} PY main.py"), "replace PYTHONPATH"),
         ("PY like_tox.py", "tox may have dropped PYTHONPATH"),
     ];
-    let like_tox = "import subprocess, sys\nsubprocess.run([sys.executable, 'main.py'], env={})\n";
+    let like_tox = "import os, subprocess, sys\ndel os.environ['PYTHONPATH']\nsubprocess.run([sys.executable, 'main.py'])\n";
     let files = [("library.py", LIBRARY), ("main.py", MAIN), ("like_tox.py", like_tox)];
     let project = Project::with(&files);
     for (command, cause) in failures {

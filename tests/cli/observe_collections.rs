@@ -1,6 +1,6 @@
 //! `--observe` on loggers, dicts, sets and `zip`.
 
-use crate::support::{Project, finish, python};
+use crate::support::{Project, finish_python, python};
 
 /// Each line that ends in a comment is a site, and the comment is what the run must make of it.
 const ZIPS: &str = r#"import collections, copy, itertools, pickle, threading, traceback
@@ -102,7 +102,8 @@ fn check_run(source: &str, flags: &str) {
     for minor in 8..=14 {
         let Some(interpreter) = python(minor) else { continue };
         let project = Project::with(&[("main.py", source)]);
-        let plain = finish(project.program(interpreter).args(["-B", "main.py"]), b"").exits(0).out;
+        let plain =
+            finish_python(project.program(interpreter).args(["-B", "main.py"])).exits(0).out;
         let flags = format!("{flags} --target-version py310 --output-format json");
         let run = project.observe_with(interpreter, &flags, "PY -B main.py > printed.txt");
         assert_eq!(project.read("printed.txt"), plain);

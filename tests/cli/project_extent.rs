@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::{Project, Run, SAFE, finish};
+use crate::support::{PYTHON, Project, Run, SAFE, finish};
 
 /// `--fix` makes its parameter positional-only, unless it sees [`CALLER`].
 const DEFINITION: &str = "def area(__side):\n    return __side * __side\n";
@@ -101,7 +101,8 @@ fn the_excludes_file_of_the_repository_is_obeyed() {
 /// Runs in `folder`, with the top of `home` as the user's home.
 fn run_at_home(home: &Project, folder: impl AsRef<Path>, arguments: &[&str]) -> Run {
     let mut command = home.command("");
-    finish(command.args(arguments).env("HOME", &home.root).current_dir(home.path(folder)), b"")
+    command.env("HOME", &home.root).env("USERPROFILE", &home.root);
+    finish(command.args(arguments).current_dir(home.path(folder)), b"")
 }
 
 #[test]
@@ -127,9 +128,17 @@ fn a_repository_of_dotfiles_is_the_project_only_of_what_it_tracks() {
 }
 
 #[test]
+fn a_lone_script_at_home_does_not_make_all_of_home_its_project() {
+    let home = Project::with(&[("shapes.py", DEFINITION), ("code/other/use.py", CALLER)]);
+    std::fs::remove_dir(home.path(".git")).unwrap();
+    run_at_home(&home, ".", &["--fix", "code/../shapes.py"]).exits(0).says("1 fixed");
+}
+
+#[test]
 fn evidence_below_such_a_repository_names_its_files_from_there() {
     let home = repository(&[("mine/a.py", "def f(x):\n    return '%s' % x\nf(1)\n")]);
-    run_at_home(&home, "mine", &["--evidence", "e.json", "--observe", "python3 -B a.py"]).exits(1);
+    let command = format!("{PYTHON} -B a.py");
+    run_at_home(&home, "mine", &["--evidence", "e.json", "--observe", &command]).exits(1);
     assert!(home.read("mine/e.json").contains(r#""path":"mine/a.py""#));
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
 
 /// One safe site and its fix, and one unsafe site and its fix.
@@ -11,6 +11,9 @@ pub const SAFE: &str = "x = \"%r\" % (y,)\n";
 pub const SAFE_FIXED: &str = "x = f\"{y!r}\"\n";
 pub const UNSAFE: &str = "z = \"%r\" % y\n";
 pub const UNSAFE_FIXED: &str = "z = f\"{y!r}\"\n";
+
+/// The name that a CPython has on the path.
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 pub struct Project {
     _folder: tempfile::TempDir,
@@ -70,8 +73,33 @@ pub fn finish(command: &mut Command, input: &[u8]) -> Run {
     Run {
         code: output.status.code().unwrap_or(-1),
         out: text(&output.stdout),
-        err: text(&output.stderr),
+        // An observed Python writes here too.
+        err: with_lf(&text(&output.stderr)),
         bytes: output.stdout,
+    }
+}
+
+/// Like [`finish`], for a Python, which ends its lines as the system does.
+pub fn finish_python(command: &mut Command) -> Run {
+    let run = finish(command, b"");
+    Run { out: with_lf(&run.out), ..run }
+}
+
+pub fn with_lf(text: &str) -> String {
+    text.replace("\r\n", "\n")
+}
+
+/// On Windows this takes developer mode, or an administrator.
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) {
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(target, link).unwrap();
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::{symlink_dir, symlink_file};
+        let target: PathBuf = target.as_ref().iter().collect();
+        let is_folder = link.as_ref().with_file_name(&target).is_dir();
+        let made = if is_folder { symlink_dir(target, link) } else { symlink_file(target, link) };
+        made.expect("this test needs the right to make symlinks");
     }
 }
 
@@ -114,6 +142,7 @@ impl Project {
         command
             .current_dir(&self.root)
             .env("PYTHONHASHSEED", "0")
+            .env("PYTHONUTF8", "1")
             .env_remove("NO_COLOR")
             .env_remove("CLICOLOR_FORCE")
             .env_remove("RUST_BACKTRACE");
@@ -133,6 +162,18 @@ impl Project {
 
     pub fn pipe(&self, arguments: &str, input: impl AsRef<[u8]>) -> Run {
         finish(&mut self.command(arguments), input.as_ref())
+    }
+
+    /// Its input and output are pipes, and its messages are dropped.
+    pub fn start(&self, arguments: &str) -> Child {
+        let mut command = self.command(arguments);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    /// How many temporary files lie at the top.
+    pub fn leftovers(&self) -> usize {
+        let entries = self.root.read_dir().unwrap().flatten();
+        entries.filter(|entry| entry.file_name().to_string_lossy().ends_with(".tmp")).count()
     }
 
     pub fn concise(&self, arguments: &str) -> Run {
@@ -166,20 +207,34 @@ pub fn fixed(source: &str, flags: &str) -> String {
     first.out
 }
 
+/// Those of pyenv, and those on the path. On Windows each is a `python.exe` in a folder of its own.
+fn python_candidates() -> Vec<PathBuf> {
+    let pyenv = std::env::home_dir().unwrap_or_default().join(".pyenv/versions");
+    let managed = pyenv.read_dir().into_iter().flatten().flatten();
+    let mut programs: Vec<_> = managed.map(|version| version.path().join("bin/python")).collect();
+    programs.extend((8..=15).map(|minor| format!("python3.{minor}").into()));
+    programs.extend(["python3".into(), "python".into()]);
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let for_windows = std::env::split_paths(&path).map(|folder| folder.join("python.exe"));
+    programs.extend(for_windows.filter(|program| cfg!(windows) && program.exists()));
+    programs
+}
+
+/// The minor version of a CPython from 3.8 on, and its own path.
+fn probe(program: &Path) -> Option<(u32, PathBuf)> {
+    let script = "import sys; print(sys.version_info[0] * 100 + sys.version_info[1] - 300); print(sys.executable)";
+    let mut command = Command::new(program);
+    let output = command.args(["-Sc", script]).stdin(Stdio::piped()).output().ok()?;
+    let printed = String::from_utf8(output.stdout).ok()?;
+    let (minor, path) = printed.trim().split_once('\n')?;
+    Some((minor.trim().parse().ok().filter(|&minor| minor >= 8)?, PathBuf::from(path)))
+}
+
 /// Each CPython on this machine, by minor version.
 fn pythons() -> &'static [(u32, PathBuf)] {
     static FOUND: OnceLock<Vec<(u32, PathBuf)>> = OnceLock::new();
     FOUND.get_or_init(|| {
-        let pyenv = std::env::home_dir().and_then(|home| home.join(".pyenv/versions").read_dir().ok());
-        let managed = pyenv.into_iter().flatten().flatten().map(|version| version.path().join("bin/python"));
-        let on_path = (8..=15).map(|minor| format!("python3.{minor}")).chain(["python3".to_owned(), "python".to_owned()]);
-        let probe = |program: PathBuf| {
-            let script = "import sys; print(sys.version_info[0] * 100 + sys.version_info[1] - 300); print(sys.executable)";
-            let output = String::from_utf8(Command::new(program).args(["-Sc", script]).output().ok()?.stdout).ok()?;
-            let (minor, path) = output.trim().split_once('\n')?;
-            Some((minor.trim().parse().ok().filter(|&minor| minor >= 8)?, PathBuf::from(path)))
-        };
-        let mut found: Vec<_> = managed.chain(on_path.map(PathBuf::from)).filter_map(probe).collect();
+        let mut found: Vec<_> = python_candidates().iter().filter_map(|it| probe(it)).collect();
         found.sort();
         found
     })
@@ -213,7 +268,7 @@ pub fn is_set(variable: &str) -> bool {
 }
 
 pub fn repository_file(name: &str) -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap()
+    with_lf(&std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap())
 }
 
 /// The `#### header` blocks of a file in testdata/.

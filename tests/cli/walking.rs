@@ -1,7 +1,5 @@
 //! Which files are visited.
 
-use std::os::unix::fs::symlink;
-
 use crate::support::{Project, SAFE, SAFE_FIXED, finish};
 
 fn with_sites(names: &[&str]) -> Project {
@@ -30,9 +28,8 @@ fn hidden_folders_are_entered_but_not_foreign_or_ignored_ones() {
 #[test]
 fn no_file_is_visited_twice() {
     let project = with_sites(&["src/a.py"]);
-    symlink("src/a.py", project.path("via.py")).unwrap();
     std::fs::hard_link(project.path("src/a.py"), project.path("twin.py")).unwrap();
-    assert_eq!(project.concise(". src ./src/a.py src/../src via.py").paths(), ["src/a.py"]);
+    assert_eq!(project.concise(". src ./src/a.py src/../src").paths(), ["src/a.py"]);
 }
 
 #[test]
@@ -64,12 +61,13 @@ fn the_case_of_an_extension_does_not_matter() {
     assert_eq!(with_sites(&["A.PY"]).concise("").paths(), ["A.PY"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn fifos_and_symlink_loops_do_not_hang() {
     let project = with_sites(&["a.py"]);
     finish(project.program("mkfifo").args(["pipe.py", "pyproject.toml"]), b"").exits(0);
-    symlink(".", project.path("again")).unwrap();
-    symlink("self.py", project.path("self.py")).unwrap();
+    crate::support::symlink(".", project.path("again"));
+    crate::support::symlink("self.py", project.path("self.py"));
     assert_eq!(project.concise("").exits(1).paths(), ["a.py"]);
     project
         .run("pipe.py self.py")
@@ -83,6 +81,7 @@ fn fifos_and_symlink_loops_do_not_hang() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_flag_may_name_a_pipe() {
     let project = with_sites(&["a.py", "b.py"]);
@@ -170,4 +169,23 @@ fn a_worktree_obeys_the_exclude_file_of_its_repository() {
 fn named_files_may_have_any_extension_that_pre_commit_calls_python() {
     let project = with_sites(&["app.wsgi", "server.tac"]);
     assert_eq!(project.concise("app.wsgi server.tac").paths(), ["app.wsgi", "server.tac"]);
+}
+
+#[test]
+fn a_backslash_in_a_pattern_may_separate_or_escape_on_any_system() {
+    let project = with_sites(&["a.py", "src/gen/b.py", "src/[id].py", "src/i.py"]);
+    let without_gen = ["a.py", "src/[id].py", "src/i.py"];
+    let absolute = format!("{}", project.path("src").join("gen").display());
+    for pattern in [r".\src\gen\", r"src\gen", r"src\gen\*.py", r"**\gen", &absolute] {
+        let mut command = project.command("--output-format concise --exclude");
+        assert_eq!(finish(command.arg(pattern), b"").paths(), without_gen, "{pattern}");
+        project.write("pathfix.toml", format!("per-file-ignores.'{pattern}' = ['ALL']"));
+        assert_eq!(project.concise("").paths(), without_gen, "{pattern}");
+        project.write("pathfix.toml", "");
+    }
+    project
+        .write("pathfix.toml", r"exclude = ['a.py', 'src\*', '!src\gen', '!src\gen\*', '!i.py']");
+    assert_eq!(project.concise("").paths(), ["src/gen/b.py", "src/i.py"]);
+    project.write("pathfix.toml", r"exclude = ['\[id\].py', 'a\.py']");
+    assert_eq!(project.concise("").paths(), ["src/gen/b.py", "src/i.py"]);
 }

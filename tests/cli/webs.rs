@@ -22,7 +22,8 @@ def run(index, function):
             os.makedirs("tree/a/b/c/d/e/top/sub/empty")
             os.chdir("tree/a/b/c/d/e")
             open("top/sub/file.txt", "w").close()
-            os.symlink("sub", "top/link")
+            if os.name != "nt":
+                os.symlink("sub", "top/link")
             fresh = listing()
         log = []
         try:
@@ -155,7 +156,6 @@ impl Family {
 }
 
 #[test]
-#[cfg(unix)]
 fn webs_on_disk() {
     // No start or step leads out of the temporary folder, since the uses remove files.
     let family = Family {

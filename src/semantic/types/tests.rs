@@ -8,6 +8,7 @@ use std::process::Command;
 use super::Type;
 use crate::semantic::{Analysis, Dialect, Location, Project};
 use crate::syntax::{Node, Parsing, Source, Version};
+use crate::system::PYTHON;
 
 /// Records the kind of each value that reaches a `reveal`, by line.
 const RECORDER: &str = r#"
@@ -132,7 +133,7 @@ fn cpython_gives_only_values_of_the_inferred_kinds() {
             std::fs::write(path, text).unwrap();
         }
         let run =
-            Command::new("python3").args(["-Bc", RECORDER]).current_dir(&folder).output().unwrap();
+            Command::new(PYTHON).args(["-Bc", RECORDER]).current_dir(&folder).output().unwrap();
         assert!(run.status.success(), "{}: {}", example.name, String::from_utf8_lossy(&run.stderr));
         let printed = String::from_utf8(run.stdout).unwrap();
         for (line, inferred) in infer(&example, |_| {}) {
