@@ -23,7 +23,14 @@ PYTHONS = ["3.11", "3.8", "3.9", "3.10", "3.12", "3.13", "3.14"]
 CONDA_RUST = "1.96.0"
 
 # The tests that Wine cannot run, each with the reason.
-NOT_UNDER_WINE: dict[str, str] = {}
+NO_SYMLINKS = "Wine 8 only pretends to make a symlink"
+NOT_UNDER_WINE = {
+    "identity::a_patch_counts_under_the_name_of_a_symlink": NO_SYMLINKS,
+    "identity::a_symlink_to_the_working_directory_is_the_working_directory": NO_SYMLINKS,
+    "writing::a_patch_names_the_file_behind_a_symlink": NO_SYMLINKS,
+    "writing::a_symlink_stays_one": NO_SYMLINKS,
+    "windows::an_access_control_list_is_kept": "Wine's icacls does nothing",
+}
 
 
 def run(*command: str | Path) -> None:

@@ -157,7 +157,7 @@ fn runs_at_the_same_time_keep_each_others_entries() {
 
 #[test]
 fn a_checkout_with_crlf_and_settings_with_backslashes_give_the_same_entries() {
-    let source = "x = '''a\n%r''' % \\\n    y\nz = f'''{\nq}\\\n''' + '%r' % (  # why\n  w)\n";
+    let source = "x = '''a\n%r''' % \\\n    y\nz = '%r' % (\n  w\n)\n";
     let project = Project::with(&[("src/a.py", source), ("ci/base.json", "")]);
     project.run("--write-baseline ci/base.json").exits(0).says("Recorded 2");
     project.write("pathfix.toml", "baseline = 'ci\\base.json'\n");

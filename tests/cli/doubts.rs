@@ -61,6 +61,10 @@ fn every_page_shows_a_program_that_the_fix_changes() {
         if is_recent && page.replace('\n', " ").contains("before Python 3.13") {
             continue;
         }
+        // The pages show what paths do on Unix.
+        if cfg!(windows) && block(&page, "python").is_some_and(|code| code.contains("path")) {
+            continue;
+        }
         let claimed = block(&page, "text").unwrap_or_default();
         match demonstrate(name, &page) {
             Err(problem) => problems.push(format!("{name}: {problem}")),

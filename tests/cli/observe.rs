@@ -597,7 +597,7 @@ fn grades_after(minor: u32, rule: &str, library: &str, main: &str) -> Option<Vec
 fn a_stand_in_for_what_only_the_new_code_uses_refutes_a_path_fix() {
     let library = "import os\ndef is_ready(root):\n    flag = os.path.join(root, 'ready')\n    \
         return os.path.isfile(flag) and os.path.getsize(flag)\n";
-    for patch in ["patch('os.name', 'nt')", "patch('os.stat', side_effect=PermissionError)"] {
+    for patch in ["patch('os.name', 'java')", "patch('os.stat', side_effect=PermissionError)"] {
         let call = "library.is_ready('/nowhere')";
         let start = "from unittest.mock import patch\nimport library\n";
         let around = format!("{start}with {patch}:\n    {call}\n");

@@ -1,6 +1,6 @@
 //! `--observe` on loggers, dicts, sets and `zip`.
 
-use crate::support::{Project, finish_python, python};
+use crate::support::{Project, finish_python, python, with_lf};
 
 /// Each line that ends in a comment is a site, and the comment is what the run must make of it.
 const ZIPS: &str = r#"import collections, copy, itertools, pickle, threading, traceback
@@ -106,7 +106,7 @@ fn check_run(source: &str, flags: &str) {
             finish_python(project.program(interpreter).args(["-B", "main.py"])).exits(0).out;
         let flags = format!("{flags} --target-version py310 --output-format json");
         let run = project.observe_with(interpreter, &flags, "PY -B main.py > printed.txt");
-        assert_eq!(project.read("printed.txt"), plain);
+        assert_eq!(with_lf(&project.read("printed.txt")), plain);
         assert_outcomes(&run.json(), source, minor);
     }
 }

@@ -339,7 +339,7 @@ fn path_expression(rng: &mut Rng, index: usize) -> String {
             text = pick(rng, &on_object).replace('@', &text);
         }
     }
-    let cases = "('', 'x'), ('a', '/'), ('a/b/', '../z'), ('/', '.'), ('../a//b', '')";
+    let cases = "('', 'x'), ('a', os.sep), ('a/b/', '../z'), (os.sep, '.'), ('../a//b', '')";
     format!(
         "def f{index}(base, tail):\n    return {text}\nfor case in {cases}: show({index}, f{index}, *case)\n"
     )

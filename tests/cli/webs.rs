@@ -148,7 +148,7 @@ impl Family {
     }
 
     fn output(&self, project: &Project, program: &str, inputs: &str, minor: u32) -> Option<String> {
-        project.write("a/b/c/case.py", format!("INPUTS = {inputs}\n{program}"));
+        project.write("a/b/c/case.py", format!("import os\nINPUTS = {inputs}\n{program}"));
         let mut command = project.program(python(minor)?);
         let run = finish(command.arg("-SB").args(self.launcher).arg("a/b/c/case.py"), b"");
         Some(run.exits(0).out)
@@ -194,8 +194,13 @@ fn webs_on_disk() {
             "os.rmdir(os.path.join(@, 'empty'))",
         ],
         awkward: "[('top', 'sub'), ('', ''), ('./top/', 'sub/'), ('.', '.'), ('top//link/.', './x.')]",
-        ordinary: "[('top', 'sub'), ('top/sub', 'file.txt'), ('top/link', 'new')]",
-        assumed: "reachable,text-path,ends-in-name,tidy-path,any-separator,plain-suffix,no-dot-dot,no-symlink-loop",
+        ordinary: "[('top', 'sub'), (f'top{os.sep}sub', 'file.txt'), (f'top{os.sep}link', 'new')]",
+        // The uses do log separators, which only Windows changes.
+        assumed: if cfg!(windows) {
+            "reachable,text-path,ends-in-name,tidy-path,plain-suffix,no-dot-dot,no-symlink-loop"
+        } else {
+            "reachable,text-path,ends-in-name,tidy-path,plain-suffix,no-dot-dot,no-symlink-loop,any-separator"
+        },
         launcher: &[],
     };
     family.check(60, 9);

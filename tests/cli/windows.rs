@@ -1,16 +1,11 @@
 //! What only Windows has: drives, wildcards, attributes, files in use, and its kind of Ctrl-C.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::process::CommandExt;
-use std::process::Stdio;
 use std::time::Duration;
 
-use windows_sys::Win32::System::Console::{
-    AllocConsole, CTRL_BREAK_EVENT, GenerateConsoleCtrlEvent,
-};
-use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
 use crate::observe::{LIBRARY, grades};
 use crate::support::{Project, SAFE, SAFE_FIXED, finish, finish_python, python};
@@ -123,23 +118,22 @@ fn a_process_that_outlives_the_command_keeps_sites_unconfirmed() {
 
 #[test]
 fn an_interrupt_stops_all_of_the_command_and_leaves_nothing_behind() {
-    let script = "import library, signal, time\nsignal.signal(signal.SIGBREAK, signal.SIG_IGN)\n\
-        library.confirmed('x')\nprint('ready', flush=True)\ntime.sleep(60)\nprint('went on')\n";
+    let script = r#"import library, os, signal, time
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+signal.signal(signal.SIGBREAK, signal.SIG_IGN)
+library.confirmed("x")
+try:
+    os.kill(0, signal.CTRL_BREAK_EVENT)  # A CI service may have turned Ctrl-C off.
+except OSError:
+    os.kill(0, signal.CTRL_C_EVENT)  # Wine has no other.
+time.sleep(60)
+print("went on")
+"#;
     let project = Project::with(&[("library.py", LIBRARY), ("main.py", script)]);
-    // SAFETY: it has no arguments, and fails if there is a console already.
-    unsafe { AllocConsole() };
     let mut command = project.observing(python(9).unwrap(), "--fix", "PY main.py");
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP).stdout(Stdio::null()).stderr(Stdio::piped());
-    let mut pathfix = command.spawn().unwrap();
-    let mut errors = BufReader::new(pathfix.stderr.take().unwrap());
-    assert!(errors.by_ref().lines().any(|line| line.unwrap() == "ready"));
-    // SAFETY: the event goes only to the group that our child leads.
-    assert_ne!(unsafe { GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, pathfix.id()) }, 0);
-    // The pipe closes only once the command has gone too.
-    let mut rest = String::new();
-    errors.read_to_string(&mut rest).unwrap();
-    assert!(!rest.contains("went on"), "{rest}");
-    assert_eq!(pathfix.wait().unwrap().code(), Some(130));
+    // That gives it a console of its own. The pipes close only once the command has gone too.
+    let run = finish(command.creation_flags(CREATE_NO_WINDOW), b"").exits(130);
+    assert!(!run.err.contains("went on"), "{}", run.err);
     project.assert_nothing_left_behind();
     assert_eq!(project.read("library.py"), LIBRARY);
 }

@@ -685,8 +685,8 @@ def watching(node: _ast.expr, marker: str) -> _ast.expr:
 
 
 def folded_name(path: str) -> str:
-    """On a disk that ignores case, `python Main.py` runs main.py."""
-    return path.replace(SEPARATOR, "/").rpartition("/")[2].lower()
+    """A disk may ignore case, and Windows a final dot, so `python Main.py.` may run main.py."""
+    return path.replace(SEPARATOR, "/").rpartition("/")[2].lower().rstrip(".")
 
 
 class Plan:
