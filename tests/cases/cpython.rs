@@ -26,7 +26,9 @@ impl Server {
     fn start(python: &Path) -> Self {
         let mut command = Command::new(python);
         command.args(["-ESB", "-Wignore", SERVER]);
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        // Under Wine, Python starts only if all three are pipes.
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = command.spawn().unwrap();
         let answers = BufReader::new(process.stdout.take().unwrap());
         Self { process, answers }
     }
@@ -54,7 +56,11 @@ fn ask<Answer: DeserializeOwned>(python: &'static Path, question: &serde_json::V
     server.process.stdin.as_ref().unwrap().write_all(question.as_bytes()).unwrap();
     let mut answer = String::new();
     server.answers.read_line(&mut answer).unwrap();
-    let answer = serde_json::from_str(&answer).expect("CPython should answer");
+    if answer.is_empty() {
+        let errors = server.process.wait_with_output().unwrap().stderr;
+        panic!("CPython gave no answer:\n{}", String::from_utf8_lossy(&errors));
+    }
+    let answer = serde_json::from_str(&answer).unwrap();
     servers.insert(python, server);
     answer
 }
