@@ -23,11 +23,13 @@ Command = list[str | Path]
 
 
 def build() -> Path:
-    """The binary named by $PATHFIX, or else a fresh release build."""
+    """The binary named by $PATHFIX, or else a fresh build with the profile of a release."""
     if "PATHFIX" in os.environ:
         return Path(os.environ["PATHFIX"]).resolve()
-    subprocess.run(["cargo", "build", "--release", "--locked", "-q"], cwd=REPOSITORY, check=True)
-    return REPOSITORY / "target/release/pathfix"
+    subprocess.run(
+        ["cargo", "build", "--profile=dist", "--locked", "-q"], cwd=REPOSITORY, check=True
+    )
+    return REPOSITORY / "target/dist/pathfix"
 
 
 def peer(name: str) -> Path:
