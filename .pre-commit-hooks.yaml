@@ -16,3 +16,12 @@
   types_or: [python, pyi, jupyter]
   require_serial: true
   minimum_pre_commit_version: "2.9.2"
+
+- id: pathfix-installed
+  name: pathfix
+  description: Like `pathfix`, but with the pathfix that is on the path, so nothing is compiled.
+  entry: pathfix --fix --force-exclude
+  language: system
+  types_or: [python, pyi, jupyter]
+  require_serial: true
+  minimum_pre_commit_version: "2.9.2"
