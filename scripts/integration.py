@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
-"""Tries the committed checkout as users would: wheel, git installs, pre-commit, lintrunner, SARIF.
+"""Tries the committed checkout as users would: installs, pre-commit, lintrunner and SARIF.
 
-Everything happens in a temporary folder. It needs the package registries, and compiles pathfix
-several times. The settings that it uses are the snippets in docs/integration.md.
+Everything happens in a temporary folder. It needs Linux and the package registries, and compiles
+pathfix several times. Its settings are the snippets in docs/integration.md.
 """
 
 import json
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -58,13 +59,26 @@ def check_install(name: str, pathfix: Path, scratch: Path) -> None:
     print(f"ok: {name}", flush=True)
 
 
-def check_pre_commit(tools: Path, scratch: Path) -> None:
-    project = sample(scratch / "hooked")
+def check_release(scratch: Path) -> Path:
+    """Builds and tries the files that a tag would make for this machine. Returns the wheel."""
+    run("git", "clone", "-q", URL, "clone", cwd=scratch)
+    release = [sys.executable, str(scratch / "clone/scripts/release.py")]
+    run(*release, "build", f"{platform.machine()}-unknown-linux-gnu", cwd=scratch)
+    run(*release, "sdist", cwd=scratch)
+    tried = re.findall("ok: (.*)", run(*release, "try", cwd=scratch))
+    assert len(tried) == 3, tried
+    print(f"ok: {', '.join(tried)}", flush=True)
+    return next(scratch.glob("clone/dist/*manylinux2014*.whl"))
+
+
+def check_pre_commit(hooks: list[str], tools: Path, scratch: Path) -> None:
+    project = sample(scratch / f"hooked-{hooks[0]}")
     revision = run("git", "rev-parse", "HEAD", cwd=REPOSITORY).strip()
-    config = (
-        snippet("# .pre-commit-config.yaml").replace("<git URL>", URL).replace("<commit>", revision)
-    )
-    (project / ".pre-commit-config.yaml").write_text(config + "      - id: pathfix-check\n")
+    config = snippet("# .pre-commit-config.yaml")
+    config = config.replace("<git URL>", URL).replace("<commit>", revision)
+    config = config.replace("id: pathfix-installed", f"id: {hooks[0]}")
+    config += "".join(f"      - id: {hook}\n" for hook in hooks[1:])
+    (project / ".pre-commit-config.yaml").write_text(config)
     (project / "pyproject.toml").write_text('[tool.pathfix]\nexclude = ["generated"]\n')
     (project / "generated").mkdir()
     (project / "generated/old.py").write_text(SITE)
@@ -83,7 +97,7 @@ def check_pre_commit(tools: Path, scratch: Path) -> None:
     ]
     run("git", "commit", "-am", "Add", cwd=project)
     assert run("git", "show", "HEAD:app.py", cwd=project) == FIXED
-    print("ok: pre-commit stopped and repaired a commit", flush=True)
+    print(f"ok: pre-commit stopped and repaired a commit with {' and '.join(hooks)}", flush=True)
 
 
 def check_lintrunner(tools: Path, scratch: Path) -> None:
@@ -118,21 +132,9 @@ def main() -> None:
         # One target folder lets the builds share their dependencies.
         os.environ.setdefault("CARGO_TARGET_DIR", str(scratch / "target"))
         os.environ["PRE_COMMIT_HOME"] = str(scratch / "hooks")
-        tools = environment(
-            scratch / "tools", "maturin", "uv", "pre-commit", "lintrunner", "check-jsonschema"
-        )
-        run("git", "clone", "-q", URL, "clone", cwd=scratch)
-        run(
-            tools / "maturin",
-            "build",
-            "--release",
-            "--out",
-            scratch / "dist",
-            cwd=scratch / "clone",
-        )
-        wheel = next((scratch / "dist").glob("*.whl"))
+        tools = environment(scratch / "tools", "uv", "pre-commit", "lintrunner", "check-jsonschema")
+        wheel = check_release(scratch)
         installed = environment(scratch / "from-wheel", wheel)
-        check_install("wheel with pip", installed / "pathfix", scratch)
         run(tools / "uv", "venv", "-q", "--python", sys.executable, "from-uv", cwd=scratch)
         run(tools / "uv", "pip", "install", "-q", "--python", "from-uv", wheel, cwd=scratch)
         check_install("wheel with uv", scratch / "from-uv/bin/pathfix", scratch)
@@ -151,10 +153,15 @@ def main() -> None:
             cwd=scratch,
         )
         check_install("cargo from git", scratch / "from-cargo/bin/pathfix", scratch)
-        check_pre_commit(tools, scratch)
+        check_pre_commit(["pathfix", "pathfix-check"], tools, scratch)
         os.environ["PATH"] = f"{installed}{os.pathsep}{os.environ['PATH']}"
         check_lintrunner(tools, scratch)
         check_sarif(tools, scratch)
+        # From here on there is no Rust.
+        for name in ["git", "bash", "dirname"]:
+            (installed / name).symlink_to(shutil.which(name) or name)
+        os.environ["PATH"] = str(installed)
+        check_pre_commit(["pathfix-installed"], tools, scratch)
 
 
 if __name__ == "__main__":

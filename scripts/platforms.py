@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Checks the code for Windows and macOS, on a Linux machine.
 
-It runs clippy for both systems, and the tests for Windows under Wine. It needs micromamba, and
-Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32 or their like. The rest it installs in
-$PATHFIX_PLATFORMS_DIR, by default a folder in the system's temporary directory.
+It runs actionlint on the workflows, clippy for both systems, and the tests for Windows under Wine.
+It needs micromamba, and Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32 or their like. It
+installs the rest in $PATHFIX_PLATFORMS_DIR, by default a folder in the temporary directory.
 """
 
 import argparse
@@ -73,6 +73,12 @@ def install_rust_targets() -> list[str]:
     return ["-Zbuild-std"]
 
 
+def run_actionlint() -> None:
+    install_from_conda(TOOLS / "actionlint", "actionlint", "shellcheck")
+    add_to_path(TOOLS / "actionlint/bin")
+    run("actionlint", *REPOSITORY.glob(".github/workflows/*.yml"))
+
+
 def run_clippy(windows_flags: list[str]) -> None:
     # Some dependencies compile C, and zig has macOS's headers.
     run(sys.executable, "-m", "venv", TOOLS / "zig")
@@ -135,7 +141,7 @@ def run_tests(windows_flags: list[str], filters: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, usage="%(prog)s [options] [FILTER ...]")
     parser.epilog = "Other arguments go to `cargo test`, as in `--test cli writing`."
-    parser.add_argument("--only", choices=["clippy", "tests"])
+    parser.add_argument("--only", choices=["lints", "tests"])
     options, filters = parser.parse_known_args()
     missing = [name for name in ["micromamba", "wine", MINGW] if not shutil.which(name)]
     if missing:
@@ -143,8 +149,9 @@ def main() -> None:
     TOOLS.mkdir(parents=True, exist_ok=True)
     windows_flags = install_rust_targets()
     if options.only != "tests":
+        run_actionlint()
         run_clippy(windows_flags)
-    if options.only != "clippy":
+    if options.only != "lints":
         run_tests(windows_flags, filters)
 
 
