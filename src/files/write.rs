@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
-use crate::system::{self, Lock, interrupt, is_in_use, may_be_in_use};
+use crate::system::{self, Locator, Lock, interrupt, is_in_use, may_be_in_use};
 
 /// Another run of pathfix holds a lock for far less than this.
 const SILENT_WAIT: Duration = Duration::from_millis(500);
@@ -22,7 +22,7 @@ const OVERTAKEN: io::ErrorKind = io::ErrorKind::AlreadyExists;
 /// Replaces `old` by `new`, unless the file no longer holds `old`.
 /// `on_wait` is called if another process keeps it locked.
 pub fn replace(path: &Path, old: &[u8], new: &[u8], on_wait: &dyn Fn()) -> io::Result<()> {
-    let path = system::real(path);
+    let path = behind_links(path);
     refuse_read_only(&path)?;
     let _lock = lock(&path, on_wait)?;
     let _writing = interrupt::hold_off();
@@ -45,6 +45,11 @@ pub fn replace(path: &Path, old: &[u8], new: &[u8], on_wait: &dyn Fn()) -> io::R
     let file = open(&path)?;
     check_unchanged(&file, old)?;
     system::overwrite(&file, new).inspect_err(|_| _ = system::overwrite(&file, old))
+}
+
+/// The file itself is not opened for this: Windows renames one that another run replaces meanwhile.
+fn behind_links(path: &Path) -> PathBuf {
+    if path.is_symlink() { system::real(path) } else { Locator::default().identity(path) }
 }
 
 /// Root may write anything, so ask the mode rather than the system.
@@ -132,7 +137,7 @@ pub fn check_can_update(path: &Path) -> io::Result<()> {
     let Some(old) = read_own(path)? else {
         return stage_new(path, b"\n").map(drop);
     };
-    let path = system::real(path);
+    let path = behind_links(path);
     refuse_read_only(&path)?;
     stage_replacement(&path, &old).map(drop)
 }

@@ -30,7 +30,8 @@ pub struct Lock {
 impl Lock {
     /// `None` if another process has it. `path` is a real path.
     pub fn try_new(path: &Path) -> io::Result<Option<Self>> {
-        let name = format!("pathfix-{:x}\0", FxBuildHasher.hash_one(path));
+        let hash = FxBuildHasher.hash_one(path.to_string_lossy().to_lowercase());
+        let name = format!("pathfix-{hash:x}\0");
         let name: Vec<_> = name.encode_utf16().collect();
         // SAFETY: the name ends in a zero.
         let mutex = match unsafe { own(CreateMutexW(null(), false.into(), name.as_ptr())) } {
