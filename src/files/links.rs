@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::system::{Inode, real};
 
+/// A link to a folder above itself would give names without end.
+const MOST_SYMLINKS_IN_A_NAME: usize = 3;
+
 #[derive(Default)]
 pub struct Links {
     /// By the real path of the file or folder that they lead to.
@@ -27,18 +30,25 @@ impl Links {
 
     /// The other paths that lead to `file`, in order.
     pub fn other_names(&self, file: &Path) -> Vec<PathBuf> {
-        if self.symlinks.is_empty() && self.inodes.is_empty() {
-            return Vec::new();
+        let mut names = BTreeSet::from_iter(as_imported(file));
+        if !self.symlinks.is_empty() || !self.inodes.is_empty() {
+            names.extend(self.linked_names(&real(file)));
         }
-        let mut real_names = vec![real(file)];
-        if let Some(inode) = self.inodes.get(&real_names[0]) {
-            real_names.extend_from_slice(&self.hard_links[inode]);
-        }
-        let linked = real_names.iter().flat_map(|name| self.through_symlinks(name));
-        let mut names: BTreeSet<_> = linked.collect();
-        names.extend(real_names);
         names.remove(file);
         names.into_iter().collect()
+    }
+
+    fn linked_names(&self, file: &Path) -> Vec<PathBuf> {
+        let mut names = match self.inodes.get(file) {
+            Some(inode) => self.hard_links[inode].clone(),
+            None => vec![file.to_owned()],
+        };
+        let mut latest = names.clone();
+        for _ in 0..MOST_SYMLINKS_IN_A_NAME {
+            latest = latest.iter().flat_map(|name| self.through_symlinks(name)).collect();
+            names.extend_from_slice(&latest);
+        }
+        names
     }
 
     fn through_symlinks(&self, file: &Path) -> Vec<PathBuf> {
@@ -51,4 +61,12 @@ impl Links {
         }
         names
     }
+}
+
+/// Python minds the case of a module's name, but takes whatever opens as `__init__.py` for a package.
+fn as_imported(file: &Path) -> Option<PathBuf> {
+    const INIT: &str = "__init__.py";
+    let name = file.file_name()?;
+    let package = file.with_file_name(INIT);
+    (name != INIT && name.eq_ignore_ascii_case(INIT) && package.exists()).then_some(package)
 }

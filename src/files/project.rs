@@ -79,6 +79,13 @@ impl Extent {
                 ));
             }
         }
+        // A symlink may lead out of the project whose code imports through it.
+        let here = self.finder.root_of(&self.cwd, &self.cwd, &self.named_folders);
+        let leads_out =
+            |file: &PathBuf| file.starts_with(&here) && !self.identity(file).starts_with(&here);
+        if self.checked_files.iter().any(leads_out) {
+            roots.insert(here);
+        }
         roots
     }
 }

@@ -125,6 +125,14 @@ fn a_tracked_file_counts_in_whichever_case_git_has_it() {
 }
 
 #[test]
+fn a_package_is_whatever_opens_as_its_init() {
+    let [patch, ..] = patches_of("pkg");
+    let project = Project::with(&[("pkg/__Init__.py", OWN), ("main.py", &patch)]);
+    project.run("--fix");
+    assert_eq!(project.read("pkg/__Init__.py") == OWN, project.path("pkg/__init__.py").exists());
+}
+
+#[test]
 fn a_patch_counts_under_the_name_of_a_hard_link() {
     let project = Project::with(&[("pkg/own.py", OWN)]);
     std::fs::hard_link(project.path("pkg/own.py"), project.path("alias.py")).unwrap();
@@ -139,11 +147,19 @@ fn a_patch_counts_under_the_name_of_a_symlink() {
     symlink("pkg/own.py", project.path("alias.py"));
     symlink("pkg", project.path("lib"));
     symlink("../project/pkg/own.py", project.root.with_file_name("outside").join("tool.py"));
+    project.write("deep/__init__.py", "");
+    symlink("../pkg", project.path("deep/inner"));
+    symlink("deep", project.path("outer"));
+    symlink(".", project.path("again"));
     for spelling in ["alias.py", "lib/own.py", "pkg", "../outside/tool.py"] {
-        for name in ["alias", "lib.own", "pkg.own"] {
+        for name in ["alias", "lib.own", "pkg.own", "outer.inner.own"] {
             check_patches_count(&project, spelling, name);
         }
     }
+
+    let project = Project::with(&[("../outside/.git/HEAD", ""), ("../outside/real/own.py", OWN)]);
+    symlink("../outside/real", project.path("pkg"));
+    check_patches_count(&project, "pkg", "pkg.own");
 }
 
 #[test]
