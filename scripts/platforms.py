@@ -27,6 +27,7 @@ NO_SYMLINKS = "Wine 8 only pretends to make a symlink"
 NOT_UNDER_WINE = {
     "identity::a_patch_counts_under_the_name_of_a_symlink": NO_SYMLINKS,
     "identity::a_symlink_to_the_working_directory_is_the_working_directory": NO_SYMLINKS,
+    "identity::evidence_names_a_file_outside_the_project_by_the_symlink_to_it": NO_SYMLINKS,
     "writing::a_patch_names_the_file_behind_a_symlink": NO_SYMLINKS,
     "writing::a_symlink_stays_one": NO_SYMLINKS,
     "windows::an_access_control_list_is_kept": "Wine's icacls does nothing",

@@ -89,7 +89,7 @@ impl Baseline {
         }
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for (stored, entries) in by_stored_name {
-            let key = names.current(stored);
+            let key = names.current(&stored);
             let renamed = entries.into_iter().map(|entry| Entry { path: key.clone(), ..entry });
             by_file.entry(key.clone()).or_default().extend(renamed);
         }

@@ -28,10 +28,19 @@ impl StoredNames {
         path_text(&file)
     }
 
+    /// Like `name_of`, but by way of a symlink that leads out of the base, since a checkout that
+    /// moves takes that along.
+    pub fn portable_name_of(&self, file: &Path) -> String {
+        match file.strip_prefix(&self.base) {
+            Ok(inside) if !self.locator.identity(file).starts_with(&self.base) => path_text(inside),
+            _ => self.name_of(file),
+        }
+    }
+
     /// Today's name for a stored one, which may have another case or lead through a symlink.
-    pub fn current(&self, stored: String) -> String {
-        let file = self.locator.absolute(&self.base, Path::new(&stored));
+    pub fn current(&self, stored: &str) -> String {
+        let file = self.locator.absolute(&self.base, Path::new(stored));
         let name = self.name_of(&file);
-        if name != stored && file.exists() { name } else { stored }
+        if name != stored && file.exists() { name } else { stored.to_owned() }
     }
 }

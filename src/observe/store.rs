@@ -79,11 +79,17 @@ struct Entry {
 pub struct Evidence {
     names: StoredNames,
     files: BTreeMap<String, Texts>,
+    /// What to store for each key of `files`.
+    stored_names: BTreeMap<String, String>,
 }
 
 impl Evidence {
     pub fn empty(root: &Path) -> Self {
-        Self { names: StoredNames::new(root), files: BTreeMap::new() }
+        Self {
+            names: StoredNames::new(root),
+            files: BTreeMap::new(),
+            stored_names: BTreeMap::new(),
+        }
     }
 
     pub fn load(path: &Path, root: &Path) -> Result<Self, String> {
@@ -115,7 +121,9 @@ impl Evidence {
         let content: Content = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
         let mut evidence = Self::empty(root);
         for entry in content.evidence {
-            let texts = evidence.files.entry(evidence.names.current(entry.path)).or_default();
+            let key = evidence.names.current(&entry.path);
+            evidence.stored_names.insert(key.clone(), entry.path);
+            let texts = evidence.files.entry(key).or_default();
             // Two stored names may mean one file.
             let watches = match texts.remove(&entry.text) {
                 Some(other) => merged(entry.watches, other),
@@ -156,6 +164,7 @@ impl Evidence {
     /// Adds what a new run saw in a file. Its other texts go, since they lack that.
     pub fn merge(&mut self, file: &FilePlan, watches: Vec<Watch>) {
         let key = self.names.name_of(&file.path);
+        self.stored_names.insert(key.clone(), self.names.portable_name_of(&file.path));
         let texts = self.files.remove(&key).unwrap_or_default();
         let earlier = file.digests.find_in(&texts).cloned();
         let watches = merged(watches, earlier.unwrap_or_default());
@@ -175,7 +184,8 @@ impl Evidence {
     /// It has one text on each line.
     pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
         let mut lines = Vec::new();
-        for (file, texts) in &self.files {
+        for (key, texts) in &self.files {
+            let file = self.stored_names.get(key).unwrap_or(key);
             for (text, watches) in texts {
                 let entry =
                     Entry { path: file.clone(), text: text.clone(), watches: watches.clone() };

@@ -168,3 +168,12 @@ fn a_symlink_to_the_working_directory_is_the_working_directory() {
     symlink("project", project.root.with_file_name("link"));
     assert_eq!(project.concise("--exclude src/gen ../link/src").paths(), ["src/b.py"]);
 }
+
+#[test]
+fn evidence_names_a_file_outside_the_project_by_the_symlink_to_it() {
+    let project = Project::with(&[("../real/library.py", LIBRARY), ("../real/main.py", MAIN)]);
+    symlink("../real", project.path("pkg"));
+    project.observe("--evidence seen.json pkg", "PY pkg/main.py").says("1 refuted");
+    assert!(project.read("seen.json").contains(r#""path":"pkg/library.py""#));
+    project.run("--evidence seen.json pkg").says("1 refuted");
+}
