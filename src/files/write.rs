@@ -157,7 +157,12 @@ pub(super) fn read_own(path: &Path) -> io::Result<Option<Vec<u8>>> {
 
 fn create_new(path: &Path, content: &[u8]) -> io::Result<()> {
     let _writing = interrupt::hold_off();
-    stage_new(path, content)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    match stage_new(path, content)?.persist_noclobber(path) {
+        Ok(_) => Ok(()),
+        Err(_) if path.exists() => Err(OVERTAKEN.into()),
+        // A disk such as exFAT has only the rename that would replace a file.
+        Err(failure) => failure.file.persist(path).map(drop).map_err(|failure| failure.error),
+    }
 }
 
 fn stage_new(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {

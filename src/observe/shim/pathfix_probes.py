@@ -684,9 +684,9 @@ def watching(node: _ast.expr, marker: str) -> _ast.expr:
     return _ast.Call(method, [node], [], **start, end_lineno=end_line, end_col_offset=end_column)
 
 
-def folded_name(path: str) -> str:
+def folded(path: str) -> str:
     """A disk may ignore case, and Windows a final dot, so `python Main.py.` may run main.py."""
-    return path.replace(SEPARATOR, "/").rpartition("/")[2].lower().rstrip(".")
+    return path.replace(SEPARATOR, "/").lower().rstrip(".")
 
 
 class Plan:
@@ -694,13 +694,13 @@ class Plan:
         self.by_name: dict[str, list[File]] = {}
         for line in os.fsdecode(read(f"{log.folder}/plan/files")).split("\n")[:-1]:
             file = File(log, line)
-            self.by_name.setdefault(folded_name(file.path), []).append(file)
+            self.by_name.setdefault(folded(file.path).rpartition("/")[2], []).append(file)
 
     def find(self, path: object) -> File | None:
         """The planned file that `path` is, or is an installed copy of."""
         if type(path) is not str:
             return None
-        named = self.by_name.get(folded_name(path))
+        named = self.by_name.get(folded(path).rpartition("/")[2])
         if not named:
             return None
         try:
@@ -718,8 +718,8 @@ class Plan:
             for file in named:
                 file.runs_unwatched(cause_of(error))
             return None
-        whole = "/" + path.replace(SEPARATOR, "/")
-        copies = [file for file in copies if whole.endswith("/" + file.module_path)]
+        whole = "/" + folded(path)
+        copies = [file for file in copies if whole.endswith("/" + folded(file.module_path))]
         return copies[0] if len(copies) == 1 else None
 
 
