@@ -24,7 +24,10 @@ CONDA_RUST = "1.96.0"
 
 # The tests that Wine cannot run, each with the reason.
 NO_SYMLINKS = "Wine 8 only pretends to make a symlink"
+UNIX_ROOT = "Wine takes a path such as /srv for Linux's, and so puts it on another drive"
 NOT_UNDER_WINE = {
+    "paths::one-step-from-unknown-base": UNIX_ROOT,
+    "paths::two-steps-from-unknown-base-near-the-root": UNIX_ROOT,
     "identity::a_patch_counts_under_the_name_of_a_symlink": NO_SYMLINKS,
     "identity::a_symlink_to_the_working_directory_is_the_working_directory": NO_SYMLINKS,
     "identity::evidence_names_a_file_outside_the_project_by_the_symlink_to_it": NO_SYMLINKS,

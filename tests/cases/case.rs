@@ -37,6 +37,8 @@ pub struct Case {
     pub in_report: Vec<String>,
     /// `#++`
     pub flags: String,
+    /// `#~~`
+    pub needs_unix: bool,
 }
 
 #[derive(PartialEq)]
@@ -132,6 +134,7 @@ impl Case {
             in_no_result: Vec::new(),
             in_report: Vec::new(),
             flags: String::new(),
+            needs_unix: false,
         };
         let mut path = PROGRAM;
         for line in body.split_inclusive('\n') {
@@ -140,6 +143,7 @@ impl Case {
                 Some(("#!>", text)) => case.in_no_result.push(text.to_owned()),
                 Some(("#?>", text)) => case.in_report.push(text.to_owned()),
                 Some(("#++", flags)) => flags.clone_into(&mut case.flags),
+                Some(("#~~", _reason)) => case.needs_unix = true,
                 Some(("#---", next)) if !next.contains(' ') => {
                     path = next;
                     case.files.insert(path.to_owned(), String::new());

@@ -1,5 +1,7 @@
 //! What every case must satisfy.
 
+use std::path::Path;
+
 use libtest_mimic::Failed;
 
 use crate::case::{Case, Expectation, Files, PROGRAM, Suite};
@@ -137,27 +139,14 @@ fn check_under_cpython(scratch: &Scratch, case: &Case, outcome: &Outcome) -> Res
     let Some(python) = python(case.minor) else {
         return Ok(());
     };
-    let ways = ways_to_start(case);
-    let before = scratch.behaviour(python, &case.files, ways);
-    if let Some(run) = before.iter().find(|run| run.code != 0 || run.out.is_empty()) {
-        return Err(format!("the case itself fails or prints nothing:\n{}", run.err).into());
-    }
-
     let safe = &outcome.safe.files;
     let with_all_rules = &scratch.fix_by_all_rules(&case.files);
-    let mut results = vec![("--fix", safe)];
-    if with_all_rules != safe {
-        results.push(("--fix --select ALL", with_all_rules));
-    }
-    for (command, result) in results.into_iter().filter(|(_, result)| **result != case.files) {
-        let after = scratch.behaviour(python, result, ways);
-        if let Some((old, new)) = before.iter().zip(&after).find(|(old, new)| old != new) {
-            let message = format!(
-                "BROKEN: it printed\n{}{}but after {command} it prints\n{}{}",
-                old.out, old.err, new.out, new.err
-            );
-            return failure(&message, &case.files, result);
+    if cfg!(unix) || !case.needs_unix {
+        let mut results = vec![("--fix", safe)];
+        if with_all_rules != safe {
+            results.push(("--fix --select ALL", with_all_rules));
         }
+        check_behaviour(scratch, case, python, results)?;
     }
 
     for result in [safe, with_all_rules, &outcome.with_unsafe.files] {
@@ -168,6 +157,31 @@ fn check_under_cpython(scratch: &Scratch, case: &Case, outcome: &Outcome) -> Res
             if let Some(complaint) = cpython::complaint(python, old, &result[name]) {
                 return failure(&format!("BROKEN: {name} {complaint}"), &case.files, result);
             }
+        }
+    }
+    Ok(())
+}
+
+/// The program prints the same after each command.
+fn check_behaviour(
+    scratch: &Scratch,
+    case: &Case,
+    python: &Path,
+    results: Vec<(&str, &Files)>,
+) -> Result<(), Failed> {
+    let ways = ways_to_start(case);
+    let before = scratch.behaviour(python, &case.files, ways);
+    if let Some(run) = before.iter().find(|run| run.code != 0 || run.out.is_empty()) {
+        return Err(format!("the case itself fails or prints nothing:\n{}", run.err).into());
+    }
+    for (command, result) in results.into_iter().filter(|(_, result)| **result != case.files) {
+        let after = scratch.behaviour(python, result, ways);
+        if let Some((old, new)) = before.iter().zip(&after).find(|(old, new)| old != new) {
+            let message = format!(
+                "BROKEN: it printed\n{}{}but after {command} it prints\n{}{}",
+                old.out, old.err, new.out, new.err
+            );
+            return failure(&message, &case.files, result);
         }
     }
     Ok(())
