@@ -31,6 +31,7 @@ pub(super) enum Failure {
 }
 
 thread_local! {
+    #[allow(clippy::missing_const_for_thread_local, reason = "clippy 1.96 misses it for MinGW")]
     static PARSER: RefCell<Option<Parser>> = const { RefCell::new(None) };
 }
 
