@@ -133,9 +133,11 @@ def run_tests(windows_flags: list[str], filters: list[str]) -> None:
     # With CI set, a test fails if it lacks its version of Python.
     os.environ.update(CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER="wine", CI="true")
     cargo = ["cargo", "test", "--locked", "--no-fail-fast", "--target", WINDOWS, *windows_flags]
+    # At a random address, the heap now and then covers a page that Wine needs to start a process.
+    fixed_addresses = ["setarch", "--addr-no-randomize"]
     try:
         start_wine()
-        run(*cargo, *filters, "--", *skips)
+        run(*fixed_addresses, *cargo, *filters, "--", *skips)
     finally:
         subprocess.run(["wineserver", "--kill"])
     for name, reason in NOT_UNDER_WINE.items():
