@@ -1,4 +1,4 @@
-//! The facts that a rule may fail to prove. To add one, add a row here and a page in doubts/.
+//! The facts that a rule may fail to prove. To add one, add a row here and a page in rules/doubts/.
 
 use crate::evidence::Probe;
 
@@ -39,7 +39,7 @@ macro_rules! facts {
             /// What `--explain` prints. It holds a program in which the fact is false.
             pub fn page(self) -> &'static str {
                 match self {
-                    $(Self::$variant => include_str!(concat!("../../doubts/", $name, ".md")),)*
+                    $(Self::$variant => include_str!(concat!("../../rules/doubts/", $name, ".md")),)*
                 }
             }
         }
@@ -135,7 +135,7 @@ impl Fact {
 mod tests {
     use super::*;
 
-    const START: &str = "<!-- doubts: generated from src/fix/fact.rs and doubts/ -->\n";
+    const START: &str = "<!-- doubts: generated from src/fix/fact.rs and rules/doubts/ -->\n";
     const END: &str = "<!-- end of doubts -->";
 
     fn table() -> String {
@@ -146,7 +146,7 @@ mod tests {
             let name = fact.name();
             let first_paragraph = fact.page().split("\n\n").nth(1).unwrap().replace('\n', " ");
             let probe = if fact.probes().is_empty() { "" } else { "yes " };
-            table += &format!("| [`{name}`](../doubts/{name}.md) | {first_paragraph} | {probe}|\n");
+            table += &format!("| [`{name}`](../rules/doubts/{name}.md) | {first_paragraph} | {probe}|\n");
         }
         table
     }

@@ -50,13 +50,13 @@ fn demonstrate(name: &str, page: &str) -> Result<String, String> {
 /// `PATHFIX_BLESS=1` fills in the results of a new page.
 #[test]
 fn every_page_shows_a_program_that_the_fix_changes() {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("doubts");
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("rules/doubts");
     let is_recent = behaviour("import sys; print(sys.version_info >= (3, 13))") == "True";
     let mut problems = Vec::new();
     for entry in folder.read_dir().unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
-        let page = repository_file(&format!("doubts/{name}.md"));
+        let page = repository_file(&format!("rules/doubts/{name}.md"));
         assert_eq!(Project::new().run(&format!("--explain {name}")).exits(0).out, page);
         if is_recent && page.replace('\n', " ").contains("before Python 3.13") {
             continue;
