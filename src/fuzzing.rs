@@ -89,7 +89,6 @@ fn fixed_or_refused(bytes: &[u8], parsing: Parsing) -> Option<Result<Vec<u8>, Fa
         selected: &vec![true; RULES.len()],
         keeps_imports: false,
         is_notebook: false,
-        parsing,
         location: Location { project: &project, path: Path::new("main.py") },
     };
     let outcome = engine::find(&document.source, &job, &seen).and_then(|findings| {

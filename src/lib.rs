@@ -1,6 +1,7 @@
 //! pathfix is a command. This library lets the binary and the fuzz targets share its code, and
 //! promises nothing but [`run`]. docs/architecture.md describes the layers.
 
+mod check;
 mod cli;
 mod config;
 mod engine;

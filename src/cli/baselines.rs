@@ -7,14 +7,13 @@ use std::path::Path;
 use super::Mode;
 use super::args::Args;
 use super::console::Console;
-use super::process::{File, Outcome, Plan, relative};
+use super::process::{File, Outcome, Plan};
+use crate::check::Comparison;
 use crate::config::Error;
-use crate::engine::{Fixed, Grade, fingerprint};
+use crate::engine::Fixed;
 use crate::files::{self, Baseline, Discovery, Entry, Target, describe};
 use crate::report::{Tally, count};
-use crate::syntax::Source;
-use crate::system::{absolute, interrupt, path_text};
-use crate::text::Span;
+use crate::system::{absolute, interrupt, path_text, relative};
 
 /// The baselines that the settings name, or the one to write.
 pub fn load(
@@ -91,67 +90,28 @@ fn has_run(target: &Target, rule: &str) -> bool {
     rules.any(|(name, &is_selected)| is_selected && name == rule)
 }
 
-/// The names of the definitions around a site, as in `Report.render`.
-fn scope_path(source: &Source, site: Span) -> String {
-    let innermost = source.statement_before(site.start).and_then(|id| source[id].scope());
-    let scopes = source.scopes_from(innermost);
-    let mut names: Vec<_> = scopes.filter_map(|id| source.defined_name(id)).collect();
-    names.reverse();
-    names.join(".")
-}
-
 impl File<'_> {
     pub fn entries_to_record(&self, fixed: &Fixed) -> Vec<Entry> {
-        self.entries(&self.plan.baselines[0].key(&self.target.path), fixed).1
-    }
-
-    /// The index of each remaining finding that is not skipped, and its baseline entry.
-    fn entries(&self, key: &str, fixed: &Fixed) -> (Vec<usize>, Vec<Entry>) {
-        let job = self.examined.job;
-        let source = self.examined.source_after(fixed);
-
-        let (mut indices, mut entries) = (Vec::new(), Vec::new());
-        for (index, (finding, _)) in fixed.rewritten.remaining.iter().enumerate() {
-            if finding.grade == Grade::Skipped {
-                continue;
-            }
-            indices.push(index);
-            entries.push(Entry {
-                path: key.to_owned(),
-                rule: job.rule_name(finding.rule).to_owned(),
-                fingerprint: format!("{:016x}", fingerprint(source, finding.site.span)),
-                scope: scope_path(source, finding.site.span),
-            });
-        }
-        (indices, entries)
+        self.checked.entries(&self.plan.baselines[0], fixed).1
     }
 
     fn own_baseline(&self) -> Option<&Baseline> {
         if self.plan.mode == Mode::WriteBaseline {
             return None;
         }
-        let path = self.target.settings.baseline()?;
+        let path = self.checked.target.settings.baseline()?;
         self.plan.baselines.iter().find(|baseline| baseline.path == path)
     }
 
-    /// Which of the remaining findings the baseline hides.
-    pub fn baselined(&self, fixed: &Fixed, tally: &mut Tally) -> Vec<bool> {
-        let mut hidden = vec![false; fixed.rewritten.remaining.len()];
-        let Some(baseline) = self.own_baseline() else {
-            return hidden;
-        };
-        let key = baseline.key(&self.target.path);
-        let (indices, entries) = self.entries(&key, fixed);
-        let (is_recorded, unmatched) = baseline.compare(&key, &entries);
-        for (index, is_recorded) in indices.into_iter().zip(is_recorded) {
-            hidden[index] = is_recorded;
-            tally.baselined += usize::from(is_recorded);
-        }
+    /// Which of the remaining findings the baseline hides. It counts them, and its stale entries.
+    pub fn baselined(&self, fixed: &Fixed, tally: &mut Tally) -> Comparison {
+        let comparison = self.checked.compare(self.own_baseline(), fixed);
+        tally.baselined += comparison.is_hidden.iter().filter(|&&is_hidden| is_hidden).count();
         // A patch has fixed nothing yet.
         if self.plan.mode != Mode::Diff {
-            tally.stale =
-                unmatched.iter().filter(|entry| has_run(self.target, &entry.rule)).count();
+            let rules = comparison.unmatched_rules.iter();
+            tally.stale = rules.filter(|rule| has_run(self.checked.target, rule)).count();
         }
-        hidden
+        comparison
     }
 }

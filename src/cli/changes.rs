@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::console::Console;
-use super::process::{Outcome, Plan, relative};
+use super::process::{Outcome, Plan};
 use super::schedule::Scheduler;
 use crate::config::Error;
 use crate::files::{self, Target, describe};
 use crate::report;
-use crate::system::{path_text, real};
+use crate::system::{path_text, real, relative};
 use crate::text::Fault;
 
 /// A file's content as it was read, and as it should be.

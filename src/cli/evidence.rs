@@ -157,7 +157,7 @@ impl Observer<'_> {
         let plan = Plan { evidence: Some(evidence), ..self.plan };
         let indices = observed.iter().map(|(index, ..)| *index).collect();
         let texts_of = |file: File| {
-            let futures = file.examined.likely_fixes()?;
+            let futures = file.checked.examined.likely_fixes()?;
             Ok(Some(
                 futures.iter().filter_map(|future| file.fixed_text(future)).collect::<Vec<_>>(),
             ))
@@ -210,19 +210,19 @@ impl Observer<'_> {
 
 fn plan_of(file: File) -> Result<Option<FilePlan>, Refusal> {
     // Python runs a notebook's cells, and never its file.
-    if file.examined.job.is_notebook || file.examined.findings.is_empty() {
+    if file.checked.examined.job.is_notebook || file.checked.examined.findings.is_empty() {
         return Ok(None);
     }
-    let findings = file.examined.findings_in_final_form()?;
-    let text = file.examined.document.source.text();
+    let findings = file.checked.examined.findings_in_final_form()?;
+    let text = file.checked.examined.document.source.text();
     let sites = findings.iter().map(|finding| &finding.site);
-    Ok(FilePlan::new(&file.target.path, file.bytes, text, sites))
+    Ok(FilePlan::new(&file.checked.target.path, file.bytes, text, sites))
 }
 
 impl File<'_> {
     /// The evidence about the fixed text, if the original had any and has changed.
     pub fn fixed_text(&self, rewritten: &Rewritten) -> Option<FixedText> {
-        if self.examined.seen.is_empty() {
+        if self.checked.examined.seen.is_empty() {
             return None;
         }
         let source = rewritten.source.as_ref()?;
@@ -231,9 +231,9 @@ impl File<'_> {
 
     /// Whether a run saw another text of this file, which still has something to observe.
     pub fn has_stale_evidence(&self) -> bool {
-        let text = self.examined.document.source.text();
-        let is_stale = |evidence: &Evidence| evidence.is_stale(&self.target.path, text);
-        let findings = self.examined.findings.iter();
+        let text = self.checked.examined.document.source.text();
+        let is_stale = |evidence: &Evidence| evidence.is_stale(&self.checked.target.path, text);
+        let findings = self.checked.examined.findings.iter();
         let mut doubts = findings.filter_map(|finding| finding.site.verdict.doubts());
         self.plan.evidence.is_some_and(is_stale)
             && doubts.any(|doubts| doubts.iter().any(|doubt| doubt.is_observable()))

@@ -6,11 +6,11 @@ use std::path::Path;
 use clap::CommandFactory;
 
 use super::args::Args;
-use crate::config::{self, Catalogue, Error, Resolver, Settings};
+use crate::config::{self, Error, Resolver, Settings, check_rule_names};
 use crate::files;
 use crate::fix::Fact;
 use crate::report::printable;
-use crate::rules::{ProjectRule, RULES};
+use crate::rules::RULES;
 use crate::system::absolute;
 
 /// The text to print, if such a flag was given.
@@ -48,18 +48,6 @@ fn show_settings(settings: &Settings, path: &Path) -> Result<String, Error> {
     Ok(config::show(settings, &settings.for_file(path, bytes, files::is_notebook(path))))
 }
 
-/// A name on the command line must be a rule under at least one of the settings in use.
-pub fn check_rule_names(settings: &[&Settings]) -> Result<(), Error> {
-    let project_rules = settings.iter().flat_map(|settings| settings.project_rules());
-    let catalogue = Catalogue::new(project_rules);
-    let mut words = settings.iter().take(1).flat_map(|settings| settings.ordered_rule_words());
-    words.try_for_each(|word| catalogue.check(word)).map_err(with_hint)
-}
-
-fn with_hint(unknown_rule: String) -> Error {
-    Error(format!("{unknown_rule} (--list-rules shows them all)"))
-}
-
 /// Each rule's name and one line about it.
 pub fn rule_summaries(settings: &Settings) -> impl Iterator<Item = (String, String)> {
     let built_in = RULES.iter().map(|rule| rule.summary().to_owned());
@@ -93,7 +81,7 @@ fn built_in_page(name: &str) -> Option<&'static str> {
 /// For the name of a project rule, or one of ruff's codes.
 fn explain_other_word(settings: &Settings, word: &str) -> Result<String, Error> {
     if let Some(rule) = settings.project_rules().iter().find(|rule| rule.spec.name == word) {
-        return Ok(page_of_project_rule(rule));
+        return Ok(rule.page());
     }
     let with_code = RULES.iter().filter(|rule| rule.ruff_codes.contains(&word));
     let pages: Vec<_> = with_code.map(|rule| rule.page).collect();
@@ -101,14 +89,6 @@ fn explain_other_word(settings: &Settings, word: &str) -> Result<String, Error> 
         return Ok(pages.join("\n"));
     }
     let doubts = Fact::ALL.iter().map(|fact| -> &str { fact.name() });
-    Err(with_hint(config::unknown("rule", word, settings.rule_names().chain(doubts))))
-}
-
-fn page_of_project_rule(rule: &ProjectRule) -> String {
-    let name = &rule.spec.name;
-    let safety = if rule.spec.safe { "safe" } else { "unsafe" };
-    let (message, (pattern, replace)) = (rule.message(), rule.before_and_after());
-    format!(
-        "# {name}\n\n{message}\n\nA rule of this project. Its fix is {safety}.\n\n    {pattern}\n\nbecomes\n\n    {replace}\n"
-    )
+    let unknown = config::unknown("rule", word, settings.rule_names().chain(doubts));
+    Err(Error::with_hint_at_rules(unknown))
 }

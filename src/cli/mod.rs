@@ -12,7 +12,6 @@ mod prompt;
 mod review;
 mod run;
 mod schedule;
-mod threads;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -9,7 +9,7 @@ use super::{Mode, info};
 use crate::config::{Error, Format, Settings};
 use crate::files::Discovery;
 use crate::report::{self, describe_fault};
-use crate::system::{absolute, path_text, real};
+use crate::system::{absolute, real};
 use crate::text::Fault;
 
 /// Whether a program reads the format and would choke on a table of statistics.
@@ -37,26 +37,6 @@ pub fn report_root(format: Option<Format>, cwd: &Path, discovery: &Discovery) ->
         .or_else(|| first_file.ancestors().find(is_repository))
         .or(checkout);
     root.unwrap_or(cwd).to_owned()
-}
-
-/// Names the files that have cost a proof. Their findings may be unsafe or missing, in any file.
-pub fn warn_of_unreadable_files(plan: &Plan, console: &Console) {
-    const MOST_NAMED: usize = 10;
-    let files = plan.snapshot.project.store.missed_files();
-    if files.is_empty() {
-        return;
-    }
-    let describe =
-        |(path, cause): &(PathBuf, String)| format!("{} ({cause})", path_text(plan.shown(path)));
-    let mut names: Vec<_> = files.iter().take(MOST_NAMED).map(describe).collect();
-    if files.len() > MOST_NAMED {
-        names.push(format!("and {} more", files.len() - MOST_NAMED));
-    }
-    console.warn(&format!(
-        "some fixes could not be proved safe without reading {}; \
-         mend that, or list it in an .ignore file if the project does not run it",
-        names.join(", ")
-    ));
 }
 
 /// Prints each warning and failure, in path order. Returns what lintrunner must be told of them.

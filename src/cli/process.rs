@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::Mode;
 use super::changes::FileChange;
-use crate::config::{FileSettings, Format, has_python_2_statement};
-use crate::engine::{self, Choice, Examined, Finding, Fixed, Grade, Job, Previews, Refusal};
-use crate::evidence::Seen;
+use crate::check::{Checked, Checker};
+use crate::config::Format;
+use crate::engine::{self, Choice, Finding, Fixed, Grade, Previews, Refusal};
 use crate::files::{self, Baseline, DiskSnapshot, Entry, Target, describe};
-use crate::fix::Verdict;
 use crate::observe::{Evidence, FixedText};
 use crate::report::{self, Diagnostic, Palette, Tally};
-use crate::semantic::Location;
 use crate::syntax::{Parsing, Source};
-use crate::system::path_text;
+use crate::system::relative;
 use crate::text::{Fault, Span};
 
 /// What is the same for every file of a run.
@@ -66,19 +64,8 @@ impl Outcome {
 /// A file of this run that has been read and examined.
 pub struct File<'a> {
     pub plan: &'a Plan<'a>,
-    pub target: &'a Target,
     pub bytes: &'a [u8],
-    pub examined: &'a Examined<'a>,
-    own: &'a FileSettings<'a>,
-    note: Option<String>,
-}
-
-/// `path` from `folder`, if it lies inside.
-pub fn relative<'p>(path: &'p Path, folder: &Path) -> &'p Path {
-    match path.strip_prefix(folder) {
-        Ok(inside) if !inside.as_os_str().is_empty() => inside,
-        _ => path,
-    }
+    pub checked: Checked<'a>,
 }
 
 fn read(target: &Target) -> Result<Vec<u8>, Fault> {
@@ -88,6 +75,11 @@ fn read(target: &Target) -> Result<Vec<u8>, Fault> {
 impl<'a> Plan<'a> {
     pub fn shown<'p>(&self, path: &'p Path) -> &'p Path {
         relative(path, self.cwd)
+    }
+
+    pub fn checker(&self) -> Checker<'a> {
+        let project = &self.snapshot.project;
+        Checker { cwd: self.cwd, project, parsing: self.parsing, evidence: self.evidence }
     }
 
     /// The file as the analysis of another has read it, unless it may have been edited since: by a
@@ -105,13 +97,6 @@ impl<'a> Plan<'a> {
         target: &Target,
         then: impl FnOnce(File) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
-        let settings = &target.settings;
-        let is_stub = target.path.extension().is_some_and(|extension| extension == "pyi");
-        let is_notebook = files::is_notebook(&target.path);
-        let recall = |text: &str| match self.evidence {
-            Some(evidence) => evidence.about(&target.path, text),
-            None => Seen::default(),
-        };
         let work = || {
             let known = self.source_at_hand(target);
             let contents;
@@ -122,37 +107,8 @@ impl<'a> Plan<'a> {
                     &*contents
                 }
             };
-            let own = settings.for_file(&target.path, bytes, is_notebook);
-            let job = Job {
-                settings: &own.rules,
-                project_rules: settings.project_rules(),
-                selected: &own.selected,
-                keeps_imports: is_stub || target.path.ends_with("__init__.py"),
-                is_notebook: is_notebook && !own.is_python_2(),
-                parsing: self.parsing,
-                location: Location { project: &self.snapshot.project, path: &target.path },
-            };
-            // Python 2 may not even have an outline, so it is examined as an empty file.
-            let code: &[u8] = if own.is_python_2() { b"" } else { bytes };
-            let mut examined = engine::examine(code, known, &job, recall)?;
-            let shown = self.shown(&target.path);
-            let mut note = own.python_2_note(shown);
-            // A hook names its files, and would repeat this on each commit.
-            if !self.named_folders.is_empty() || settings.is_on(|layer| layer.show_skipped) {
-                note = note.or_else(|| own.too_new_note());
-            }
-            if let Some(language) = examined.document.other_language() {
-                note = Some(format!(
-                    "{}: its language is {language}, so left alone",
-                    path_text(shown)
-                ));
-            }
-            if !examined.findings.is_empty() && has_python_2_statement(&examined.document.source) {
-                examined.findings.clear();
-                note =
-                    Some(format!("{}: has a Python 2 statement, so left alone", path_text(shown)));
-            }
-            then(File { plan: self, target, bytes, examined: &examined, own: &own, note })
+            let with_plan = |checked: Checked| then(File { plan: self, bytes, checked });
+            self.checker().examine(target, bytes, known, with_plan)
         };
         engine::contain(work).map_err(Fault::from)?
     }
@@ -167,29 +123,34 @@ impl File<'_> {
     /// Makes the fixes that the mode calls for, in memory.
     fn fix(&self) -> Result<Fixed, Refusal> {
         match self.plan.mode {
-            Mode::Diff | Mode::Fix => self.examined.fix(),
+            Mode::Diff | Mode::Fix => self.checked.examined.fix(),
             Mode::Check if self.plan.format == Some(Format::Lintrunner) => self.fix_reported(),
-            _ => Ok(self.examined.fix_nothing()),
+            _ => Ok(self.checked.examined.fix_nothing()),
         }
     }
 
     /// lintrunner takes a fix for a complaint, so those that the baseline hides are left out.
     fn fix_reported(&self) -> Result<Fixed, Refusal> {
-        let hidden = self.baselined(&self.examined.fix_nothing(), &mut Tally::default());
-        self.examined.fix_chosen(|origin, finding| {
+        let hidden =
+            self.baselined(&self.checked.examined.fix_nothing(), &mut Tally::default()).is_hidden;
+        self.checked.examined.fix_chosen(|origin, finding| {
             let is_hidden = origin.is_some_and(|index| hidden[index]);
-            Choice::fix_if(finding.grade.is_wanted(self.examined.job.settings) && !is_hidden)
+            Choice::fix_if(
+                finding.grade.is_wanted(self.checked.examined.job.settings) && !is_hidden,
+            )
         })
     }
 
     /// Counts what was fixed, and reports what remains.
     pub fn conclude(&self, fixed: Fixed) -> Outcome {
-        let mut outcome = Outcome { warnings: self.examined.warnings(), ..Outcome::default() };
+        let mut outcome =
+            Outcome { warnings: self.checked.examined.warnings(), ..Outcome::default() };
         outcome.tally.files = 1;
-        outcome.note.clone_from(&self.note);
-        outcome.guessed_target = self.own.target.guess();
+        outcome.note = self.note();
+        outcome.guessed_target = self.checked.settings.target.guess();
         outcome.tally.stale_evidence = usize::from(self.has_stale_evidence());
-        let remaining = self.remaining(&fixed, &mut outcome.tally);
+        let comparison = self.baselined(&fixed, &mut outcome.tally);
+        let remaining = self.checked.reported(&fixed, &comparison);
         self.count(&fixed, &remaining, &mut outcome.tally);
         if let Some(format) = self.plan.format {
             outcome.output = self.render(format, &fixed, &remaining).into_bytes();
@@ -207,28 +168,25 @@ impl File<'_> {
         outcome
     }
 
-    /// The findings to report, in the order of their places in the original text.
-    fn remaining<'f>(&self, fixed: &'f Fixed, tally: &mut Tally) -> Vec<(&'f Finding, Span)> {
-        let hidden = self.baselined(fixed, tally);
-        let mut remaining = Vec::new();
-        for ((finding, place), is_hidden) in fixed.rewritten.remaining.iter().zip(hidden) {
-            if !is_hidden && self.is_shown(finding) {
-                remaining.push((finding, *place));
-            }
-        }
-        remaining.sort_by_key(|(finding, place)| (place.start, finding.rule));
-        remaining
+    /// Why the file, or some of its rules, were left out.
+    fn note(&self) -> Option<String> {
+        let Checked { target, settings, note, .. } = &self.checked;
+        // A hook names its files, and would repeat this on each commit.
+        let tells_of_rules = !self.plan.named_folders.is_empty()
+            || target.settings.is_on(|layer| layer.show_skipped);
+        if note.is_none() && tells_of_rules { settings.too_new_note() } else { note.clone() }
     }
 
     fn fixed_findings(&self, fixed: &Fixed) -> Vec<&Finding> {
         let indices = fixed.rewritten.fixed.iter();
-        let mut findings: Vec<_> = indices.map(|&index| &self.examined.findings[index]).collect();
+        let mut findings: Vec<_> =
+            indices.map(|&index| &self.checked.examined.findings[index]).collect();
         findings.sort_by_key(|finding| finding.site.span.start);
         findings
     }
 
     fn count(&self, fixed: &Fixed, remaining: &[(&Finding, Span)], tally: &mut Tally) {
-        let job = self.examined.job;
+        let job = self.checked.examined.job;
         for (finding, _) in remaining {
             tally.report(job.rule_name(finding.rule), finding);
         }
@@ -249,9 +207,13 @@ impl File<'_> {
 
     fn render(&self, format: Format, fixed: &Fixed, remaining: &[(&Finding, Span)]) -> String {
         let all = fixed.rewritten.remaining.iter().map(|(finding, _)| finding);
-        let mut previews = Previews::new(self.examined.source_after(fixed), self.examined.job, all);
+        let mut previews = Previews::new(
+            self.checked.examined.source_after(fixed),
+            self.checked.examined.job,
+            all,
+        );
         if format == Format::Full && self.plan.mode == Mode::Check && !remaining.is_empty() {
-            previews.combine(self.examined);
+            previews.combine(self.checked.examined);
         }
         let diagnostic = |&(finding, place)| self.diagnostic(finding, place, &previews);
         let remaining: Vec<_> = remaining.iter().map(diagnostic).collect();
@@ -265,7 +227,13 @@ impl File<'_> {
             }
         }
         let new = fixed.bytes.as_deref();
-        report::lintrunner_messages(&self.target.path, &offered, &remaining, self.bytes, new)
+        report::lintrunner_messages(
+            &self.checked.target.path,
+            &offered,
+            &remaining,
+            self.bytes,
+            new,
+        )
     }
 
     pub fn diagnostic<'d>(
@@ -275,21 +243,12 @@ impl File<'_> {
         previews: &'d Previews<'d>,
     ) -> Diagnostic<'d> {
         Diagnostic {
-            path: relative(&self.target.path, self.plan.report_root),
-            rule: self.examined.job.rule_name(finding.rule),
+            path: relative(&self.checked.target.path, self.plan.report_root),
+            rule: self.checked.examined.job.rule_name(finding.rule),
             finding,
-            document: &self.examined.document,
+            document: &self.checked.examined.document,
             span,
             previews,
-        }
-    }
-
-    pub fn is_shown(&self, finding: &Finding) -> bool {
-        let settings = &self.target.settings;
-        match finding.site.verdict {
-            Verdict::Safe(_) | Verdict::Manual(_) => true,
-            Verdict::Unsafe(..) => !settings.hides_unsafe_findings,
-            Verdict::Skipped(_) => settings.is_on(|layer| layer.show_skipped),
         }
     }
 }

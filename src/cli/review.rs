@@ -80,7 +80,7 @@ impl Answers {
         }
         let mut unused: BTreeSet<_> = self.by_site.keys().copied().collect();
         let mut choices = Vec::new();
-        for finding in &file.examined.findings {
+        for finding in &file.checked.examined.findings {
             let site = (finding.rule, finding.site.span);
             let choice = match self.by_site.get(&site) {
                 Some((Choice::Fix, shown)) => Choice::fix_if(is_as_shown(finding, shown)),
@@ -93,16 +93,16 @@ impl Answers {
             choices.push(choice);
         }
         for (_, span) in unused {
-            let place = file.examined.document.position(span.start);
+            let place = file.checked.examined.document.position(span.start);
             let fault =
                 Fault::at(place, "left alone, because a change in another file bears on it");
-            console.warn(&describe_fault(file.plan.shown(&file.target.path), &fault));
+            console.warn(&describe_fault(file.plan.shown(&file.checked.target.path), &fault));
         }
         let choose = |origin: Option<usize>, finding: &Finding| match origin {
             Some(index) if finding.offered_fix().is_some() => choices[index],
             _ => Choice::Leave,
         };
-        Ok(file.conclude(file.examined.fix_chosen(choose)?))
+        Ok(file.conclude(file.checked.examined.fix_chosen(choose)?))
     }
 }
 
@@ -127,12 +127,12 @@ impl Reviewer<'_> {
     }
 
     fn ask_about(&mut self, file: &File) -> Answers {
-        let (job, findings) = (file.examined.job, &file.examined.findings);
-        let source = &file.examined.document.source;
+        let (job, findings) = (file.checked.examined.job, &file.checked.examined.findings);
+        let source = &file.checked.examined.document.source;
         let previews = Previews::new(source, job, findings);
         let analysis = job.analysis(source);
         let mut queue: Vec<_> = findings.iter().collect();
-        queue.retain(|finding| file.is_shown(finding) && finding.offered_fix().is_some());
+        queue.retain(|finding| file.checked.is_shown(finding) && finding.offered_fix().is_some());
         queue.sort_by_key(|finding| finding.site.span.start);
         let mut by_site = BTreeMap::new();
         let palette = self.console.out;

@@ -10,8 +10,9 @@ use super::console::Console;
 use super::evidence::Observer;
 use super::process::{Outcome, Plan};
 use super::schedule::Scheduler;
-use super::{Mode, Status, baselines, changes, info, output, review, threads};
-use crate::config::{Error, Format, Resolver, Settings, advise_exclusions};
+use super::{Mode, Status, baselines, changes, output, review};
+use crate::check::thread_count;
+use crate::config::{Error, Format, Resolver, Settings, advise_exclusions, check_rule_names};
 use crate::engine::Document;
 use crate::files::{self, Baseline, Discovery, Target};
 use crate::report::{self, Summary, Tally, describe_fault};
@@ -28,7 +29,7 @@ pub fn run(
     let stdin_name = args.stdin_filename.as_deref().unwrap_or(Path::new("-"));
     let stdin_path = args.reads_stdin().then(|| absolute(cwd, stdin_name));
     let general = general_settings(args, stdin_path.as_deref(), cwd, resolver)?;
-    let threads = threads::count(general.get(|layer| layer.threads));
+    let threads = thread_count(general.get(|layer| layer.threads));
     let stdin = read_stdin(args, mode, console)?;
     let discovery = match stdin_path {
         Some(path) if files::is_force_excluded(&path, cwd, resolver) => Discovery::default(),
@@ -39,7 +40,7 @@ pub fn run(
         None => files::discover(cwd, &args.paths, resolver, threads)?,
     };
     let all_settings = distinct_settings(&general, &discovery);
-    info::check_rule_names(&all_settings)?;
+    check_rule_names(&all_settings)?;
     let baselines = baselines::load(args, mode, cwd, &discovery)?;
 
     let format = format_of_findings(mode, &general);
@@ -240,7 +241,9 @@ impl Run<'_> {
         for note in self.closing_notes(&outcomes) {
             self.note(&note);
         }
-        output::warn_of_unreadable_files(plan, self.console);
+        if let Some(warning) = plan.checker().warning_of_unreadable_files() {
+            self.console.warn(&warning);
+        }
         let guess = guessed_targets(&outcomes);
         let tally = self.add_up(&mut outcomes);
         let mut trailer = output::report_faults(plan, self.discovery, &outcomes, self.console);

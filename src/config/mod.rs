@@ -24,14 +24,21 @@ pub use options::{Format, Options, parse_fact};
 pub use per_file::FileSettings;
 pub use presence::Presence;
 pub use resolver::{Request, Resolver, Sources};
-pub use selection::Catalogue;
-pub use settings::Settings;
+pub use settings::{Settings, check_rule_names};
 pub use show::show;
 pub use target::{has_python_2_statement, parse_target};
+
+use selection::Catalogue;
 
 /// A problem that stops the run before any file is touched.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Error(pub String);
+
+impl Error {
+    pub fn with_hint_at_rules(unknown_rule: String) -> Self {
+        Self(format!("{unknown_rule} (--list-rules shows them all)"))
+    }
+}
 
 /// Words an unknown name, with the nearest known one.
 pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {

@@ -9,7 +9,7 @@ use super::globs::Globs;
 use super::resolver::OwnFile;
 use super::target::{Basis, PythonTarget};
 use super::tools::{DEFAULT_LINE_LENGTH, Tools};
-use super::{Catalogue, Format, Options};
+use super::{Catalogue, Error, Format, Options};
 use crate::fix::Fact;
 use crate::rules::{PathStyle, ProjectRule, RULES, RuleSettings};
 use crate::semantic::DEFAULT_SKIP_DECORATORS;
@@ -165,7 +165,7 @@ impl Settings {
     }
 
     /// Each word for rules that the command line uses.
-    pub fn ordered_rule_words(&self) -> impl Iterator<Item = &str> {
+    fn ordered_rule_words(&self) -> impl Iterator<Item = &str> {
         self.layers.ordered().flat_map(Options::rule_words)
     }
 
@@ -214,4 +214,12 @@ impl Settings {
     pub fn format(&self) -> Format {
         self.get(|layer| layer.output_format).unwrap_or_default()
     }
+}
+
+/// A name on the command line must be a rule under at least one of the settings in use.
+pub fn check_rule_names(settings: &[&Settings]) -> Result<(), Error> {
+    let project_rules = settings.iter().flat_map(|settings| settings.project_rules());
+    let catalogue = Catalogue::new(project_rules);
+    let mut words = settings.iter().take(1).flat_map(|settings| settings.ordered_rule_words());
+    words.try_for_each(|word| catalogue.check(word)).map_err(Error::with_hint_at_rules)
 }

@@ -1,5 +1,5 @@
-//! The whole pipeline for one file: bytes in, findings and new bytes out. It does no I/O, so an
-//! editor can call it on a buffer.
+//! The whole pipeline for one file: a document in, findings and new bytes out. It writes nothing,
+//! and sees other files only through the job's project.
 
 use super::{
     Choice, Document, Failure, Finding, Grade, Job, Rewritten, find, misspelt_suppressions, rewrite,
@@ -39,16 +39,12 @@ impl From<Fault> for Refusal {
     }
 }
 
-/// `known` is an earlier reading of the file, which only saves time. `recall` gives the evidence about
-/// the file's text.
+/// `seen` is the evidence about the document's text.
 pub fn examine<'a>(
-    bytes: &[u8],
-    known: Option<&Source>,
+    document: Document,
+    seen: Seen,
     job: &'a Job<'a>,
-    recall: impl FnOnce(&str) -> Seen,
 ) -> Result<Examined<'a>, Refusal> {
-    let document = Document::open(bytes, job.is_notebook, job.parsing, known)?;
-    let seen = recall(document.source.text());
     let findings =
         find(&document.source, job, &seen).map_err(|failure| refusal(&document, failure))?;
     let file = Examined { job, document, seen, findings };

@@ -29,7 +29,7 @@ pub use rewrite::{Choice, Rewritten, rewrite};
 use crate::fix::{Fix, ImportEditor, Site};
 use crate::rules::{ProjectRule, RULES, RuleId, RuleSettings};
 use crate::semantic::{Analysis, Dialect, Location};
-use crate::syntax::{Parsing, Source, SyntaxError};
+use crate::syntax::{Source, SyntaxError};
 
 /// Everything that decides what happens to one text.
 pub struct Job<'a> {
@@ -40,7 +40,6 @@ pub struct Job<'a> {
     /// An `__init__.py` or a stub, where any import may be a re-export.
     pub keeps_imports: bool,
     pub is_notebook: bool,
-    pub parsing: Parsing,
     pub location: Location<'a>,
 }
 

@@ -146,7 +146,9 @@ mod tests {
             let name = fact.name();
             let first_paragraph = fact.page().split("\n\n").nth(1).unwrap().replace('\n', " ");
             let probe = if fact.probes().is_empty() { "" } else { "yes " };
-            table += &format!("| [`{name}`](../rules/doubts/{name}.md) | {first_paragraph} | {probe}|\n");
+            table += &format!(
+                "| [`{name}`](../rules/doubts/{name}.md) | {first_paragraph} | {probe}|\n"
+            );
         }
         table
     }

@@ -10,7 +10,7 @@ mod path_text;
 
 pub use identity::{Locator, absolute, ignores_case, real, working_directory};
 pub use os::*;
-pub use path_text::{path_bytes, path_text};
+pub use path_text::{path_bytes, path_text, relative};
 
 /// The numbers of a disk and of a file on it, which all the names of that file have in common.
 pub type Inode = (u64, u64);

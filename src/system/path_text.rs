@@ -2,6 +2,14 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
+/// `path` from `folder`, if it lies inside.
+pub fn relative<'p>(path: &'p Path, folder: &Path) -> &'p Path {
+    match path.strip_prefix(folder) {
+        Ok(inside) if !inside.as_os_str().is_empty() => inside,
+        _ => path,
+    }
+}
+
 /// A path with forward slashes.
 pub fn path_bytes(path: &Path) -> Vec<u8> {
     let bytes = path.as_os_str().as_encoded_bytes().iter();

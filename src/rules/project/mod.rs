@@ -52,7 +52,7 @@ impl ProjectRule {
     }
 
     /// The old code and the new, as the settings have them.
-    pub fn before_and_after(&self) -> (&str, &str) {
+    fn before_and_after(&self) -> (&str, &str) {
         match &self.spec.action {
             ActionSpec::Replace(replace) => (&replace.pattern, &replace.replace),
             ActionSpec::Rename { from, to } => (from, to),
@@ -65,6 +65,16 @@ impl ProjectRule {
             Action::Replace(_) => format!("replace `{before}` with `{after}`"),
             Action::Rename(_) => format!("`{before}` is now `{after}`"),
         })
+    }
+
+    /// What `--explain` prints.
+    pub fn page(&self) -> String {
+        let name = &self.spec.name;
+        let safety = if self.spec.safe { "safe" } else { "unsafe" };
+        let (message, (pattern, replace)) = (self.message(), self.before_and_after());
+        format!(
+            "# {name}\n\n{message}\n\nA rule of this project. Its fix is {safety}.\n\n    {pattern}\n\nbecomes\n\n    {replace}\n"
+        )
     }
 
     pub fn check<'a>(&'a self, id: RuleId, context: &Context<'a>) -> Vec<Site> {

@@ -7,7 +7,7 @@ const MOST_THREADS: usize = 256;
 /// Under a cap on memory, stacks may take one part in this many. The rest is for the work.
 const STACK_SHARE: usize = 8;
 
-pub fn count(wanted: Option<usize>) -> usize {
+pub fn thread_count(wanted: Option<usize>) -> usize {
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     // A stack is hardly used, but all of it counts against `ulimit -v` and `ulimit -d`.
     let affordable = system::memory_cap() / STACK_SHARE / STACK_BYTES;
