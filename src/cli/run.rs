@@ -14,7 +14,7 @@ use super::{Mode, Status, baselines, changes, output, review};
 use crate::check::thread_count;
 use crate::config::{Error, Format, Resolver, Settings, advise_exclusions, check_rule_names};
 use crate::engine::Document;
-use crate::files::{self, Baseline, Discovery, Target};
+use crate::files::{self, Baseline, Discovery};
 use crate::report::{self, Summary, Tally, describe_fault};
 use crate::syntax::Parsing;
 use crate::system::{absolute, interrupt, path_text};
@@ -33,10 +33,7 @@ pub fn run(
     let stdin = read_stdin(args, mode, console)?;
     let discovery = match stdin_path {
         Some(path) if files::is_force_excluded(&path, cwd, resolver) => Discovery::default(),
-        Some(path) => {
-            let targets = vec![Target::virtual_file(path, general.clone())];
-            Discovery { targets, ..Discovery::default() }
-        }
+        Some(path) => Discovery::of_texts([(path, general.clone())]),
         None => files::discover(cwd, &args.paths, resolver, threads)?,
     };
     let all_settings = distinct_settings(&general, &discovery);
@@ -53,7 +50,7 @@ pub fn run(
     if let (Some(bytes), [target]) = (stdin, &discovery.targets[..])
         && let Ok(code) = Document::code_in(bytes, files::is_notebook(&target.path))
     {
-        snapshot.project.replace(&target.path, code.into());
+        snapshot.project.replace(&target.path, &code);
     }
     let plan = Plan {
         mode,

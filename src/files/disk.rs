@@ -59,11 +59,15 @@ impl Disk {
                 unseen.retain(|file| !seen.contains(file.as_os_str()));
             }
         }
-        // The name of standard input may be anything.
-        for file in unseen.iter().filter(|file| file.is_file()) {
-            self.scan_file(file, false, visit);
+        for file in unseen {
+            if self.extent.unsaved.contains(&file) {
+                // Its text is the store's to replace.
+                visit(&file, Ok(Reading { is_worth_keeping: true, ..reading_of(&file, b"") }));
+                continue;
+            }
+            self.scan_file(&file, false, visit);
             if file.is_symlink() {
-                self.links().add_symlink(file.clone());
+                self.links().add_symlink(file);
             }
         }
     }
@@ -157,7 +161,9 @@ impl Files for Disk {
             let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
             Some((entry.file_name(), if is_folder { Entry::Folder } else { Entry::File }))
         };
-        folder.read_dir().into_iter().flatten().flatten().filter_map(describe).collect()
+        let on_disk = folder.read_dir().into_iter().flatten().flatten().filter_map(describe);
+        let unsaved = self.extent.unsaved.iter().filter_map(|file| Entry::towards(file, folder));
+        on_disk.chain(unsaved).collect()
     }
 
     /// Excluded files can call and patch too, so the settings play no part here.

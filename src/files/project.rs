@@ -9,6 +9,7 @@ use std::sync::{LazyLock, OnceLock};
 use elsa::sync::FrozenMap;
 
 use super::git::Repository;
+use super::walk::Discovery;
 use crate::system::{Locator, real};
 
 const REPOSITORY_FOLDERS: [&str; 2] = [".git", ".hg"];
@@ -29,19 +30,24 @@ pub(super) struct Extent {
     cwd: PathBuf,
     pub named_folders: Vec<PathBuf>,
     checked_files: Vec<PathBuf>,
+    /// Those among them that the disk does not have.
+    pub unsaved: Vec<PathBuf>,
     finder: RootFinder,
     locator: Locator,
     roots: FrozenMap<OsString, Box<PathBuf>>,
 }
 
 impl Extent {
-    pub fn new(cwd: &Path, named_folders: &[PathBuf], checked_files: Vec<PathBuf>) -> Self {
+    pub fn new(cwd: &Path, discovery: &Discovery) -> Self {
+        let targets = discovery.targets.iter().map(|target| &target.path);
+        let locator = Locator::default();
         Self {
             cwd: cwd.to_owned(),
-            named_folders: named_folders.iter().map(|folder| real(folder)).collect(),
-            checked_files,
+            named_folders: discovery.folders.iter().map(|folder| real(folder)).collect(),
+            checked_files: targets.chain(&discovery.link_targets).cloned().collect(),
+            unsaved: discovery.unsaved.iter().map(|file| locator.identity(file)).collect(),
             finder: RootFinder::default(),
-            locator: Locator::default(),
+            locator,
             roots: FrozenMap::new(),
         }
     }

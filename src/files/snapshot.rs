@@ -18,9 +18,7 @@ pub struct DiskSnapshot {
 
 impl DiskSnapshot {
     pub fn new(cwd: &Path, discovery: &Discovery, threads: usize, parsing: Parsing) -> Self {
-        let targets = discovery.targets.iter().map(|target| &target.path);
-        let checked = targets.chain(&discovery.link_targets).cloned().collect();
-        Self::of(Arc::new(Extent::new(cwd, &discovery.folders, checked)), threads, parsing)
+        Self::of(Arc::new(Extent::new(cwd, discovery)), threads, parsing)
     }
 
     fn of(extent: Arc<Extent>, threads: usize, parsing: Parsing) -> Self {

@@ -26,11 +26,6 @@ pub struct Target {
 }
 
 impl Target {
-    /// A text that is not read from `path`.
-    pub fn virtual_file(path: PathBuf, settings: Arc<Settings>) -> Self {
-        Self { path, settings, size: 0, inode: None }
-    }
-
     fn new(path: PathBuf, metadata: &Metadata, settings: Arc<Settings>) -> Self {
         let inode = system::inode(&path, metadata);
         Self { path, settings, size: metadata.len(), inode }
@@ -44,6 +39,8 @@ pub struct Discovery {
     pub folders: Vec<PathBuf>,
     /// The files that named symlinks lead to. They may lie in another project.
     pub link_targets: Vec<PathBuf>,
+    /// The targets that have a text, and no file on disk.
+    pub unsaved: Vec<PathBuf>,
     /// Paths that could not be used, with the cause.
     pub problems: Vec<(PathBuf, String)>,
     /// Named files that are plainly not Python.
@@ -103,6 +100,20 @@ pub fn discover(
 }
 
 impl Discovery {
+    /// For texts that stand in for the files at these paths, as standard input or a buffer does.
+    pub fn of_texts(texts: impl IntoIterator<Item = (PathBuf, Arc<Settings>)>) -> Self {
+        let mut discovery = Self::default();
+        for (path, settings) in texts {
+            if !path.is_file() {
+                discovery.unsaved.push(path.clone());
+            } else if path.is_symlink() {
+                discovery.link_targets.push(system::real(&path));
+            }
+            discovery.targets.push(Target { path, settings, size: 0, inode: None });
+        }
+        discovery
+    }
+
     fn add_named(
         &mut self,
         path: PathBuf,
@@ -115,7 +126,7 @@ impl Discovery {
             self.folders.push(path);
         } else if !metadata.is_file() {
             self.problems.push((path, "not a regular file".to_owned()));
-        } else if has_python_extension(&path) || has_rare_extension(&path) || is_script(&path) {
+        } else if is_python_if_named(&path) {
             self.link_targets.extend(path.is_symlink().then(|| system::real(&path)));
             self.targets.push(Target::new(path, metadata, settings));
         } else {
@@ -162,6 +173,11 @@ fn visit(folder: &Path, listing: io::Result<&mut Listing>, resolver: &Resolver) 
         Err(error) => Found::Problem(path, describe(&error)),
     });
     found.collect()
+}
+
+/// Whether a file that the user has named counts as Python.
+pub fn is_python_if_named(path: &Path) -> bool {
+    has_python_extension(path) || has_rare_extension(path) || is_script(path)
 }
 
 fn has_rare_extension(path: &Path) -> bool {

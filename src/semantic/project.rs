@@ -33,10 +33,11 @@ impl Project {
     }
 
     /// Puts `code` in place of a file's own. No other file is read or parsed again.
-    pub fn replace(&mut self, path: &Path, code: String) {
+    pub fn replace(&mut self, path: &Path, code: &str) {
         let id = self.store.locate(path).id;
-        self.store.replace(id, code);
-        self.memos = Memos::default();
+        if self.store.replace(id, code) {
+            self.memos = Memos::default();
+        }
     }
 }
 

@@ -216,3 +216,13 @@ fn other_files_see_standard_input_in_place_of_its_file() {
         assert_eq!(run.json()[0]["safety"], safety);
     }
 }
+
+#[test]
+fn standard_input_is_a_module_even_if_it_has_never_been_saved() {
+    let project = Project::with(&[("again.py", "from sizes import SIZE as COPY\n")]);
+    let text = "SIZE = 3\ndef show():\n    from again import COPY\n    return '%s' % COPY\n";
+    let piped = project.pipe("--output-format json --stdin-filename sizes.py -", text).json();
+    project.write("sizes.py", text);
+    assert_eq!(piped, project.run("--output-format json").json());
+    assert_eq!(piped[0]["safety"], "safe");
+}

@@ -15,12 +15,7 @@ impl Files for InMemory {
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
-        let entry = |(path, _): &(PathBuf, String)| {
-            let mut parts = path.strip_prefix(folder).ok()?.iter();
-            let name = parts.next()?.to_owned();
-            Some((name, if parts.next().is_some() { Entry::Folder } else { Entry::File }))
-        };
-        self.0.iter().filter_map(entry).collect()
+        self.0.iter().filter_map(|(path, _)| Entry::towards(path, folder)).collect()
     }
 
     fn identity(&self, file: &Path) -> PathBuf {

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use elsa::sync::{FrozenMap, FrozenVec};
@@ -37,6 +38,15 @@ pub struct Unreadable {
 pub enum Entry {
     File,
     Folder,
+}
+
+impl Entry {
+    /// The entry of `folder` that is `file`, or that holds it.
+    pub fn towards(file: &Path, folder: &Path) -> Option<(OsString, Self)> {
+        let mut parts = file.strip_prefix(folder).ok()?.iter();
+        let name = parts.next()?.to_owned();
+        Some((name, if parts.next().is_some() { Self::Folder } else { Self::File }))
+    }
 }
 
 /// The Python code in a file.
@@ -79,6 +89,8 @@ pub struct ProjectFile {
     pub path: PathBuf,
     short_name: String,
     is_package: bool,
+    /// The scan has come upon it. An ignored file is only ever reached by an import.
+    is_searched: AtomicBool,
     folder: OnceLock<Option<Arc<Folder>>>,
     /// The folders in which its absolute imports may be found.
     import_roots: OnceLock<Vec<Arc<Folder>>>,
@@ -173,6 +185,7 @@ impl FileStore {
             path: path.to_owned(),
             short_name,
             is_package,
+            is_searched: AtomicBool::new(false),
             folder: OnceLock::new(),
             import_roots: OnceLock::new(),
             twins: OnceLock::new(),
@@ -181,17 +194,23 @@ impl FileStore {
         }))
     }
 
-    /// Gives a file other code than the disk has, such as that of an editor's buffer.
-    pub(super) fn replace(&mut self, id: FileId, code: String) {
-        let content = Content { code: Arc::new(Code::new(code)), is_verbatim: false };
+    /// Gives a file other code than the disk has, such as that of an editor's buffer. Returns whether
+    /// that has changed anything.
+    pub(super) fn replace(&mut self, id: FileId, code: &str) -> bool {
+        if !self.replaced.contains(&id) {
+            self.replaced.push(id);
+        } else if self.code(&self[id]).is_ok_and(|old| old.text() == code) {
+            return false;
+        }
+        let content = Content { code: Arc::new(Code::new(code.to_owned())), is_verbatim: false };
         let file = &mut self.by_id.as_mut()[id.0];
         file.content = Ok(content).into();
         file.source = OnceLock::new();
-        self.missed.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&file.path);
-        if !self.replaced.contains(&id) {
-            self.replaced.push(id);
-            self.module_names = SharedMemo::default();
-        }
+        // These stem from questions about the old text, and would pile up in an editor.
+        self.snippets = FrozenMap::new();
+        self.module_names = SharedMemo::default();
+        self.missed = Mutex::default();
+        true
     }
 
     pub(super) fn code<'s>(&self, file: &'s ProjectFile) -> Result<&'s Arc<Code>, &'s Unreadable> {

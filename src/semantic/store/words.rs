@@ -1,6 +1,7 @@
 //! Finds the files that hold a word. The first search reads them all.
 
 use std::path::Path;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Content, FileId, FileStore, ProjectFile, Reading, Unreadable};
@@ -27,8 +28,7 @@ struct Draft {
 impl FileStore {
     /// Every Python file of the project, and each folder that cannot be listed, in no order.
     pub(in crate::semantic) fn all_files(&self) -> impl Iterator<Item = &ProjectFile> {
-        let on_disk = self.words().files.iter().filter(|id| !self.replaced.contains(id));
-        on_disk.chain(&self.replaced).map(|&id| &self[id])
+        self.words().files.iter().map(|&id| &self[id])
     }
 
     /// The files that may hold `name`, in no order. It may be several words, as `my-script` is.
@@ -42,8 +42,11 @@ impl FileStore {
         let mut ids: Vec<_> = pages.into_iter().map(|page| index.owners[page]).collect();
         ids.dedup();
         ids.extend(&index.unreadable);
+        // The filters are those of the text on disk.
         ids.retain(|id| !self.replaced.contains(id));
-        ids.iter().chain(&self.replaced).map(|&id| &self[id]).collect()
+        let is_searched = |id: &&FileId| self[**id].is_searched.load(Ordering::Relaxed);
+        ids.extend(self.replaced.iter().filter(is_searched));
+        ids.into_iter().map(|id| &self[id]).collect()
     }
 
     /// The other modules that links make of a file. A fix changes them all.
@@ -92,6 +95,7 @@ impl FileStore {
 
     fn add_to(&self, draft: &Mutex<Draft>, path: &Path, reading: Result<Reading, Unreadable>) {
         let file = self.file(path);
+        file.is_searched.store(true, Ordering::Relaxed);
         let filter = reading.as_ref().ok().map(|reading| WordFilter::of(&reading.code));
         let kept = match reading {
             Ok(reading) => keep(file, reading),
