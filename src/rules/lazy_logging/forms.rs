@@ -37,7 +37,10 @@ impl<'a> Form<'a> {
 
     /// Whether the old code, like the new, formats nothing until it has all the values.
     pub fn evaluates_all_first(&self) -> bool {
-        matches!(self, Self::Percent { .. })
+        match self {
+            Self::Percent { template, operand } => !may_compile_as_f_string(*template, *operand),
+            Self::FString | Self::FormatCall { .. } | Self::Sum(_) => false,
+        }
     }
 
     pub fn read(
@@ -63,6 +66,19 @@ impl<'a> Form<'a> {
         let arguments = placeholders.into_iter().map(|it| it.argument).collect();
         Ok(Message { template: code, arguments })
     }
+}
+
+/// From Python 3.11, `"%s lost %r" % (a, b)` formats `a` before it evaluates `b`.
+fn may_compile_as_f_string(template: Node, operand: Node) -> bool {
+    if !operand.bare().is(Kind::Tuple) {
+        return false;
+    }
+    let Some(string) = f_string::as_template(template) else {
+        // The compiler makes one literal of `"%s " + "%s"` first.
+        return !template.subtree().any(|node| node.is(Kind::Name));
+    };
+    let Ok((_, placeholders)) = percent_format::template::parse(string) else { return true };
+    placeholders.iter().all(|placeholder| matches!(placeholder.conversion, 's' | 'r' | 'a'))
 }
 
 type Read<'a> = Result<(Template<'a>, Vec<Placeholder<'a>>), Reason>;
