@@ -28,6 +28,15 @@ pub struct Checker<'a> {
     pub evidence: Option<&'a Evidence>,
 }
 
+/// What a file holds.
+#[derive(Clone, Copy)]
+pub enum Contents<'a> {
+    /// As it is stored. `known` is an earlier reading of the file, which only saves time.
+    Bytes { bytes: &'a [u8], known: Option<&'a Source> },
+    /// As an editor has decoded it.
+    Text(&'a str),
+}
+
 /// A file that has been examined under its own settings.
 pub struct Checked<'a> {
     pub target: &'a Target,
@@ -38,18 +47,25 @@ pub struct Checked<'a> {
 }
 
 impl Checker<'_> {
-    /// Finds the sites in a file's `bytes`, and hands them to `then`. `known` is an earlier reading of
-    /// the file, which only saves time.
+    /// A path as messages give it.
+    pub fn shown<'p>(&self, path: &'p Path) -> &'p Path {
+        relative(path, self.cwd)
+    }
+
+    /// Finds the sites in a file, and hands them to `then`.
     pub fn examine<T>(
         &self,
         target: &Target,
-        bytes: &[u8],
-        known: Option<&Source>,
+        contents: Contents,
         then: impl FnOnce(Checked) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let path = &target.path;
         let is_stub = path.extension().is_some_and(|extension| extension == "pyi");
         let is_notebook = files::is_notebook(path);
+        let bytes = match contents {
+            Contents::Bytes { bytes, .. } => bytes,
+            Contents::Text(text) => text.as_bytes(),
+        };
         let settings = target.settings.for_file(path, bytes, is_notebook);
         let job = Job {
             settings: &settings.rules,
@@ -59,16 +75,21 @@ impl Checker<'_> {
             is_notebook: is_notebook && !settings.is_python_2(),
             location: Location { project: self.project, path },
         };
-        // Python 2 may not even have an outline, so it is examined as an empty file.
-        let code: &[u8] = if settings.is_python_2() { b"" } else { bytes };
-        let document = Document::open(code, job.is_notebook, self.parsing, known)?;
+        let document = match contents {
+            // Python 2 may not even have an outline, so it is examined as an empty file.
+            _ if settings.is_python_2() => Document::of_text("", self.parsing)?,
+            Contents::Bytes { known, .. } => {
+                Document::open(bytes, is_notebook, self.parsing, known)?
+            }
+            Contents::Text(text) => Document::of_text(text, self.parsing)?,
+        };
         let seen = match self.evidence {
             Some(evidence) => evidence.about(path, document.source.text()),
             None => Seen::default(),
         };
         let mut examined = engine::examine(document, seen, &job)?;
 
-        let shown = relative(path, self.cwd);
+        let shown = self.shown(path);
         let left_alone = |why: &str| Some(format!("{}: {why}, so left alone", path_text(shown)));
         let mut note = settings.python_2_note(shown);
         if let Some(language) = examined.document.other_language() {
@@ -91,7 +112,7 @@ impl Checker<'_> {
         }
         let mut names = Vec::new();
         for (path, cause) in files.iter().take(MOST_NAMED) {
-            names.push(format!("{} ({cause})", path_text(relative(path, self.cwd))));
+            names.push(format!("{} ({cause})", path_text(self.shown(path))));
         }
         if files.len() > MOST_NAMED {
             names.push(format!("and {} more", files.len() - MOST_NAMED));

@@ -10,7 +10,7 @@ use crate::config::{Error, Format, Globs, Options, Request, Sources, parse_fact,
 use crate::files::{describe, read_named};
 use crate::fix::Fact;
 use crate::rules::PathStyle;
-use crate::syntax::Version;
+use crate::syntax::{Parsing, Version};
 use crate::system::{absolute, os_string, path_text};
 use crate::text::without_bom;
 
@@ -147,7 +147,7 @@ pub struct Args {
     threads: Option<usize>,
     /// Parse every statement and search every file, with no prefilter (much slower; same findings)
     #[arg(long, help_heading = "Settings")]
-    pub parse_all: bool,
+    parse_all: bool,
 
     /// Print the page of a rule, by its name or ruff's code, or of a doubt such as not-a-tuple
     #[arg(long, value_name = "NAME", help_heading = "Information")]
@@ -226,6 +226,10 @@ impl Args {
             threads: self.threads,
             ..Options::default()
         })
+    }
+
+    pub fn parsing(&self) -> Parsing {
+        if self.parse_all { Parsing::Everything } else { Parsing::OnDemand }
     }
 
     pub fn reads_stdin(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::config::{self, Error, Resolver, Settings, check_rule_names};
 use crate::files;
 use crate::fix::Fact;
 use crate::report::printable;
-use crate::rules::RULES;
+use crate::rules::{RULES, built_in_page};
 use crate::system::absolute;
 
 /// The text to print, if such a flag was given.
@@ -71,11 +71,6 @@ fn list_rules(settings: &Settings) -> String {
         _ = writeln!(out, "{name:width$}  {kind:7}  {summary}{groups}");
     }
     out
-}
-
-fn built_in_page(name: &str) -> Option<&'static str> {
-    let rule = RULES.iter().find(|rule| rule.name == name);
-    rule.map(|rule| rule.page).or_else(|| Fact::named(name).map(Fact::page))
 }
 
 /// For the name of a project rule, or one of ruff's codes.

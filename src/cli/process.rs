@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Mode;
 use super::changes::FileChange;
-use crate::check::{Checked, Checker};
+use crate::check::{Checked, Checker, Contents};
 use crate::config::Format;
 use crate::engine::{self, Choice, Finding, Fixed, Grade, Previews, Refusal};
 use crate::files::{self, Baseline, DiskSnapshot, Entry, Target, describe};
@@ -108,9 +108,9 @@ impl<'a> Plan<'a> {
                 }
             };
             let with_plan = |checked: Checked| then(File { plan: self, bytes, checked });
-            self.checker().examine(target, bytes, known, with_plan)
+            self.checker().examine(target, Contents::Bytes { bytes, known }, with_plan)
         };
-        engine::contain(work).map_err(Fault::from)?
+        engine::contain(work)?
     }
 
     pub fn process(&self, target: &Target) -> Outcome {

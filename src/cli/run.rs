@@ -13,10 +13,9 @@ use super::schedule::Scheduler;
 use super::{Mode, Status, baselines, changes, output, review};
 use crate::check::thread_count;
 use crate::config::{Error, Format, Resolver, Settings, advise_exclusions, check_rule_names};
-use crate::engine::Document;
-use crate::files::{self, Baseline, Discovery};
+use crate::engine::{Cause, Document};
+use crate::files::{self, Baseline, Discovery, Target};
 use crate::report::{self, Summary, Tally, describe_fault};
-use crate::syntax::Parsing;
 use crate::system::{absolute, interrupt, path_text};
 
 pub fn run(
@@ -33,7 +32,7 @@ pub fn run(
     let stdin = read_stdin(args, mode, console)?;
     let discovery = match stdin_path {
         Some(path) if files::is_force_excluded(&path, cwd, resolver) => Discovery::default(),
-        Some(path) => Discovery::of_texts([(path, general.clone())]),
+        Some(path) => Discovery::of_texts(vec![Target::of_text(path, general.clone())]),
         None => files::discover(cwd, &args.paths, resolver, threads)?,
     };
     let all_settings = distinct_settings(&general, &discovery);
@@ -42,7 +41,7 @@ pub fn run(
 
     let format = format_of_findings(mode, &general);
     let findings_go_to_stderr = mode == Mode::Fix && stdin.is_some();
-    let parsing = if args.parse_all { Parsing::Everything } else { Parsing::OnDemand };
+    let parsing = args.parsing();
     // The process ends after this run, and freeing the project's trees one by one would only delay that.
     let mut snapshot =
         ManuallyDrop::new(files::DiskSnapshot::new(cwd, &discovery, threads, parsing));
@@ -206,7 +205,7 @@ impl Run<'_> {
         // A rule that never settles in one file is not to be trusted with the others.
         for (target, outcome) in self.discovery.targets.iter().zip(&outcomes) {
             if let Some(refusal) = &outcome.refusal
-                && refusal.is_unsettled
+                && refusal.cause == Cause::Unsettled
             {
                 let message = describe_fault(self.plan.shown(&target.path), &refusal.fault);
                 return Err(Error(format!("{message}; nothing was written")));

@@ -29,6 +29,12 @@ impl Document {
         Ok(Self { source, encoding, notebook })
     }
 
+    /// For Python code that an editor has decoded.
+    pub fn of_text(text: &str, parsing: Parsing) -> Result<Self, Fault> {
+        let encoding = Encoding::declared_in(text)?;
+        Ok(Self { source: Source::new(text.to_owned(), parsing), encoding, notebook: None })
+    }
+
     /// The text that [`Self::open`] would give.
     pub fn code_in(bytes: &[u8], is_notebook: bool) -> Result<Cow<'_, str>, Fault> {
         let (text, _) = decode(bytes)?;

@@ -29,13 +29,40 @@ pub struct Fixed {
 #[derive(Debug)]
 pub struct Refusal {
     pub fault: Fault,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    /// It does not parse at this offset.
+    Syntax(usize),
+    /// Anything else about the file, such as its encoding.
+    File,
     /// A project rule never settles, which is no fault of this file.
-    pub is_unsettled: bool,
+    Unsettled,
+    /// A mistake of ours, or of a project rule.
+    Bug,
+}
+
+impl Cause {
+    fn of(failure: &Failure) -> Self {
+        match failure {
+            Failure::Syntax(error) => Self::Syntax(error.offset),
+            Failure::Unsettled(_) => Self::Unsettled,
+            Failure::Invalid(_) | Failure::Bug(_) => Self::Bug,
+        }
+    }
+}
+
+impl From<Failure> for Refusal {
+    fn from(failure: Failure) -> Self {
+        Self { cause: Cause::of(&failure), fault: failure.into() }
+    }
 }
 
 impl From<Fault> for Refusal {
     fn from(fault: Fault) -> Self {
-        Self { fault, is_unsettled: false }
+        Self { fault, cause: Cause::File }
     }
 }
 
@@ -52,9 +79,8 @@ pub fn examine<'a>(
     Ok(file)
 }
 
-fn refusal(document: &Document, failure: Failure) -> Refusal {
-    let is_unsettled = matches!(failure, Failure::Unsettled(_));
-    Refusal { fault: document.explain(failure), is_unsettled }
+pub(super) fn refusal(document: &Document, failure: Failure) -> Refusal {
+    Refusal { cause: Cause::of(&failure), fault: document.explain(failure) }
 }
 
 impl Examined<'_> {

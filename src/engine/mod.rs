@@ -2,6 +2,7 @@
 
 mod definitions;
 mod document;
+mod edits;
 mod file;
 mod find;
 mod fingerprint;
@@ -14,12 +15,13 @@ mod shared_imports;
 mod suppression;
 mod verify;
 
+use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 pub use definitions::{Definition, definitions};
 pub use document::Document;
-pub use file::{Examined, Fixed, Refusal, examine};
+pub use file::{Cause, Examined, Fixed, Refusal, examine};
 pub use find::find;
 pub use fingerprint::fingerprint;
 pub use grade::Grade;
@@ -56,6 +58,14 @@ impl Job<'_> {
     fn import_editor<'s>(&'s self, source: &'s Source) -> ImportEditor<'s> {
         let RuleSettings { import_style, line_length, .. } = self.settings;
         ImportEditor::new(source, self.location, import_style, *line_length)
+    }
+
+    /// What `--explain` prints.
+    pub fn rule_page(&self, rule: RuleId) -> Cow<'static, str> {
+        match RULES.get(rule) {
+            Some(rule) => rule.page.into(),
+            None => self.project_rules[rule - RULES.len()].page().into(),
+        }
     }
 
     pub fn rule_name(&self, rule: RuleId) -> &str {

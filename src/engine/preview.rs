@@ -49,7 +49,7 @@ impl<'a> Previews<'a> {
         }
         // `--fix` will report a failure; until then each fix is shown alone.
         if let Ok(fixed) = file.fix() {
-            self.together = fixed.rewritten.history.as_edits(file.source_after(&fixed).text());
+            self.together = fixed.edits();
         }
     }
 

@@ -17,6 +17,7 @@ use crate::system::{self, Inode, Locator, path_text};
 /// Python by other names, which pre-commit passes to a hook. A walk does not look for these.
 const RARE_EXTENSIONS: [&str; 5] = ["wsgi", "tac", "pyt", "gyp", "gypi"];
 
+#[derive(Clone)]
 pub struct Target {
     /// Absolute.
     pub path: PathBuf,
@@ -26,6 +27,11 @@ pub struct Target {
 }
 
 impl Target {
+    /// For a text that is not read from `path`.
+    pub fn of_text(path: PathBuf, settings: Arc<Settings>) -> Self {
+        Self { path, settings, size: 0, inode: None }
+    }
+
     fn new(path: PathBuf, metadata: &Metadata, settings: Arc<Settings>) -> Self {
         let inode = system::inode(&path, metadata);
         Self { path, settings, size: metadata.len(), inode }
@@ -101,17 +107,12 @@ pub fn discover(
 
 impl Discovery {
     /// For texts that stand in for the files at these paths, as standard input or a buffer does.
-    pub fn of_texts(texts: impl IntoIterator<Item = (PathBuf, Arc<Settings>)>) -> Self {
-        let mut discovery = Self::default();
-        for (path, settings) in texts {
-            if !path.is_file() {
-                discovery.unsaved.push(path.clone());
-            } else if path.is_symlink() {
-                discovery.link_targets.push(system::real(&path));
-            }
-            discovery.targets.push(Target { path, settings, size: 0, inode: None });
-        }
-        discovery
+    pub fn of_texts(targets: Vec<Target>) -> Self {
+        let paths = || targets.iter().map(|target| &target.path);
+        let unsaved = paths().filter(|path| !path.is_file()).cloned().collect();
+        let links = paths().filter(|path| path.is_file() && path.is_symlink());
+        let link_targets = links.map(|path| system::real(path)).collect();
+        Self { targets, link_targets, unsaved, ..Self::default() }
     }
 
     fn add_named(

@@ -60,13 +60,8 @@ impl Diagnostic<'_> {
         self.finding.site.verdict.doubts().into_iter().flat_map(|doubts| doubts.distinct())
     }
 
-    /// The message with any reason, for formats that have one field for both.
     fn description(&self) -> String {
-        let message = &self.finding.site.message;
-        let Some(reason) = self.reason() else {
-            return message.clone();
-        };
-        format!("{message} ({}: {reason})", label(self.finding.grade))
+        describe_finding(self.finding)
     }
 
     /// The text that the finding's own offsets refer to: after `--fix`, the new one.
@@ -86,6 +81,15 @@ impl Diagnostic<'_> {
         } else {
             self.source().position(offset)
         }
+    }
+}
+
+/// The message with any reason, for formats that have one field for both.
+pub fn describe_finding(finding: &Finding) -> String {
+    let message = &finding.site.message;
+    match finding.site.verdict.reason() {
+        Some(reason) => format!("{message} ({}: {reason})", label(finding.grade)),
+        None => message.clone(),
     }
 }
 

@@ -39,6 +39,12 @@ pub struct Rule {
     pass: Pass,
 }
 
+/// The page of the rule or the doubt of this name.
+pub fn built_in_page(name: &str) -> Option<&'static str> {
+    let rule = RULES.iter().find(|rule| rule.name == name);
+    rule.map(|rule| rule.page).or_else(|| Fact::named(name).map(Fact::page))
+}
+
 /// A group of rules that can be selected by one word. A released family gains no rule, since that
 /// would fail a check that has passed.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -91,6 +91,12 @@ pub struct Encoding {
 }
 
 impl Encoding {
+    /// How a text that is decoded already would be saved.
+    pub fn declared_in(text: &str) -> Result<Self, Fault> {
+        let (codec, _) = declared_codec(text.as_bytes(), false)?;
+        Ok(Self { codec, bom: false, inexact: None })
+    }
+
     pub fn encode(&self, text: &str) -> Result<Vec<u8>, Fault> {
         if let Some(fault) = &self.inexact {
             return Err(fault.clone());
@@ -112,6 +118,14 @@ pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), Fault> {
         let message = "the file is UTF-16 or UTF-32, which Python cannot run; save it as UTF-8";
         return Err(Fault::at(Position::after(""), message));
     }
+    let (codec, name) = declared_codec(body, bom)?;
+    let text = codec.decode(body, name)?;
+    let inexact = codec.round_trip_fault(body, &text, name);
+    Ok((text, Encoding { codec, bom, inexact }))
+}
+
+/// The codec that the coding line names, with that name.
+fn declared_codec(body: &[u8], bom: bool) -> Result<(Codec, &str), Fault> {
     let (name, name_offset) = declared_name(body).unwrap_or(("utf-8", 0));
     let bad_name = |message| Fault::at(Codec::Utf8.position_after(&body[..name_offset]), message);
     let Some(codec) = codec_named(name) else {
@@ -120,9 +134,7 @@ pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), Fault> {
     if bom && codec != Codec::Utf8 {
         return Err(bad_name(format!("a UTF-8 byte order mark contradicts `{name}`")));
     }
-    let text = codec.decode(body, name)?;
-    let inexact = codec.round_trip_fault(body, &text, name);
-    Ok((text, Encoding { codec, bom, inexact }))
+    Ok((codec, name))
 }
 
 /// The name in the coding line, and its offset.
