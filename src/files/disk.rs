@@ -31,14 +31,30 @@ pub(super) struct Disk {
     bytes_kept: AtomicUsize,
     /// Those that the search has come upon.
     links: Mutex<Links>,
+    folders_read: Arc<FoldersRead>,
+}
+
+/// The folders that were listed or had a file read, for a caller that watches them.
+#[derive(Default)]
+pub(super) struct FoldersRead(Mutex<Vec<PathBuf>>);
+
+impl FoldersRead {
+    fn note(&self, folder: &Path) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(folder.to_owned());
+    }
+
+    pub fn take(&self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 /// The files that a search has shown to its visitor.
 type Scanned = FxHashSet<OsString>;
 
 impl Disk {
-    pub fn new(extent: Arc<Extent>, threads: usize) -> Self {
-        Self { extent, threads, bytes_kept: AtomicUsize::new(0), links: Mutex::default() }
+    pub fn new(extent: Arc<Extent>, threads: usize, folders_read: Arc<FoldersRead>) -> Self {
+        let (bytes_kept, links) = Default::default();
+        Self { extent, threads, bytes_kept, links, folders_read }
     }
 
     fn links(&self) -> MutexGuard<'_, Links> {
@@ -91,7 +107,8 @@ impl Disk {
                     return vec![folder.to_owned()];
                 }
             };
-            if let Some(repository) = dotfiles {
+            self.folders_read.note(folder);
+            if let Some(repository) = &dotfiles {
                 listing.folders.retain(|inner| repository.tracks(&inner.path) != Some(false));
             }
             listing.symlinks.drain(..).for_each(|link| self.links().add_symlink(link));
@@ -137,6 +154,7 @@ fn unreadable(error: &io::Error) -> Unreadable {
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> Result<Reading<'_>, Unreadable> {
+        self.folders_read.note(path.parent().unwrap_or(path));
         let contents = require_regular_file(path).and_then(|()| super::read(path));
         let bytes = contents.map_err(|error| unreadable(&error))?;
         let reading = reading_of(path, &bytes);
@@ -156,6 +174,7 @@ impl Files for Disk {
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
+        self.folders_read.note(folder);
         let describe = |entry: std::fs::DirEntry| {
             let kind = entry.file_type().ok()?;
             let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());

@@ -1,11 +1,9 @@
 //! What only git knows about a repository: the files that it tracks, and its own settings.
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{LazyLock, OnceLock};
-
-use elsa::sync::FrozenMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::system::ignores_case;
 
@@ -24,18 +22,23 @@ struct Tracked {
     ignores_case: bool,
 }
 
+/// By their roots.
+static KNOWN: Mutex<BTreeMap<PathBuf, Arc<Repository>>> = Mutex::new(BTreeMap::new());
+
+/// Has git asked again, for a process that outlives a commit or a switch of branch.
+pub fn forget_repositories() {
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
+
 impl Repository {
     /// git is only run when a question needs it, and then once in a run.
-    pub fn at(root: &Path) -> &'static Self {
-        static KNOWN: LazyLock<FrozenMap<OsString, Box<Repository>>> =
-            LazyLock::new(FrozenMap::new);
-        KNOWN.get(root.as_os_str()).unwrap_or_else(|| {
+    pub fn at(root: &Path) -> Arc<Self> {
+        let new = || {
             let (tracked, excludes_file) = Default::default();
-            KNOWN.insert(
-                root.into(),
-                Box::new(Self { root: root.to_owned(), tracked, excludes_file }),
-            )
-        })
+            Arc::new(Self { root: root.to_owned(), tracked, excludes_file })
+        };
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(root.to_owned()).or_insert_with(new).clone()
     }
 
     /// Whether git tracks a file, or any file in a folder. `None` if git cannot be asked.

@@ -27,7 +27,7 @@ pub struct IgnoreRules {
     git: Vec<Arc<Gitignore>>,
     /// From .ignore files, which beat all of git's.
     general: Vec<Arc<Gitignore>>,
-    repository: Option<&'static Repository>,
+    repository: Option<Arc<Repository>>,
     /// The folder is only entered for the files that git tracks.
     takes_only_tracked: bool,
 }
@@ -98,7 +98,8 @@ impl IgnoreRules {
 
     fn may_be_tracked(&self, path: &Path) -> bool {
         let if_unknown = self.purpose == Purpose::Search;
-        self.repository.is_some_and(|repository| repository.tracks(path).unwrap_or(if_unknown))
+        let Some(repository) = &self.repository else { return false };
+        repository.tracks(path).unwrap_or(if_unknown)
     }
 }
 

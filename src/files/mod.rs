@@ -21,10 +21,11 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 pub use baseline::{Baseline, Entry};
-pub use project::project_root;
+pub use git::forget_repositories;
+pub use project::{project_root, search_root};
 pub use snapshot::DiskSnapshot;
 pub use stored_names::StoredNames;
-pub use walk::{Discovery, Target, discover, is_force_excluded};
+pub use walk::{Discovery, Target, discover, is_force_excluded, is_python_if_named};
 pub use write::{check_can_update, replace, update};
 
 use crate::syntax::limits::FILE_BYTES;
@@ -98,7 +99,7 @@ pub fn is_notebook(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb"))
 }
 
-fn has_python_extension(path: &Path) -> bool {
+pub fn has_python_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| {
         ["py", "pyi", "pyw", "ipynb"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     })

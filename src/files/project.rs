@@ -25,6 +25,12 @@ pub fn project_root(file: &Path, cwd: &Path, named: &[PathBuf]) -> PathBuf {
     }
 }
 
+/// The top of the project that the analysis sees when it checks just this file.
+pub fn search_root(file: &Path, cwd: &Path) -> PathBuf {
+    let extent = Extent::new(cwd, &Discovery::default());
+    extent.root_of(&extent.identity(file)).to_owned()
+}
+
 /// All its answers are real paths.
 pub(super) struct Extent {
     cwd: PathBuf,

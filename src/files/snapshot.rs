@@ -1,10 +1,10 @@
 //! The project of one run, read from the disk as the analysis asks for it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Discovery;
-use super::disk::Disk;
+use super::disk::{Disk, FoldersRead};
 use super::project::Extent;
 use crate::semantic::Project;
 use crate::syntax::Parsing;
@@ -13,6 +13,7 @@ pub struct DiskSnapshot {
     extent: Arc<Extent>,
     threads: usize,
     parsing: Parsing,
+    folders_read: Arc<FoldersRead>,
     pub project: Project,
 }
 
@@ -22,8 +23,15 @@ impl DiskSnapshot {
     }
 
     fn of(extent: Arc<Extent>, threads: usize, parsing: Parsing) -> Self {
-        let project = Project::new(Box::new(Disk::new(extent.clone(), threads)), parsing);
-        Self { extent, threads, parsing, project }
+        let folders_read = Arc::<FoldersRead>::default();
+        let disk = Disk::new(extent.clone(), threads, folders_read.clone());
+        let project = Project::new(Box::new(disk), parsing);
+        Self { extent, threads, parsing, folders_read, project }
+    }
+
+    /// The folders that it has looked into since this was last called, in no order and with repeats.
+    pub fn take_folders_read(&self) -> Vec<PathBuf> {
+        self.folders_read.take()
     }
 
     /// A snapshot of the same project that has read nothing yet.

@@ -25,6 +25,11 @@ pub fn full_path(path: &Path) -> PathBuf {
     result
 }
 
+/// The path of a `file:` URI, from its parts. `None` if it is on another machine.
+pub fn path_of_uri(host: &str, path: &[u8]) -> Option<PathBuf> {
+    matches!(host, "" | "localhost").then(|| os_string(path).into())
+}
+
 /// The shell has done that.
 pub fn expand_wildcards(argument: PathBuf) -> Vec<PathBuf> {
     vec![argument]

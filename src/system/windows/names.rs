@@ -34,6 +34,16 @@ fn with_plain_drive(path: &Path) -> PathBuf {
     plain
 }
 
+/// The path of a `file:` URI, from its parts. The path has a slash before its drive: `/c:/a.py`.
+pub fn path_of_uri(host: &str, path: &[u8]) -> Option<PathBuf> {
+    let path = str::from_utf8(path).ok()?;
+    Some(match host {
+        "" | "localhost" if path.get(2..3) == Some(":") => path.get(1..)?.into(),
+        "" | "localhost" => path.into(),
+        server => format!("//{server}{path}").into(),
+    })
+}
+
 /// What `sh` would make of a path with `*` or `?`, which no name on Windows can hold. `wild` would
 /// expand the patterns of `--exclude` too, since PowerShell and pre-commit pass those unquoted.
 pub fn expand_wildcards(argument: PathBuf) -> Vec<PathBuf> {
