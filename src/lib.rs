@@ -15,6 +15,7 @@ mod observe;
 mod report;
 mod rules;
 mod semantic;
+mod server;
 mod syntax;
 mod system;
 mod text;

@@ -50,6 +50,14 @@ pub struct Args {
     /// Ask about each fix, like `git add -p`
     #[arg(long, group = "mode", help_heading = "What to do")]
     pub review: bool,
+    /// Show findings and offer fixes in an editor, as a language server on standard input and output
+    #[arg(
+        long,
+        group = "mode",
+        conflicts_with_all = ["paths", "stdin_filename", "observe", "evidence", "write_baseline"],
+        help_heading = "What to do"
+    )]
+    pub server: bool,
     /// Also make the fixes that could not be proved safe
     #[arg(long, overrides_with = "no_unsafe_fixes", help_heading = "What to do")]
     unsafe_fixes: bool,

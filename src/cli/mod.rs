@@ -14,13 +14,14 @@ mod run;
 mod schedule;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::config::{Error, Resolver};
 use crate::files::describe;
+use crate::server::{self, Invocation};
 use crate::syntax::limits::STACK_BYTES;
 use crate::system;
 use args::{Args, expand_argument_files};
@@ -107,6 +108,9 @@ fn dispatch(
     let cwd = system::working_directory().map_err(|error| {
         Error(format!("cannot read the working directory: {}", describe(&error)))
     })?;
+    if args.server {
+        return serve(&args, &cwd);
+    }
     let resolver = Resolver::new(&cwd, args.settings_request(&cwd)?)?;
     if let Some(text) = info::answer(&args, &cwd, &resolver)? {
         return console.print([text.as_bytes()]).map(|()| Status::Clean);
@@ -122,4 +126,13 @@ fn dispatch(
         .find_map(|(is_given, mode)| is_given.then_some(mode))
         .unwrap_or(Mode::Check);
     run::run(&args, mode, &cwd, &resolver, console)
+}
+
+fn serve(args: &Args, cwd: &Path) -> Result<Status, Error> {
+    let flags = || args.settings_request(cwd);
+    // A wrong flag cannot be mended while the server runs, as a settings file can.
+    flags()?;
+    let was_shut_down = server::serve(&Invocation { cwd, flags: &flags, parsing: args.parsing() })?;
+    // The protocol asks for 1 if the editor has gone without saying so.
+    Ok(if was_shut_down { Status::Clean } else { Status::Findings })
 }

@@ -1,0 +1,56 @@
+//! A Python document that is open in the editor.
+
+use std::path::PathBuf;
+
+use lsp_types::{LanguageKind, TextDocumentContentChangeEvent as Change, TextDocumentItem};
+
+use super::positions::{Encoding, Positions};
+use super::uri::{is_untitled, path_of};
+use crate::files;
+
+pub struct Buffer {
+    /// As the editor spells it. `None` if it has no name yet.
+    pub path: Option<PathBuf>,
+    pub version: i32,
+    text: String,
+    encoding: Encoding,
+}
+
+impl Buffer {
+    /// `None` for a document that is not ours to check. The cell of a notebook is no whole module,
+    /// so its fixes could be wrong, and an old revision in a diff view is not part of the project.
+    pub fn open(document: TextDocumentItem, encoding: Encoding) -> Option<Self> {
+        let path = path_of(&document.uri);
+        let is_called_python = document.language_id == LanguageKind::Python;
+        let is_ours = match &path {
+            Some(path) if files::is_notebook(path) => false,
+            Some(path) if path.is_file() && !files::is_python_if_named(path) => false,
+            Some(path) => is_called_python || files::has_python_extension(path),
+            None => is_called_python && is_untitled(&document.uri),
+        };
+        is_ours.then_some(Self { path, version: document.version, text: document.text, encoding })
+    }
+
+    pub fn change(&mut self, version: i32, changes: Vec<Change>) {
+        self.version = version;
+        for change in changes {
+            match change {
+                Change::TextDocumentContentChangeWholeDocument(whole) => self.text = whole.text,
+                Change::TextDocumentContentChangePartial(part) => {
+                    let span = Positions::new(&self.text, 0, self.encoding).span(part.range);
+                    self.text.replace_range(span.start..span.end, &part.text);
+                }
+            }
+        }
+    }
+
+    /// The text, without the byte order mark that some editors leave in it.
+    pub fn code(&self) -> &str {
+        self.text.strip_prefix('\u{feff}').unwrap_or(&self.text)
+    }
+
+    /// For offsets in [`Self::code`].
+    pub fn positions(&self) -> Positions<'_> {
+        Positions::new(&self.text, self.text.len() - self.code().len(), self.encoding)
+    }
+}
