@@ -6,7 +6,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use crate::properties::pick;
-use crate::support::{Project, finish, python};
+use crate::support::{Project, finish, python, seed};
 
 const PROJECTS: usize = 12;
 const PROGRAMS: usize = 40;
@@ -212,7 +212,7 @@ fn comments_in(text: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn renames_and_patterns_together_keep_a_program_working() {
-    let seed: u64 = std::env::var("PATHFIX_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let seed = seed();
     let mut rng = Rng::with_seed(seed);
     let mut changed = 0;
     for _ in 0..PROJECTS {

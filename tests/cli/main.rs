@@ -27,6 +27,7 @@ mod project_rules;
 mod properties;
 mod renames;
 mod review;
+mod server;
 mod settings;
 mod snapshot;
 mod string_properties;

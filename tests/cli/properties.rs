@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use crate::support::{Project, finish, fixed, python};
+use crate::support::{Project, finish, fixed, python, seed};
 
 pub const PRELUDE: &str = r#"
 import contextlib, decimal, enum, os, pathlib, re, warnings
@@ -55,7 +55,7 @@ pub fn check_on(
     generate: fn(&mut Rng, usize) -> String,
     may_differ: fn(&str) -> bool,
 ) {
-    let seed = std::env::var("PATHFIX_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let seed = seed();
     for &minor in minors {
         let mut rng = Rng::with_seed(seed * 100 + u64::from(minor));
         let functions: Vec<_> = (0..count).map(|index| generate(&mut rng, index)).collect();

@@ -267,6 +267,11 @@ pub fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
 }
 
+/// What the generated tests start from.
+pub fn seed() -> u64 {
+    std::env::var("PATHFIX_SEED").map_or(1, |seed| seed.parse().unwrap())
+}
+
 pub fn repository_file(name: &str) -> String {
     with_lf(&std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap())
 }

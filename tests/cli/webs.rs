@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 
-use crate::support::{Project, finish, fixed, python};
+use crate::support::{Project, finish, fixed, python, seed};
 
 /// Calls each function in a fresh tree, and prints what it logged, raised and left behind.
 const ON_DISK: &str = r#"
@@ -116,7 +116,7 @@ impl Family {
     }
 
     fn check(&self, count: usize, minor: u32) {
-        let seed = std::env::var("PATHFIX_SEED").map_or(1, |seed| seed.parse().unwrap());
+        let seed = seed();
         let mut rng = Rng::with_seed(seed * 100 + u64::from(minor));
         let functions: Vec<_> = (0..count).map(|index| self.function(&mut rng, index)).collect();
         let source = format!("{}{}", self.prelude, functions.concat());
