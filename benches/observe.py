@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what docs/observe.md reports, with Django's own tests as the observed command."""
+"""Measures what observe.md and safety.md report, with Django's own tests as the observed command."""
 
 import argparse
 import json

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Tries the committed checkout as users would: installs, pre-commit, lintrunner and SARIF.
+"""Tries the committed checkout as users would: installs, pre-commit, lintrunner, SARIF and Neovim.
 
-Everything happens in a temporary folder. It needs Linux and the package registries, and compiles
-pathfix several times. Its settings are the snippets in docs/integration.md.
+Everything happens in a temporary folder. It needs Linux, micromamba and the package registries, and
+compiles pathfix several times. Its settings are the snippets in docs/.
 """
 
 import json
@@ -28,8 +28,8 @@ def run(*command: str | Path, cwd: Path, status: int = 0) -> str:
     return result.stdout + (result.stderr if command[0] == "git" else "")
 
 
-def snippet(first_line: str) -> str:
-    page = (REPOSITORY / "docs/integration.md").read_text()
+def snippet(first_line: str, name: str = "integration.md") -> str:
+    page = (REPOSITORY / "docs" / name).read_text()
     blocks: list[str] = re.findall(r"```\w*\n(.*?)```", page, re.DOTALL)
     return next(block for block in blocks if block.startswith(first_line))
 
@@ -126,6 +126,25 @@ def check_sarif(tools: Path, scratch: Path) -> None:
     print("ok: SARIF matches the 2.1.0 schema", flush=True)
 
 
+def check_neovim(scratch: Path) -> None:
+    neovim = scratch / "neovim"
+    run("micromamba", "create", "-qy", "-p", neovim, "-c", "conda-forge", "nvim>=0.11", cwd=scratch)
+    settings = [snippet(start, "editors.md") for start in ["-- init.lua", "-- Fix on save."]]
+    (scratch / "init.lua").write_text("".join(settings))
+    project = sample(scratch / "edited")
+    (project / "limits.py").write_text("RETRIES = 3\n")
+    top = 'from limits import RETRIES\nprint("é😀", "%s tries" % RETRIES)\n'
+    (project / "app.py").write_text(top + SITE, newline="\r\n")
+    homes = [f"XDG_{kind}_HOME={scratch}" for kind in ["CONFIG", "DATA", "STATE", "CACHE"]]
+    start: list[str | Path] = [neovim / "bin/nvim", "--headless", "-u", scratch / "init.lua"]
+    run("env", *homes, *start, "app.py", "-S", REPOSITORY / "scripts/neovim.lua", cwd=project)
+
+    top = top.replace('"%s tries" % RETRIES', 'f"{RETRIES} tries"')
+    for name, text in [("one-fix.txt", top + SITE), ("app.py", top + FIXED)]:
+        assert (project / name).read_bytes() == text.replace("\n", "\r\n").encode(), name
+    print("ok: Neovim showed a finding, made its fix, and fixed the rest on saving", flush=True)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -157,6 +176,7 @@ def main() -> None:
         os.environ["PATH"] = f"{installed}{os.pathsep}{os.environ['PATH']}"
         check_lintrunner(tools, scratch)
         check_sarif(tools, scratch)
+        check_neovim(scratch)
         # From here on there is no Rust.
         for name in ["git", "bash", "dirname"]:
             (installed / name).symlink_to(shutil.which(name) or name)

@@ -29,11 +29,12 @@ impl Handshake {
 
         let capabilities = &params["capabilities"];
         let encodings = items(&capabilities["general"]["positionEncodings"]);
-        let has_utf_8 = encodings.contains(&json!("utf-8"));
+        let preferred = encodings.iter().find(|name| *name == "utf-8" || *name == "utf-16");
+        let prefers_utf_8 = preferred.is_some_and(|name| name == "utf-8");
         let watching = &capabilities["workspace"]["didChangeWatchedFiles"];
         Self {
             folders,
-            encoding: if has_utf_8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            encoding: if prefers_utf_8 { Encoding::Utf8 } else { Encoding::Utf16 },
             can_watch: watching["dynamicRegistration"] == true,
         }
     }

@@ -1,4 +1,4 @@
-//! The modules of `src/`, and those of `src/semantic/`, import each other one way.
+//! The modules of `src/`, and those of `src/semantic/` and `src/server/`, import each other one way.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -65,9 +65,11 @@ fn in_or_above_a_cycle(mut imports: Imports) -> Vec<String> {
 
 #[test]
 fn no_modules_form_a_cycle() {
-    for (folder, absolute, upper, lower) in
-        [("src", "crate", "rules", "fix"), ("src/semantic", "crate::semantic", "types", "classes")]
-    {
+    for (folder, absolute, upper, lower) in [
+        ("src", "crate", "rules", "fix"),
+        ("src/semantic", "crate::semantic", "types", "classes"),
+        ("src/server", "crate::server", "session", "buffer"),
+    ] {
         let mut imports = imports_in(folder, absolute);
         assert_eq!(in_or_above_a_cycle(imports.clone()), [""; 0], "{imports:#?}");
         // The check does notice one.
