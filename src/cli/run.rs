@@ -16,6 +16,7 @@ use crate::config::{Error, Format, Resolver, Settings, advise_exclusions, check_
 use crate::engine::{Cause, Document};
 use crate::files::{self, Baseline, Discovery, Target};
 use crate::report::{self, Summary, Tally, describe_fault};
+use crate::semantic::Replacement;
 use crate::system::{absolute, interrupt, path_text};
 
 pub fn run(
@@ -49,7 +50,7 @@ pub fn run(
     if let (Some(bytes), [target]) = (stdin, &discovery.targets[..])
         && let Ok(code) = Document::code_in(bytes, files::is_notebook(&target.path))
     {
-        snapshot.project.replace(&target.path, &code);
+        snapshot.project.replace(&target.path, Replacement { code: &code, is_half_typed: false });
     }
     let plan = Plan {
         mode,

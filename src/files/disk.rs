@@ -75,12 +75,11 @@ impl Disk {
                 unseen.retain(|file| !seen.contains(file.as_os_str()));
             }
         }
-        for file in unseen {
-            if self.extent.unsaved.contains(&file) {
-                // Its text is the store's to replace.
-                visit(&file, Ok(Reading { is_worth_keeping: true, ..reading_of(&file, b"") }));
-                continue;
-            }
+        for file in &self.extent.unsaved {
+            // Its text is the store's to replace.
+            visit(file, Ok(Reading { is_worth_keeping: true, ..reading_of(file, b"") }));
+        }
+        for file in unseen.into_iter().filter(|file| !self.extent.unsaved.contains(file)) {
             self.scan_file(&file, false, visit);
             if file.is_symlink() {
                 self.links().add_symlink(file);

@@ -36,8 +36,8 @@ pub(super) struct Extent {
     cwd: PathBuf,
     pub named_folders: Vec<PathBuf>,
     checked_files: Vec<PathBuf>,
-    /// Those among them that the disk does not have.
-    pub unsaved: Vec<PathBuf>,
+    /// The files that have a text, and are not on disk.
+    pub unsaved: BTreeSet<PathBuf>,
     finder: RootFinder,
     locator: Locator,
     roots: FrozenMap<OsString, Box<PathBuf>>,

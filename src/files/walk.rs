@@ -45,7 +45,7 @@ pub struct Discovery {
     pub folders: Vec<PathBuf>,
     /// The files that named symlinks lead to. They may lie in another project.
     pub link_targets: Vec<PathBuf>,
-    /// The targets that have a text, and no file on disk.
+    /// The files of the project that have a text, and are not on disk.
     pub unsaved: Vec<PathBuf>,
     /// Paths that could not be used, with the cause.
     pub problems: Vec<(PathBuf, String)>,

@@ -47,7 +47,7 @@ pub use paths::{
 pub use project::{Location, Project};
 pub use qualified_name::QualifiedName;
 pub use scopes::{Home, Scope, Variable};
-pub use store::{Entry, Files, Reading, Unreadable, Visit, Whereabouts};
+pub use store::{Entry, Files, Reading, Replacement, Unreadable, Visit, Whereabouts};
 pub use types::Type;
 
 use crate::syntax::{Source, Version};

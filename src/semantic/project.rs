@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::store::{FileStore, Files, Found, Whereabouts};
+use super::store::{FileStore, Files, Found, Replacement, Whereabouts};
 use super::{formats, hierarchy, index, reflection, resolver};
 use crate::syntax::Parsing;
 
@@ -32,10 +32,10 @@ impl Project {
         Self::new(Box::new(super::store::InMemory(files)), parsing)
     }
 
-    /// Puts `code` in place of a file's own. No other file is read or parsed again.
-    pub fn replace(&mut self, path: &Path, code: &str) {
+    /// Puts other code in place of a file's own. No other file is read or parsed again.
+    pub fn replace(&mut self, path: &Path, new: Replacement) {
         let id = self.store.locate(path).id;
-        if self.store.replace(id, code) {
+        if self.store.replace(id, new) {
             self.memos = Memos::default();
         }
     }

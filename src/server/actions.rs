@@ -11,7 +11,6 @@ use super::diagnostics::{Mark, names_of};
 use super::positions::Positions;
 use super::snapshot::File;
 use crate::engine::{Finding, Previews, Refusal};
-use crate::syntax::Parsing;
 use crate::text::{Edit, Lines, Span};
 
 pub const FIX_ALL: &str = "source.fixAll.pathfix";
@@ -73,10 +72,6 @@ pub fn actions(
     wanted: &Wanted,
 ) -> Result<Vec<CodeAction>, Refusal> {
     let examined = file.checked.examined;
-    // What a half-typed statement will do to the others is not known, even if no rule has read it.
-    if examined.document.source.twin(Parsing::Everything).error().is_some() {
-        return Ok(Vec::new());
-    }
     let writer = Writer { file, uri, version: buffer.version, positions: buffer.positions() };
     let mut actions = Vec::new();
     if let Some(selection) = wanted.selection {
@@ -92,7 +87,7 @@ pub fn actions(
     if wanted.fix_all {
         let edits = examined.fix()?.edits();
         if !edits.is_empty() {
-            let title = "Make all the fixes of `pathfix --fix` in this file".to_owned();
+            let title = "pathfix: make all the fixes that --fix would".to_owned();
             actions.push(writer.action(title, CodeActionKind::new(FIX_ALL), edits));
         }
     }
@@ -118,7 +113,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn fix(&self, finding: &Finding, edits: Vec<Edit>) -> CodeAction {
         let verdict = &finding.site.verdict;
-        let mut title = format!("Fix: {}", finding.site.message);
+        let mut title = format!("pathfix: {}", finding.site.message);
         if let (Some(doubts), Some(reason)) = (verdict.doubts(), verdict.reason()) {
             title += &format!(" (unsafe: assumes {}, though {reason})", names_of(doubts));
         }
@@ -129,7 +124,8 @@ impl Writer<'_> {
 
     fn ignore(&self, finding: &Finding) -> CodeAction {
         let examined = self.file.checked.examined;
-        let title = format!("Ignore {} on this line", examined.job.rule_name(finding.rule));
+        let title =
+            format!("pathfix: ignore {} on this line", examined.job.rule_name(finding.rule));
         self.quick_fix(title, finding, examined.edits_to_ignore(finding))
     }
 

@@ -1,19 +1,25 @@
 //! A Python document that is open in the editor.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use lsp_types::{LanguageKind, TextDocumentContentChangeEvent as Change, TextDocumentItem};
 
 use super::positions::{Encoding, Positions};
 use super::uri::{is_untitled, path_of};
 use crate::files;
+use crate::syntax::{Parsing, Source};
 
 pub struct Buffer {
     /// As the editor spells it. `None` if it has no name yet.
     pub path: Option<PathBuf>,
     pub version: i32,
+    /// `None` while it is as it was opened.
+    pub edited_at: Option<Instant>,
     text: String,
     encoding: Encoding,
+    is_half_typed: OnceCell<bool>,
 }
 
 impl Buffer {
@@ -28,11 +34,15 @@ impl Buffer {
             Some(path) => is_called_python || files::has_python_extension(path),
             None => is_called_python && is_untitled(&document.uri),
         };
-        is_ours.then_some(Self { path, version: document.version, text: document.text, encoding })
+        let TextDocumentItem { version, text, .. } = document;
+        let (edited_at, is_half_typed) = Default::default();
+        is_ours.then_some(Self { path, version, edited_at, text, encoding, is_half_typed })
     }
 
     pub fn change(&mut self, version: i32, changes: Vec<Change>) {
         self.version = version;
+        self.edited_at = Some(Instant::now());
+        self.is_half_typed.take();
         for change in changes {
             match change {
                 Change::TextDocumentContentChangeWholeDocument(whole) => self.text = whole.text,
@@ -47,6 +57,12 @@ impl Buffer {
     /// The text, without the byte order mark that some editors leave in it.
     pub fn code(&self) -> &str {
         self.text.strip_prefix('\u{feff}').unwrap_or(&self.text)
+    }
+
+    /// Whether any statement fails to parse. A check only notices those that it needs to read.
+    pub fn is_half_typed(&self) -> bool {
+        let parse = || Source::new(self.code().to_owned(), Parsing::Everything).error().is_some();
+        *self.is_half_typed.get_or_init(parse)
     }
 
     /// For offsets in [`Self::code`].

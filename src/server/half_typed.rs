@@ -35,10 +35,12 @@ impl StandIn {
         self.attempts += 1;
         let error = OffsetMap::new(&self.edits).back(Span::empty(error)).start;
         let line = Lines::new(&self.code).whole_line(&self.code, error);
-        if self.undos.is_empty() {
-            return self.attempts <= MOST_ATTEMPTS && self.blank_out(line);
+        if self.attempts > MOST_ATTEMPTS {
+            return false;
         }
-        if self.attempts < MOST_ATTEMPTS {
+        if self.undos.is_empty() {
+            self.blank_out(line);
+        } else if self.attempts < MOST_ATTEMPTS {
             // A mistake may only be noticed further down, as that of an unclosed string is.
             let above = self.undos.partition_point(|undo| undo.span.start < line.end);
             self.edits.push(self.undos.remove(above.saturating_sub(1)));
@@ -49,16 +51,24 @@ impl StandIn {
         true
     }
 
-    /// For a buffer that has never parsed.
-    fn blank_out(&mut self, line: Span) -> bool {
-        if self.edits.iter().any(|edit| overlap(edit.span, line) || edit.span == line) {
-            return false;
+    /// For a buffer that has never parsed. Puts `pass` in place of a line and all that is indented
+    /// under it. If the error stays, it is the indentation that is wrong.
+    fn blank_out(&mut self, line: Span) {
+        let code = self.code.as_str();
+        let mut blanked = self.edits.iter_mut();
+        if let Some(edit) = blanked.find(|edit| overlap(edit.span, line) || edit.span == line) {
+            let above = code[..edit.span.start].trim_end().lines().next_back().unwrap_or_default();
+            let step = if above.ends_with(':') { " " } else { "" };
+            edit.text = format!("{}{step}pass\n", indentation_of(above));
+            return;
         }
-        let text = &self.code.as_str()[line];
-        let indentation = &text[..text.len() - text.trim_start_matches([' ', '\t']).len()];
-        self.edits.push(Edit::replace(line, format!("{indentation}pass\n")));
-        self.edits.sort();
-        true
+        let indentation = indentation_of(&code[line]);
+        let is_under =
+            |next: &&str| next.trim().is_empty() || indentation_of(next).len() > indentation.len();
+        let block = code[line.end..].split_inclusive('\n').take_while(is_under);
+        let span = Span::new(line.start, line.end + block.map(str::len).sum::<usize>());
+        self.edits.retain(|edit| !overlap(edit.span, span));
+        self.edits.push(Edit::replace(span, format!("{indentation}pass\n")));
     }
 
     /// Gives the place in the buffer of a span of [`Self::text`], unless the two differ there.
@@ -76,16 +86,25 @@ fn overlap(a: Span, b: Span) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+fn indentation_of(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// Each line has an edit of its own, so that a sound one need not be undone with its neighbour.
 fn line_edits(from: &str, to: &str) -> Vec<Edit> {
     let [from_lines, to_lines] = [from, to].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let (mut edits, mut offset) = (Vec::new(), 0);
     for step in capture_diff_slices(Algorithm::Myers, &from_lines, &to_lines) {
         let (tag, old, new) = step.as_tag_tuple();
-        let length: usize = from_lines[old].iter().map(|line| line.len()).sum();
-        if tag != DiffTag::Equal {
-            edits.push(Edit::replace(Span::new(offset, offset + length), to_lines[new].concat()));
+        let mut new_lines = to_lines[new].iter().copied();
+        for old_line in &from_lines[old] {
+            let span = Span::new(offset, offset + old_line.len());
+            let new_line = new_lines.next().unwrap_or_default();
+            edits.extend((tag != DiffTag::Equal).then(|| Edit::replace(span, new_line)));
+            offset = span.end;
         }
-        offset += length;
+        let added: String = new_lines.collect();
+        edits.extend((!added.is_empty()).then(|| Edit::insert(offset, added)));
     }
     edits
 }

@@ -7,7 +7,7 @@ use super::buffer::Buffer;
 use super::client::Client;
 use super::diagnostics::Mark;
 use super::half_typed::StandIn;
-use super::snapshot::{File, Obstacle};
+use super::snapshot::{File, Obstacle, Purpose};
 use super::workspace::Workspace;
 use crate::engine::{Cause, Refusal};
 use crate::report::describe_fault;
@@ -103,7 +103,7 @@ fn publish(client: &Client, uri: &Uri, version: Option<i32>, diagnostics: Vec<Di
 
 impl Report {
     fn check(&mut self, uri: &Uri, workspace: &mut Workspace) -> Outcome {
-        let obstacle = match workspace.examine(uri, None, Outcome::of) {
+        let obstacle = match workspace.examine(uri, Purpose::Diagnostics, Outcome::of) {
             Ok(result) => {
                 self.sound_code = Some(workspace.buffers()[uri].code().to_owned());
                 return result;
@@ -125,7 +125,7 @@ impl Report {
         let code = workspace.buffers()[uri].code();
         let mut stand_in = StandIn::new(code, self.sound_code.as_deref());
         while stand_in.mend(error) {
-            match workspace.examine(uri, Some(&stand_in.text()), Outcome::of) {
+            match workspace.examine(uri, Purpose::StandIn(&stand_in.text()), Outcome::of) {
                 Ok(Outcome { marks, notes, error }) => {
                     let way_back = stand_in.way_back();
                     let marks = marks.into_iter().filter_map(|mark| mark.moved(&way_back));

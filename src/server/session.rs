@@ -18,7 +18,7 @@ use super::handshake::{Handshake, request_to_watch};
 use super::hover::hover;
 use super::input::Input;
 use super::reports::Reports;
-use super::snapshot::Invocation;
+use super::snapshot::{Invocation, Purpose};
 use super::uri::path_of;
 use super::watcher::Watcher;
 use super::workspace::Workspace;
@@ -237,6 +237,9 @@ impl<'a> Session<'a> {
     fn actions(&mut self, params: &CodeActionParams) -> Vec<CodeAction> {
         let uri = &params.text_document.uri;
         let Some(buffer) = self.workspace.buffers().get(uri) else { return Vec::new() };
+        if buffer.is_half_typed() {
+            return Vec::new();
+        }
         let selection = buffer.positions().span(params.range);
         let marks = self.reports.marks(uri);
         let Some(wanted) = Wanted::new(&params.context, selection, buffer.code(), marks) else {
@@ -245,8 +248,9 @@ impl<'a> Session<'a> {
         // An event may be late or lost, and a fix must not rest on what the disk used to hold.
         self.workspace.forget_disk();
         self.recheck_all(Some(uri));
-        let found =
-            self.workspace.examine(uri, None, |file, buffer| actions(&file, uri, buffer, &wanted));
+        let found = self
+            .workspace
+            .examine(uri, Purpose::Actions, |file, buffer| actions(&file, uri, buffer, &wanted));
         found.unwrap_or_else(|obstacle| {
             self.reports.explain_lack_of_actions(&obstacle, self.client);
             Vec::new()

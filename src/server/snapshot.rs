@@ -14,6 +14,7 @@ use crate::config::{Error, Request, Resolver, Sources, check_rule_names};
 use crate::engine::{self, Cause, Refusal};
 use crate::files::{self, Baseline, Discovery, DiskSnapshot, Target};
 use crate::report::describe_fault;
+use crate::semantic::Replacement;
 use crate::syntax::Parsing;
 use crate::system::{absolute, path_text, real, relative};
 
@@ -41,8 +42,8 @@ struct OpenFile {
     /// Where that command would run.
     cwd: PathBuf,
     path: PathBuf,
-    /// Another name of the same file, if `path` is a symlink.
-    link_target: Option<PathBuf>,
+    /// Another, if `path` leads through a symlink.
+    real_path: PathBuf,
     root: PathBuf,
     /// `None` if it is excluded.
     plan: Result<Option<Plan>, Error>,
@@ -52,6 +53,16 @@ struct OpenFile {
 struct Plan {
     target: Target,
     baseline: Option<Rc<Baseline>>,
+}
+
+/// What a buffer is examined for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose<'a> {
+    Diagnostics,
+    /// The diagnostics of this text, in place of the buffer's own.
+    StandIn(&'a str),
+    /// No fix may rest on a buffer that is half typed, as a diagnostic of the command line's may.
+    Actions,
 }
 
 /// An open file that has been examined.
@@ -70,6 +81,15 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
+    /// With several folders, the user must learn whose `pyproject.toml` is meant.
+    fn of_settings(Error(message): &Error, cwd: &Path) -> Self {
+        let starts_with_full_path = Path::new(message).is_absolute();
+        if starts_with_full_path {
+            return Self::Settings(message.clone());
+        }
+        Self::Settings(format!("{message} (in {})", path_text(cwd)))
+    }
+
     pub fn describe(&self) -> Option<String> {
         match self {
             Self::Excluded => None,
@@ -98,7 +118,7 @@ impl Snapshot {
         for (uri, buffer) in buffers {
             let (cwd, path) = place_of(buffer, folders, invocation.cwd);
             let file = OpenFile {
-                link_target: path.is_symlink().then(|| real(&path)),
+                real_path: real(&path),
                 root: files::search_root(&path, cwd),
                 plan: planner.plan(cwd, &path),
                 cwd: cwd.to_owned(),
@@ -115,22 +135,28 @@ impl Snapshot {
         }
     }
 
-    /// Examines `code` as the text of one buffer, while the others have their own.
+    /// Examines one buffer, with all of them laid over the disk.
     pub fn examine<T>(
         &mut self,
         buffers: &Buffers,
         uri: &Uri,
-        code: &str,
+        purpose: Purpose,
         then: impl FnOnce(File) -> Result<T, Refusal>,
     ) -> Result<T, Obstacle> {
         let file = &self.files[uri];
-        let in_folder = |Error(message): &Error| format!("{message} (in {})", path_text(&file.cwd));
-        let plan = file.plan.as_ref().map_err(in_folder).map_err(Obstacle::Settings)?;
+        let plan = file.plan.as_ref().map_err(|error| Obstacle::of_settings(error, &file.cwd))?;
         let (Some(plan), Some(disk)) = (plan, self.projects.get_mut(&file.root)) else {
             return Err(Obstacle::Excluded);
         };
-        for (path, code) in overlay(&self.files, buffers, file, code) {
-            disk.project.replace(path, code);
+        let code = match purpose {
+            Purpose::StandIn(code) => code,
+            Purpose::Diagnostics | Purpose::Actions => buffers[uri].code(),
+        };
+        let mut texts = overlay(&self.files, buffers, purpose);
+        texts.insert(&file.real_path, Replacement { code, is_half_typed: false });
+        for open in self.files.values() {
+            disk.project.replace(&open.path, texts[open.real_path.as_path()]);
+            disk.project.replace(&open.real_path, texts[open.real_path.as_path()]);
         }
         let project = &disk.project;
         let checker = &Checker { cwd: &file.cwd, project, parsing: self.parsing, evidence: None };
@@ -183,28 +209,31 @@ fn projects_of(
     }
     let mut projects = BTreeMap::new();
     for (root, (cwd, texts)) in by_root {
-        let discovery = Discovery::of_texts(texts);
+        let mut discovery = Discovery::of_texts(texts);
+        // A new file that is excluded, or lies in a submodule, can call and patch too.
+        let inside = files.values().map(|file| &file.path).filter(|path| path.starts_with(root));
+        discovery.unsaved = inside.filter(|path| !path.is_file()).cloned().collect();
         let threads = thread_count(discovery.targets[0].settings.get(|layer| layer.threads));
         projects.insert(root.to_owned(), DiskSnapshot::new(cwd, &discovery, threads, parsing));
     }
     projects
 }
 
-/// The text of each open file, while `examined` has `code`.
+/// The text of each open file, by its real path. Of two buffers for one file, the last edited counts.
 fn overlay<'a>(
     files: &'a FxHashMap<Uri, OpenFile>,
     buffers: &'a Buffers,
-    examined: &'a OpenFile,
-    code: &'a str,
-) -> BTreeMap<&'a Path, &'a str> {
-    let others = buffers.iter().map(|(uri, buffer)| {
-        // A buffer without a name is no part of the project for the others.
-        (&files[uri], if buffer.path.is_some() { buffer.code() } else { "" })
-    });
+    purpose: Purpose,
+) -> BTreeMap<&'a Path, Replacement<'a>> {
+    let mut in_order = Vec::from_iter(buffers);
+    in_order.sort_by_key(|(_, buffer)| buffer.edited_at);
     let mut texts = BTreeMap::new();
-    for (file, code) in others.chain([(examined, code)]) {
-        texts.insert(file.path.as_path(), code);
-        texts.extend(file.link_target.as_deref().map(|target| (target, code)));
+    for (uri, buffer) in in_order {
+        // A buffer without a name is no part of the project for the others.
+        let is_named = buffer.path.is_some();
+        let code = if is_named { buffer.code() } else { "" };
+        let is_half_typed = is_named && purpose == Purpose::Actions && buffer.is_half_typed();
+        texts.insert(files[uri].real_path.as_path(), Replacement { code, is_half_typed });
     }
     texts
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lsp_types::{TextDocumentContentChangeEvent, Uri};
 
 use super::buffer::Buffer;
-use super::snapshot::{Buffers, File, Invocation, Obstacle, Snapshot};
+use super::snapshot::{Buffers, File, Invocation, Obstacle, Purpose, Snapshot};
 use crate::engine::Refusal;
 use crate::system::{absolute, real};
 
@@ -61,18 +61,16 @@ impl<'a> Workspace<'a> {
         self.snapshot = None;
     }
 
-    /// Examines an open buffer, or else `stand_in` in its place.
     pub fn examine<T>(
         &mut self,
         uri: &Uri,
-        stand_in: Option<&str>,
+        purpose: Purpose,
         then: impl FnOnce(File, &Buffer) -> Result<T, Refusal>,
     ) -> Result<T, Obstacle> {
         let take = || Snapshot::take(self.invocation, &self.folders, &self.buffers);
         let snapshot = self.snapshot.get_or_insert_with(take);
         let buffer = &self.buffers[uri];
-        let code = stand_in.unwrap_or(buffer.code());
-        snapshot.examine(&self.buffers, uri, code, |file| then(file, buffer))
+        snapshot.examine(&self.buffers, uri, purpose, |file| then(file, buffer))
     }
 
     pub fn take_folders_read(&self) -> Vec<PathBuf> {

@@ -100,7 +100,7 @@ impl<'a> Hierarchy<'a> {
         let store = self.resolver.store;
         // A file with a broken outline defines nothing, since it cannot be run.
         for file in searched.unreadable.iter().map(|&id| &store[id]) {
-            if store.code(file).is_err() {
+            if store.is_unknown(file) {
                 store.miss(file);
                 found.is_incomplete = true;
             }

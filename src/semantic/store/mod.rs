@@ -103,11 +103,21 @@ pub struct ProjectFile {
 struct Content {
     code: Arc<Code>,
     is_verbatim: bool,
+    is_half_typed: bool,
+}
+
+/// The text of an editor's buffer, or the like.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Replacement<'t> {
+    pub code: &'t str,
+    /// The file then counts as unreadable. Otherwise a statement that does not parse is passed over.
+    pub is_half_typed: bool,
 }
 
 impl From<Reading<'_>> for Content {
     fn from(reading: Reading) -> Self {
-        Self { code: Arc::new(Code::new(reading.code.into())), is_verbatim: reading.is_verbatim }
+        let code = Arc::new(Code::new(reading.code.into()));
+        Self { code, is_verbatim: reading.is_verbatim, is_half_typed: false }
     }
 }
 
@@ -194,15 +204,18 @@ impl FileStore {
         }))
     }
 
-    /// Gives a file other code than the disk has, such as that of an editor's buffer. Returns whether
-    /// that has changed anything.
-    pub(super) fn replace(&mut self, id: FileId, code: &str) -> bool {
+    /// Gives a file other code than the disk has. Returns whether that has changed anything.
+    pub(super) fn replace(&mut self, id: FileId, new: Replacement) -> bool {
+        let Replacement { code, is_half_typed } = new;
         if !self.replaced.contains(&id) {
             self.replaced.push(id);
-        } else if self.code(&self[id]).is_ok_and(|old| old.text() == code) {
+        } else if let Ok(old) = self.content(&self[id])
+            && (old.code.text(), old.is_half_typed) == (code, is_half_typed)
+        {
             return false;
         }
-        let content = Content { code: Arc::new(Code::new(code.to_owned())), is_verbatim: false };
+        let code = Arc::new(Code::new(code.to_owned()));
+        let content = Content { code, is_verbatim: false, is_half_typed };
         let file = &mut self.by_id.as_mut()[id.0];
         file.content = Ok(content).into();
         file.source = OnceLock::new();
@@ -213,16 +226,27 @@ impl FileStore {
         true
     }
 
+    fn content<'s>(&self, file: &'s ProjectFile) -> Result<&'s Content, &'s Unreadable> {
+        file.content.get_or_init(|| self.files.read(&file.path).map(Content::from)).as_ref()
+    }
+
     pub(super) fn code<'s>(&self, file: &'s ProjectFile) -> Result<&'s Arc<Code>, &'s Unreadable> {
-        let read = || self.files.read(&file.path).map(Content::from);
-        file.content.get_or_init(read).as_ref().map(|content| &content.code)
+        self.content(file).map(|content| &content.code)
+    }
+
+    /// Whether we do not know what the file will hold when it is run.
+    pub(super) fn is_unknown(&self, file: &ProjectFile) -> bool {
+        self.content(file).map_or(true, |content| content.is_half_typed)
     }
 
     /// Fails if the file cannot be read or its outline is broken.
     fn outlined<'s>(&self, file: &'s ProjectFile) -> Result<&'s Source, &'s Unreadable> {
         let outline = || {
-            let code = self.code(file).map_err(Unreadable::clone)?;
-            let source = Source::of_code(code.clone(), Parsing::OnDemand);
+            let content = self.content(file).map_err(Unreadable::clone)?;
+            if content.is_half_typed {
+                return Err(Unreadable { cause: Some("a statement is half typed".to_owned()) });
+            }
+            let source = Source::of_code(content.code.clone(), Parsing::OnDemand);
             match source.error() {
                 Some(error) => Err(Unreadable { cause: Some(error.message.clone()) }),
                 None => Ok(source.twin(self.parsing)),

@@ -23,7 +23,10 @@ fn a_fix_comes_with_its_imports_and_leaves_the_other_sites_and_the_disk() {
     let actions = editor.quick_fixes("a.py", "os.path");
     assert_eq!(
         titles(&actions),
-        ["Fix: use `Path` instead of nested `dirname` calls", "Ignore nested-dirname on this line"]
+        [
+            "pathfix: use `Path` instead of nested `dirname` calls",
+            "pathfix: ignore nested-dirname on this line"
+        ]
     );
     assert_eq!(actions[0]["isPreferred"], true);
     assert_eq!(actions[0]["diagnostics"][0], editor.diagnostics("a.py")[0]);
@@ -63,7 +66,7 @@ fn ignoring_a_finding_silences_it() {
     ] {
         editor.open("a.py", text);
         let mut actions = editor.quick_fixes("a.py", "a =");
-        actions.retain(|action| action["title"] == "Ignore percent-format on this line");
+        actions.retain(|action| action["title"] == "pathfix: ignore percent-format on this line");
         assert_eq!(actions.len(), 1);
         assert_eq!(editor.after("a.py", &actions[0]), ignored);
         editor.set_text("a.py", ignored);

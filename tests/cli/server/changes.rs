@@ -50,13 +50,33 @@ fn an_open_file_is_searched_if_it_is_excluded_and_not_if_it_is_ignored() {
         ("limits.py", LIMITS),
         ("pathfix.toml", "exclude = ['old']\n"),
         ("old/saved.py", ""),
+        ("submodule/.git/HEAD", ""),
         (".venv/library.py", PATCH),
     ]);
     let mut editor = editor_in(&project);
     editor.open(".venv/library.py", PATCH);
     assert_eq!(editor.severities("fetch.py"), [SAFE_SEVERITY]);
-    editor.open("old/saved.py", PATCH);
-    assert_eq!(editor.severities("fetch.py"), [UNSAFE_SEVERITY]);
+    for name in ["old/saved.py", "old/new.py", "submodule/new.py"] {
+        editor.open(name, PATCH);
+        assert_eq!(editor.severities("fetch.py"), [UNSAFE_SEVERITY], "{name}");
+        editor.close(name);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn an_edit_counts_under_each_name_of_its_file() {
+    let project = Project::with(&[("real.py", LIMITS)]);
+    crate::support::symlink("real.py", project.path("limits.py"));
+    let mut editor = editor_in(&project);
+    editor.open("real.py", LIMITS);
+    editor.open("limits.py", LIMITS);
+    for name in ["real.py", "limits.py"] {
+        editor.set_text(name, "RETRIES = other()\n");
+        assert_eq!(editor.severities("fetch.py"), [UNSAFE_SEVERITY]);
+        editor.set_text(name, LIMITS);
+        assert_eq!(editor.severities("fetch.py"), [SAFE_SEVERITY]);
+    }
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn a_finding_on_the_broken_line_goes_and_one_typed_elsewhere_comes() {
     editor.open("a.py", "print('%r' % (a,))\npass\n");
     editor.set_text("a.py", "print('%r' % (a,), (\npass\n");
     assert!(editor.diagnostics("a.py").is_empty());
-    editor.set_text("a.py", "print('%r' % (a,), (\npass\n'%r' % (b,)\n");
+    editor.set_text("a.py", "print('%r' % (a,), (\n'%r' % (b,)\npass\n");
     assert_eq!(editor.marked("a.py"), ["'%r' % (b,)"]);
 }
 
@@ -73,9 +73,18 @@ fn a_file_that_is_opened_with_a_broken_line_has_its_other_findings() {
     editor.open("a.py", &format!("{SAFE}def f():\n    g(\n{SAFE}'%s' % % 1\n"));
     assert_eq!(editor.severities("a.py"), [SAFE_SEVERITY; 2]);
 
-    editor.open("b.py", &format!("{SAFE}if x:\n"));
+    for broken in [
+        "if x:\n",
+        "def f(b\n    c = 1\n\n    return b\n",
+        "class K\n    x = 1\n",
+        "x = 1\n  y = 2\n",
+        "if a:\nx = 1\n",
+        "def f():\n<<<<<<< ours\n    a\n=======\n    b\n>>>>>>> theirs\n",
+    ] {
+        editor.open("b.py", &format!("{SAFE}{broken}pass\n{SAFE}"));
+        assert_eq!(editor.severities("b.py"), [SAFE_SEVERITY; 2], "{broken}");
+    }
     editor.open("c.py", &"(\n".repeat(20));
-    assert_eq!(editor.severities("b.py"), [SAFE_SEVERITY]);
     assert!(editor.diagnostics("c.py").is_empty());
     assert_eq!(editor.logged, ["c.py:20:1: this `(` is never closed"]);
 }
@@ -106,4 +115,32 @@ fn no_other_file_has_a_safe_fix_that_rests_on_a_broken_one() {
     editor.set_text("limits.py", "RETRIES = (3,\n");
     assert_eq!(editor.severities("fetch.py"), [UNSAFE_SEVERITY]);
     assert_eq!(editor.fix_all("fetch.py"), FETCH);
+}
+
+#[test]
+fn no_fix_is_safe_for_want_of_a_statement_that_is_half_typed_elsewhere() {
+    let project = Project::with(&[("limits.py", LIMITS)]);
+    let mut editor = Editor::new(&project);
+    editor.open("fetch.py", FETCH);
+    for (name, half) in [
+        ("test_fetch.py", "import limits\nlimits.RETRIES = (1,) +\n"),
+        ("limits.py", "RETRIES = 3\nRETRIES = (1,) if\n"),
+    ] {
+        editor.open(name, half);
+        assert_eq!(editor.fix_all("fetch.py"), FETCH);
+        assert_eq!(editor.quick_fixes("fetch.py", "print")[0]["isPreferred"], false);
+        editor.close(name);
+        assert_ne!(editor.fix_all("fetch.py"), FETCH);
+    }
+}
+
+#[test]
+fn nor_for_want_of_a_class_in_such_a_file() {
+    let site = "def show(row):\n    row.refresh()\n    return '%s' % row\n";
+    let project = Project::new();
+    let mut editor = Editor::new(&project);
+    editor.open("a.py", site);
+    assert_ne!(editor.fix_all("a.py"), site);
+    editor.open("rows.py", "class Row(tuple):\n    def refresh(self): ...\nprint(\n");
+    assert_eq!(editor.fix_all("a.py"), site);
 }

@@ -76,8 +76,7 @@ impl World {
                 self.write("pathfix.toml", Some(settings.to_owned()));
             }
             1 | 2 => self.write(name, Some(program)),
-            // An open file that is excluded, and is not on disk, would only count once it is saved.
-            3 if !name.starts_with("pkg") => self.write(name, None),
+            3 => self.write(name, None),
             _ if !self.open.contains(&name) => {
                 self.editor.open(name, self.disk.get(name).unwrap_or(&program));
                 self.open.push(name);
