@@ -24,6 +24,8 @@ MOST_GROWTH = 1.05
 ORDINARY = "torch/nn/modules/linear.py"
 # A signature here can be fixed only if nothing in torch calls it by keyword.
 SEARCHING = "torch/distributed/checkpoint/utils.py"
+# A proof here needs all the subclasses of `tuple`. No file is slower under the default rules.
+SLOWEST = "torch/multiprocessing/spawn.py"
 LARGEST = "torch/testing/_internal/common_methods_invocations.py"
 
 
@@ -112,7 +114,7 @@ class Editor:
 
 
 def keystrokes(text: str) -> Iterator[str]:
-    """The texts while new statements are typed above one `def` after another. Most are half typed."""
+    """The texts while a statement is typed above one `def` after another. Most are half typed."""
     lines = text.splitlines(keepends=True)
     generator = random.Random(0)
     places = [
@@ -130,9 +132,19 @@ def keystrokes(text: str) -> Iterator[str]:
             yield f"{before}{indentation}{statement[:end]}\n{after}"
 
 
-def type_in(editor: Editor, name: str, count: int) -> list[float]:
-    texts = keystrokes((editor.root / name).read_text())
-    return [editor.edit(name, text) for text in islice(texts, count)]
+def typing(editor: Editor, name: str, saves_every: int = 0) -> Iterator[float]:
+    """The time that each keystroke takes. The one after a save comes at once, and has to wait."""
+    path = editor.root / name
+    for count, text in enumerate(keystrokes(path.read_text()), start=1):
+        yield editor.edit(name, text)
+        if saves_every and count % saves_every == 0:
+            path.write_text(text)
+            params = {"textDocument": editor.document(name)}
+            editor.send({"method": "textDocument/didSave", "params": params})
+
+
+def type_in(editor: Editor, name: str, count: int, saves_every: int = 0) -> list[float]:
+    return list(islice(typing(editor, name, saves_every), count))
 
 
 def files_with_findings(pathfix: Path, root: Path, *flags: str) -> list[str]:
@@ -153,6 +165,7 @@ def latency(pathfix: Path) -> None:
     for label, name in [
         ("An ordinary file", ORDINARY),
         ("A file that needs a search of torch", SEARCHING),
+        ("The file with the longest search", SLOWEST),
         ("The largest file", LARGEST),
     ]:
         with Editor(pathfix, root) as editor:
@@ -178,13 +191,17 @@ def latency(pathfix: Path) -> None:
                 row += [editor.edit(name, f"{text}\n{'x' * length}\n") for length in (1, 2, 3)]
                 editor.close(name)
 
+    with Editor(pathfix, root) as editor:
+        editor.open(SLOWEST)
+        times["The longest search, saved after each 20 edits"] = type_in(editor, SLOWEST, 1000, 20)
+
     rows, is_met = [], True
     for label, values in times.items():
         median, p99 = statistics.median(values), statistics.quantiles(values, n=100)[98]
         is_met &= median < MOST_MEDIAN_MS and p99 < MOST_P99_MS
         rows.append([label, *(f"{value:.1f} ms" for value in (median, p99, max(values)))])
     print_table(["From an edit to its diagnostics", "Median", "99th percentile", "Slowest"], rows)
-    print_table(["With nothing read yet", "Opening", "Fixing on save"], once)
+    print_table(["File", "Opening it first", "Fixing on save"], once)
     if not is_met:
         sys.exit("an edit is too slow")
 
@@ -207,13 +224,8 @@ def memory(pathfix: Path) -> None:
     for label, saves_every in [("Never saved", 0), ("Saved after each 50 edits", 50)]:
         with Editor(pathfix, torch()) as editor:
             editor.open(SEARCHING)
-            sizes = []
-            texts = keystrokes((editor.root / SEARCHING).read_text())
-            for count, text in enumerate(islice(texts, 11_000), start=1):
-                editor.edit(SEARCHING, text)
-                if saves_every and count % saves_every == 0:
-                    (editor.root / SEARCHING).write_text(text)
-                sizes.append(editor.megabytes())
+            edits = islice(typing(editor, SEARCHING, saves_every), 11_000)
+            sizes = [editor.megabytes() for _ in edits]
         early, late = statistics.median(sizes[:1000]), statistics.median(sizes[-1000:])
         is_met &= late <= early * MOST_GROWTH
         rows.append([label, f"{early:.1f} MB", f"{late:.1f} MB"])

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what observe.md and safety.md report, with Django's own tests as the observed command."""
+"""Measures the figures of observe.md and safety.md, with Django's tests as the command."""
 
 import argparse
 import json

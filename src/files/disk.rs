@@ -77,7 +77,7 @@ impl Disk {
         }
         for file in &self.extent.unsaved {
             // Its text is the store's to replace.
-            visit(file, Ok(Reading { is_worth_keeping: true, ..reading_of(file, b"") }));
+            visit(file, Ok(reading_of(file, b"")));
         }
         for file in unseen.into_iter().filter(|file| !self.extent.unsaved.contains(file)) {
             self.scan_file(&file, false, visit);

@@ -131,9 +131,8 @@ impl<'a> Session<'a> {
     }
 
     fn watch_what_was_read(&mut self) {
-        self.watcher.add_named_files(self.workspace.named_files());
-        match self.watcher.watch(self.workspace.take_folders_read()) {
-            // A folder may have changed after it was read and before it was watched.
+        let Some(snapshot) = self.workspace.snapshot() else { return };
+        match self.watcher.cover(snapshot) {
             Ok(true) => self.note_change_on_disk(),
             Ok(false) => {}
             Err(error) => self.client.show_error(&format!(
@@ -237,14 +236,14 @@ impl<'a> Session<'a> {
     fn actions(&mut self, params: &CodeActionParams) -> Vec<CodeAction> {
         let uri = &params.text_document.uri;
         let Some(buffer) = self.workspace.buffers().get(uri) else { return Vec::new() };
-        if buffer.is_half_typed() {
-            return Vec::new();
-        }
         let selection = buffer.positions().span(params.range);
         let marks = self.reports.marks(uri);
         let Some(wanted) = Wanted::new(&params.context, selection, buffer.code(), marks) else {
             return Vec::new();
         };
+        if buffer.is_half_typed() {
+            return Vec::new();
+        }
         // An event may be late or lost, and a fix must not rest on what the disk used to hold.
         self.workspace.forget_disk();
         self.recheck_all(Some(uri));

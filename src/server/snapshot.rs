@@ -1,9 +1,10 @@
 //! What the disk says about the open files at one moment: their settings, baselines and projects.
-//! It is dropped whole when the disk changes, so no part of it can go stale alone.
+//! It is replaced whole when the disk changes, so no part of it can go stale alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use lsp_types::Uri;
 use rustc_hash::FxHashMap;
@@ -29,6 +30,8 @@ pub struct Invocation<'a> {
 pub type Buffers = FxHashMap<Uri, Buffer>;
 
 pub struct Snapshot {
+    /// Nothing was read before this.
+    pub taken_at: SystemTime,
     parsing: Parsing,
     files: FxHashMap<Uri, OpenFile>,
     /// By their roots. Two repositories know nothing of each other.
@@ -111,6 +114,7 @@ impl Obstacle {
 impl Snapshot {
     /// `folders` are the real paths of the workspace's folders. No Python file is read yet.
     pub fn take(invocation: &Invocation, folders: &[PathBuf], buffers: &Buffers) -> Self {
+        let taken_at = SystemTime::now();
         files::forget_repositories();
         let (resolvers, baselines, named_files) = Default::default();
         let mut planner = Planner { invocation, resolvers, baselines, named_files };
@@ -128,10 +132,20 @@ impl Snapshot {
         }
         let projects = projects_of(&open_files, invocation.parsing);
         Self {
+            taken_at,
             parsing: invocation.parsing,
             files: open_files,
             projects,
             named_files: planner.named_files,
+        }
+    }
+
+    /// Takes over the parsed files of an earlier snapshot. That only saves time.
+    pub fn inherit_from(&mut self, earlier: Self) {
+        for (root, old) in earlier.projects {
+            if let Some(new) = self.projects.get_mut(&root) {
+                new.project.store.inherit_from(old.project.store);
+            }
         }
     }
 

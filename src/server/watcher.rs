@@ -5,13 +5,18 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
+use std::time::{Duration, SystemTime};
 
 use notify::event::{EventKind, ModifyKind};
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::input::Input;
+use super::snapshot::Snapshot;
 use crate::files::has_python_extension;
 use crate::system::WATCHES_WHOLE_TREES;
+
+/// The time on a file may lag this far behind the clock.
+const CLOCK_TICK: Duration = Duration::from_millis(50);
 
 pub struct Watcher {
     sender: Sender<Input>,
@@ -35,29 +40,36 @@ impl Watcher {
         self.named_files.clear();
     }
 
-    pub fn add_named_files<'p>(&mut self, files: impl Iterator<Item = &'p Path>) {
-        self.named_files.extend(files.map(Path::to_owned));
-    }
-
-    /// Returns whether any of the folders is new. It fails only once, and then adds no more.
-    pub fn watch(&mut self, mut folders: Vec<PathBuf>) -> notify::Result<bool> {
-        folders.retain(|folder| !self.has_failed && !self.folders.contains(folder));
+    /// Watches all that a snapshot has read. Returns whether something may have changed after it was
+    /// read and before it was watched. It fails only once, and then watches no more folders.
+    pub fn cover(&mut self, snapshot: &Snapshot) -> notify::Result<bool> {
+        self.named_files.clone_from(&snapshot.named_files);
+        let mut folders = snapshot.take_folders_read();
         // Outer folders first.
         folders.sort();
-        folders.dedup();
-        let before = self.folders.len();
+        let mut has_missed_a_change = false;
         for folder in folders {
-            match self.watch_one(&folder) {
-                Ok(()) => _ = self.folders.insert(folder),
-                // A folder that is gone or closed to us has no files to lose sight of.
-                Err(_) if folder.read_dir().is_err() => {}
+            if self.has_failed || self.folders.contains(&folder) {
+                continue;
+            }
+            // A folder that is missing would show up in the nearest that is there.
+            let Some(folder) = folder.ancestors().find(|it| it.read_dir().is_ok()) else {
+                continue;
+            };
+            if self.folders.contains(folder) {
+                continue;
+            }
+            match self.watch_one(folder) {
+                Ok(()) => _ = self.folders.insert(folder.to_owned()),
+                Err(_) if !folder.exists() => return Ok(true),
                 Err(error) => {
                     self.has_failed = true;
                     return Err(error);
                 }
             }
+            has_missed_a_change |= has_changed_since(folder, snapshot.taken_at - CLOCK_TICK);
         }
-        Ok(self.folders.len() > before)
+        Ok(has_missed_a_change)
     }
 
     fn watch_one(&mut self, folder: &Path) -> notify::Result<()> {
@@ -114,4 +126,12 @@ impl Watcher {
         let is_inside_git = path.iter().any(|part| part == ".git");
         (is_of_a_known_kind || self.named_files.contains(path) || path.is_dir()) && !is_inside_git
     }
+}
+
+/// Whether a folder or one of its entries has been modified.
+fn has_changed_since(folder: &Path, time: SystemTime) -> bool {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let all = entries.map(|entry| entry.metadata()).chain([folder.metadata()]);
+    let mut times = all.filter_map(|metadata| metadata.ok()?.modified().ok());
+    times.any(|modified| modified >= time)
 }

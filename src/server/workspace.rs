@@ -1,6 +1,6 @@
 //! The editor's folders and buffers, and the snapshot that is kept for them between edits.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use lsp_types::{TextDocumentContentChangeEvent, Uri};
 
@@ -14,13 +14,21 @@ pub struct Workspace<'a> {
     /// Real paths.
     folders: Vec<PathBuf>,
     buffers: Buffers,
-    /// `None` from a change on disk, or in the set of open files, until the next question.
+    /// `None` until the first question about an open file.
     snapshot: Option<Snapshot>,
+    /// The disk or the set of open files has changed since the snapshot was taken.
+    is_outdated: bool,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(invocation: &'a Invocation<'a>) -> Self {
-        Self { invocation, folders: Vec::new(), buffers: Buffers::default(), snapshot: None }
+        Self {
+            invocation,
+            folders: Vec::new(),
+            buffers: Buffers::default(),
+            snapshot: None,
+            is_outdated: false,
+        }
     }
 
     pub fn change_folders(&mut self, added: &[PathBuf], removed: &[PathBuf]) {
@@ -58,7 +66,10 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn forget_disk(&mut self) {
-        self.snapshot = None;
+        self.is_outdated = true;
+        if self.buffers.is_empty() {
+            self.snapshot = None;
+        }
     }
 
     pub fn examine<T>(
@@ -67,18 +78,26 @@ impl<'a> Workspace<'a> {
         purpose: Purpose,
         then: impl FnOnce(File, &Buffer) -> Result<T, Refusal>,
     ) -> Result<T, Obstacle> {
-        let take = || Snapshot::take(self.invocation, &self.folders, &self.buffers);
-        let snapshot = self.snapshot.get_or_insert_with(take);
+        let snapshot = match self.snapshot.take() {
+            Some(current) if !self.is_outdated => current,
+            earlier => self.take_snapshot(earlier),
+        };
+        self.is_outdated = false;
+        let snapshot = self.snapshot.insert(snapshot);
         let buffer = &self.buffers[uri];
         snapshot.examine(&self.buffers, uri, purpose, |file| then(file, buffer))
     }
 
-    pub fn take_folders_read(&self) -> Vec<PathBuf> {
-        self.snapshot.as_ref().map(Snapshot::take_folders_read).unwrap_or_default()
+    fn take_snapshot(&self, earlier: Option<Snapshot>) -> Snapshot {
+        let mut snapshot = Snapshot::take(self.invocation, &self.folders, &self.buffers);
+        if let Some(earlier) = earlier {
+            snapshot.inherit_from(earlier);
+        }
+        snapshot
     }
 
-    /// The settings files and baselines that the snapshot rests on.
-    pub fn named_files(&self) -> impl Iterator<Item = &Path> {
-        self.snapshot.iter().flat_map(|snapshot| &snapshot.named_files).map(PathBuf::as_path)
+    /// The one that the last question was answered from.
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.snapshot.as_ref()
     }
 }

@@ -88,6 +88,10 @@ impl Source {
         self
     }
 
+    pub fn code(&self) -> &Arc<Code> {
+        &self.code
+    }
+
     pub fn text(&self) -> &str {
         self.code.text()
     }

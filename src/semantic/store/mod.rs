@@ -1,6 +1,7 @@
 //! The files of the project, by id. A file is read when it is first asked for, and stays as it was
 //! read until its text is replaced.
 
+mod earlier;
 #[cfg(any(test, feature = "fuzzing"))]
 mod in_memory;
 mod modules;
@@ -24,6 +25,7 @@ pub use modules::Whereabouts;
 
 use super::memo::SharedMemo;
 use crate::syntax::{Code, Parsing, Source};
+use earlier::EarlierSources;
 use modules::{Folder, short_name_of};
 use words::WordIndex;
 
@@ -114,13 +116,6 @@ pub struct Replacement<'t> {
     pub is_half_typed: bool,
 }
 
-impl From<Reading<'_>> for Content {
-    fn from(reading: Reading) -> Self {
-        let code = Arc::new(Code::new(reading.code.into()));
-        Self { code, is_verbatim: reading.is_verbatim, is_half_typed: false }
-    }
-}
-
 impl PartialEq for ProjectFile {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
@@ -145,6 +140,7 @@ pub struct FileStore {
     folders: FrozenMap<OsString, Box<Arc<Folder>>>,
     snippets: FrozenMap<String, Box<Source>>,
     words: OnceLock<WordIndex>,
+    earlier: EarlierSources,
     /// Whether some file or folder is called so.
     module_names: SharedMemo<String, bool>,
     /// The files whose text is not the one on disk.
@@ -171,6 +167,7 @@ impl FileStore {
             folders: FrozenMap::new(),
             snippets: FrozenMap::new(),
             words: OnceLock::new(),
+            earlier: EarlierSources::default(),
             module_names: SharedMemo::default(),
             replaced: Vec::new(),
             missed: Mutex::default(),
@@ -227,7 +224,16 @@ impl FileStore {
     }
 
     fn content<'s>(&self, file: &'s ProjectFile) -> Result<&'s Content, &'s Unreadable> {
-        file.content.get_or_init(|| self.files.read(&file.path).map(Content::from)).as_ref()
+        let read = || Ok(self.content_from(file, self.files.read(&file.path)?));
+        file.content.get_or_init(read).as_ref()
+    }
+
+    fn content_from(&self, file: &ProjectFile, reading: Reading) -> Content {
+        let code = match self.earlier.with_text(file, &reading.code) {
+            Some(source) => source.code().clone(),
+            None => Arc::new(Code::new(reading.code.into())),
+        };
+        Content { code, is_verbatim: reading.is_verbatim, is_half_typed: false }
     }
 
     pub(super) fn code<'s>(&self, file: &'s ProjectFile) -> Result<&'s Arc<Code>, &'s Unreadable> {
@@ -245,6 +251,9 @@ impl FileStore {
             let content = self.content(file).map_err(Unreadable::clone)?;
             if content.is_half_typed {
                 return Err(Unreadable { cause: Some("a statement is half typed".to_owned()) });
+            }
+            if let Some(source) = self.earlier.with_text(file, content.code.text()) {
+                return Ok(source.twin(self.parsing));
             }
             let source = Source::of_code(content.code.clone(), Parsing::OnDemand);
             match source.error() {

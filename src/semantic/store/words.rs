@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Content, FileId, FileStore, ProjectFile, Reading, Unreadable};
+use super::{FileId, FileStore, ProjectFile, Reading, Unreadable};
 use crate::syntax::{Code, Filter, FilterTable, Parsing, WordFilter, is_word_char};
 
 #[derive(Default)]
@@ -98,7 +98,7 @@ impl FileStore {
         file.is_searched.store(true, Ordering::Relaxed);
         let filter = reading.as_ref().ok().map(|reading| WordFilter::of(&reading.code));
         let kept = match reading {
-            Ok(reading) => keep(file, reading),
+            Ok(reading) => self.keep(file, reading),
             Err(unreadable) => {
                 _ = file.content.set(Err(unreadable));
                 None
@@ -112,18 +112,19 @@ impl FileStore {
         index.table.push(&filter);
         index.owners.resize(index.table.page_count(), file.id);
     }
-}
 
-/// The code that the store has for a file, if that is the text of `reading`.
-fn keep(file: &ProjectFile, reading: Reading) -> Option<Arc<Code>> {
-    if let Some(content) = file.content.get() {
-        let code = &content.as_ref().ok()?.code;
-        return (code.text() == reading.code).then(|| code.clone());
+    /// The code that the store has for a file, if that is the text of `reading`.
+    fn keep(&self, file: &ProjectFile, reading: Reading) -> Option<Arc<Code>> {
+        // Code that is kept holds on to this index's table, even in a later snapshot.
+        if !reading.is_worth_keeping {
+            return None;
+        }
+        if let Some(content) = file.content.get() {
+            let code = &content.as_ref().ok()?.code;
+            return (code.text() == reading.code).then(|| code.clone());
+        }
+        let content = self.content_from(file, reading);
+        let code = content.code.clone();
+        file.content.set(Ok(content)).ok().map(|()| code)
     }
-    if !reading.is_worth_keeping {
-        return None;
-    }
-    let content = Content::from(reading);
-    let code = content.code.clone();
-    file.content.set(Ok(content)).ok().map(|()| code)
 }

@@ -11,7 +11,7 @@ fn editor_in(project: &Project) -> Editor {
     let mut editor = Editor::new(project);
     editor.open("fetch.py", FETCH);
     assert_eq!(editor.severities("fetch.py"), [SAFE_SEVERITY]);
-    // The first check of a folder is repeated once it is watched.
+    // A folder that was written just before it was watched is read once more.
     editor.sync();
     editor
 }

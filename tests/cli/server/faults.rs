@@ -63,6 +63,18 @@ fn a_settings_file_that_a_flag_names_can_be_mended_too() {
 }
 
 #[test]
+fn a_missing_baseline_is_noticed_when_it_comes_with_its_folder() {
+    let settings = "baseline = 'ci/lint/known.json'\n";
+    let project = Project::with(&[("pathfix.toml", settings), ("ci/notes.txt", "")]);
+    let mut editor = Editor::new(&project);
+    editor.open("a.py", SAFE);
+    assert!(editor.diagnostics("a.py").is_empty());
+    editor.sync();
+    project.write("ci/lint/known.json", r#"{"version": 1, "findings": []}"#);
+    editor.wait_for_severities("a.py", &[SAFE_SEVERITY]);
+}
+
+#[test]
 fn a_rule_that_never_settles_gives_one_message() {
     let rule = "[[rules]]\nname = 'grow'\npattern = 'f($A)'\nreplace = 'f(g($A))'\n";
     let project = Project::with(&[("pathfix.toml", rule)]);
