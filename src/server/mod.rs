@@ -9,6 +9,8 @@ mod half_typed;
 mod handshake;
 mod hover;
 mod input;
+mod obstacle;
+mod plan;
 mod positions;
 mod reports;
 mod session;
@@ -23,7 +25,7 @@ use std::time::Instant;
 
 use lsp_server::{ErrorCode, Message};
 
-pub use snapshot::Invocation;
+pub use plan::Invocation;
 
 use crate::config::Error;
 use crate::files::describe;

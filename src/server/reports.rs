@@ -7,9 +7,10 @@ use super::buffer::Buffer;
 use super::client::Client;
 use super::diagnostics::Mark;
 use super::half_typed::StandIn;
-use super::snapshot::{File, Obstacle, Purpose};
+use super::obstacle::Obstacle;
+use super::snapshot::{File, Purpose};
 use super::workspace::Workspace;
-use crate::engine::{Cause, Refusal};
+use crate::engine::Refusal;
 use crate::report::describe_fault;
 
 /// The last check of each buffer.
@@ -24,7 +25,7 @@ pub struct Reports {
 struct Report {
     /// The version of the buffer, and what the editor has been sent for it.
     published: Option<(i32, Vec<Diagnostic>)>,
-    result: Outcome,
+    outcome: Outcome,
     /// The last text of the buffer that could be examined.
     sound_code: Option<String>,
 }
@@ -43,7 +44,7 @@ impl Reports {
     }
 
     pub fn marks(&self, uri: &Uri) -> &[Mark] {
-        self.by_buffer.get(uri).map_or(&[], |report| &report.result.marks)
+        self.by_buffer.get(uri).map_or(&[], |report| &report.outcome.marks)
     }
 
     pub fn remove(&mut self, uri: &Uri, client: &Client) {
@@ -52,15 +53,15 @@ impl Reports {
     }
 
     pub fn refresh(&mut self, uri: &Uri, workspace: &mut Workspace, client: &Client) {
-        let result = self.by_buffer.entry(uri.clone()).or_default().check(uri, workspace);
-        self.announce(&result, client);
+        let outcome = self.by_buffer.entry(uri.clone()).or_default().check(uri, workspace);
+        self.announce(&outcome, client);
 
         let buffer = &workspace.buffers()[uri];
         let positions = buffer.positions();
-        let diagnostics = result.marks.iter().map(|mark| mark.diagnostic(&positions)).collect();
+        let diagnostics = outcome.marks.iter().map(|mark| mark.diagnostic(&positions)).collect();
         let current = (buffer.version, diagnostics);
         let report = self.by_buffer.entry(uri.clone()).or_default();
-        report.result = result;
+        report.outcome = outcome;
         if report.published.as_ref() != Some(&current) {
             publish(client, uri, Some(current.0), current.1.clone());
             report.published = Some(current);
@@ -73,22 +74,22 @@ impl Reports {
             // The next check says so.
             return;
         }
-        let result = Outcome::of_obstacle(obstacle);
-        if result.error.is_none() || result.error != self.error_of_action {
-            self.announce(&result, client);
+        let outcome = Outcome::of_obstacle(obstacle);
+        if outcome.error.is_none() || outcome.error != self.error_of_action {
+            self.announce(&outcome, client);
         }
-        self.error_of_action = result.error;
+        self.error_of_action = outcome.error;
     }
 
     /// A message is sent once for as long as it holds, however many buffers and edits it concerns.
-    fn announce(&self, result: &Outcome, client: &Client) {
-        let earlier = || self.by_buffer.values().map(|report| &report.result);
-        if let Some(error) = &result.error
-            && earlier().all(|earlier| earlier.error != result.error)
+    fn announce(&self, outcome: &Outcome, client: &Client) {
+        let earlier = || self.by_buffer.values().map(|report| &report.outcome);
+        if let Some(error) = &outcome.error
+            && earlier().all(|earlier| earlier.error != outcome.error)
         {
             client.show_error(error);
         }
-        for note in &result.notes {
+        for note in &outcome.notes {
             if earlier().all(|earlier| !earlier.notes.contains(note)) {
                 client.log(note);
             }
@@ -104,14 +105,14 @@ fn publish(client: &Client, uri: &Uri, version: Option<i32>, diagnostics: Vec<Di
 impl Report {
     fn check(&mut self, uri: &Uri, workspace: &mut Workspace) -> Outcome {
         let obstacle = match workspace.examine(uri, Purpose::Diagnostics, Outcome::of) {
-            Ok(result) => {
+            Ok(outcome) => {
                 self.sound_code = Some(workspace.buffers()[uri].code().to_owned());
-                return result;
+                return outcome;
             }
             Err(obstacle) => obstacle,
         };
         let half_typed =
-            syntax_error(&obstacle).and_then(|error| self.check_half_typed(uri, workspace, error));
+            obstacle.syntax_error().and_then(|error| self.check_half_typed(uri, workspace, error));
         half_typed.unwrap_or_else(|| Outcome::of_obstacle(&obstacle))
     }
 
@@ -131,17 +132,10 @@ impl Report {
                     let marks = marks.into_iter().filter_map(|mark| mark.moved(&way_back));
                     return Some(Outcome { marks: marks.collect(), notes, error });
                 }
-                Err(obstacle) => error = syntax_error(&obstacle)?,
+                Err(obstacle) => error = obstacle.syntax_error()?,
             }
         }
         None
-    }
-}
-
-fn syntax_error(obstacle: &Obstacle) -> Option<usize> {
-    match obstacle {
-        Obstacle::Refused(_, Refusal { cause: Cause::Syntax(offset), .. }) => Some(*offset),
-        _ => None,
     }
 }
 

@@ -3,29 +3,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::time::SystemTime;
 
 use lsp_types::Uri;
 use rustc_hash::FxHashMap;
 
 use super::buffer::Buffer;
+use super::obstacle::Obstacle;
+use super::plan::{Invocation, Plan, Planner};
 use crate::check::{Checked, Checker, Contents, thread_count};
-use crate::config::{Error, Request, Resolver, Sources, check_rule_names};
-use crate::engine::{self, Cause, Refusal};
+use crate::config::Error;
+use crate::engine::{self, Refusal};
 use crate::files::{self, Baseline, Discovery, DiskSnapshot, Target};
-use crate::report::describe_fault;
 use crate::semantic::Replacement;
 use crate::syntax::Parsing;
-use crate::system::{absolute, path_text, real, relative};
-
-/// How the server was started.
-pub struct Invocation<'a> {
-    pub cwd: &'a Path,
-    /// What its flags say about settings.
-    pub flags: &'a dyn Fn() -> Result<Request, Error>,
-    pub parsing: Parsing,
-}
+use crate::system::{absolute, real};
 
 pub type Buffers = FxHashMap<Uri, Buffer>;
 
@@ -45,17 +37,11 @@ struct OpenFile {
     /// Where that command would run.
     cwd: PathBuf,
     path: PathBuf,
-    /// Another, if `path` leads through a symlink.
+    /// It differs from `path` if that leads through a symlink.
     real_path: PathBuf,
     root: PathBuf,
     /// `None` if it is excluded.
     plan: Result<Option<Plan>, Error>,
-}
-
-/// How a file is checked.
-struct Plan {
-    target: Target,
-    baseline: Option<Rc<Baseline>>,
 }
 
 /// What a buffer is examined for.
@@ -64,7 +50,7 @@ pub enum Purpose<'a> {
     Diagnostics,
     /// The diagnostics of this text, in place of the buffer's own.
     StandIn(&'a str),
-    /// No fix may rest on a buffer that is half typed, as a diagnostic of the command line's may.
+    /// For these, any buffer that is half typed counts as unreadable.
     Actions,
 }
 
@@ -75,49 +61,12 @@ pub struct File<'a> {
     pub baseline: Option<&'a Baseline>,
 }
 
-/// Why an open file has no findings.
-pub enum Obstacle {
-    Excluded,
-    Settings(String),
-    /// With the file's name, as messages give it.
-    Refused(PathBuf, Refusal),
-}
-
-impl Obstacle {
-    /// With several folders, the user must learn whose `pyproject.toml` is meant.
-    fn of_settings(Error(message): &Error, cwd: &Path) -> Self {
-        let starts_with_full_path = Path::new(message).is_absolute();
-        if starts_with_full_path {
-            return Self::Settings(message.clone());
-        }
-        Self::Settings(format!("{message} (in {})", path_text(cwd)))
-    }
-
-    pub fn describe(&self) -> Option<String> {
-        match self {
-            Self::Excluded => None,
-            Self::Settings(message) => Some(message.clone()),
-            Self::Refused(name, refusal) => Some(describe_fault(name, &refusal.fault)),
-        }
-    }
-
-    /// A mistake in the buffer itself is usually one that is still being typed.
-    pub fn needs_attention(&self) -> bool {
-        match self {
-            Self::Excluded => false,
-            Self::Settings(_) => true,
-            Self::Refused(_, refusal) => matches!(refusal.cause, Cause::Unsettled | Cause::Bug),
-        }
-    }
-}
-
 impl Snapshot {
     /// `folders` are the real paths of the workspace's folders. No Python file is read yet.
     pub fn take(invocation: &Invocation, folders: &[PathBuf], buffers: &Buffers) -> Self {
         let taken_at = SystemTime::now();
         files::forget_repositories();
-        let (resolvers, baselines, named_files) = Default::default();
-        let mut planner = Planner { invocation, resolvers, baselines, named_files };
+        let mut planner = Planner::new(invocation);
         let mut open_files = FxHashMap::default();
         for (uri, buffer) in buffers {
             let (cwd, path) = place_of(buffer, folders, invocation.cwd);
@@ -191,8 +140,9 @@ impl Snapshot {
             let within = |folder: &&Path| folder.starts_with(&file.root);
             folders.extend(above.take_while(within).map(Path::to_owned));
         }
-        folders
-            .extend(self.named_files.iter().filter_map(|file| file.parent()).map(Path::to_owned));
+        for file in &self.named_files {
+            folders.extend(file.parent().map(Path::to_owned));
+        }
         folders
     }
 }
@@ -250,49 +200,4 @@ fn overlay<'a>(
         texts.insert(files[uri].real_path.as_path(), Replacement { code, is_half_typed });
     }
     texts
-}
-
-/// Reads each settings file and baseline once, however many buffers it concerns.
-struct Planner<'a> {
-    invocation: &'a Invocation<'a>,
-    /// By the folder to work from.
-    resolvers: BTreeMap<PathBuf, Resolver>,
-    baselines: BTreeMap<PathBuf, Rc<Baseline>>,
-    named_files: BTreeSet<PathBuf>,
-}
-
-impl Planner<'_> {
-    fn plan(&mut self, cwd: &Path, path: &Path) -> Result<Option<Plan>, Error> {
-        let resolver = self.resolver(cwd)?;
-        if files::is_force_excluded(path, cwd, resolver) {
-            return Ok(None);
-        }
-        let settings = resolver.settings_in(path.parent().unwrap_or(cwd))?;
-        self.named_files.extend(settings.origin.clone());
-        check_rule_names(&[&settings])?;
-        let baseline = settings.baseline().map(|path| self.baseline(cwd, path)).transpose()?;
-        Ok(Some(Plan { target: Target::of_text(path.to_owned(), settings), baseline }))
-    }
-
-    fn resolver(&mut self, cwd: &Path) -> Result<&Resolver, Error> {
-        if !self.resolvers.contains_key(cwd) {
-            let mut request = (self.invocation.flags)()?;
-            if let Sources::Only(file) = &request.sources {
-                self.named_files.insert(file.clone());
-            }
-            // Opening a file is not asking to have it checked.
-            request.flags.force_exclude.get_or_insert(true);
-            self.resolvers.insert(cwd.to_owned(), Resolver::new(cwd, request)?);
-        }
-        Ok(&self.resolvers[cwd])
-    }
-
-    fn baseline(&mut self, cwd: &Path, path: &Path) -> Result<Rc<Baseline>, Error> {
-        if !self.baselines.contains_key(path) {
-            self.named_files.insert(path.to_owned());
-            let complain = |cause| Error(format!("{}: {cause}", path_text(relative(path, cwd))));
-            self.baselines.insert(path.to_owned(), Baseline::load(path).map_err(complain)?.into());
-        }
-        Ok(self.baselines[path].clone())
-    }
 }

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use lsp_types::{TextDocumentContentChangeEvent, Uri};
 
 use super::buffer::Buffer;
-use super::snapshot::{Buffers, File, Invocation, Obstacle, Purpose, Snapshot};
+use super::obstacle::Obstacle;
+use super::plan::Invocation;
+use super::snapshot::{Buffers, File, Purpose, Snapshot};
 use crate::engine::Refusal;
 use crate::system::{absolute, real};
 
