@@ -11,8 +11,7 @@ fn editor_in(project: &Project) -> Editor {
     let mut editor = Editor::new(project);
     editor.open("fetch.py", FETCH);
     assert_eq!(editor.severities("fetch.py"), [SAFE_SEVERITY]);
-    // A folder that was written just before it was watched is read once more.
-    editor.sync();
+    editor.settle();
     editor
 }
 
@@ -87,6 +86,8 @@ fn changes_on_disk_are_noticed_without_a_word_from_the_editor() {
     for name in ["tests/data/test_a.py", "more/deep/test_b.py", "tests/data/test_c.py"] {
         project.write(name, PATCH);
         editor.wait_for_severities("fetch.py", &[UNSAFE_SEVERITY]);
+        // Windows keeps a folder that is being listed.
+        editor.settle();
         std::fs::remove_dir_all(project.path(name).parent().unwrap()).unwrap();
         editor.wait_for_severities("fetch.py", &[SAFE_SEVERITY]);
     }
@@ -112,6 +113,7 @@ fn a_switch_of_branch_is_noticed() {
     }
     editor.wait_for_severities("fetch.py", &[UNSAFE_SEVERITY]);
     for (branch, severity) in [("first", SAFE_SEVERITY), ("second", UNSAFE_SEVERITY)] {
+        editor.settle();
         git(&project, &format!("switch -q {branch}"));
         editor.wait_for_severities("fetch.py", &[severity]);
     }
@@ -141,7 +143,7 @@ fn an_editor_that_can_watch_the_disk_is_asked_to_and_believed() {
     editor.open("a.py", "def _f(__x): ...\n");
     assert!(editor.diagnostics("a.py").is_empty());
     assert_eq!(editor.asked, ["client/registerCapability"]);
-    editor.sync();
+    editor.settle();
 
     std::fs::write(&shared, "target-version = 'py38'\n").unwrap();
     let changes = json!({"changes": [{"uri": uri_of(&shared), "type": 2}]});

@@ -129,6 +129,13 @@ impl Editor {
         self.request("test/sync", Value::Null).unwrap_err();
     }
 
+    /// Waits until the server has stopped reading the disk. It reads a folder once more if that was
+    /// written just before it was watched.
+    pub fn settle(&mut self) {
+        self.sync();
+        self.sync();
+    }
+
     /// Closes the server's input, and returns its exit status.
     pub fn leave(mut self) -> i32 {
         self.server.wait().unwrap().code().unwrap()

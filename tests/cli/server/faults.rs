@@ -43,7 +43,7 @@ fn broken_settings_give_one_message_until_they_are_mended() {
 
         project.write("pathfix.toml", "");
         editor.wait_for_severities("a.py", &[SAFE_SEVERITY]);
-        editor.sync();
+        editor.settle();
         project.write("pathfix.toml", settings);
         editor.wait_for_severities("a.py", &[]);
         assert_eq!(editor.shown.len(), 2);
@@ -57,7 +57,7 @@ fn a_settings_file_that_a_flag_names_can_be_mended_too() {
     let mut editor = Editor::with(&project, "--config config/lint.conf", initialize);
     editor.open("a.py", SAFE);
     assert!(editor.diagnostics("a.py").is_empty());
-    editor.sync();
+    editor.settle();
     project.write("config/lint.conf", "");
     editor.wait_for_severities("a.py", &[SAFE_SEVERITY]);
 }
@@ -69,7 +69,7 @@ fn a_missing_baseline_is_noticed_when_it_comes_with_its_folder() {
     let mut editor = Editor::new(&project);
     editor.open("a.py", SAFE);
     assert!(editor.diagnostics("a.py").is_empty());
-    editor.sync();
+    editor.settle();
     project.write("ci/lint/known.json", r#"{"version": 1, "findings": []}"#);
     editor.wait_for_severities("a.py", &[SAFE_SEVERITY]);
 }
