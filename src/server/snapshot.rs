@@ -17,7 +17,7 @@ use crate::engine::{self, Refusal};
 use crate::files::{self, Baseline, Discovery, DiskSnapshot, Target};
 use crate::semantic::Replacement;
 use crate::syntax::Parsing;
-use crate::system::{absolute, real};
+use crate::system::{Locator, absolute, real};
 
 pub type Buffers = FxHashMap<Uri, Buffer>;
 
@@ -36,8 +36,9 @@ pub struct Snapshot {
 struct OpenFile {
     /// Where that command would run.
     cwd: PathBuf,
+    /// As the analysis knows it, with the real path of its folder.
     path: PathBuf,
-    /// It differs from `path` if that leads through a symlink.
+    /// It differs from `path` if the file itself is a symlink.
     real_path: PathBuf,
     root: PathBuf,
     /// `None` if it is excluded.
@@ -70,12 +71,13 @@ impl Snapshot {
         let mut open_files = FxHashMap::default();
         for (uri, buffer) in buffers {
             let (cwd, path) = place_of(buffer, folders, invocation.cwd);
+            let identity = Locator::default().identity(&path);
             let file = OpenFile {
-                real_path: real(&path),
+                real_path: real(&identity),
                 root: files::search_root(&path, cwd),
                 plan: planner.plan(cwd, &path),
                 cwd: cwd.to_owned(),
-                path,
+                path: identity,
             };
             open_files.insert(uri.clone(), file);
         }
@@ -127,7 +129,8 @@ impl Snapshot {
         let hand_over = |checked: Checked| then(File { checker, checked, baseline });
         let work = || checker.examine(&plan.target, Contents::Text(code), hand_over);
         let result = engine::contain(work).unwrap_or_else(|panic| Err(panic.into()));
-        result.map_err(|refusal| Obstacle::Refused(checker.shown(&file.path).into(), refusal))
+        let name = checker.shown(&plan.target.path);
+        result.map_err(|refusal| Obstacle::Refused(name.to_owned(), refusal))
     }
 
     /// The folders in which a change may alter a finding, apart from some that an earlier call gave.

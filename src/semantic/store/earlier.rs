@@ -1,5 +1,5 @@
-//! Lets a new snapshot use the outlines and trees of the one before it, which an editor's takes at
-//! each save. Those depend on a text alone, so they hold wherever that has not changed.
+//! The server takes a new snapshot at each save. It can use the outlines and trees of the one before,
+//! wherever the text is the same, since they depend on nothing else.
 
 use std::path::PathBuf;
 

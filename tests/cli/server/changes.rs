@@ -79,6 +79,20 @@ fn an_edit_counts_under_each_name_of_its_file() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_project_may_be_reached_through_a_symlink_from_no_workspace() {
+    let (project, elsewhere) = (Project::with(&[("limits.py", LIMITS)]), Project::new());
+    let link = project.root.with_file_name("link");
+    crate::support::symlink(&project.root, &link);
+    let mut editor = Editor::new(&elsewhere);
+    let fetch = uri_of(&link.join("fetch.py"));
+    editor.open(&fetch, FETCH);
+    assert_eq!(editor.severities(&fetch), [SAFE_SEVERITY]);
+    editor.open(&uri_of(&link.join("never_saved.py")), PATCH);
+    assert_eq!(editor.severities(&fetch), [UNSAFE_SEVERITY]);
+}
+
+#[test]
 fn changes_on_disk_are_noticed_without_a_word_from_the_editor() {
     let project = Project::with(&[("limits.py", LIMITS), ("tests/data/notes.txt", "")]);
     let mut editor = editor_in(&project);
