@@ -98,16 +98,17 @@ def coverage(pathfix: Path, labels: list[str]) -> None:
         if finding["evidence"] == "refuted":
             print(f"Refuted: {finding['path']}:{finding['line']}: {finding['reason']}")
 
-    total, rows = percent_sites(folder), []
-    steps: list[tuple[str, Command]] = [
-        ("`--fix`", proof),
-        ("`--fix --observe`", evidence),
-    ]
-    for title, command in steps:
-        print(run([*command, "--fix"], folder).stderr.splitlines()[-1])
-        gone = total - percent_sites(folder)
-        rows.append([title, f"{gone} of {total} ({gone / total:.1%})"])
+    total = percent_sites(folder)
+
+    def row(title: str, command: Command, where: Path) -> list[str]:
+        print(run([*command, "--fix"], where).stderr.splitlines()[-1])
+        gone = total - percent_sites(where)
+        return [title, f"{gone} of {total} ({gone / total:.1%})"]
+
+    rows = [row("`--fix`", proof, folder), row("`--fix --observe`", evidence, folder)]
     compare("After the fix", plain, run([*tests], folder).stderr)
+    fresh = copy_of(django_source_distribution(), "observed")
+    rows.append(row("`--fix --unsafe-fixes`", [*proof, "--unsafe-fixes"], fresh))
     print_table([RELEASE, "UP031 sites gone"], rows)
 
 

@@ -50,10 +50,6 @@ def django(pathfix: Path) -> None:
     original = corpus(DJANGO)
     ruff: Command = [peer("ruff"), "--isolated"]
 
-    def percent_sites(folder: Path) -> int:
-        flags = ["check", "--no-cache", "--select=UP031", "--output-format=json"]
-        return len(json.loads(output([*ruff, *flags], folder).stdout))
-
     def formatted(folder: Path, names: list[Path]) -> set[Path]:
         flags = ["format", "--no-cache", "--check", "--output-format=json"]
         failing = json.loads(output([*ruff, *flags, *names], folder).stdout)
@@ -61,28 +57,18 @@ def django(pathfix: Path) -> None:
             Path(item["filename"]).relative_to(folder.resolve()) for item in failing
         }
 
-    total, rows = percent_sites(original), []
+    rows = []
     for flags in (["--fix"], ["--fix", "--unsafe-fixes"]):
         folder = copy_of(original, "django")
         # Django's flake8 enforces this length, and its wheel does not carry that setting.
         output([pathfix, "--isolated", "--line-length=88", *flags], folder)
         names = changed_files(original, folder)
-        gone = total - percent_sites(folder)
         added = [lines_of(folder / name) - lines_of(original / name) for name in names]
         long = sum(count for lines in added for line, count in lines.items() if len(line) > 88)
         were = formatted(original, names)
         still = formatted(folder, sorted(were))
-        rows.append(
-            [
-                f"`{' '.join(flags)}`",
-                f"{gone} of {total} ({gone / total:.1%})",
-                str(long),
-                f"{len(still)} of {len(were)}",
-            ]
-        )
-    print_table(
-        ["Django 4.2.16", "UP031 sites gone", "New lines over 88", "Still pass `ruff format`"], rows
-    )
+        rows.append([f"`{' '.join(flags)}`", str(long), f"{len(still)} of {len(were)}"])
+    print_table(["Django 4.2.16", "New lines over 88", "Still pass `ruff format`"], rows)
 
 
 def torch(pathfix: Path) -> None:
