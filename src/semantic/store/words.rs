@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use memchr::memmem;
+
 use super::{FileId, FileStore, ProjectFile, Reading, Unreadable};
 use crate::syntax::{Code, Filter, FilterTable, Parsing, WordFilter, is_word_char};
 
@@ -41,12 +43,27 @@ impl FileStore {
         let pages = index.table.pages_with(word);
         let mut ids: Vec<_> = pages.into_iter().map(|page| index.owners[page]).collect();
         ids.dedup();
+        ids.retain(|&id| !self.is_false_alarm(&self[id], word));
         ids.extend(&index.unreadable);
         // The filters are those of the text on disk.
         ids.retain(|id| !self.replaced.contains(id));
         let is_searched = |id: &&FileId| self[**id].is_searched.load(Ordering::Relaxed);
         ids.extend(self.replaced.iter().filter(is_searched));
         ids.into_iter().map(|id| &self[id]).collect()
+    }
+
+    /// A filter may name a file in error. If such files were kept, each new word that is typed in an
+    /// editor would add some, until the whole project was in memory.
+    fn is_false_alarm(&self, file: &ProjectFile, word: &str) -> bool {
+        if file.content.get().is_some() {
+            return false;
+        }
+        let Ok(reading) = self.files.read(&file.path) else { return false };
+        if memmem::find(reading.code.as_bytes(), word.as_bytes()).is_none() {
+            return true;
+        }
+        file.content.get_or_init(|| Ok(self.content_from(file, reading)));
+        false
     }
 
     /// The other modules that links make of a file. A fix changes them all.
@@ -126,5 +143,24 @@ impl FileStore {
         let content = self.content_from(file, reading);
         let code = content.code.clone();
         file.content.set(Ok(content)).ok().map(|()| code)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::InMemory;
+    use super::*;
+
+    #[test]
+    fn a_file_that_a_filter_names_in_error_is_not_kept() {
+        let texts = [("a.py", "connection_a_id = 1\n"), ("b.py", "connection_b_id = 2\n")];
+        let files = InMemory(texts.map(|(path, text)| (path.into(), text.to_owned())).into());
+        let store = FileStore::new(Box::new(files), Parsing::OnDemand);
+        // The filters cannot tell the two words apart.
+        assert_eq!(store.words().table.pages_with("connection_a_id").len(), 2);
+
+        let found = Vec::from_iter(store.files_with("connection_a_id").iter().map(|it| &it.path));
+        assert_eq!(found, [Path::new("a.py")]);
+        assert!(store.locate(Path::new("b.py")).content.get().is_none());
     }
 }
