@@ -20,7 +20,7 @@ from typing import Any
 from common import TORCH, copy_of, corpus, output, print_table, run_parts
 
 MOST_MEDIAN_MS, MOST_P99_MS = 50, 150
-MOST_GROWTH = 1.05
+MOST_GROWTH = 1.03
 ORDINARY = "torch/nn/modules/linear.py"
 # A signature here can be fixed only if nothing in torch calls it by keyword.
 SEARCHING = "torch/distributed/checkpoint/utils.py"
@@ -224,12 +224,14 @@ def memory(pathfix: Path) -> None:
     for label, saves_every in [("Never saved", 0), ("Saved after each 50 edits", 50)]:
         with Editor(pathfix, torch()) as editor:
             editor.open(SEARCHING)
-            edits = islice(typing(editor, SEARCHING, saves_every), 11_000)
+            edits = islice(typing(editor, SEARCHING, saves_every), 20_000)
             sizes = [editor.megabytes() for _ in edits]
-        early, late = statistics.median(sizes[:1000]), statistics.median(sizes[-1000:])
+        # The size wanders by a few megabytes, so a short stretch would hide a leak or feign one.
+        stretches = sizes[:1000], sizes[:10_000], sizes[10_000:]
+        start, early, late = map(statistics.median, stretches)
         is_met &= late <= early * MOST_GROWTH
-        rows.append([label, f"{early:.1f} MB", f"{late:.1f} MB"])
-    print_table(["Resident memory", "First 1,000 edits", "After 10,000"], rows)
+        rows.append([label, *(f"{size:.1f} MB" for size in (start, early, late))])
+    print_table(["Resident memory", "First 1,000 edits", "First 10,000", "Next 10,000"], rows)
     if not is_met:
         sys.exit("the memory grows")
 
