@@ -20,6 +20,7 @@ pub struct FieldView<'a, 's> {
     pub value: Node<'a>,
     /// The `x = ` that `{x = }` prints before its value, or else nothing.
     pub shown: &'s str,
+    /// As written, or the `r` that `{x=}` implies.
     pub conversion: Option<char>,
     pub spec: &'s str,
 }
@@ -146,6 +147,9 @@ impl<'a> Node<'a> {
                 let after = &text[field.expression.end..end - 1];
                 let rest = after.trim_start_matches('=').trim_start();
                 let (conversion, spec) = rest.split_once(':').unwrap_or((rest, ""));
+                let written = conversion.strip_prefix('!').and_then(|it| it.chars().next());
+                // `{x=}` shows the `repr`, but `{x=:}` has a spec, though an empty one.
+                let implied = (field.shows_source && rest.is_empty()).then_some('r');
                 views.push(FieldView {
                     value: value
                         .only_if(Kind::ShownField)
@@ -156,7 +160,7 @@ impl<'a> Node<'a> {
                     } else {
                         ""
                     },
-                    conversion: conversion.strip_prefix('!').and_then(|it| it.chars().next()),
+                    conversion: written.or(implied),
                     spec,
                 });
             }

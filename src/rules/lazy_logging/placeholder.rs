@@ -38,10 +38,6 @@ pub(super) fn for_field<'a>(
     if shown.contains(['"', '\'', '\\', '\n', '#']) {
         return Err(Skip::SourceShown.into());
     }
-    // `{name=}` shows the `repr`.
-    if !shown.is_empty() && spec.is_empty() {
-        conversion = conversion.or(Some('r'));
-    }
     if let (None, Some(call)) = (conversion, ConversionCall::read(context, value)) {
         (value, conversion) = (call.value, Some(call.conversion));
     }
